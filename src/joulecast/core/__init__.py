@@ -1,0 +1,1 @@
+"""The four types that carry everything, and the error that users see."""

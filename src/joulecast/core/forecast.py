@@ -1,0 +1,149 @@
+"""Forecast: a point path and sample paths for each series."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.panel import Key, Panel, key_columns
+
+BANDS = {"lo80": 0.1, "hi80": 0.9, "lo95": 0.025, "hi95": 0.975}
+YEARS_AT_ONCE = 512  # series-years whose paths are in memory together
+
+# (rows, joint) -> values by row, step and path. Without `joint`, each row's values in each year are the
+# same but may come in any order, which is cheaper and enough for bands.
+Draw = Callable[[np.ndarray, bool], np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """Row `i` holds the years after `origins[i]`.
+
+    Paths are drawn on demand and repeat exactly, so a large panel never holds them all. Path `p` is one
+    future for all rows. Without `draw`, the point path is the only path.
+    """
+
+    keys: tuple[Key, ...]
+    origins: np.ndarray
+    point: np.ndarray  # by row and step
+    draw: Draw | None = None
+    skipped: Mapping[Key, str] = field(default_factory=dict)  # series without a forecast, and why
+
+    @property
+    def horizon(self) -> int:
+        return self.point.shape[1]
+
+    @cached_property
+    def rows(self) -> dict[Key, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    def paths(self, rows: np.ndarray, joint: bool = True) -> np.ndarray:
+        return self.draw(rows, joint) if self.draw else self.point[rows, :, None]
+
+    def without_paths(self) -> Forecast:
+        return replace(self, draw=None)
+
+    def window(self, history: Panel, keys: Sequence[Key], starts: np.ndarray | int, length: int) -> np.ndarray:
+        """Values by key, year and path, for `length` calendar years from each key's start.
+
+        Years up to a series' origin come from `history`, so series that end in different years line up.
+        """
+        rows = np.array([self.rows[key] for key in keys], int)
+        years = np.broadcast_to(starts, len(rows))[:, None] + np.arange(length)
+        steps = years - self.origins[rows, None] - 1
+        ahead = self.paths(rows)[np.arange(len(rows))[:, None], steps.clip(0, self.horizon - 1)]
+        past = history.at(np.array([history.rows[key] for key in keys], int)[:, None], years)
+        ahead[steps < 0] = past[steps < 0, None]
+        ahead[steps >= self.horizon] = np.nan
+        return ahead
+
+    def derive(
+        self,
+        history: Panel,
+        inputs: Mapping[Key, Sequence[Key]],
+        formula: Callable[[np.ndarray], np.ndarray],
+    ) -> Forecast:
+        """New series worked out from these, path by path and year by year.
+
+        `inputs` gives each new key the same number of this forecast's keys. `formula` turns their values,
+        by input, new key, year and path, into values by new key, year and path.
+        """
+        sources = list(inputs.values())
+        origins = np.array([min(self.origins[self.rows[key]] for key in keys) for keys in sources], int)
+
+        def worked_out(forecast: Forecast, rows: np.ndarray) -> np.ndarray:
+            columns = zip(*(sources[row] for row in rows), strict=True)
+            values = [forecast.window(history, keys, origins[rows] + 1, self.horizon) for keys in columns]
+            return formula(np.stack(values))
+
+        if not inputs:
+            return self.take([])
+        point = worked_out(self.without_paths(), np.arange(len(sources)))[..., 0]
+        return Forecast(tuple(inputs), origins, point, lambda rows, joint: worked_out(self, rows))
+
+    def take(self, keys: Sequence[Key]) -> Forecast:
+        picked = np.array([self.rows[key] for key in keys], int)
+        draw = (lambda rows, joint: self.paths(picked[rows], joint)) if self.draw else None
+        return Forecast(tuple(keys), self.origins[picked], self.point[picked], draw, self.skipped)
+
+    def merged(self, other: Forecast) -> Forecast:
+        """Both forecasts' rows, to the shorter horizon; `other` wins where they share a key."""
+        keys = tuple(sorted({*self.keys, *other.keys}))
+        horizon, own = min(self.horizon, other.horizon), len(self.keys)
+        stacked = np.array([own + other.rows[k] if k in other.rows else self.rows[k] for k in keys], int)
+
+        def draw(rows: np.ndarray, joint: bool) -> np.ndarray:
+            wanted = stacked[rows]
+            sides = [(wanted < own, self, 0), (wanted >= own, other, own)]
+            drawn = [(mask, side.paths(wanted[mask] - first, joint)) for mask, side, first in sides if mask.any()]
+            values = np.empty((len(rows), horizon, max(paths.shape[2] for _, paths in drawn)))
+            for mask, paths in drawn:
+                values[mask] = paths[:, :horizon]
+            return values
+
+        return Forecast(
+            keys,
+            np.concatenate([self.origins, other.origins])[stacked],
+            np.vstack([self.point[:, :horizon], other.point[:, :horizon]])[stacked],
+            draw if self.draw or other.draw else None,
+            {key: why for key, why in {**self.skipped, **other.skipped}.items() if key not in other.rows},
+        )
+
+    def bounded(self, history: Panel) -> Forecast:
+        """Every path held within the bounds of its series."""
+        low, high = history.bounds[[history.rows[key] for key in self.keys]].T[..., None]
+
+        def draw(rows: np.ndarray, joint: bool) -> np.ndarray:
+            return self.paths(rows, joint).clip(low[rows, None], high[rows, None])
+
+        return replace(self, point=self.point.clip(low, high), draw=draw if self.draw else None)
+
+    def to_frame(self) -> pd.DataFrame:
+        """`entity, series, origin, year, forecast` and the bands."""
+        rows = np.arange(len(self.keys))
+        bands = np.empty((*self.point.shape, len(BANDS)))
+        size = max(YEARS_AT_ONCE // self.horizon, 1)
+        for start in range(0, len(rows), size):
+            chunk = rows[start : start + size]
+            bands[chunk] = quantiles(self.paths(chunk, joint=False), list(BANDS.values()))
+        line_rows = rows.repeat(self.horizon)
+        return key_columns(self.keys, line_rows).assign(
+            origin=self.origins[line_rows],
+            year=(self.origins[:, None] + np.arange(1, self.horizon + 1)).ravel(),
+            forecast=self.point.ravel(),
+            **{name: bands[..., column].ravel() for column, name in enumerate(BANDS)},
+        )
+
+
+def quantiles(paths: np.ndarray, levels: Sequence[float]) -> np.ndarray:
+    """The paths at `levels` along the last axis, leaving out those where a formula is undefined.
+
+    Picked, not interpolated, so a path that divides by zero cannot turn a band into NaN.
+    """
+    ordered = np.sort(paths, axis=-1)
+    defined = (~np.isnan(ordered)).sum(axis=-1, keepdims=True)
+    return np.take_along_axis(ordered, np.rint((defined - 1) * np.asarray(levels)).astype(int), axis=-1)

@@ -1,0 +1,81 @@
+"""Forecaster: a model's settings. Fitted: what it learnt from a history."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from joulecast.core.forecast import Forecast
+from joulecast.core.panel import Key, Panel
+
+
+@dataclass(frozen=True)
+class Account:
+    """What a model did for one series: a plain sentence, and the fitted parameters as JSON values."""
+
+    words: str
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    evaluations: int = 0  # spent on tuning
+
+
+class Forecaster(Protocol):
+    def fit(self, history: Panel) -> Fitted:
+        """`history` is the whole panel up to the origin, and nothing later."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted(ABC):
+    history: Panel
+
+    @abstractmethod
+    def forecast(self, horizon: int, given: Forecast | None = None) -> Forecast:
+        """`horizon` years after each series' last. `given` holds future values of drivers, NaN where
+        none is given; a model without drivers ignores it."""
+
+    def accounts(self) -> Mapping[Key, Account]:
+        return {}
+
+    def observe(self, panel: Panel) -> Panel:
+        """Later observations on the scale of this model's forecasts. Only an index changes them."""
+        return panel
+
+
+class PointForecaster(Protocol):
+    """A model of point paths. `Calibrated` wraps it to add sample paths."""
+
+    @property
+    def min_years(self) -> int:
+        """`fit` is never handed a shorter series."""
+
+    def fit(self, history: Panel) -> PointFitted: ...
+
+
+@dataclass(frozen=True, eq=False)
+class PointFitted(Fitted):
+    @abstractmethod
+    def predict(self, horizon: int) -> np.ndarray:
+        """Point paths by row of `history` and step. A series that the model cannot take is a row of NaN,
+        and its account says why."""
+
+    @abstractmethod
+    def hindcast(self, horizon: int, depth: int) -> np.ndarray:
+        """What the model would have said before, by row, origin and step; NaN where it could not.
+
+        Origin `k` lies `k + 1` years before the series' last. The errors of these paths set the bands, so
+        a model with few parameters may hold them fixed, but one that can memorise must not have seen the
+        years that it predicts.
+        """
+
+    def forecast(self, horizon: int, given: Forecast | None = None) -> Forecast:
+        return Forecast(self.history.keys, self.history.last_years, self.predict(horizon))
+
+
+def outturns(history: Panel, horizon: int, depth: int) -> np.ndarray:
+    """What happened in the years of `hindcast(horizon, depth)`; NaN in filled and future years."""
+    offsets = np.arange(horizon) - np.arange(depth)[:, None]
+    rows = np.arange(len(history))[:, None, None]
+    return history.observed().at(rows, history.last_years[:, None, None] + offsets)

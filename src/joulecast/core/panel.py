@@ -1,0 +1,198 @@
+"""Panel: yearly series by entity."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.errors import unknown
+
+LONG_COLUMNS = ["entity", "series", "year", "value"]
+NO_ENTITY = "all"  # the entity of a table that names none
+
+
+class Key(NamedTuple):
+    entity: str
+    series: str
+
+    def __str__(self) -> str:
+        return self.series if self.entity == NO_ENTITY else f"{self.series} ({self.entity})"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What is declared about a series, for every entity."""
+
+    unit: str = ""
+    between: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One row for each key, in sorted order, and one column for each year.
+
+    Each row is a single unbroken stretch of at least one value, with NaN before and after it.
+    """
+
+    keys: tuple[Key, ...]
+    first_year: int
+    values: np.ndarray
+    filled: np.ndarray  # True where a value was interpolated, not observed
+    measures: Mapping[str, Measure] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        keys: Iterable[Key],
+        first_year: int,
+        values: np.ndarray,
+        filled: np.ndarray | None = None,
+        measures: Mapping[str, Measure] | None = None,
+    ) -> Panel:
+        """Sorts the rows, and leaves out empty rows and the empty years at either end."""
+        keys = tuple(keys)
+        present = ~np.isnan(values)
+        filled = np.zeros(values.shape, bool) if filled is None else filled & present
+        rows = sorted(np.flatnonzero(present.any(axis=1)).tolist(), key=keys.__getitem__)
+        used = np.flatnonzero(present.any(axis=0))
+        start, stop = (int(used[0]), int(used[-1]) + 1) if used.size else (0, 1)
+        shape = (len(rows), stop - start)
+        return cls(
+            tuple(keys[row] for row in rows),
+            first_year + start,
+            values[rows, start:stop].astype(float).reshape(shape),
+            filled[rows, start:stop].reshape(shape),
+            measures or {},
+        )
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def last_year(self) -> int:
+        return self.first_year + self.values.shape[1] - 1
+
+    @property
+    def years(self) -> np.ndarray:
+        return np.arange(self.first_year, self.last_year + 1)
+
+    @cached_property
+    def rows(self) -> dict[Key, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    @cached_property
+    def entities(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(key.entity for key in self.keys))
+
+    @cached_property
+    def series_names(self) -> tuple[str, ...]:
+        return tuple(sorted({key.series for key in self.keys}))
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return (~np.isnan(self.values)).sum(axis=1)
+
+    @cached_property
+    def last_years(self) -> np.ndarray:
+        return self.last_year - np.isnan(self.values[:, ::-1]).argmin(axis=1)
+
+    @cached_property
+    def aligned(self) -> np.ndarray:
+        """The values with every series' last year in the last column, and NaN before its first."""
+        width = int(self.lengths.max(initial=1))
+        return self.at(np.arange(len(self))[:, None], self.last_years[:, None] + np.arange(1 - width, 1))
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """Each row's (lowest, highest) possible value: as declared, else 0 upwards if never negative."""
+        lowest = np.where((self.values < 0).any(axis=1), -np.inf, 0.0)
+        bounds = np.column_stack([lowest, np.full(len(self), np.inf)])
+        for row, key in enumerate(self.keys):
+            if key.series in self.measures and (between := self.measures[key.series].between):
+                bounds[row] = between
+        return bounds
+
+    def unit(self, series: str) -> str:
+        return self.measures[series].unit if series in self.measures else ""
+
+    def require(self, series: str, role: str = "series") -> None:
+        if series not in self.series_names:
+            raise unknown(role, series, self.series_names)
+
+    def at(self, rows: np.ndarray | int, years: np.ndarray | int) -> np.ndarray:
+        """The values of `rows` in `years`, broadcast together; NaN where there is none."""
+        columns = np.asarray(years) - self.first_year
+        inside = columns.clip(0, self.values.shape[1] - 1)
+        return np.where(columns == inside, self.values[rows, inside], np.nan)
+
+    def stretch(self, row: int) -> np.ndarray:
+        """One series' values, oldest first."""
+        return self.aligned[row, -self.lengths[row] :]
+
+    def by_year(self, key: Key) -> pd.Series:
+        return pd.Series(self.values[self.rows[key]], index=self.years, name=key.series).dropna()
+
+    def keep(self, cells: np.ndarray) -> Panel:
+        """The panel of the cells marked True; a column of marks picks whole rows."""
+        values = np.where(cells, self.values, np.nan)
+        return Panel.of(self.keys, self.first_year, values, self.filled, self.measures)
+
+    def take(self, keys: Iterable[Key]) -> Panel:
+        rows = [self.rows[key] for key in keys]
+        picked = [self.keys[row] for row in rows]
+        return Panel.of(picked, self.first_year, self.values[rows], self.filled[rows], self.measures)
+
+    def select(self, series: Iterable[str]) -> Panel:
+        wanted = set(series)
+        return self.take(key for key in self.keys if key.series in wanted)
+
+    def until(self, origin: int | np.ndarray) -> Panel:
+        """What was known in the year `origin`, which may differ by row.
+
+        A fill rests on the next observed value, so it goes when that value goes.
+        """
+        origins = np.broadcast_to(origin, len(self))[:, None]
+        known = self.years <= origins
+        observed = known & ~self.filled & ~np.isnan(self.values)
+        anchored = np.logical_or.accumulate(observed[:, ::-1], axis=1)[:, ::-1]
+        return self.keep(anchored | (self.last_years[:, None] <= origins))
+
+    def observed(self) -> Panel:
+        """For scoring only: the same rows and years, with NaN in place of every fill."""
+        return replace(self, values=np.where(self.filled, np.nan, self.values))
+
+    def merged(self, other: Panel) -> Panel:
+        """Both panels' rows; `other` wins where they share a key."""
+        own = [row for row, key in enumerate(self.keys) if key not in other.rows]
+        first, last = min(self.first_year, other.first_year), max(self.last_year, other.last_year)
+
+        def widened(panel: Panel, cells: np.ndarray, blank: float) -> np.ndarray:
+            margins = ((0, 0), (panel.first_year - first, last - panel.last_year))
+            return np.pad(cells, margins, constant_values=blank)
+
+        return Panel.of(
+            [*(self.keys[row] for row in own), *other.keys],
+            first,
+            np.vstack([widened(self, self.values[own], np.nan), widened(other, other.values, np.nan)]),
+            np.vstack([widened(self, self.filled[own], False), widened(other, other.filled, False)]),
+            {**self.measures, **other.measures},
+        )
+
+    def to_long(self) -> pd.DataFrame:
+        """A long frame, with a `filled` column."""
+        rows, columns = np.nonzero(~np.isnan(self.values))
+        return key_columns(self.keys, rows).assign(
+            year=self.first_year + columns,
+            value=self.values[rows, columns],
+            filled=self.filled[rows, columns],
+        )
+
+
+def key_columns(keys: Iterable[Key], rows: np.ndarray) -> pd.DataFrame:
+    """The `entity` and `series` columns of a table whose lines belong to `rows`."""
+    return pd.DataFrame(list(keys), columns=["entity", "series"]).take(rows).reset_index(drop=True)

@@ -1,0 +1,53 @@
+"""Result: everything that a run found, ready for any format to render."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+import pandas as pd
+
+from joulecast.core.charts import Chart
+
+METRICS = ("mape", "rmse", "mae", "r2", "mase")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A frame whose index carries nothing. Its name in the Result is the name of its file."""
+
+    frame: pd.DataFrame
+    caption: str
+    units: Mapping[str, str] = field(default_factory=dict)  # by column
+    notes: tuple[str, ...] = ()
+    odds: tuple[str, ...] = ()  # columns of probabilities, which `words.chance` writes unless exactly 0 or 1
+    headline: bool = False  # short enough, and wanted, in the terminal summary
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result:
+    title: str = ""
+    answer: tuple[str, ...] = ()  # a few plain sentences, the most wanted first
+    cautions: tuple[str, ...] = ()  # what a reader must know before quoting the answer
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    charts: tuple[Chart, ...] = ()
+    data_notes: tuple[str, ...] = ()  # the first says in one line what was read
+    assumptions: tuple[str, ...] = ()
+    method: tuple[str, ...] = ()
+    metrics: Mapping[str, float] = field(default_factory=dict)  # NaN where undefined
+    curves: Mapping[str, Mapping[int, float]] = field(default_factory=dict)  # ASCII name -> step -> value
+    fitted: Mapping[str, Any] = field(default_factory=dict)  # parameters, as JSON values
+    config: Mapping[str, Any] = field(default_factory=dict)
+    command: str = ""  # repeats the run
+
+    def then(self, other: Result) -> Result:
+        """This result followed by `other`. Where both have a title, table or metric, this one's stands."""
+
+        def joined(mine: Any, theirs: Any) -> Any:
+            if isinstance(mine, tuple):
+                return tuple(dict.fromkeys(mine + theirs))
+            return {**mine, **theirs, **mine} if isinstance(mine, Mapping) else mine or theirs
+
+        names = [each.name for each in fields(Result)]
+        return replace(self, **{name: joined(getattr(self, name), getattr(other, name)) for name in names})

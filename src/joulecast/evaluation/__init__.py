@@ -1,0 +1,1 @@
+"""Splits, backtests, metrics and comparisons."""

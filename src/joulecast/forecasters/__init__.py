@@ -1,0 +1,1 @@
+"""One file for each family of models, and the models that wrap others."""

@@ -1,0 +1,1 @@
+"""Normalisation, weights, grades and robustness of a composite index."""

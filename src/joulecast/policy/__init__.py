@@ -1,0 +1,1 @@
+"""Scenarios become driver paths; sample paths become the odds of a target."""

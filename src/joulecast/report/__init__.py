@@ -1,0 +1,1 @@
+"""A Result rendered to the terminal and to files. Nothing here computes."""

@@ -1,0 +1,1 @@
+"""A study's config becomes a Result. Nothing here writes or prints."""

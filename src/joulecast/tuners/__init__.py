@@ -1,0 +1,1 @@
+"""Minimise a function in a box."""
