@@ -1,0 +1,50 @@
+"""An indicator, as a study file declares it.
+
+The study's `index` group is a `core.settings.Choice`: a name in `index.registry.INDICES`, or a mapping of
+`name` and settings. `index.registry.make_index(choice)` turns it into an `index.method.Method`, or into None
+for `none`; `studies.index_study.run_index` does that itself.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import model_validator
+
+from joulecast.core.errors import InputError
+from joulecast.core.settings import Spec
+
+Direction = Literal["higher", "lower", "closest"]
+
+
+class Indicator(Spec):
+    """`higher`, or `{better: lower, dimension: Environment}`, or `{better: closest, to: 100}`."""
+
+    better: Direction
+    to: float | None = None  # the ideal value, for `closest`
+    dimension: str = ""
+    label: str = ""
+    goalposts: tuple[float, float] | None = None  # the lowest and highest value of a fixed scale
+    weight: float | None = None  # for index=manual
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_forms(cls, written: Any) -> Any:
+        written = {"better": written} if isinstance(written, str) else written
+        if written is None or (isinstance(written, dict) and "better" not in written):
+            raise InputError("Say which way is better: 'better: higher', 'lower', or 'closest' with 'to: 100'.")
+        return written
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Indicator:
+        if (self.better == "closest") != (self.to is not None):
+            raise InputError("'better: closest' and 'to' go together, as in {better: closest, to: 100}.")
+        if self.goalposts and self.goalposts[0] >= self.goalposts[1]:
+            raise InputError("Write goalposts as [lowest, highest]; 'better' says which end is the good one.")
+        if self.goalposts and self.to is not None and not self.goalposts[0] <= self.to <= self.goalposts[1]:
+            raise InputError(f"The ideal value {self.to:g} lies outside the goalposts. Widen them.")
+        return self
+
+    @property
+    def direction(self) -> str:
+        return f"closest to {self.to:g}" if self.better == "closest" else self.better
