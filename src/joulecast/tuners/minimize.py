@@ -1,0 +1,75 @@
+"""Minimise a function in a box."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from joulecast.core.errors import InputError
+from joulecast.core.settings import checked
+from joulecast.tuners.problem import Objective, Tuner
+from joulecast.tuners.ranges import Range
+from joulecast.tuners.registry import TunerChoice, make_tuner
+
+
+@dataclass(frozen=True, eq=False)
+class Minimum:
+    x: np.ndarray  # the best point tried
+    fun: float  # its value; inf if the function was NaN everywhere
+    nfev: int  # evaluations spent
+    curve: np.ndarray = field(repr=False)  # the best value after each of them
+
+
+def minimize(
+    f: Callable[[np.ndarray], Any],
+    bounds: Iterable[Sequence[Any] | Range],
+    tuner: TunerChoice = "iwoa",
+    evaluations: int | None = 15_000,
+    seed: int = 0,
+    vectorized: bool = False,
+) -> Minimum:
+    """The lowest value of `f` found in at most `evaluations` tries; None means the tuner's own budget.
+
+    `bounds` holds `(low, high)` for each coordinate, or `(low, high, "log")` or `(low, high, "integer")`.
+    With `vectorized`, `f` takes one point a row and returns a value for each. NaN counts as the worst value.
+    """
+    ranges = [Range.of(each) for each in bounds] if isinstance(bounds, Iterable) else []
+    if not ranges:
+        raise InputError(
+            "There is nothing to search. Give bounds as a list of (low, high), one a coordinate."
+        )
+    scaled = [(j, each) for j, each in enumerate(ranges) if each.scale != "linear"]
+
+    def decoded(points: np.ndarray) -> np.ndarray:
+        for j, each in scaled:
+            points[..., j] = each.decode(points[..., j])
+        return points
+
+    def objective(points: np.ndarray) -> Any:
+        return f(decoded(points)) if vectorized else [f(point) for point in decoded(points)]
+
+    box = np.array([each.box for each in ranges], float)
+    (found,) = repeat(objective, box, with_budget(tuner, evaluations), runs=1, seed=seed)
+    return replace(found, x=decoded(found.x))
+
+
+def with_budget(choice: TunerChoice, evaluations: int | None) -> Tuner:
+    if evaluations is None:
+        return make_tuner(choice)
+    budget = checked(int, evaluations, "evaluations")
+    return replace(make_tuner(choice, evaluations=budget), evaluations=budget)
+
+
+def repeat(f: Objective, box: np.ndarray, tuner: Tuner, runs: int, seed: int) -> list[Minimum]:
+    """Independent searches of a vectorized `f`. A tuner that can makes them all in step, which is faster."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+    rng = np.random.default_rng(seed)
+    problems = [tuner.solve(f, box, rng, size) for size in ([runs] if tuner.in_step else [1] * runs)]
+    return [
+        Minimum(x, float(curve[problem.spent - 1]), problem.spent, curve[: problem.spent])
+        for problem in problems
+        for x, curve in zip(problem.best, problem.curve, strict=True)
+    ]

@@ -1,0 +1,37 @@
+"""Optuna's tree-structured Parzen estimator (Bergstra et al. 2011), with Optuna's default settings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from joulecast.core.errors import InputError
+from joulecast.tuners.problem import Problem, Tuner
+
+MOST_TRIALS = 5_000
+
+
+@dataclass(frozen=True)
+class Optuna(Tuner):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.evaluations > MOST_TRIALS:
+            raise InputError(
+                f"Each Optuna trial costs more than the last, so {self.evaluations:,} evaluations would take "
+                f"too long. Set evaluations to a few hundred ({MOST_TRIALS:,} at most), or choose another tuner."
+            )
+
+    def search(self, problem: Problem) -> None:
+        import optuna
+
+        ends = zip(problem.low, problem.high, strict=True)
+        space = {f"x{j}": optuna.distributions.FloatDistribution(*pair) for j, pair in enumerate(ends)}
+        sampler = optuna.samplers.TPESampler(seed=int(problem.rng.integers(2**32)))
+        verbosity = optuna.logging.get_verbosity()
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        try:
+            study = optuna.create_study(sampler=sampler)
+            while problem.left:
+                trial = study.ask(space)
+                study.tell(trial, float(problem.evaluate(np.array([trial.params[name] for name in space]))))
+        finally:
+            optuna.logging.set_verbosity(verbosity)
