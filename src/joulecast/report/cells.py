@@ -1,0 +1,126 @@
+"""A table as people read it: sensible digits, headings with units, and a stated part of a long one."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core import words
+from joulecast.core.result import Table
+
+HEADINGS = {
+    "lo80": "80% low",
+    "hi80": "80% high",
+    "lo95": "95% low",
+    "hi95": "95% high",
+    "mape": "MAPE",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "mase": "MASE",
+    "r2": "R²",
+}
+# Where one of these is the same in every row, it is said once, above the table.
+CONTEXT = ("entity", "series", "scenario", "origin", "unit", "basis")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Cells:
+    caption: str
+    context: str
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[tuple[str, ...]]
+    notes: list[str]
+
+
+def printable(text: object) -> str:
+    """One line, without the control characters that terminals obey and XML forbids."""
+    return _CONTROLS.sub(" ", str(text))
+
+
+def is_numeric(column: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+
+
+def cells(table: Table, most_rows: int | None = None, rest: str = "") -> Cells:
+    """`rest` names the file that holds the rows past `most_rows`."""
+    part = table.frame.iloc[:most_rows].infer_objects()
+    shared = _shared(table.frame)
+    columns = [(name, column) for name, column in part.items() if name not in shared]
+    notes = [printable(note) for note in table.notes]
+    if len(part) < len(table.frame):
+        notes.insert(0, cut_note(len(part), len(table.frame), rest))
+    return Cells(
+        caption=printable(table.caption),
+        context="; ".join(f"{name}: {text}" for name, text in shared.items() if text),
+        headings=[_heading(str(name), table.units.get(name, "")) for name, _ in columns],
+        numeric=[is_numeric(column) for _, column in columns],
+        rows=list(zip(*(_texts(column, name in table.odds) for name, column in columns), strict=True)),
+        notes=notes,
+    )
+
+
+def cut_note(shown: int, total: int, rest: str) -> str:
+    return f"The first {shown:,} of {total:,} rows." + (f" All are in {rest}." if rest else "")
+
+
+def decimals(column: pd.Series) -> int | None:
+    """The decimal places that suit a whole column, or None if its sizes differ too much to share any."""
+    values = np.abs(column.to_numpy(float, na_value=np.nan))
+    values = values[np.isfinite(values) & (values > 0)]
+    if not values.size:
+        return 0
+    largest = values.max()
+    if largest < 1e12 and (values == values.round()).all():
+        return 0
+    if not 1e-3 <= largest < 1e12 or values.min() < largest / 200:
+        return None
+    magnitude = math.floor(math.log10(largest))
+    return max((3 if largest >= 1 else 2) - magnitude, 0)
+
+
+def _shared(frame: pd.DataFrame) -> dict[str, str]:
+    same = [name for name in CONTEXT if name in frame and frame[name].nunique(dropna=False) == 1]
+    if len(same) == frame.shape[1]:
+        return {}
+    return {name: _texts(frame[name].iloc[:1], odds=False)[0] for name in same}
+
+
+def _heading(name: str, unit: str) -> str:
+    return printable(HEADINGS.get(name, name) + (f" ({unit})" if unit else ""))
+
+
+def _texts(column: pd.Series, odds: bool) -> list[str]:
+    if not is_numeric(column):
+        return [_text(value) for value in column]
+    values = column.to_numpy(float, na_value=np.nan)
+    if odds:
+        return [_odds(value) for value in values]
+    places = decimals(column)
+    return [_number(value, places) for value in values]
+
+
+def _odds(probability: float) -> str:
+    if math.isnan(probability):
+        return words.number(probability)
+    return f"{probability:.0%}" if probability in (0, 1) else words.chance(probability)
+
+
+def _number(value: float, places: int | None) -> str:
+    if places is None or not math.isfinite(value):
+        return words.number(value, 4 if 1 <= abs(value) < 1e12 else 3)
+    if value == round(value) and places == 0:
+        return f"{value:z.0f}" if abs(value) < 10_000 else f"{value:,.0f}"  # a year takes no separator
+    return words.number(value) if abs(value) >= 10_000 else f"{value:z,.{places}f}"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if pd.isna(value) is True:
+        return ""
+    return _number(value, None) if isinstance(value, float) else printable(value)

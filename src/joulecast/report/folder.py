@@ -1,0 +1,68 @@
+"""The result folder: which files it holds."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from joulecast.core.errors import unknown
+from joulecast.core.result import Result
+from joulecast.report.delimited import csv_bytes
+from joulecast.report.destination import check_destination, write_folder, written
+from joulecast.report.names import safe_names
+
+__all__ = ["FORMATS", "check_destination", "save", "written"]
+
+FORMATS = ("page", "figures", "workbook", "latex", "iamc")
+
+
+def save(
+    result: Result,
+    folder: str | Path,
+    formats: Iterable[str] = FORMATS,
+    extra: Mapping[str, str | bytes] | None = None,
+) -> Path:
+    """Write the tables, metrics and config, then `formats` and the `extra` files, all or nothing."""
+    folder, formats = Path(folder).expanduser(), tuple(formats)
+    for name in formats:
+        if name not in FORMATS:
+            raise unknown("format", name, FORMATS)
+    check_destination(folder)
+    files = {**_essentials(result), **_optional(result, formats), **(extra or {})}
+    encoded = {name: body.encode() if isinstance(body, str) else body for name, body in files.items()}
+    write_folder(encoded, folder)
+    return folder
+
+
+def _essentials(result: Result) -> dict[str, str | bytes]:
+    metrics = _plain(result.metrics)
+    if metrics.get("evaluations") is not None:
+        metrics["evaluations"] = int(metrics["evaluations"])
+    tables = zip(safe_names(result.tables), result.tables.values(), strict=True)
+    return {
+        **{f"{name}.csv": csv_bytes(table.frame) for name, table in tables},
+        "metrics.json": json.dumps(metrics, indent=2) + "\n",
+        "fitted.json": json.dumps(_plain(result.fitted), indent=2, ensure_ascii=False) + "\n",
+        "config.yaml": yaml.safe_dump(_plain(result.config), allow_unicode=True, sort_keys=False),
+    }
+
+
+def _optional(result: Result, formats: tuple[str, ...]) -> dict[str, str | bytes]:
+    return {}
+
+
+def _plain(value: Any) -> Any:
+    """`value` in the types that JSON and YAML share, with null for what is undefined."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int) else str(value)

@@ -1,0 +1,21 @@
+"""Names of files and sheets, made from text that may be a user's."""
+
+import re
+from collections.abc import Iterable
+
+_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # Windows reserves these
+
+
+def safe_names(names: Iterable[str], longest: int = 60, taken: Iterable[str] = ()) -> list[str]:
+    """A name for each that any file system accepts, distinct also where case is ignored."""
+    used = {name.casefold() for name in taken}
+    result = []
+    for name in names:
+        stem = re.sub(r"[^\w-]+", "_", name).strip("_-")[:longest] or "unnamed"
+        candidate, copy = stem, 1
+        while candidate.casefold() in used or _DEVICES.fullmatch(candidate):
+            copy += 1
+            candidate = f"{stem[: longest - len(str(copy)) - 1]}_{copy}"
+        used.add(candidate.casefold())
+        result.append(candidate)
+    return result
