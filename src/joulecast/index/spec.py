@@ -32,7 +32,9 @@ class Indicator(Spec):
     def _from_short_forms(cls, written: Any) -> Any:
         written = {"better": written} if isinstance(written, str) else written
         if written is None or (isinstance(written, dict) and "better" not in written):
-            raise InputError("Say which way is better: 'better: higher', 'lower', or 'closest' with 'to: 100'.")
+            raise InputError(
+                "Say which way is better: 'better: higher', 'lower', or 'closest' with 'to: 100'."
+            )
         return written
 
     @model_validator(mode="after")

@@ -1,0 +1,74 @@
+"""Grades: named bands of the index."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from joulecast.core.errors import InputError
+
+DECIMALS = 12  # scores are compared at this precision, so 0.1 + 0.2 + 0.3 is 0.6 in any order
+
+
+@dataclass(frozen=True)
+class Grading:
+    """Best first. A grade includes its lower threshold; the outer grades extend beyond 0 and 1."""
+
+    labels: tuple[str, ...]  # "II (basically secure)": a name, then an optional meaning in brackets
+    thresholds: tuple[float, ...]
+
+    @classmethod
+    def of(cls, labels: Sequence[str], thresholds: Sequence[float]) -> Grading:
+        size = len(labels)
+        grading = cls(tuple(labels), tuple(thresholds) or tuple(k / size for k in range(size - 1, 0, -1)))
+        if size < 2 or len(set(grading.names)) < size:
+            raise InputError("'grades' needs two or more different names, best first: [high, middle, low].")
+        if len(grading.thresholds) != size - 1:
+            raise InputError(
+                f"{size} grades need {size - 1} thresholds, not {len(thresholds)}. Give both, best first, "
+                "as in {grades: [high, middle, low], thresholds: [0.7, 0.4]}."
+            )
+        if not all(high > low for high, low in grading.bands):
+            raise InputError("'thresholds' must fall from the best grade to the worst, between 1 and 0.")
+        return grading
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(label.partition(" (")[0] for label in self.labels)
+
+    @property
+    def meanings(self) -> tuple[str, ...]:
+        return tuple(label.partition(" (")[2].removesuffix(")") for label in self.labels)
+
+    @property
+    def bands(self) -> list[tuple[float, float]]:
+        """Each grade's (highest, lowest) score."""
+        return list(pairwise((1.0, *self.thresholds, 0.0)))
+
+    def place(self, scores: np.ndarray | float) -> np.ndarray:
+        """The position of each score's grade: 0 for the best."""
+        rounded = np.round(scores, DECIMALS)
+        return np.sum([rounded < threshold for threshold in self.thresholds], axis=0)
+
+    def name(self, scores: np.ndarray) -> np.ndarray:
+        return np.array(self.names)[self.place(scores)]
+
+    def odds(self, paths: np.ndarray) -> np.ndarray:
+        """The share of the last axis in each grade."""
+        places = self.place(paths)
+        return np.stack([(places == place).mean(axis=-1) for place in range(len(self.labels))], axis=-1)
+
+
+def ranks(scores: np.ndarray) -> np.ndarray:
+    """1 for the highest along the last axis. Equal scores share the better rank; NaN ranks last."""
+    falling = -np.round(scores, DECIMALS)
+    order = np.argsort(falling, axis=-1)
+    ordered = np.take_along_axis(falling, order, axis=-1)
+    places = np.broadcast_to(np.arange(1, scores.shape[-1] + 1), scores.shape).copy()
+    places[..., 1:][ordered[..., 1:] == ordered[..., :-1]] = 0
+    ranked = np.empty_like(places)
+    np.put_along_axis(ranked, order, np.maximum.accumulate(places, axis=-1), axis=-1)
+    return ranked

@@ -1,0 +1,83 @@
+"""Readings: the indicators of a panel, lined up by entity and year."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.errors import InputError
+from joulecast.core.panel import NO_ENTITY, Key, Panel
+from joulecast.core.settings import Years
+from joulecast.core.words import listing, span
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    entities: tuple[str, ...]
+    years: np.ndarray
+    names: tuple[str, ...]
+    values: np.ndarray  # by entity, year and indicator; NaN where there is none
+    filled: np.ndarray
+
+    @classmethod
+    def of(cls, panel: Panel, names: tuple[str, ...]) -> Readings:
+        panel = panel.select(names)
+        rows = np.array(
+            [[panel.rows.get(Key(entity, name), -1) for name in names] for entity in panel.entities], int
+        ).reshape(-1, len(names))
+        held = (rows >= 0)[..., None]
+        values = np.where(held, panel.values[rows], np.nan).swapaxes(1, 2)
+        return cls(panel.entities, panel.years, names, values, (held & panel.filled[rows]).swapaxes(1, 2))
+
+    @cached_property
+    def complete(self) -> np.ndarray:
+        """By entity and year: whether every indicator has a value."""
+        return ~np.isnan(self.values).any(axis=-1)
+
+    def within(self, period: Years) -> np.ndarray:
+        """The complete entity-years of `period`."""
+        first = -np.inf if period.first is None else period.first
+        last = np.inf if period.last is None else period.last
+        return self.complete & (self.years >= first) & (self.years <= last)
+
+    def reference(self, period: Years) -> np.ndarray:
+        """As `within`, but there must be some."""
+        cells = self.within(period)
+        if cells.any():
+            return cells
+        if self.complete.any():
+            raise InputError(
+                f"No reference year has every indicator. Choose reference_years within {self.span(self.complete)}."
+            )
+        held = ~np.isnan(self.values)
+        covered = [
+            f"{name} covers {self.span(held[..., column])}"
+            + (f" for {self.who(held[..., column])}" if len(self.entities) > 1 else "")
+            for column, name in enumerate(self.names)
+        ]
+        raise InputError(
+            f"No entity has every indicator in the same year: {'; '.join(covered)}. "
+            "Leave out an indicator, or join the names of one place with data.same_entity."
+        )
+
+    def span(self, cells: np.ndarray) -> str:
+        years = self.years[cells.any(axis=0)]
+        return span(years[0], years[-1])
+
+    def who(self, cells: np.ndarray) -> str:
+        return listing(np.array(self.entities)[cells.any(axis=1)], most=3)
+
+    def where(self, cells: np.ndarray) -> str:
+        """`in 1990-1992 and 2020`, with the entities if they have names."""
+        years = self.years[cells.any(axis=0)]
+        runs = np.split(years, np.flatnonzero(np.diff(years) > 1) + 1)
+        when = f"in {listing([span(run[0], run[-1]) for run in runs], most=3)}"
+        return when if self.entities == (NO_ENTITY,) else f"for {self.who(cells)}, {when}"
+
+    def frame(self, cells: np.ndarray) -> pd.DataFrame:
+        """The `entity` and `year` columns of the marked cells, in the order that `array[cells]` has."""
+        rows, columns = np.nonzero(cells)
+        return pd.DataFrame({"entity": pd.Index(self.entities).take(rows), "year": self.years[columns]})

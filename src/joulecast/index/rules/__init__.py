@@ -1,0 +1,1 @@
+"""Weighting rules, one a file."""

@@ -1,0 +1,95 @@
+"""Yardstick: the scales and weights of an index, frozen on reference values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from joulecast.core.errors import InputError
+from joulecast.core.words import listing
+from joulecast.index.aggregate import Aggregation, aggregations
+from joulecast.index.method import Indicators, Method, Weighing
+from joulecast.index.normalise import Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Yardstick:
+    method: Method
+    indicators: Indicators
+    reference: np.ndarray  # raw values, by observation and indicator
+
+    @cached_property
+    def normalisation(self) -> str:
+        declared = any(indicator.goalposts for indicator in self.indicators.values())
+        if self.method.normalisation == "goalposts" and not declared:
+            example = f"{next(iter(self.indicators))}: {{better: higher, goalposts: [0, 100]}}"
+            raise InputError(f"No indicator has goalposts. Declare them, as in {example}.")
+        if self.method.normalisation == "auto":
+            return "goalposts" if declared else "minmax"
+        return self.method.normalisation
+
+    @cached_property
+    def scales(self) -> list[Scale]:
+        return [
+            Scale.fit(indicator, values, self.normalisation, self.method.winsorise)
+            for indicator, values in zip(self.indicators.values(), self.reference.T, strict=True)
+        ]
+
+    @cached_property
+    def aggregation(self) -> Aggregation:
+        return aggregations(self.method.floor)[self.method.aggregation]
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """An indicator that never varied has no scale but its goalposts, and nothing for a rule to read."""
+        return np.array([s.varies or (s.fixed and not self.method.reads_data) for s in self.scales])
+
+    @cached_property
+    def weighing(self) -> Weighing:
+        if not self.usable.any():
+            once = len(self.reference) < 2
+            cause = "The reference years hold one observation" if once else "No indicator varies"
+            raise InputError(
+                f"{cause}, so {listing(self.indicators)} cannot be put on a scale. Add years or entities, "
+                "widen reference_years, or declare goalposts and use index=equal."
+            )
+        return self._weigh(self.usable)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        if not self.weighing.values.sum() > 0:
+            usable = listing(compress(self.indicators, self.usable))
+            raise InputError(
+                f"Every indicator that varies ({usable}) has a weight of 0. Give one of them more."
+            )
+        return self.weighing.values / self.weighing.values.sum()
+
+    def weights_without(self, position: int) -> np.ndarray:
+        """The weights that the rule gives once an indicator is left out. Another must have weight."""
+        values = self._weigh(self.usable & (np.arange(len(self.usable)) != position)).values
+        return values / values.sum()
+
+    def _weigh(self, kept: np.ndarray) -> Weighing:
+        shown = kept if self.method.reads_data else np.ones_like(kept)
+        evidence = np.column_stack([scale.evidence for scale in compress(self.scales, shown)])
+        weighing = self.method.weigh(evidence, dict(compress(self.indicators.items(), shown)))
+        values = np.zeros(len(kept))
+        values[shown] = weighing.values
+        return Weighing(values * kept, weighing.words, weighing.cautions, weighing.facts)
+
+    def scores(self, values: np.ndarray) -> np.ndarray:
+        """Each indicator on its scale; indicators lie along the last axis."""
+        return np.stack([scale(values[..., column]) for column, scale in enumerate(self.scales)], axis=-1)
+
+    def index(self, values: np.ndarray) -> np.ndarray:
+        return self.aggregation(self.scores(values), self.weights)
+
+    @property
+    def reach(self) -> tuple[float, float]:
+        """The lowest and the highest index that any values could give."""
+        extremes = np.column_stack([scale.reach for scale in self.scales]).clip(-1e100, 1e100)
+        low, high = self.aggregation(extremes, self.weights).tolist()
+        return low if low > -1e6 else -np.inf, high if high < 1e6 else np.inf
