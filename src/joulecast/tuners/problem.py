@@ -117,7 +117,7 @@ class Swarm(Tuner):
 
 def _numbers(returned: object, wanted: int) -> np.ndarray:
     try:
-        values = np.asarray(returned, float).ravel()
+        values = np.asarray(returned).astype(float, casting="same_kind").ravel()  # None must not pass as NaN
     except (TypeError, ValueError):
         raise InputError(f"The objective must return numbers, not {returned!r:.60}.") from None
     if len(values) != wanted:

@@ -32,7 +32,7 @@ TunerChoice = Choice | Tuner | type[Tuner] | Search
 
 
 def make_tuner(choice: TunerChoice, **shared: Any) -> Tuner:
-    """From a name, a mapping of `name` and settings, or a user's tuner. `shared` settings go to a named one."""
+    """From a name, a mapping of `name` and settings, or a user's tuner. `shared` goes to a named one."""
     if isinstance(choice, str | dict):
         return build("tuner", TUNERS, choice, **shared)
     return choice if isinstance(choice, Tuner) else _class_of(choice)()
