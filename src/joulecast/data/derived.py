@@ -1,0 +1,60 @@
+"""Series made from others by a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from joulecast.core.errors import InputError, unknown
+from joulecast.core.panel import Key, Panel
+from joulecast.core.words import listing
+from joulecast.data.formulas import Formula
+from joulecast.data.gaps import GapRules, cells_note
+
+
+def with_derived(panel: Panel, formulas: Mapping[str, Formula], rules: GapRules) -> tuple[Panel, list[str]]:
+    """The panel with each formula's series, for every entity that has its inputs."""
+    notes: list[str] = []
+    for name, formula in formulas.items():
+        if name in panel.series_names:
+            raise InputError(f"'{name}' is both a series in the data and a derived one. Rename one of them.")
+        for used in formula.names:
+            if used not in panel.series_names:
+                raise InputError(f"derived.{name}: {unknown('series', used, panel.series_names)}")
+        made, said = _derive(panel, name, formula, rules)
+        if lacking := sorted(set(panel.entities) - set(made.entities)):
+            said.append(f"No {name} for {listing(lacking)}: no year has all of {listing(formula.names)}.")
+        panel = panel.merged(made)
+        notes += said
+    return panel, notes
+
+
+def with_inputs(names: Iterable[str], formulas: Mapping[str, Formula]) -> set[str]:
+    """`names` and everything that they are made from. `formulas` are in dependency order."""
+    needed = set(names)
+    for name in reversed(list(formulas)):
+        if name in needed:
+            needed.update(formulas[name].names)
+    return needed
+
+
+def _derive(panel: Panel, name: str, formula: Formula, rules: GapRules) -> tuple[Panel, list[str]]:
+    entities = [e for e in panel.entities if all(Key(e, used) in panel.rows for used in formula.names)]
+    rows = np.array([[panel.rows[Key(e, used)] for e in entities] for used in formula.names], int)
+    inputs = panel.values[rows]
+    known = ~np.isnan(inputs).any(axis=0)
+    values = formula(dict(zip(formula.names, inputs, strict=True)))
+    defined = known & np.isfinite(values)
+    if not defined.any():
+        cause = "it is undefined in every year" if known.any() else "no entity has all its series in one year"
+        raise InputError(f"Cannot derive {name} = {formula}: {cause}. Check the formula and the data.")
+    keys = [Key(entity, name) for entity in entities]
+    undefined = cells_note(
+        "A formula is undefined for {}, taken as gaps: {}.", known & ~defined, keys, panel.first_year
+    )
+    inside_only = GapRules(rules.longest_gap, fill_ends=False)
+    values, filled, notes = inside_only.mend(keys, panel.first_year, np.where(defined, values, np.nan))
+    return Panel.of(
+        keys, panel.first_year, values, filled | panel.filled[rows].any(axis=0)
+    ), undefined + notes

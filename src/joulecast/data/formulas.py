@@ -1,0 +1,103 @@
+"""Arithmetic on series. A formula is parsed and walked, never run as code."""
+
+from __future__ import annotations
+
+import ast
+import graphlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from joulecast.core.errors import InputError, unknown
+
+LONGEST = 1000  # characters
+FUNCTIONS = {"sqrt": np.sqrt, "log": np.log, "exp": np.exp, "abs": np.abs}
+_OPERATORS: dict[type, np.ufunc] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+}
+_Step = Callable[[Mapping[str, Any]], Any]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`Formula("energy / gdp")({"energy": a, "gdp": b})`. What is undefined comes out as NaN or infinity."""
+
+    text: str
+
+    def __post_init__(self) -> None:
+        if not self.names:
+            raise InputError(f"The formula '{self.text}' uses no series. Write one such as energy / gdp.")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The series that it uses, in order of appearance."""
+        return _parsed(self.text)[1]
+
+    def __call__(self, values: Mapping[str, Any]) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return np.asarray(_parsed(self.text)[0](values))
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def in_dependency_order(formulas: Mapping[str, Formula]) -> dict[str, Formula]:
+    """Each formula after those that it uses."""
+    uses = {name: [used for used in formula.names if used in formulas] for name, formula in formulas.items()}
+    try:
+        return {name: formulas[name] for name in graphlib.TopologicalSorter(uses).static_order()}
+    except graphlib.CycleError as error:
+        circle = " needs ".join(reversed(error.args[1]))
+        raise InputError(f"Derived series go in a circle: {circle}. Rename or rewrite one.") from None
+
+
+@lru_cache(maxsize=1024)
+def _parsed(text: str) -> tuple[_Step, tuple[str, ...]]:
+    if len(text) > LONGEST:
+        raise InputError(f"A formula may have {LONGEST:,} characters. Split it into several derived series.")
+    names: list[str] = []
+    try:
+        step = _step(ast.parse(" ".join(text.replace("^", "**").split()), mode="eval").body, names)
+    except InputError:
+        raise
+    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
+        raise InputError(
+            f"Cannot read the formula '{text}'. Use numbers, series, + - * / ** and {', '.join(FUNCTIONS)}. "
+            "A series whose name has spaces or signs needs a short name under 'series'."
+        ) from None
+    return step, tuple(dict.fromkeys(names))
+
+
+def _step(node: ast.expr, names: list[str]) -> _Step:
+    match node:
+        case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
+            constant = float(number)  # so 9**9**9 overflows at once
+            return lambda values: constant
+        case ast.Name(id=name):
+            names.append(name)
+            return lambda values: np.asarray(values[name], float)
+        case ast.BinOp() if type(node.op) in _OPERATORS:
+            operator, left, right = (
+                _OPERATORS[type(node.op)],
+                _step(node.left, names),
+                _step(node.right, names),
+            )
+            return lambda values: operator(left(values), right(values))
+        case ast.UnaryOp() if type(node.op) in _OPERATORS:
+            sign, operand = _OPERATORS[type(node.op)], _step(node.operand, names)
+            return lambda values: sign(operand(values))
+        case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
+            if name not in FUNCTIONS:
+                raise unknown("function", name, FUNCTIONS)
+            function, inner = FUNCTIONS[name], _step(argument, names)
+            return lambda values: function(inner(values))
+    raise SyntaxError

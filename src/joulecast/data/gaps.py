@@ -1,0 +1,99 @@
+"""From observed values to a Panel, whose series are unbroken."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.panel import Key, Measure, Panel
+from joulecast.core.words import count, listing, span
+from joulecast.data.spec import DataSpec
+
+
+@dataclass(frozen=True)
+class GapRules:
+    longest_gap: int = DataSpec.model_fields["longest_gap"].default
+    fill_ends: bool = DataSpec.model_fields["fill_ends"].default
+
+    def panel(self, table: pd.DataFrame, measures: Mapping[str, Measure]) -> tuple[Panel, list[str]]:
+        """The panel of a long frame without duplicates, and notes on what was filled or left out."""
+        keys, first_year, values = spread(table)
+        values, filled, notes = self.mend(keys, first_year, values)
+        return Panel.of(keys, first_year, values, filled, measures), notes
+
+    def mend(
+        self, keys: Sequence[Key], first_year: int, values: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """Each row's latest stretch with its short gaps filled, the marks of the fills, and notes."""
+        absent = np.isnan(values)
+        if not absent.any():
+            return values, absent, []
+        width = values.shape[1]
+        columns = np.arange(width)
+        before = np.maximum.accumulate(np.where(absent, -1, columns), axis=1)
+        after = np.minimum.accumulate(np.where(absent, width, columns)[:, ::-1], axis=1)[:, ::-1]
+        inside = absent & (before >= 0) & (after < width)
+        short = after - before - 1 <= self.longest_gap
+        cut = np.logical_or.accumulate((inside & ~short)[:, ::-1], axis=1)[:, ::-1]
+        bridged = inside & short & ~cut
+        carried = absent & ~inside & short & ~cut & ((before >= 0) | (after < width)) & self.fill_ends
+
+        mended = np.where(cut, np.nan, values)
+        rows, at = np.nonzero(bridged)
+        left, right = before[rows, at], after[rows, at]
+        share = (at - left) / (right - left)
+        mended[rows, at] = values[rows, left] + share * (values[rows, right] - values[rows, left])
+        rows, at = np.nonzero(carried)
+        mended[rows, at] = values[rows, np.where(before[rows, at] < 0, after[rows, at], before[rows, at])]
+
+        notes = [
+            *cells_note("Interpolated {}, never scored: {}.", bridged, keys, first_year),
+            *cells_note(
+                "Repeated the nearest value for {} at the ends, never scored: {}.", carried, keys, first_year
+            ),
+            *self._cut_note(cut, keys, first_year),
+        ]
+        return mended, bridged | carried, notes
+
+    def _cut_note(self, cut: np.ndarray, keys: Sequence[Key], first_year: int) -> list[str]:
+        rows = np.flatnonzero(cut[:, 0])
+        starts = first_year + cut[rows].sum(axis=1)
+        if not rows.size:
+            return []
+        named = listing(f"{keys[row]} from {start}" for row, start in zip(rows, starts, strict=True))
+        return [
+            f"After a gap of more than {count(self.longest_gap, 'year')}, only the latest unbroken stretch "
+            f"is used: {named}. --longest-gap bridges more."
+        ]
+
+
+def spread(table: pd.DataFrame) -> tuple[list[Key], int, np.ndarray]:
+    """A long frame as its keys, its first year, and one row of values for each key."""
+    entity_codes, entities = pd.factorize(table["entity"])
+    series_codes, names = pd.factorize(table["series"])
+    rows, pairs = pd.factorize(entity_codes * len(names) + series_codes)
+    entity_of, series_of = np.divmod(pairs, len(names))
+    keys = list(map(Key, np.asarray(entities, object)[entity_of], np.asarray(names, object)[series_of]))
+    years = table["year"].to_numpy()
+    first_year = int(years.min())
+    values = np.full((len(keys), int(years.max()) - first_year + 1), np.nan)
+    values[rows, years - first_year] = table["value"].to_numpy()
+    return keys, first_year, values
+
+
+def cells_note(sentence: str, marked: np.ndarray, keys: Sequence[Key], first_year: int) -> list[str]:
+    """`sentence` with the number of marked values and where they are; nothing if none is marked."""
+    rows = np.flatnonzero(marked.any(axis=1))
+    shown = 6
+    places = [f"{keys[row]} in {spans(first_year + np.flatnonzero(marked[row]))}" for row in rows[:shown]]
+    more = f"; and {len(rows) - shown:,} more series" if len(rows) > shown else ""
+    return [sentence.format(count(int(marked.sum()), "value"), "; ".join(places) + more)] if places else []
+
+
+def spans(years: np.ndarray) -> str:
+    """Rising years as `2001, 2005-2007`."""
+    runs = np.split(years, np.flatnonzero(np.diff(years) > 1) + 1)
+    return listing((span(run[0], run[-1]) for run in runs), last=", ")

@@ -1,0 +1,111 @@
+"""From a study's `data:` entry to its Panel."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.errors import InputError
+from joulecast.core.panel import NO_ENTITY, Measure, Panel
+from joulecast.core.words import count, listing, number, span
+from joulecast.data.derived import with_derived, with_inputs
+from joulecast.data.formulas import Formula, in_dependency_order
+from joulecast.data.gaps import GapRules
+from joulecast.data.gather import gather
+from joulecast.data.names import matches, resolve
+from joulecast.data.places import is_total
+from joulecast.data.spec import DataSpec
+from joulecast.data.stored import fingerprint, table_from_csv, table_to_csv
+
+__all__ = ["Dataset", "load", "table_from_csv", "table_to_csv"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    panel: Panel  # gaps filled, derived series included
+    formulas: Mapping[str, Formula]  # in dependency order
+    notes: tuple[str, ...]  # the first says what was read
+    table: pd.DataFrame  # entity, series, year, value, unit: as observed, after choosing and joining
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.table)
+
+    def named(self, series: str, role: str = "series") -> str:
+        """The panel's name for a series as a user typed it: `coal` finds `Coal (Mt)`.
+
+        Pass every name from a study or the command line through this: target, drivers, indicators.
+        """
+        units = {name: [f"{name} ({self.panel.unit(name)})"] for name in self.panel.series_names}
+        return resolve(role, series, self.panel.series_names, units)
+
+
+def load(spec: DataSpec, table: pd.DataFrame | None = None) -> Dataset:
+    """Reads the files, or takes the `table` of an earlier Dataset in their place."""
+    formulas = in_dependency_order({name: Formula(entry.formula) for name, entry in spec.derived.items()})
+    if table is None:
+        gathered = gather(spec, formulas)
+        table, origin, notes = gathered.table, gathered.origin, list(gathered.notes)
+    else:
+        origin, notes = "the stored data", []
+    if spec.only:
+        names = [*table["series"].unique(), *formulas]
+        needed = with_inputs((name for wanted in spec.only for name in matches(wanted, names)), formulas)
+        formulas = {name: formula for name, formula in formulas.items() if name in needed}
+    rules = GapRules(spec.longest_gap, spec.fill_ends)
+    panel, gap_notes = rules.panel(table, _measures(spec, table, formulas))
+    panel, derived_notes = with_derived(panel, formulas, rules)
+    _check_ranges(panel)
+    notes = [f"Read {origin}: {contents(table)}.", *notes, *gap_notes, *derived_notes]
+    return Dataset(panel, formulas, (*notes, *_totals_note(panel), *_ends_note(panel)), table)
+
+
+def contents(table: pd.DataFrame) -> str:
+    """`3 series for China, 1990-2024`."""
+    entities = list(table["entity"].unique())
+    whose = entities[0] if len(entities) == 1 else count(len(entities), "entity", "entities")
+    series = count(table["series"].nunique(), "series", "series")
+    years = span(table["year"].min(), table["year"].max())
+    return f"{series}, {years}" if entities == [NO_ENTITY] else f"{series} for {whose}, {years}"
+
+
+def _measures(spec: DataSpec, table: pd.DataFrame, formulas: Mapping[str, Formula]) -> dict[str, Measure]:
+    units = table.drop_duplicates("series")
+    measures = {
+        name: Measure(unit, spec.series[name].between if name in spec.series else None)
+        for name, unit in zip(units["series"], units["unit"], strict=True)
+    }
+    return measures | {n: Measure(spec.derived[n].unit or "", spec.derived[n].between) for n in formulas}
+
+
+def _check_ranges(panel: Panel) -> None:
+    slack = 1e-9 * np.abs(panel.values)  # shares that add up to 100 miss it by rounding
+    outside = (panel.values + slack < panel.bounds[:, :1]) | (panel.values - slack > panel.bounds[:, 1:])
+    for row, column in np.argwhere(outside & ~panel.filled)[:1]:
+        low, high = panel.bounds[row]
+        raise InputError(
+            f"{panel.keys[row]} is {number(panel.values[row, column])} in {panel.first_year + column}, "
+            f"outside its range of {low:g} to {high:g}. Correct the value, or widen 'between'."
+        )
+
+
+def _totals_note(panel: Panel) -> list[str]:
+    totals = [entity for entity in panel.entities if is_total(entity)]
+    if not totals or len(panel.entities) == 1:
+        return []
+    return [f"Totals among the entities, which overlap the others: {listing(totals)}. --entity chooses."]
+
+
+def _ends_note(panel: Panel) -> list[str]:
+    ends, sizes = np.unique(panel.last_years, return_counts=True)
+    if len(ends) == 1:
+        return []
+    usual = ends[::-1][sizes[::-1].argmax()]
+    others = [
+        f"{panel.keys[row]} in {panel.last_years[row]}" for row in np.flatnonzero(panel.last_years != usual)
+    ]
+    return [f"Each forecast starts after its series' last year: {listing(others)}; the rest end in {usual}."]

@@ -1,0 +1,56 @@
+"""Finding the series or entity that a user means."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+from joulecast.core.errors import InputError, unknown
+from joulecast.core.words import listing
+
+Aliases = Mapping[str, Collection[str]]  # a name -> the codes that a file gives for it
+_LAST_BRACKET = re.compile(r"(.*\S)\s*[(\[（【]((?:[^()\[\]（）]|\([^()]*\))+)[)\]）】]", re.DOTALL)
+
+
+def split_bracket(name: str) -> tuple[str, str]:
+    """`Coal (Mt)` as `Coal` and `Mt`."""
+    match = _LAST_BRACKET.fullmatch(name) if name.endswith((")", "]", "）", "】")) else None
+    return (match[1], match[2].strip()) if match else (name, "")
+
+
+def fold(name: str) -> str:
+    """A name without what people type differently: case, width, spaces and footnote marks."""
+    return re.sub(r"[\s*†‡]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def matches(wanted: str, names: Collection[str], aliases: Aliases | None = None) -> list[str]:
+    """The names that fit best: exactly, in another case, by a code, or without the unit in brackets."""
+    if wanted in names:
+        return [wanted]
+    ways: list[Callable[[str], Iterable[str]]] = [
+        lambda name: [name],
+        lambda name: (aliases or {}).get(name, ()),
+        lambda name: [split_bracket(name)[0]],
+    ]
+    folded = fold(wanted)
+    for forms in ways:
+        if found := [name for name in names if folded in map(fold, forms(name))]:
+            return found
+    return []
+
+
+def resolve(kind: str, wanted: str, names: Collection[str], aliases: Aliases | None = None) -> str:
+    """The one name that `wanted` stands for. A misspelt or partial name is refused with the nearest."""
+    found = matches(wanted, names, aliases)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"The {kind} '{wanted}' could be {_either(found)}. Give the full name.")
+    if containing := [name for name in names if fold(wanted) in fold(name)]:
+        raise InputError(f"Unknown {kind} '{wanted}'. Did you mean {_either(sorted(containing, key=len))}?")
+    raise unknown(kind, wanted, names)
+
+
+def _either(names: list[str]) -> str:
+    return listing((f"'{name}'" for name in names), last=" or ")

@@ -1,0 +1,127 @@
+"""The `data:` entry of a study file."""
+
+from __future__ import annotations
+
+import os
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from joulecast.core.errors import InputError
+from joulecast.core.settings import Spec, Years
+from joulecast.data.formulas import Formula
+
+
+def _as_list(written: Any) -> Any:
+    items = written if isinstance(written, list | tuple) else [] if written is None else [written]
+    if any(isinstance(item, bool) for item in items):
+        raise InputError("YAML reads a bare NO, yes, on or off as true or false. Put the name in quotes.")
+    return items
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+
+
+class Reading(Spec):
+    """Overrides for what the reader would guess."""
+
+    entity: str | None = None  # for a file that names none
+    sheet: Names = ()
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: Literal[".", ","] | None = None
+    layout: Literal["across", "down"] | None = None  # the way that the years run
+    header_row: int | None = Field(None, ge=1)
+    year_column: str | None = None
+    entity_column: str | None = None
+    missing: Names = ()  # further marks that mean "no value"
+    zero: Names = ()  # marks that mean 0
+    fiscal_year: Literal["start", "end"] = "start"
+    monthly: Literal["sum", "mean"] | None = None
+    prefix: str = ""  # put before each series' name
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, written: str | None) -> str | None:
+        delimiter = "\t" if written in ("tab", "\\t") else written
+        if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+            raise InputError(f"Give one character, such as ';', or the word tab, not {written!r}.")
+        return delimiter
+
+
+class FileSpec(Reading):
+    """One file, with the overrides that hold for it alone."""
+
+    path: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, written: Any) -> Any:
+        return {"path": os.fspath(written)} if isinstance(written, str | os.PathLike) else written
+
+
+class _Declared(Spec):
+    unit: str | None = None
+    between: tuple[float, float] | None = None
+
+    @field_validator("between")
+    @classmethod
+    def _in_order(cls, between: tuple[float, float] | None) -> tuple[float, float] | None:
+        if between and between[0] >= between[1]:
+            raise InputError("Write the lowest value first and a higher one second, as in [0, 100].")
+        return between
+
+
+class SeriesSpec(_Declared):
+    name: str | None = None  # in the file; the short name itself if left out
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, written: Any) -> Any:
+        return {"name": written} if written is None or isinstance(written, str | int) else written
+
+
+class DerivedSpec(_Declared):
+    formula: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_formula(cls, written: Any) -> Any:
+        return {"formula": written} if isinstance(written, str | int | float) else written
+
+    @field_validator("formula")
+    @classmethod
+    def _is_arithmetic(cls, formula: str) -> str:
+        return Formula(formula).text
+
+
+class DataSpec(Reading):
+    name: str | None = None  # the label of an option in conf/data
+    example: str | None = None  # a shipped table; `files` take its place
+    files: Annotated[tuple[FileSpec, ...], BeforeValidator(_as_list)] = ()
+    entities: Names = ()
+    same_entity: tuple[Names, ...] = ()
+    years: Years = Field(default_factory=lambda: Years.model_validate({}))
+    series: dict[str, SeriesSpec] = Field(default_factory=dict)
+    derived: dict[str, DerivedSpec] = Field(default_factory=dict)
+    only: Names = ()  # of `series` and `derived`, keep these and what they are made from
+    longest_gap: int = Field(2, ge=0)
+    fill_ends: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_files(cls, written: Any) -> Any:
+        return {"files": written} if isinstance(written, str | os.PathLike | list | tuple) else written
+
+    @field_validator("series", "derived", mode="before")
+    @classmethod
+    def _from_names(cls, written: Any) -> Any:
+        return written if isinstance(written, dict) else dict.fromkeys(map(str, _as_list(written)))
+
+    def reading_of(self, file: FileSpec) -> Reading:
+        """The file's own overrides, on top of those for all files."""
+        own = {key: value for key, value in file if value != FileSpec.model_fields[key].default}
+        merged = {key: own.get(key, getattr(self, key)) for key in Reading.model_fields}
+        if merged["entity"] is None and len(self.entities) == 1:
+            merged["entity"] = self.entities[0]
+        return Reading(**merged)

@@ -1,0 +1,49 @@
+"""A run's own copy of its data, as CSV text that reads back exactly."""
+
+from __future__ import annotations
+
+import csv
+import hashlib
+import io
+
+import pandas as pd
+
+from joulecast.core.errors import InputError
+from joulecast.core.panel import LONG_COLUMNS
+
+TABLE_COLUMNS = [*LONG_COLUMNS, "unit"]
+_TYPES = {"entity": str, "series": str, "year": "int64", "value": float, "unit": str}
+# A spreadsheet would run a cell that starts so. The apostrophe is escaped too, which makes it reversible.
+_RISKY_START = r"^(?=[=+\-@\t\r'])"
+
+
+def table_to_csv(table: pd.DataFrame) -> str:
+    texts = [column for column in table.columns if _TYPES.get(column) is str]
+    safe = {column: _each_distinct(table[column], _RISKY_START, "'") for column in texts}
+    return table.assign(**safe).to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_MINIMAL)
+
+
+def table_from_csv(text: str) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(
+            io.StringIO(text),
+            usecols=TABLE_COLUMNS,
+            dtype=_TYPES,
+            na_filter=False,
+            float_precision="round_trip",
+        )
+    except ValueError as error:
+        raise InputError(f"The stored data are damaged ({error}). Run the study from its files.") from None
+    return table.assign(**{c: _each_distinct(table[c], "^'", "") for c in TABLE_COLUMNS if _TYPES[c] is str})
+
+
+def fingerprint(table: pd.DataFrame) -> str:
+    """The same for the same values, names and units, in any row order."""
+    rows = pd.util.hash_pandas_object(table[TABLE_COLUMNS], index=False).sort_values()
+    return hashlib.sha256(rows.to_numpy().astype("<u8").tobytes()).hexdigest()[:16]
+
+
+def _each_distinct(texts: pd.Series, pattern: str, replacement: str) -> pd.Series:
+    codes, distinct = pd.factorize(texts)
+    changed = pd.Series(distinct, dtype=object).str.replace(pattern, replacement, regex=True).astype(str)
+    return changed.take(codes).set_axis(texts.index)
