@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -80,7 +81,7 @@ class Scale:
     def __call__(self, values: np.ndarray) -> np.ndarray:
         return self.curve(merit(self.indicator, values))
 
-    @property
+    @cached_property
     def evidence(self) -> np.ndarray:
         """Min-max scores of the reference years. Weights rest on these under every normalisation."""
         if not self.varies:

@@ -1,0 +1,154 @@
+"""Build an index from a panel."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.errors import InputError, unknown
+from joulecast.core.panel import Panel
+from joulecast.core.settings import Choice, Years, checked
+from joulecast.index import cautions, explain, robustness
+from joulecast.index.method import Indicators, Method
+from joulecast.index.readings import Readings
+from joulecast.index.registry import make_index
+from joulecast.index.scored import Scored, outside
+from joulecast.index.spec import Indicator
+from joulecast.index.yardstick import Yardstick
+
+
+def build_index(
+    panel: Panel,
+    directions: Mapping[str, Any],
+    method: Choice = "entropy",
+    reference_years: Years | Mapping[str, int] | tuple[int, int] | None = None,
+    **settings: Any,
+) -> Index:
+    """`directions` gives each indicator "higher", "lower", or a mapping as in a study file's `indicators`.
+
+    `settings` are those of the `index` group. The reference years are all years by default.
+    """
+    chosen = make_index(({"name": method} if isinstance(method, str) else method) | settings)
+    if chosen is None:
+        raise InputError("The method 'none' builds no index. Choose a weighting rule, such as 'entropy'.")
+    indicators = _indicators(panel, directions, chosen)
+    if isinstance(reference_years, tuple | list | range) and reference_years:
+        reference_years = {"from": reference_years[0], "to": reference_years[-1]}
+    period = checked(Years, reference_years or {}, "reference_years")
+    readings = Readings.of(panel, tuple(indicators))
+    reference = readings.reference(period)
+    scored = Scored(readings, Yardstick(chosen, indicators, readings.values[reference]), reference)
+    return Index(scored, _scores(scored), _weights(scored, panel))
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    scored: Scored
+    scores: pd.DataFrame  # entity, year, index, grade, and for several entities their rank in the year
+    weights: pd.DataFrame  # indicator, weight, and each one's direction and reference range
+
+    def __repr__(self) -> str:
+        return "\n\n".join([repr(self.scores), repr(self.weights), *self.cautions])
+
+    @cached_property
+    def cautions(self) -> tuple[str, ...]:
+        return tuple(cautions.cautions(self.scored))
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(cautions.notes(self.scored))
+
+    @cached_property
+    def subindices(self) -> pd.DataFrame:
+        """`entity, year, dimension, weight, subindex`."""
+        return explain.subindices(self.scored)
+
+    @cached_property
+    def contributions(self) -> pd.DataFrame:
+        """`entity, year, indicator, value, score, contribution, shortfall, obstacle`."""
+        return explain.contributions(self.scored, self.scored.cells)
+
+    def change(self, first: int | None = None, last: int | None = None) -> pd.DataFrame:
+        """`entity, from, to, indicator, score_from, score_to, change`."""
+        method = self.scored.yardstick.method
+        return explain.change(self.scored, first or method.change_from, last or method.change_to)
+
+    def robustness(self, seed: int = 0) -> pd.DataFrame:
+        """For each entity and year, the 5% to 95% range of scores and ranks, and the share of each grade."""
+        if not self.scored.yardstick.method.draws:
+            raise InputError("Robustness needs draws. Set 'draws' above 0.")
+        return robustness.robustness(self.scored, seed, self.scored.cells.any(axis=0))
+
+    @cached_property
+    def leave_one_out(self) -> pd.DataFrame:
+        return robustness.leave_one_out(self.scored)
+
+    @cached_property
+    def overlaps(self) -> pd.DataFrame:
+        """Indicators that duplicate each other or pull against the index."""
+        return cautions.overlaps(self.scored)
+
+
+def _indicators(panel: Panel, directions: Mapping[str, Any], method: Method) -> Indicators:
+    if not directions or not isinstance(directions, Mapping):
+        example = ", ".join(f"{name}: higher" for name in panel.series_names[:3])
+        raise InputError(
+            "An index needs indicators, each with the direction that is better (higher or lower):\n"
+            f"  indicators: {{{example}}}"
+        )
+    indicators = {}
+    for name, written in directions.items():
+        panel.require(name, "indicator")
+        indicators[name] = checked(Indicator, written, f"indicators.{name}")
+    for name in dict.fromkeys(method.reverse):
+        if name not in indicators:
+            raise unknown("indicator in index.reverse:", name, indicators)
+        if indicators[name].better == "closest":
+            raise InputError(f"{name} is best closest to a value, which has no reverse. Change its 'better'.")
+        opposite = "lower" if indicators[name].better == "higher" else "higher"
+        indicators[name] = indicators[name].model_copy(update={"better": opposite})
+    return indicators
+
+
+def _scores(scored: Scored) -> pd.DataFrame:
+    grading, cells = scored.yardstick.method.grading, scored.cells
+    index = scored.index[cells]
+    frame = scored.readings.frame(cells).assign(index=index, grade=grading.name(index))
+    if any(grading.meanings):
+        frame["meaning"] = np.array(grading.meanings)[grading.place(index)]
+    if scored.is_panel:
+        frame["rank"] = scored.ranks[cells]
+    flags = {
+        "outside_scale": outside(index),
+        "estimated": (scored.readings.filled.any(axis=-1) | ~scored.readings.complete)[cells],
+    }
+    return frame.assign(**{name: marks for name, marks in flags.items() if marks.any()})
+
+
+def _weights(scored: Scored, panel: Panel) -> pd.DataFrame:
+    yardstick = scored.yardstick
+    names, indicators = list(yardstick.indicators), yardstick.indicators.values()
+    optional = {
+        "unit": [panel.unit(name) for name in names],
+        "goalposts": [
+            "{:g} to {:g}".format(*scale.indicator.goalposts or ()) if scale.fixed else ""
+            for scale in yardstick.scales
+        ],
+        "label": [each.label for each in indicators],
+        "dimension": [each.dimension for each in indicators],
+    }
+    return pd.DataFrame(
+        {
+            "indicator": names,
+            "weight": yardstick.weights,
+            "better": [each.direction for each in indicators],
+            "lowest": yardstick.reference.min(axis=0),
+            "highest": yardstick.reference.max(axis=0),
+            **{name: cells for name, cells in optional.items() if any(cells)},
+        }
+    )

@@ -1,0 +1,83 @@
+"""Why the index is where it is: its dimensions, and each indicator's part in its level and its change."""
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.errors import InputError
+from joulecast.index.method import dimensions
+from joulecast.index.scored import Scored
+
+
+def subindices(scored: Scored) -> pd.DataFrame:
+    """The index of each dimension alone, with the dimension's share of the weight."""
+    yardstick, scores = scored.yardstick, scored.scores[scored.cells]
+    groups = {
+        name: at for name, at in dimensions(yardstick.indicators).items() if yardstick.weights[at].any()
+    }
+    shares, values = np.empty(len(groups)), np.empty((len(scores), len(groups)))
+    for column, members in enumerate(groups.values()):
+        shares[column] = yardstick.weights[members].sum()
+        values[:, column] = yardstick.aggregation(
+            scores[:, members], yardstick.weights[members] / shares[column]
+        )
+    return _long(
+        scored.readings.frame(scored.cells), "dimension", list(groups), weight=shares, subindex=values
+    )
+
+
+def contributions(scored: Scored, cells: np.ndarray) -> pd.DataFrame:
+    """`contribution` adds up to the index, `shortfall` to 1 less the index, and `obstacle` to 1.
+
+    The obstacle degree is an indicator's share of the way still to go; a score above 1 has none left.
+    """
+    aggregation, weights = scored.yardstick.aggregation, scored.yardstick.weights
+    scores = scored.scores[cells]
+    worst, best = np.zeros_like(scores), np.ones_like(scores)
+    shortfall = aggregation.change(scores, best, weights)
+    to_go = np.maximum(shortfall, 0)
+    total = to_go.sum(axis=1, keepdims=True)
+    return _long(
+        scored.readings.frame(cells),
+        "indicator",
+        list(scored.readings.names),
+        value=scored.readings.values[cells],
+        score=scores,
+        contribution=aggregation.change(worst, scores, weights)
+        + aggregation(worst, weights)[:, None] * weights,
+        shortfall=shortfall,
+        obstacle=to_go / np.where(total > 1e-12, total, np.inf),
+    )
+
+
+def change(scored: Scored, first: int | None, last: int | None) -> pd.DataFrame:
+    """Each indicator's part in the change between two years: by default, each entity's first and last."""
+    readings = scored.readings
+    start, end = _marks(scored, first), _marks(scored, last)
+    starts = start.argmax(axis=1)
+    ends = len(readings.years) - 1 - end[:, ::-1].argmax(axis=1)
+    rows = np.flatnonzero(start.any(axis=1) & end.any(axis=1) & (starts != ends))
+    before, after = scored.scores[rows, starts[rows]], scored.scores[rows, ends[rows]]
+    periods = {
+        "entity": pd.Index(readings.entities).take(rows),
+        "from": readings.years[starts[rows]],
+        "to": readings.years[ends[rows]],
+    }
+    parts = scored.yardstick.aggregation.change(before, after, scored.yardstick.weights)
+    names = list(readings.names)
+    return _long(pd.DataFrame(periods), "indicator", names, score_from=before, score_to=after, change=parts)
+
+
+def _marks(scored: Scored, year: int | None) -> np.ndarray:
+    cells = scored.cells if year is None else scored.cells & (scored.readings.years == year)
+    if not cells.any():
+        covered = scored.readings.span(scored.cells)
+        raise InputError(f"The index has no score in {year} to measure a change by. It covers {covered}.")
+    return cells
+
+
+def _long(lines: pd.DataFrame, column: str, names: list[str], **values: np.ndarray) -> pd.DataFrame:
+    """Each line repeated for each name, with `values` given by line and name."""
+    shape = (len(lines), len(names))
+    frame = lines.take(np.arange(len(lines)).repeat(len(names))).reset_index(drop=True)
+    frame[column] = pd.Index(names).take(np.tile(np.arange(len(names)), len(lines)))
+    return frame.assign(**{name: np.broadcast_to(cells, shape).ravel() for name, cells in values.items()})

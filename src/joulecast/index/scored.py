@@ -1,0 +1,57 @@
+"""Scored: readings measured against a yardstick. Its arrays are by entity and year, NaN without a score."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from joulecast.index.grades import DECIMALS, ranks
+from joulecast.index.readings import Readings
+from joulecast.index.yardstick import Yardstick
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    readings: Readings
+    yardstick: Yardstick
+    reference: np.ndarray  # the cells on which the yardstick was fitted
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """By entity, year and indicator."""
+        scores, weights = self.yardstick.scores(self.readings.values), self.yardstick.weights
+        held = ~np.isnan(scores)
+        if self.yardstick.method.missing == "omit":
+            return np.where(self.readings.complete[..., None], scores, np.nan)
+        weight_held = np.round(held @ weights, DECIMALS)
+        means = np.nan_to_num(scores) @ weights / np.where(weight_held >= 0.5, weight_held, np.nan)
+        return np.where(held & ~np.isnan(means)[..., None], scores, means[..., None])
+
+    @cached_property
+    def index(self) -> np.ndarray:
+        return self.yardstick.aggregation(self.scores, self.yardstick.weights)
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        return ~np.isnan(self.index)
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """Among the entities with a score in the same year."""
+        return ranks(self.index.T).T
+
+    @cached_property
+    def latest(self) -> np.ndarray:
+        """Marks each entity's last year with a score."""
+        return self.cells & (self.cells[:, ::-1].cumsum(axis=1)[:, ::-1] == 1)
+
+    @cached_property
+    def is_panel(self) -> bool:
+        return bool(self.cells.any(axis=1).sum() > 1)
+
+
+def outside(values: np.ndarray) -> np.ndarray:
+    """Beyond either end of the scale."""
+    return np.round(np.abs(values - 0.5), DECIMALS) > 0.5
