@@ -1,0 +1,184 @@
+"""Any regressor as a forecaster: on the drivers when there is a target, else on the series' own lags."""
+
+from __future__ import annotations
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import NonNegativeInt, PositiveInt
+
+from joulecast.core.errors import InputError
+from joulecast.core.forecaster import Account, PointFitted
+from joulecast.core.panel import Key, Panel
+from joulecast.core.progress import steps
+from joulecast.core.words import count, listing
+from joulecast.forecasters.driven_sample import DriverFitted, Sample
+from joulecast.forecasters.regression_lessons import DriverChanges, DriverLevels, Lesson, OwnLags, Rule
+from joulecast.tuners.ranges import Range
+
+FEWEST_ROWS = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regression(ABC):
+    lags: PositiveInt = 3
+    drivers_as: Literal["changes", "levels"] | None = None  # None: what suits the regressor
+    ranges: Mapping[str, Range] | None = None  # what a tuner searches; None: the regressor's usual ranges
+    seed: NonNegativeInt = 0
+
+    def __post_init__(self) -> None:
+        if self.ranges is None:
+            object.__setattr__(self, "ranges", self.usual_ranges())
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """The start of a sentence."""
+
+    @abstractmethod
+    def learn(self, inputs: np.ndarray, outputs: np.ndarray) -> Rule: ...
+
+    def usual_ranges(self) -> dict[str, Range]:
+        return {}
+
+    @property
+    def on_levels(self) -> bool:
+        """Most regressors cannot follow a trend beyond the levels that they have seen."""
+        return self.drivers_as == "levels"
+
+    @property
+    def min_years(self) -> int:
+        return self.lags + 1 + FEWEST_ROWS
+
+    def lesson(self, sample: Sample) -> Lesson:
+        if not sample.names:
+            return OwnLags(sample, self.lags)
+        return DriverLevels(sample) if self.on_levels else DriverChanges(sample)
+
+    def fit(self, history: Panel) -> PointFitted:
+        return _OwnPast(history, self.fit_drivers(Sample.each_of(history)))
+
+    def fit_drivers(self, samples: Sequence[Sample]) -> FittedRegression:
+        return FittedRegression(self, samples)
+
+    def settings(self) -> dict[str, Any]:
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, str | int | float)}
+
+
+@dataclass(frozen=True)
+class Regressor(Regression):
+    """A user's scikit-learn regressor. Only clones of it are fitted. `ranges` may name its parameters."""
+
+    estimator: Any = field(kw_only=False)
+
+    @property
+    def title(self) -> str:
+        return type(self.estimator).__name__
+
+    def learn(self, inputs: np.ndarray, outputs: np.ndarray) -> Rule:
+        estimator = self._clone()
+        parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
+        for name, value in parameters.items():
+            if name.split("__")[-1] == "random_state" and value is None:
+                estimator.set_params(**{name: self.seed})
+        return fitted_rule(estimator, inputs, outputs)
+
+    def with_settings(self, **settings: Any) -> Regressor:
+        own = {name: settings.pop(name) for name in ("lags",) if name in settings}
+        try:
+            return replace(self, estimator=self._clone().set_params(**settings), **own)
+        except ValueError as error:
+            raise InputError(f"ranges: {error}") from None
+
+    def _clone(self) -> Any:
+        from sklearn.base import clone
+
+        return clone(self.estimator, safe=False)
+
+
+def fitted_rule(estimator: Any, inputs: np.ndarray, outputs: np.ndarray) -> Rule:
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # a search would repeat it hundreds of times
+        estimator.fit(inputs.copy(), outputs.copy())
+    return lambda rows: np.reshape(estimator.predict(rows.reshape(-1, rows.shape[-1])), rows.shape[:-1])
+
+
+class FittedRegression(DriverFitted):
+    def __init__(self, model: Regression, samples: Sequence[Sample]) -> None:
+        self.model, self.samples = model, samples
+        self.learnt: dict[int, tuple[Lesson, Rule]] = {}
+        self.failures: dict[int, str] = {}
+        for index in steps(range(len(samples)), f"Fitting {model.title}"):
+            try:
+                self.learnt[index] = self._learn(samples[index])
+            except ValueError as error:  # such as too few rows for a user's regressor
+                self.failures[index] = str(error)
+
+    def _learn(self, sample: Sample) -> tuple[Lesson, Rule]:
+        lesson = self.model.lesson(sample)
+        if not lesson.output_scale.width:
+            return lesson, lambda rows: np.zeros(rows.shape[:-1])
+        return lesson, self.model.learn(lesson.inputs, lesson.outputs)
+
+    def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
+        if index in self.learnt:
+            lesson, rule = self.learnt[index]
+            recent = np.append(self.samples[index].target[-lesson.memory : -1], level)
+            try:
+                return lesson.ahead(rule, recent[None], drivers)
+            except ValueError as error:
+                self.failures[index] = str(error)
+        return np.full((len(drivers), drivers.shape[1] - 1), np.nan)
+
+    def hindcast(self, horizon: int, depth: int) -> np.ndarray:
+        """One more fit leaves out the last rows, at most half, and is run forward through them."""
+        paths = np.full((len(self.samples), depth, horizon), np.nan)
+        for index in steps(list(self.learnt), f"Checking {self.model.title}"):
+            sample, rows = self.samples[index], len(self.learnt[index][0].outputs)
+            left_out = min(depth, rows // 2, rows - FEWEST_ROWS + 1)
+            origins = len(sample) - 2 - np.arange(left_out)
+            with suppress(ValueError):  # the shorter sample may be too short for the regressor
+                lesson, rule = self._learn(sample.first(len(sample) - left_out))
+                recent = sliding_window_view(sample.target, lesson.memory)[origins + 1 - lesson.memory]
+                paths[index, :left_out] = lesson.ahead(rule, recent, sample.drivers_from(origins, horizon))
+        return paths
+
+    def account(self, index: int) -> Account:
+        model, names = self.model, self.samples[index].names
+        if index in self.failures:
+            return Account(f"{model.title} could not be fitted: {self.failures[index]}")
+        if not self.learnt[index][0].output_scale.width:
+            return Account("The series is constant or an exact line, and is continued.", model.settings())
+        if not names:
+            inputs = f"the changes of the last {count(model.lags, 'year')}"
+        else:
+            inputs = (
+                f"the {'levels of' if model.on_levels else 'yearly changes in'} {listing(names, most=12)}"
+            )
+        return Account(f"{model.title} on {inputs}.", model.settings())
+
+
+@dataclass(frozen=True, eq=False)
+class _OwnPast(PointFitted):
+    fitted: FittedRegression
+
+    def predict(self, horizon: int) -> np.ndarray:
+        no_drivers = np.empty((1, horizon + 1, 0))
+        levels = self.history.aligned[:, -1]
+        paths = [self.fitted.project(row, level, no_drivers) for row, level in enumerate(levels)]
+        return np.reshape(paths, (len(self.history), horizon))
+
+    def hindcast(self, horizon: int, depth: int) -> np.ndarray:
+        return self.fitted.hindcast(horizon, depth)
+
+    def accounts(self) -> Mapping[Key, Account]:
+        return {key: self.fitted.account(row) for row, key in enumerate(self.history.keys)}
