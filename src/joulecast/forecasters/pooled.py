@@ -6,65 +6,69 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from joulecast.core.forecaster import PointFitted, outturns
+from joulecast.core.errors import InputError
+from joulecast.core.forecaster import PointFitted
 from joulecast.core.panel import Panel
-from joulecast.forecasters.trend import DampedTrend, recent_mean
+from joulecast.forecasters.pooled_lessons import Lessons, corrected, lessons_of
+from joulecast.forecasters.trend import DampedTrend
 
-STEPS = 5
-ORIGINS = 25
+LEAST_LEAF_WEIGHT = 20
+DIGITS = 4  # kept of each input, so that a change of unit cannot move a split
 
 
 @dataclass(frozen=True)
 class PooledHybrid:
+    """The hybrid of a time-series model and boosted trees, with enough errors for the trees to learn from.
+
+    One series has a few dozen errors, and trees fitted to them learn noise. A panel has thousands.
+    """
+
     base: DampedTrend = field(default_factory=DampedTrend)
-    trees: int = 60
-    most_rows: int = 30_000
-    seed: int = 0
+    trees: int = 40
+    depth: int = 3
+    learning_rate: float = 0.07
+    penalty: float = 300.0  # pulls each leaf towards no correction, as this many errors of zero would
+
+    def __post_init__(self) -> None:
+        for name in ("trees", "depth", "learning_rate", "penalty"):
+            if not getattr(self, name) > 0:
+                raise InputError(f"{name} is {getattr(self, name)}. Give a number above 0.")
 
     @property
     def min_years(self) -> int:
         return self.base.min_years
 
     def fit(self, history: Panel) -> PointFitted:
-        import xgboost as xgb
-
         base = self.base.fit(history)
-        changes = np.diff(np.pad(history.aligned, ((0, 0), (ORIGINS + 6, 0)), constant_values=np.nan))
-        scale = recent_mean(np.abs(changes - recent_mean(changes, 0.9)), 0.9)
-        scale[~(scale > 1e-9 * np.nanmax(np.abs(history.aligned), axis=1, keepdims=True))] = np.nan
-        columns = -1 - np.arange(ORIGINS + 1)
-        scale = scale[:, columns, None]
-        features = (changes[:, columns[:, None] - np.arange(5)] / scale).round(4)
-        errors = outturns(history, STEPS, ORIGINS) - base.hindcast(STEPS, ORIGINS)
-        labels = (errors / scale[:, 1:] / np.arange(1, STEPS + 1)).mean(axis=-1).round(4)
-        known = np.isfinite(labels)
-        if not known.any():
+        lessons = lessons_of(base)
+        if lessons.weights.sum() < 2 * LEAST_LEAF_WEIGHT:  # no tree could split
             return base
-        every = -(-known.sum() // self.most_rows)
-        rows = xgb.DMatrix(features[:, 1:][known][::every], labels[known][::every], nthread=1)
+        return corrected(base, lessons, self._expected_errors(_canonical(lessons)), "XGBoost trained")
+
+    def _expected_errors(self, lessons: Lessons) -> np.ndarray:
+        import xgboost
+
+        def slope_and_curvature(fitted: np.ndarray, _: object) -> tuple[np.ndarray, np.ndarray]:
+            weights = lessons.robust_weights(fitted)
+            return weights * (fitted - lessons.errors), weights
+
         settings = {
-            "objective": "reg:pseudohubererror",
-            "max_depth": 3,
-            "eta": 0.1,
+            "max_depth": self.depth,
+            "eta": self.learning_rate,
+            "lambda": self.penalty,
+            "min_child_weight": LEAST_LEAF_WEIGHT,
+            "max_bin": 32,
             "base_score": 0,
             "nthread": 1,
         }
-        trees = xgb.train(settings | {"min_child_weight": 20}, rows, self.trees)
-        return FittedPool(
-            history, base, np.nan_to_num(0.7 * trees.inplace_predict(features[:, 0]) * scale[:, 0, 0])
-        )
+        table = xgboost.DMatrix(lessons.features, nthread=1)
+        booster = xgboost.train(settings, table, self.trees, obj=slope_and_curvature)
+        return booster.inplace_predict(lessons.features_now).astype(float)
 
 
-@dataclass(frozen=True, eq=False)
-class FittedPool(PointFitted):
-    base: PointFitted
-    correction: np.ndarray
-
-    def predict(self, horizon: int) -> np.ndarray:
-        return self.base.predict(horizon) + self.correction[:, None] * np.arange(1, horizon + 1)
-
-    def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        return self.base.hindcast(horizon, depth)
-
-    def accounts(self):  # type: ignore[no-untyped-def]
-        return self.base.accounts()
+def _canonical(lessons: Lessons) -> Lessons:
+    """Rounded and sorted by value, so that neither units nor names reach the trees."""
+    lines = np.column_stack([lessons.features, lessons.errors, lessons.weights]).round(DIGITS)
+    lines = lines[np.lexsort(lines.T)]
+    now = lessons.features_now.round(DIGITS)
+    return Lessons(lines[:, :-2], lines[:, -2], lines[:, -1], now, lessons.scales_now)

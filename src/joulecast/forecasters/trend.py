@@ -7,52 +7,110 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from joulecast.core.errors import InputError
 from joulecast.core.forecaster import Account, PointFitted
 from joulecast.core.panel import Key, Panel
+from joulecast.core.words import amount, number
+from joulecast.forecasters.trend_pace import (
+    Pace,
+    at_rest,
+    changes_of,
+    compounds,
+    growth_of,
+    in_blocks,
+    pace_of,
+)
 
-
-def recent_mean(values: np.ndarray, memory: float) -> np.ndarray:
-    """The mean up to each column, with weights `memory ** age`; 0 before the first value."""
-    known = ~np.isnan(values)
-    sums = np.stack([np.where(known, values, 0.0).T, known.T], axis=1)
-    for year in range(1, len(sums)):
-        sums[year] += memory * sums[year - 1]
-    return (sums[:, 0] / np.maximum(sums[:, 1], 1e-300)).T
+FADING = 0.8  # how fast a wholly erratic trend fades
+DOUBT = 0.7  # the share of a wholly erratic trend that is put down to chance
+SATURATION = 0.8  # fast growth fades faster, by this much for each unit of log growth
+LEAST_FADING = 0.04  # as FADING, for growth rates
+COMPOUNDING = 0.67  # the weight of the path that compounds
+TAKE_OFF = 0.25  # the share of a rise in pace that lasts
+ECHO = 0.6  # how much of the last year's surprise is left in each later year
 
 
 @dataclass(frozen=True)
 class DampedTrend:
-    memory: float = 0.9
-    damping: float = 0.95
+    """Carries on a series' recent pace, the further the steadier it has been.
+
+    The forecast blends two paths: one adds the typical yearly change, one compounds the typical growth
+    rate. Nothing is estimated by search, so it is fast, and a hindcast sees nothing after its origin.
+    """
+
+    memory: float = 0.915  # the weight of each year, relative to the next
+
+    def __post_init__(self) -> None:
+        if not 0 < self.memory <= 1:
+            raise InputError(f"memory is {self.memory}. Give a weight above 0 and at most 1.")
 
     @property
     def min_years(self) -> int:
         return 3
 
     def fit(self, history: Panel) -> FittedTrend:
-        changes = np.diff(history.aligned, prepend=np.nan)
-        slope = recent_mean(changes, self.memory)
-        steady = recent_mean(np.abs(changes - slope), self.memory) <= 1e-9 * np.abs(slope)
-        level = np.where(np.isnan(changes), np.nan, history.aligned)
-        return FittedTrend(history, level, slope, np.where(steady, 1.0, self.damping))
+        return FittedTrend(history, self)
+
+    def project(self, windows: np.ndarray, horizon: int) -> np.ndarray:
+        """The path from the end of each window."""
+        level = windows[..., :1]
+        added = pace_of(changes_of(windows), self.memory)
+        grown = pace_of(growth_of(windows), self.memory)
+        fading = LEAST_FADING * grown.erratic**2 + SATURATION * np.abs(grown.typical)
+        line = _carried(added, FADING * added.erratic**2, horizon)
+        curve = level * np.expm1(_carried(grown, fading, horizon).clip(max=10))
+        weight = COMPOUNDING * compounds(windows) * added.crooked
+        move = np.where(at_rest(windows), 0.0, (1 - weight) * line + weight * curve)
+        return np.where(np.isnan(windows[..., self.min_years - 1, None]), np.nan, level + move)
+
+
+def _carried(pace: Pace, fading: np.ndarray, horizon: int) -> np.ndarray:
+    """The total change by each step."""
+    steps = np.arange(1, horizon + 1)
+    lasting = (pace.typical + TAKE_OFF * pace.surprise.clip(min=0)) * (1 - DOUBT * pace.erratic**2)
+    reach = ((1 + fading) ** -steps).cumsum(axis=-1)
+    return lasting * reach + pace.persistence * pace.surprise * (ECHO**steps).cumsum()
 
 
 @dataclass(frozen=True, eq=False)
 class FittedTrend(PointFitted):
-    level: np.ndarray
-    slope: np.ndarray
-    damping: np.ndarray
-
-    def paths(self, horizon: int, ages: np.ndarray) -> np.ndarray:
-        columns = (-1 - ages).clip(-self.level.shape[1])
-        reach = (self.damping[:, columns, None] ** np.arange(1, horizon + 1)).cumsum(axis=-1)
-        return self.level[:, columns, None] + self.slope[:, columns, None] * reach
+    model: DampedTrend
 
     def predict(self, horizon: int) -> np.ndarray:
-        return self.paths(horizon, np.arange(1))[:, 0]
+        return self._paths(horizon, np.arange(1))[:, 0]
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        return self.paths(horizon, np.arange(1, depth + 1))
+        return self._paths(horizon, np.arange(1, depth + 1))
 
     def accounts(self) -> Mapping[Key, Account]:
-        return {key: Account("Recent growth, damped.") for key in self.history.keys}
+        windows = in_blocks(self.history, np.arange(1), lambda windows: windows)[:, 0]
+        pace = pace_of(changes_of(windows), self.model.memory)
+        moves = np.diff(self.predict(5), prepend=windows[:, :1])
+        columns = np.hstack(
+            [pace.typical, pace.erratic, pace.persistence, moves[:, [0, -1]], at_rest(windows)]
+        )
+        return {
+            key: _account(self.history.unit(key.series), *row)
+            for key, row in zip(self.history.keys, columns.tolist(), strict=True)
+        }
+
+    def _paths(self, horizon: int, ages: np.ndarray) -> np.ndarray:
+        paths = in_blocks(self.history, ages, lambda windows: self.model.project(windows, horizon))
+        low, high = self.history.bounds.T[..., None, None]
+        return paths.clip(low, high)
+
+
+def _account(
+    unit: str, typical: float, erratic: float, persistence: float, first: float, fifth: float, resting: float
+) -> Account:
+    if resting:
+        return Account("It has stopped changing, so it is held at its last value.")
+    going = f"{'risen' if typical > 0 else 'fallen'} by {amount(abs(typical), unit, 3)} a year"
+    if erratic < 1e-6:
+        return Account(f"It has {going} in a straight line, which is continued.", {"yearly_change": typical})
+    manner = "steadily" if erratic < 0.4 else "unevenly" if erratic < 0.75 else "erratically"
+    words = (
+        f"Of late it has {going}, {manner}. Its damped trend changes by {number(first, 3)} in the first year "
+        f"and {number(fifth, 3)} in the fifth."
+    )
+    return Account(words, {"yearly_change": typical, "erratic": erratic, "persistence": persistence})
