@@ -1,0 +1,117 @@
+"""A contest on the test functions."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.charts import Lines
+from joulecast.core.errors import InputError
+from joulecast.core.result import Result, Table
+from joulecast.core.settings import Choice
+from joulecast.core.words import count
+from joulecast.studies.contest_ablation import ablation
+from joulecast.studies.contest_heats import Course, curves_frame, run_heats
+from joulecast.studies.contest_lineup import line_up
+from joulecast.studies.contest_scores import Scores
+from joulecast.studies.contest_spec import ContestSpec
+from joulecast.tuners.functions import FUNCTIONS, LARGEST_SHIFT
+
+BUDGET = 15_000  # the paper's 30 whales for 500 iterations
+
+
+def function_contest(contest: ContestSpec, tuner: Choice, seed: int) -> Result:
+    lineup = line_up(contest, tuner, BUDGET)
+    scores = Scores(run_heats(_courses(contest, seed), lineup, contest), lineup)
+    sizes = scores.summary.groupby("suite", sort=False)["problem"].nunique()
+    places = {str(suite): f"On {count(size, f'{suite} function')}" for suite, size in sizes.items()}
+    own = Result(
+        title="Tuners on the test functions",
+        answer=tuple(scores.verdict(suite, where) for suite, where in places.items() if not contest.ablation),
+        cautions=_cautions(contest),
+        tables={"standings": _standings(scores, not contest.ablation), "means": _means(scores)},
+        charts=_convergence(scores),
+        method=(
+            f"The test functions are those of Yao, Liu and Lin (1999), in {contest.dimensions} dimensions. "
+            f"A shift moves each coordinate of the minimum by up to {LARGEST_SHIFT:.0%} of the way to the "
+            "edge of the box. f8 has no shifted form.",
+        ),
+    )
+    return (ablation(scores, places) if contest.ablation else Result()).then(own).then(scores.result("value"))
+
+
+def _courses(contest: ContestSpec, seed: int) -> list[Course]:
+    # A function's seed does not depend on which others are run.
+    seeds = dict(
+        zip(FUNCTIONS, np.random.SeedSequence(seed).generate_state(len(FUNCTIONS)).tolist(), strict=True)
+    )
+    size = contest.dimensions
+    courses = [
+        Course(
+            form,
+            name,
+            partial(function.objective, size, form == "shifted", seeds[name]),
+            function.box(size),
+            seeds[name],
+            function.least * size,
+        )
+        for form in dict.fromkeys(contest.forms)
+        for name, function in FUNCTIONS.items()
+        if name in contest.functions and (form == "plain" or function.shiftable)
+    ]
+    if not courses:
+        raise InputError("f8 has no shifted form. Add plain to contest.forms, or another function.")
+    return courses
+
+
+def _cautions(contest: ContestSpec) -> tuple[str, ...]:
+    centred = (
+        "Most plain functions have their minimum at the centre of the box, which favours tuners that drift "
+        "towards it. Judge by the shifted ones."
+    )
+    return (centred,) if "plain" in contest.forms else ()
+
+
+def _standings(scores: Scores, with_record: bool) -> Table:
+    by_suite = {suite: scores.standings(suite) for suite in scores.rankings}
+    frame = pd.concat(by_suite, names=["suite"]).reset_index("suite").reset_index(drop=True)
+    if not with_record:
+        return Table(frame, "Mean ranks over the functions")
+    records = pd.concat({suite: scores.record(suite) for suite in scores.rankings})
+    words = records.astype(str).agg(" / ".join, axis=1).rename("better_tied_worse")
+    note = (
+        f"The last column counts the functions on which {scores.lineup.challenger} was so against that tuner."
+    )
+    frame = frame.join(words, on=["suite", "tuner"]).fillna({"better_tied_worse": ""})
+    return Table(frame, "Mean ranks over the functions", notes=(note,), headline=True)
+
+
+def _means(scores: Scores) -> Table:
+    """The paper's layout: a column a tuner."""
+    lines = [
+        {"suite": suite, "problem": problem, "statistic": statistic}
+        | dict(zip(results["tuner"], results[statistic], strict=True))
+        for (suite, problem), results in scores.summary.groupby(["suite", "problem"], sort=False)
+        for statistic in ("mean", "sd")
+    ]
+    frame = pd.DataFrame(lines)[["suite", "problem", "statistic", *scores.lineup.drawn]]
+    return Table(frame, "Mean and standard deviation of the final value")
+
+
+def _convergence(scores: Scores) -> tuple[Lines, ...]:
+    """One unimodal and one multimodal function of each suite; the table has them all."""
+    charts: dict[tuple[str, bool], Lines] = {}
+    for (suite, problem), heats in scores.heats.items():
+        function, curves = FUNCTIONS[problem], curves_frame(heats, scores.lineup.drawn)
+        chart = Lines(
+            name=f"convergence_{suite}_{problem}",
+            title=f"Convergence on {suite} {problem} ({function.title})",
+            caption="The median run's best value so far. A line ends where it reaches the minimum.",
+            x_label="evaluations",
+            y_label="distance above the minimum",
+            frame=curves.where(curves > 0),
+            log=True,
+        )
+        if function.shiftable or len(scores.heats) == 1:
+            charts.setdefault((suite, function.multimodal), chart)
+    return tuple(charts.values())

@@ -1,0 +1,91 @@
+"""Who takes part in a contest, on equal terms, and which of them are compared."""
+
+from dataclasses import dataclass, fields, replace
+from itertools import combinations, product
+from typing import Any, get_args
+
+from joulecast.core.errors import InputError
+from joulecast.core.settings import Choice, name_of
+from joulecast.studies.contest_spec import ContestSpec
+from joulecast.studies.contest_statistics import Pair
+from joulecast.tuners.problem import Tuner
+from joulecast.tuners.registry import make_tuner
+from joulecast.tuners.whale import SWITCHES, Form, Woa
+
+SHARED = ("evaluations", "population")  # the study's tuner sets these for everyone
+MOST_VALUES = 100_000_000  # runs times evaluations: one tuner's convergence curves are held at once
+
+VARIANTS = {"-".join(forms): forms for forms in product(get_args(Form), repeat=len(SWITCHES))}
+UNCHANGED = "off-off-off"
+
+
+@dataclass(frozen=True)
+class Lineup:
+    tuners: dict[str, Tuner]  # by label
+    challenger: str  # the study's own tuner
+    pairs: list[Pair]  # the challenger comes first in its pairs
+    drawn: list[str]  # those with a line in the charts
+
+    @property
+    def evaluations(self) -> int:
+        return self.tuners[self.challenger].evaluations
+
+
+def line_up(contest: ContestSpec, chosen: Choice, budget: int) -> Lineup:
+    """`budget` applies unless `chosen` sets its own. With `none`, the first listed is the challenger."""
+    if name_of(chosen) == "none":
+        budget, chosen = make_tuner(chosen, evaluations=budget).evaluations, contest.tuners[0]
+    own = make_tuner(chosen, evaluations=budget)
+    if contest.runs * own.evaluations > MOST_VALUES:
+        raise InputError(f"contest.runs times tuner.evaluations is over {MOST_VALUES:,}. Lower one of them.")
+    shared = {key: getattr(own, key) for key in SHARED if hasattr(own, key)}
+    if contest.ablation:
+        base = own if isinstance(own, Woa) else make_tuner("woa", **shared)
+        tuners = {label: replace(base, **switches(label)) for label in VARIANTS}
+    else:
+        tuners = dict(_entrant(choice, shared) for choice in contest.tuners)
+    challenger = next((label for label in tuners if tuners[label] == own), _label(chosen, own, shared))
+    tuners = {challenger: own} | tuners
+    if len(tuners) < 2:
+        raise InputError(f"A contest needs a rival for {challenger}. Name another in contest.tuners.")
+    if not contest.ablation:
+        return Lineup(tuners, challenger, list(combinations(tuners, 2)), list(tuners))
+    one_repair = [label for label, forms in VARIANTS.items() if sorted(forms) == ["off", "off", "repaired"]]
+    drawn = list(dict.fromkeys([challenger, UNCHANGED, "printed-printed-printed", *one_repair]))
+    pairs = [*single_changes(), *([(challenger, UNCHANGED)] if challenger != UNCHANGED else [])]
+    return Lineup(tuners, challenger, list(dict.fromkeys(pairs)), drawn)
+
+
+def switches(variant: str) -> dict[str, Any]:
+    return dict(zip(SWITCHES, VARIANTS[variant], strict=True))
+
+
+def single_changes() -> dict[Pair, tuple[str, str]]:
+    """Each variant beside its twin with one switch off, and that switch and its form."""
+    return {
+        (label, "-".join((switches(label) | {switch: "off"}).values())): (switch, form)
+        for switch in SWITCHES
+        for label in VARIANTS
+        if (form := switches(label)[switch]) != "off"
+    }
+
+
+def settings_of(tuner: Tuner) -> str:
+    return ", ".join(f"{each.name}={getattr(tuner, each.name)}" for each in fields(tuner))
+
+
+def _entrant(choice: Choice, shared: dict[str, Any]) -> tuple[str, Tuner]:
+    tuner = make_tuner(choice, **shared)
+    if tuner.evaluations != shared["evaluations"]:
+        raise InputError(
+            f"contest.tuners: {name_of(choice)} has a budget of its own, which would be unfair. "
+            "Remove it; tuner.evaluations sets everyone's."
+        )
+    return _label(choice, tuner, shared), tuner
+
+
+def _label(choice: Choice, tuner: Tuner, shared: dict[str, Any]) -> str:
+    """Its name, and the settings that differ from those of the name alone."""
+    values = [(each, getattr(tuner, each.name)) for each in fields(tuner)]
+    own = [f"{each.name}={value}" for each, value in values if value != shared.get(each.name, each.default)]
+    return " ".join([name_of(choice), *own])

@@ -1,0 +1,51 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy.stats import friedmanchisquare
+from statsmodels.stats.multitest import multipletests
+
+from joulecast.studies.contest_statistics import can_tell_apart, friedman, holm, pairwise
+
+
+@settings(max_examples=40, deadline=None)
+@given(arrays(int, st.tuples(st.integers(2, 9), st.integers(3, 6)), elements=st.integers(0, 4)))
+def test_friedman_is_scipys_with_ties(scores):
+    assume(np.ptp(scores, axis=1).any())
+    ours, theirs = friedman(pd.DataFrame(scores)), friedmanchisquare(*scores.T)
+    assert ours.statistic == pytest.approx(theirs.statistic, abs=1e-9)
+    assert ours.p == pytest.approx(theirs.pvalue)
+
+
+def test_friedman_takes_two_tuners_and_all_ties():
+    clean_sweep = friedman(pd.DataFrame({"a": [1] * 9, "b": [2] * 9}))
+    assert (clean_sweep.statistic, clean_sweep.p) == pytest.approx(
+        (9, 0.0027), abs=1e-5
+    )  # a sign test, z = 3
+    assert friedman(pd.DataFrame(np.ones((4, 3)))).p == 1
+
+
+def test_holm_is_statsmodels():
+    p = np.append(np.random.default_rng(0).random(20) ** 4, [0.01, 0.01, 1])
+    assert holm(p) == pytest.approx(multipletests(p, method="holm")[1])
+
+
+def test_outcomes_are_the_first_tuners_and_survive_ties_and_failures():
+    samples = {
+        "low": np.arange(10.0),
+        "high": np.arange(10.0) + 50,
+        "flat": np.zeros(10),
+        "failed": np.full(10, np.inf),
+    }
+    pairs = [("low", "high"), ("high", "low"), ("flat", "flat"), ("low", "failed"), ("failed", "failed")]
+    assert pairwise(samples, pairs)["outcome"].tolist() == ["better", "worse", "tied", "better", "tied"]
+
+
+def test_the_correction_decides_the_outcome():
+    samples = {"a": np.arange(5), "b": np.arange(5) + 9}  # p is 0.012
+    assert pairwise(samples, [("a", "b")])["outcome"][0] == "better"
+    assert pairwise(samples, [("a", "b"), *[("a", "a")] * 4])["outcome"][0] == "tied"
+    assert can_tell_apart(5, pairs=4)
+    assert not can_tell_apart(5, pairs=5)
