@@ -47,7 +47,9 @@ class Forecast:
     def without_paths(self) -> Forecast:
         return replace(self, draw=None)
 
-    def window(self, history: Panel, keys: Sequence[Key], starts: np.ndarray | int, length: int) -> np.ndarray:
+    def window(
+        self, history: Panel, keys: Sequence[Key], starts: np.ndarray | int, length: int
+    ) -> np.ndarray:
         """Values by key, year and path, for `length` calendar years from each key's start.
 
         Years up to a series' origin come from `history`, so series that end in different years line up.
@@ -90,6 +92,10 @@ class Forecast:
         draw = (lambda rows, joint: self.paths(picked[rows], joint)) if self.draw else None
         return Forecast(tuple(keys), self.origins[picked], self.point[picked], draw, self.skipped)
 
+    def cut(self, horizon: int) -> Forecast:
+        draw = (lambda rows, joint: self.paths(rows, joint)[:, :horizon]) if self.draw else None
+        return replace(self, point=self.point[:, :horizon], draw=draw)
+
     def merged(self, other: Forecast) -> Forecast:
         """Both forecasts' rows, to the shorter horizon; `other` wins where they share a key."""
         keys = tuple(sorted({*self.keys, *other.keys}))
@@ -99,7 +105,9 @@ class Forecast:
         def draw(rows: np.ndarray, joint: bool) -> np.ndarray:
             wanted = stacked[rows]
             sides = [(wanted < own, self, 0), (wanted >= own, other, own)]
-            drawn = [(mask, side.paths(wanted[mask] - first, joint)) for mask, side, first in sides if mask.any()]
+            drawn = [
+                (mask, side.paths(wanted[mask] - first, joint)) for mask, side, first in sides if mask.any()
+            ]
             values = np.empty((len(rows), horizon, max(paths.shape[2] for _, paths in drawn)))
             for mask, paths in drawn:
                 values[mask] = paths[:, :horizon]

@@ -25,6 +25,11 @@ def amount(value: float, unit: str = "", digits: int = 4) -> str:
     return f"{text}{unit}" if unit.startswith("%") else f"{text} {unit}".rstrip()
 
 
+def odds(share: float) -> float:
+    """The share of paths on which a future event happens, as a table holds it: to a percent, never 0 or 1."""
+    return 0.005 if share < 0.01 else 0.995 if share > 0.99 else round(float(share), 2)
+
+
 def chance(probability: float) -> str:
     """Odds for a future year: whole percents, which is all that the paths support, and never certain."""
     if probability < 0.01:

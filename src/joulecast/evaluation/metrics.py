@@ -1,0 +1,51 @@
+"""Scores of a backtest table."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.result import METRICS
+
+SERIES = ["entity", "series"]
+COVERAGE = ("in_80_band", "in_95_band")
+
+
+def scores(frame: pd.DataFrame, by: Sequence[str] = SERIES) -> pd.DataFrame:
+    """METRICS and band coverage for each group; MAPE and coverage in percent, NaN where undefined.
+
+    MAPE needs every actual value of the group to be positive, and MASE a history that varies.
+    """
+    actual, error = frame["actual"], frame["forecast"] - frame["actual"]
+    slack = 1e-9 * actual.abs()  # an exact line has bands of no width
+    groups = frame.groupby(list(by), sort=True)
+    terms = pd.DataFrame(
+        {
+            "mape": 100 * error.abs() / actual.where(actual > 0),
+            "rmse": error**2,
+            "mae": error.abs(),
+            "r2": (actual - groups["actual"].transform("mean")) ** 2,
+            "mase": scaled_errors(frame),
+            "in_80_band": 100.0 * actual.between(frame["lo80"] - slack, frame["hi80"] + slack),
+            "in_95_band": 100.0 * actual.between(frame["lo95"] - slack, frame["hi95"] + slack),
+        }
+    )
+    extremes = groups["actual"].agg(["min", "max", "size"])
+    means = terms.groupby(groups.ngroup()).mean().set_axis(extremes.index)
+    return means.assign(
+        mape=means["mape"].where(extremes["min"] > 0),
+        r2=1 - means["rmse"] / means["r2"].where(extremes["max"] > extremes["min"]),
+        rmse=np.sqrt(means["rmse"]),
+        forecasts=extremes["size"],
+    ).reset_index()
+
+
+def scaled_errors(frame: pd.DataFrame) -> pd.Series:
+    return (frame["forecast"] - frame["actual"]).abs() / frame["scale"]
+
+
+def headline(by_series: pd.DataFrame, unit_of: Callable[[str], str]) -> dict[str, float]:
+    """Means of the per-series scores. RMSE and MAE are undefined unless all series share a unit."""
+    means = {name: float(by_series[name].mean()) for name in (*METRICS, *COVERAGE)}
+    units = {unit_of(name) or (name,) for name in by_series["series"].unique()}
+    return means if len(units) == 1 else means | {"rmse": np.nan, "mae": np.nan}

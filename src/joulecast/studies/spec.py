@@ -1,0 +1,88 @@
+"""The study file: every key, and what it may hold."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from joulecast.core.errors import InputError, unknown
+from joulecast.core.settings import Choice, Spec, Years
+from joulecast.data.spec import DataSpec
+from joulecast.index.spec import Indicator
+from joulecast.policy.spec import Assumption, PolicyTarget
+from joulecast.studies.contest_spec import ContestSpec
+
+TREND = "trend"  # the scenario with nothing given
+FROM_FILE = "file"  # the scenario made of the drivers' future rows
+
+
+class Published(Spec):
+    """Somebody else's forecast of the target, to be shown and scored beside ours."""
+
+    name: str
+    values: dict[int, float]
+
+
+class Study(Spec):
+    title: str = ""
+    data: DataSpec | None = None
+
+    target: str | None = None
+    drivers: list[str] | None = None  # by default the other series, but for derived ones and the parts
+    screening: Literal["gra", "none"] | list[str] = "none"
+    screen_only: list[str] = Field(default_factory=list)  # graded with the drivers, but never modelled
+    stand_ins: dict[str, str] = Field(default_factory=dict)  # screened name -> the series that is modelled
+    elasticities: dict[str, float] = Field(default_factory=dict)  # priors, by driver
+    parts: dict[str, list[str]] = Field(default_factory=dict)
+
+    indicators: dict[str, Indicator] = Field(default_factory=dict)
+    reference_years: Years = Field(default_factory=Years)
+
+    scenarios: dict[str, dict[str, Assumption]] = Field(default_factory=dict)
+    scenario: str | None = None  # run only this one
+    policy_targets: list[PolicyTarget] = Field(default_factory=list)
+    published: list[Published] = Field(default_factory=list)
+
+    index: Choice = "none"
+    forecaster: Choice = "auto"
+    driver_forecaster: Choice = "auto"  # for every series but the target
+    compare_with: list[Choice] = Field(default_factory=list)  # backtested beside naive and drift
+    tuner: Choice = "none"
+    split: Choice = "rolling"
+    score_with: Literal["forecast_drivers", "observed_drivers"] = "forecast_drivers"
+    horizon: Annotated[int, Field(ge=1)] = 5
+    forecast_from: int | None = None  # later years are held back, and shown as what happened
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+    contest: ContestSpec | None = None
+    sweep: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lift_index_from_data(cls, written: Any) -> Any:
+        """A shipped data option brings its indicators, for a study that states none."""
+        if not isinstance(written, dict) or not isinstance(written.get("data"), dict):
+            return written
+        data = dict(written["data"])
+        lifted = {key: data.pop(key) for key in ("indicators", "reference_years") if key in data}
+        return (
+            written | {key: value for key, value in lifted.items() if not written.get(key)} | {"data": data}
+        )
+
+    @model_validator(mode="after")
+    def _complete(self) -> Study:
+        if self.data is None and self.contest is None:
+            raise InputError("There is no data. Name a file, an experiment=... or a data=... option.")
+        for key in ("drivers", "scenarios", "published", "elasticities"):
+            if getattr(self, key) and not self.target:
+                raise InputError(f"{key}: this needs a target. Add 'target:' with the series to explain.")
+        for key in (TREND, FROM_FILE):
+            if self.scenarios.get(key):
+                raise InputError(f"scenarios.{key}: joulecast uses this name itself. Choose another.")
+        if self.scenario not in (None, TREND, FROM_FILE, *self.scenarios):
+            raise unknown("scenario", self.scenario, [TREND, *self.scenarios])
+        names = [target.name for target in self.policy_targets]
+        if repeated := {name for name in names if names.count(name) > 1}:
+            raise InputError(f"policy_targets: two are named '{min(repeated)}'. Give each its own name.")
+        return self
