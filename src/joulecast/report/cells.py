@@ -83,6 +83,11 @@ def decimals(column: pd.Series) -> int | None:
     return max((3 if largest >= 1 else 2) - magnitude, 0)
 
 
+def number_texts(column: pd.Series) -> list[str]:
+    places = decimals(column)
+    return [_number(value, places) for value in column.to_numpy(float, na_value=np.nan)]
+
+
 def _shared(frame: pd.DataFrame) -> dict[str, str]:
     same = [name for name in CONTEXT if name in frame and frame[name].nunique(dropna=False) == 1]
     if len(same) == frame.shape[1]:
@@ -97,11 +102,9 @@ def _heading(name: str, unit: str) -> str:
 def _texts(column: pd.Series, odds: bool) -> list[str]:
     if not is_numeric(column):
         return [_text(value) for value in column]
-    values = column.to_numpy(float, na_value=np.nan)
-    if odds:
-        return [_odds(value) for value in values]
-    places = decimals(column)
-    return [_number(value, places) for value in values]
+    return (
+        [_odds(value) for value in column.to_numpy(float, na_value=np.nan)] if odds else number_texts(column)
+    )
 
 
 def _odds(probability: float) -> str:

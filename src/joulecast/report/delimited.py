@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -30,12 +31,18 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return f"{header.getvalue()[:-2]}\n".encode("utf-8-sig") + body.getvalue()
 
 
-def _arrow(column: pd.Series) -> pa.Array:
-    if is_numeric(column):
-        return pa.array(column, from_pandas=True)
-    codes, distinct = pd.factorize(column)
-    texts = pa.array([_inert(value) for value in distinct], pa.string())
+def written_once(column: pd.Series, write: Callable[[object], str]) -> pa.Array:
+    """`write` applied to a column, at the cost of its distinct values alone."""
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError:  # lists or mappings
+        codes, distinct = pd.factorize(column.map(str, na_action="ignore"))
+    texts = pa.array([write(value) for value in distinct.tolist()], pa.string())
     return texts.take(pa.array(codes, mask=np.less(codes, 0)))
+
+
+def _arrow(column: pd.Series) -> pa.Array:
+    return pa.array(column, from_pandas=True) if is_numeric(column) else written_once(column, _inert)
 
 
 def _inert(value: object) -> str:

@@ -13,7 +13,10 @@ from joulecast.core.errors import unknown
 from joulecast.core.result import Result
 from joulecast.report.delimited import csv_bytes
 from joulecast.report.destination import check_destination, write_folder, written
-from joulecast.report.names import safe_names
+from joulecast.report.iamc import iamc
+from joulecast.report.latex import latex_files
+from joulecast.report.names import named_tables
+from joulecast.report.pictures import pictures
 
 __all__ = ["FORMATS", "check_destination", "save", "written"]
 
@@ -42,9 +45,8 @@ def _essentials(result: Result) -> dict[str, str | bytes]:
     metrics = _plain(result.metrics)
     if metrics.get("evaluations") is not None:
         metrics["evaluations"] = int(metrics["evaluations"])
-    tables = zip(safe_names(result.tables), result.tables.values(), strict=True)
     return {
-        **{f"{name}.csv": csv_bytes(table.frame) for name, table in tables},
+        **{f"{name}.csv": csv_bytes(table.frame) for name, table in named_tables(result).items()},
         "metrics.json": json.dumps(metrics, indent=2) + "\n",
         "fitted.json": json.dumps(_plain(result.fitted), indent=2, ensure_ascii=False) + "\n",
         "config.yaml": yaml.safe_dump(_plain(result.config), allow_unicode=True, sort_keys=False),
@@ -52,7 +54,24 @@ def _essentials(result: Result) -> dict[str, str | bytes]:
 
 
 def _optional(result: Result, formats: tuple[str, ...]) -> dict[str, str | bytes]:
-    return {}
+    files: dict[str, str | bytes] = {}
+    drawn = pictures(result.charts, png="figures" in formats) if {"page", "figures"} & set(formats) else []
+    if "figures" in formats:
+        files |= {f"figures/{picture.name}.svg": picture.svg for picture in drawn}
+        files |= {f"figures/{picture.name}.png": picture.png for picture in drawn}
+    if "page" in formats:
+        from joulecast.report.page import page
+
+        files["report.html"] = page(result, drawn)
+    if "workbook" in formats:
+        from joulecast.report.workbook import workbook
+
+        files["results.xlsx"] = workbook(result)
+    if "latex" in formats:
+        files |= {f"latex/{name}": text for name, text in latex_files(named_tables(result)).items()}
+    if "iamc" in formats and "forecast" in result.tables and len(result.tables["forecast"].frame):
+        files["iamc.csv"] = csv_bytes(iamc(result.tables["forecast"].frame))
+    return files
 
 
 def _plain(value: Any) -> Any:

@@ -3,7 +3,16 @@
 import re
 from collections.abc import Iterable
 
+from joulecast.core.result import Result, Table
+
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # Windows reserves these
+
+
+def named_tables(result: Result) -> dict[str, Table]:
+    """The tables, by the name of their files."""
+    return dict(
+        zip(safe_names(result.tables, taken=["iamc", "all-tables"]), result.tables.values(), strict=True)
+    )
 
 
 def safe_names(names: Iterable[str], longest: int = 60, taken: Iterable[str] = ()) -> list[str]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -12,6 +14,11 @@ from joulecast.core import words
 from joulecast.core.errors import unknown
 from joulecast.core.result import Result
 from joulecast.report.folder import FORMATS, save
+from joulecast.report.names import safe_names
+from joulecast.report.pictures import pictures
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Report(Result):
@@ -25,11 +32,24 @@ class Report(Result):
             raise unknown("table", name, self.tables)
         return self.tables[name].frame.copy()
 
-    def __iter__(self) -> Iterable[str]:
+    def __iter__(self) -> Iterator[str]:
         return iter(self.tables)
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        """matplotlib figures, by the name of their files. Changing one does not change what `save` writes."""
+        from joulecast.report.figures.draw import draw
+
+        names = safe_names(chart.name for chart in self.charts)
+        return {name: draw(chart) for name, chart in zip(names, self.charts, strict=True)}
 
     def save(self, folder: str | Path, formats: Iterable[str] = FORMATS) -> Path:
         return save(self, folder, formats)
+
+    def _repr_html_(self) -> str:
+        from joulecast.report.page import fragment
+
+        return fragment(self, pictures(self.charts))
 
     def __repr__(self) -> str:
         cautions = [f"Caution: {caution}" for caution in self.cautions]

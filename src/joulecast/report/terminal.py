@@ -11,7 +11,7 @@ from rich.text import Text
 from joulecast.core import words
 from joulecast.core.result import Result, Table
 from joulecast.report.cells import Cells, cells, printable
-from joulecast.report.names import safe_names
+from joulecast.report.names import named_tables
 
 HEADLINE_ROWS = 12
 MOST_CAUTIONS = 4
@@ -24,7 +24,7 @@ def show(result: Result, folder: str | Path | None = None) -> None:
     for sentence in result.answer:
         _say(console, sentence)
     _show_cautions(console, result.cautions, hide_some=_page(folder) is not None)
-    for name, table in zip(safe_names(result.tables), result.tables.values(), strict=True):
+    for name, table in named_tables(result).items():
         if table.headline:
             console.print()
             _print_cells(console, cells(table, HEADLINE_ROWS, f"{name}.csv" if folder else ""))

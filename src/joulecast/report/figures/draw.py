@@ -1,0 +1,57 @@
+"""A chart, drawn."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from joulecast.core.charts import Bars, Chart, Fan, Heatmap, Lines, Ranges
+from joulecast.report.figures.bars import draw_bars
+from joulecast.report.figures.fan import draw_fan
+from joulecast.report.figures.heatmap import draw_heatmap
+from joulecast.report.figures.layout import Drawing, Plot, lay_out
+from joulecast.report.figures.lines import draw_lines
+from joulecast.report.figures.ranges import draw_ranges
+from joulecast.report.figures.style import GREY, house_style
+
+DRAWERS: dict[type[Chart], Callable[[Axes, Any], Plot]] = {
+    Fan: draw_fan,
+    Lines: draw_lines,
+    Bars: draw_bars,
+    Heatmap: draw_heatmap,
+    Ranges: draw_ranges,
+}
+MOST_NAMES = 60
+MOST_KINDS = 21  # of line or bar: past this, styles repeat
+
+
+def draw(chart: Chart) -> Drawing:
+    chart = legible(chart)
+    with house_style():
+        figure = Drawing()
+        axes = figure.add_axes((0, 0, 1, 1))
+        empty = hasattr(chart, "frame") and chart.frame.isna().all(axis=None)
+        lay_out(figure, axes, chart, _draw_nothing(axes) if empty else DRAWERS[type(chart)](axes, chart))
+    return figure
+
+
+def legible(chart: Chart) -> Chart:
+    """`chart`, cut to what one figure can hold. Its title then says so."""
+    if not isinstance(chart, Lines | Bars | Heatmap | Ranges):
+        return chart
+    names, kinds = chart.frame.shape
+    if chart.frame.index.dtype.kind not in "iuf" and names > MOST_NAMES:
+        title = f"{chart.title} (the first {MOST_NAMES} of {names:,})"
+        chart = replace(chart, title=title, frame=chart.frame.iloc[:MOST_NAMES])
+    most = MOST_NAMES if isinstance(chart, Lines) and chart.ranks else MOST_KINDS
+    if isinstance(chart, Lines | Bars) and kinds > most:
+        title = f"{chart.title} (the first {most} of {kinds:,})"
+        chart = replace(chart, title=title, frame=chart.frame.iloc[:, :most])
+    return chart
+
+
+def _draw_nothing(axes: Axes) -> Plot:
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, "No values to show", ha="center", va="center", color=GREY)
+    return Plot(height=45)

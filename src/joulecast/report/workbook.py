@@ -1,0 +1,110 @@
+"""The Excel workbook: a summary, then a sheet for each table with its column names in the first row."""
+
+import io
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+import pandas as pd
+from rich.cells import cell_len
+from xlsxwriter import Workbook
+
+from joulecast.core.result import Result, Table
+from joulecast.report.cells import cut_note, decimals, is_numeric, printable
+from joulecast.report.names import safe_names
+from joulecast.report.sheet_rows import Rows, with_rows
+
+MOST_ROWS = 1_048_575  # Excel's limit, less the headings
+SUMMARY = "Summary"
+TEXT_WIDTH = 110  # characters
+Styles = Callable[..., Any]  # settings -> the workbook's one format that has them
+
+
+def workbook(result: Result, summary: bool = True) -> bytes:
+    out = io.BytesIO()
+    book = Workbook(out, {"in_memory": True})
+    book.set_properties({"title": printable(result.title)})
+    style = cache(lambda **settings: book.add_format(settings))
+    # Excel keeps the name History for itself.
+    wanted = ["observed" if name.casefold() == "history" else name for name in result.tables]
+    tables = dict(zip(safe_names(wanted, 31, [SUMMARY, "history"]), result.tables.values(), strict=True))
+    if summary:
+        _write_summary(book.add_worksheet(SUMMARY), result, tables, style)
+    formats = [_prepare_sheet(book.add_worksheet(name), table, style) for name, table in tables.items()]
+    book.close()
+    rows = [
+        Rows(table.frame.iloc[:MOST_ROWS], [each.xf_index or 0 for each in columns])
+        for table, columns in zip(tables.values(), formats, strict=True)
+    ]
+    return with_rows(out.getvalue(), dict(enumerate(rows, start=1 + summary)))
+
+
+def _write_summary(sheet: Any, result: Result, tables: dict[str, Table], style: Styles) -> None:
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, 26, style(bold=True, valign="top"))
+    sheet.set_column(1, 1, TEXT_WIDTH, style(text_wrap=True, valign="top"))
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.write_string(0, 0, printable(result.title or "Results"), style(bold=True, font_size=15))
+    row = 2
+
+    def section(heading: str, lines: Iterable[str], link: bool = False) -> None:
+        nonlocal row
+        texts = [printable(line) for line in lines if line]
+        if link:
+            look = style(font_color="#005c91", underline=1, valign="top")
+            sheet.write_url(row, 0, f"internal:'{heading}'!A1", look, heading)
+        elif texts:
+            sheet.write_string(row, 0, heading)
+        for place, text in enumerate(texts):
+            sheet.write_string(row + place, 1, text)
+        row += len(texts) + 1 if texts or link else 0
+
+    section("Answer", result.answer)
+    section("Cautions", result.cautions)
+    for name, table in tables.items():
+        section(name, _about(table), link=True)
+    section("Data", result.data_notes)
+    section("Assumptions", result.assumptions)
+    section("Method", result.method)
+    section("Repeat this run", [result.command])
+
+
+def _about(table: Table) -> list[str]:
+    units = "; ".join(f"{column}: {unit}" for column, unit in table.units.items() if unit)
+    cut = cut_note(MOST_ROWS, len(table.frame), "the CSV file") if len(table.frame) > MOST_ROWS else ""
+    return [
+        printable(line) for line in (table.caption, cut, units and f"Units. {units}", *table.notes) if line
+    ]
+
+
+def _prepare_sheet(sheet: Any, table: Table, style: Styles) -> list[Any]:
+    """Write all but the rows, and return each column's format."""
+    formats = []
+    for place, (name, column) in enumerate(table.frame.items()):
+        numeric = is_numeric(column)
+        pattern = "0.0%" if name in table.odds else _pattern(column) if numeric else "General"
+        formats.append(style(num_format=pattern))
+        longest = 9 if numeric else max((cell_len(str(value)) for value in column.iloc[:200]), default=0)
+        sheet.set_column(place, place, min(max(longest, cell_len(str(name)) + 2) + 3, 60), formats[-1])
+        sheet.write_string(0, place, printable(name), style(bold=True, bottom=1, bg_color="#e8f1f7"))
+    length, width = table.frame.shape
+    if width:
+        sheet.autofilter(0, 0, min(length, MOST_ROWS), width - 1)
+    sheet.freeze_panes(1, 0)
+    sheet.repeat_rows(0)
+    # In a box, not in cells, so that sorting, pivot tables and pandas find only the table.
+    about = _about(table)[:20]
+    height = 20 * sum(cell_len(line) // 55 + 1 for line in about) + 20
+    box = {"width": 420, "height": height, "object_position": 3, "line": {"color": "#d5d9de"}}
+    sheet.insert_textbox(1, width + 1, "\n".join(about), box)
+    return formats
+
+
+def _pattern(column: pd.Series) -> str:
+    places, largest = decimals(column), column.astype(float).abs().max()
+    if places is None or largest >= 1e9:  # General narrows to fit the column
+        return "General"
+    if places == 0:
+        return "#,##0" if largest >= 10_000 else "0"
+    return "#,##0." + "0" * places
