@@ -23,7 +23,7 @@ def set_up() -> None:
     print(f"Installing the peers in {FOLDER}. This happens once.", file=sys.stderr)
     subprocess.run([sys.executable, "-m", "venv", FOLDER], check=True)
     for arguments in INSTALLS:
-        subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", *arguments], check=True)
+        subprocess.run([PYTHON, "-m", "pip", "install", "-qq", *arguments], check=True)
     receipt.write_text(json.dumps(INSTALLS))
 
 

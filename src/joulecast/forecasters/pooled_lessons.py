@@ -118,7 +118,7 @@ class Corrected(PointFitted):
     learner: str
 
     def predict(self, horizon: int) -> np.ndarray:
-        return self.base.predict(horizon) + self.tilts[:, None] * (FADING ** np.arange(horizon)).cumsum()
+        return self.base.shifted(self.tilts[:, None] * (FADING ** np.arange(horizon)).cumsum())
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         """The base's: the learner has seen these years, so its own errors would flatter it."""

@@ -1,30 +1,121 @@
-"""How far outturns fall from a point path, judged from the model's past errors."""
+"""How far outturns fall from a point path, judged from the model's past errors.
+
+The shape is Student's t with 4 degrees of freedom, with one scale below the path and another above it.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from joulecast.core.panel import Panel
+from joulecast.forecasters.trend_pace import changes_of, known_mean, ratio
 
 DEPTH = 25
 HINDCAST_STEPS = 5
 
+WIDTH = 0.93  # the t distribution's scale, in mean absolute errors
+MEMORY = 0.89  # the weight of each past error, relative to the next
+LATER_STEPS = 0.3  # the weight of each step of a hindcast, relative to the one before
+SLOPE_VARIANCE = 0.13  # a year's variance is 1 + this, and that of h years is h + this * h²
+FEW_ERRORS = 0.7  # a scale from n errors is widened by this / n
+CHANGES_WEIGHT = 0.5  # how many errors the series' own changes count for
+LEVEL_POWER = 1.2  # how errors grow with the level of a series
+FUTURE_POWER = 0.3  # and with its forecast level, which is less sure
+MOVE_DOUBT = 0.3  # the scale of the error in the forecast change itself, as a share of it
+POOLING = 0.22  # how far a series' relative scale is drawn to that of its namesakes
+SKEW = 2.0  # the tilt upwards of a series that cannot be negative, for each unit of relative scale
+SETBACKS = 0.2  # the tilt downwards of a calm one, whose surprises are mostly slumps
+BIAS = 0.2  # the tilt towards the side on which past errors fell
+LARGEST_ERROR = 0.5  # counted in a year, as a share of the level
+
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    scale: np.ndarray
+    scales: np.ndarray  # by row, step and side: below the point path, then above it
 
     def deviations(self, rows: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        root = np.sqrt(4 * levels * (1 - levels))
-        shape = np.sign(levels - 0.5) * 2 * np.sqrt(np.maximum(np.cos(np.arccos(root) / 3) / root - 1, 0))
-        return self.scale[rows, :, None] * shape
+        """The quantiles of outturn minus point, by row, step and level."""
+        shape = _t4_quantiles(np.asarray(levels))
+        return self.scales[rows] @ np.stack([shape.clip(max=0), shape.clip(min=0)])
 
 
 def spread(history: Panel, point: np.ndarray, errors: np.ndarray) -> Spread:
-    first = np.abs(errors[..., 0])
-    weights = np.isfinite(first) * 0.9 ** np.arange(first.shape[1])
-    scale = (np.nan_to_num(first) * weights).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-300)
-    steps = np.arange(1, point.shape[1] + 1)
-    return Spread(scale[:, None] * np.sqrt(steps + steps**2 / 6))
+    """`errors` are outturn minus hindcast, by row, origin and step; any of them may be NaN."""
+    past = _Past.of(history, errors.shape[1])
+    move = np.where(np.isfinite(point), point, np.nan) - past.level
+    yearly, bias = past.yearly_scale(errors, move[:, :1])
+    yearly *= _pull_to_namesakes(history, past.floored * ratio(yearly, past.size))
+
+    scale = WIDTH * yearly * _growth(point.shape[1])
+    # Limited by the scale, so that a model that has never been wrong keeps bands of no width.
+    scale = np.hypot(scale, np.minimum(MOVE_DOUBT * np.abs(move), 5 * scale))
+    size_ahead = np.maximum(past.size + move, 0.3 * past.size)
+    scale *= np.where(past.floored, ratio(size_ahead, past.size), 1.0) ** FUTURE_POWER
+    relative = ratio(scale, scale + size_ahead).clip(max=0.4)
+    tilt = BIAS * bias + past.floored * (SKEW * relative - SETBACKS)
+    return Spread(scale[..., None] * np.exp(tilt[..., None] * [-1, 1]))
+
+
+@dataclass(frozen=True, eq=False)
+class _Past:
+    """By row, and then by origin as in a hindcast."""
+
+    level: np.ndarray
+    size: np.ndarray  # the level, but above 0 for a fuel lately phased out
+    floored: np.ndarray  # cannot be negative, so its errors go with its size
+    changes: np.ndarray  # in the year after each origin
+    to_today: np.ndarray  # what turns an error then into one at today's size
+    observed: np.ndarray  # a filled origin rests on a later year, so a hindcast from it knew too much
+
+    @classmethod
+    def of(cls, history: Panel, depth: int) -> _Past:
+        rows, years = np.arange(len(history))[:, None], history.last_years[:, None] - np.arange(depth + 1)
+        values = history.at(rows, years)
+        level, changes = values[:, :1], changes_of(values)
+        margin = 0.1 * known_mean(np.abs(changes), MEMORY)
+        size, floored = np.abs(level) + margin, history.bounds[:, :1] >= 0
+        size_then = np.fmax(np.maximum(values[:, :-1], values[:, 1:]), size / 20) + margin
+        to_today = np.where(floored, ratio(size, size_then) ** LEVEL_POWER, 1.0)
+        observed = ~np.isnan(history.observed().at(rows, years[:, 1:]))
+        return cls(level, size, floored, changes, to_today, observed)
+
+    def yearly_scale(self, errors: np.ndarray, first_move: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mean size of a year's error, and its bias: from -1, always below the path, to 1."""
+        _, depth, steps = errors.shape
+        largest = np.where(self.floored, LARGEST_ERROR * self.size, np.inf)
+        known = np.isfinite(errors) & self.observed[..., None]
+        yearly = np.where(known, errors, 0.0) / _growth(steps) * self.to_today[..., None]
+        yearly = yearly.clip(-largest[..., None], largest[..., None])
+        ages = (np.arange(depth)[:, None] - np.arange(steps)).clip(min=0)
+        step_weights = LATER_STEPS ** np.arange(steps)
+        weights = MEMORY**ages * step_weights / step_weights.sum()
+        evidence, total, signed = (np.tensordot(x, weights)[:, None] for x in (known, np.abs(yearly), yearly))
+        # How the forecast's first move would have done in each past year: there even without hindcasts.
+        stand_ins = np.minimum(np.abs(self.changes - first_move) * self.to_today, largest)
+        total += CHANGES_WEIGHT * known_mean(stand_ins, MEMORY)
+        evidence += CHANGES_WEIGHT
+        return total / evidence * (1 + FEW_ERRORS / evidence), ratio(signed, total)
+
+
+def _pull_to_namesakes(history: Panel, relative: np.ndarray) -> np.ndarray:
+    """The factor that draws each relative scale towards those of the same series in other entities."""
+    counted = relative[:, 0] > 1e-6
+    logs = np.log(np.where(counted, relative[:, 0], 1.0))
+    names = pd.factorize(np.array([key.series for key in history.keys], object))[0]
+    peers = np.bincount(names, counted)[names]
+    gap = (np.bincount(names, logs)[names] - peers * logs) / (peers + 3)
+    return np.exp(POOLING * counted * gap.clip(-3, 3))[:, None]
+
+
+def _growth(horizon: int) -> np.ndarray:
+    """The scale of each step's error, relative to the first's."""
+    steps = np.arange(1, horizon + 1)
+    return np.sqrt((steps + SLOPE_VARIANCE * steps**2) / (1 + SLOPE_VARIANCE))
+
+
+def _t4_quantiles(levels: np.ndarray) -> np.ndarray:
+    root = np.sqrt(4 * levels * (1 - levels))
+    return 2 * np.sign(levels - 0.5) * np.sqrt((np.cos(np.arccos(root) / 3) / root - 1).clip(min=0))

@@ -77,7 +77,11 @@ class FittedTrend(PointFitted):
     model: DampedTrend
 
     def predict(self, horizon: int) -> np.ndarray:
-        return self._paths(horizon, np.arange(1))[:, 0]
+        return self.shifted(np.zeros((len(self.history), horizon)))
+
+    def shifted(self, shifts: np.ndarray) -> np.ndarray:
+        """The forecast plus `shifts`, bounded only afterwards, so that a shift cannot revive a spent fuel."""
+        return self._paths(shifts.shape[1], np.arange(1), shifts[:, None])[:, 0]
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         return self._paths(horizon, np.arange(1, depth + 1))
@@ -94,10 +98,10 @@ class FittedTrend(PointFitted):
             for key, row in zip(self.history.keys, columns.tolist(), strict=True)
         }
 
-    def _paths(self, horizon: int, ages: np.ndarray) -> np.ndarray:
+    def _paths(self, horizon: int, ages: np.ndarray, shifts: np.ndarray | float = 0.0) -> np.ndarray:
         paths = in_blocks(self.history, ages, lambda windows: self.model.project(windows, horizon))
         low, high = self.history.bounds.T[..., None, None]
-        return paths.clip(low, high)
+        return (paths + shifts).clip(low, high)
 
 
 def _account(

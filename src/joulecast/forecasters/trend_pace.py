@@ -49,7 +49,7 @@ def pace_of(changes: np.ndarray, memory: float) -> Pace:
     for _ in range(2):  # Huber's estimate, which has all but settled by then
         tamed = changes.clip(typical - OUTLIER * noise, typical + OUTLIER * noise) * known
         typical = ratio(tamed @ long, total)
-    surprises = (changes - typical) * known * ratio(np.ones(1), noise)
+    surprises = (changes - typical) * known
     persistence = ratio((surprises[..., :-1] * surprises[..., 1:]) @ short[:-1], surprises**2 @ short)
     return Pace(typical, noise, tamed[..., :1] - typical, persistence)
 
@@ -73,7 +73,8 @@ def compounds(windows: np.ndarray) -> np.ndarray:
 def at_rest(windows: np.ndarray) -> np.ndarray:
     """Whether a series has stopped: the same for three years, or zero for two."""
     last, before, earlier = (windows[..., age, None] for age in range(3))
-    return (last == before) & ((before == earlier) | (last == 0))
+    slack = ROUNDING * np.abs(last)
+    return (np.abs(last - before) <= slack) & ((np.abs(before - earlier) <= slack) | (last == 0))
 
 
 def known_mean(values: np.ndarray, memory: float = 1.0) -> np.ndarray:
