@@ -140,16 +140,22 @@ class FittedRegression(DriverFitted):
         return np.full((len(drivers), drivers.shape[1] - 1), np.nan)
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        """One more fit leaves out the last rows, at most half, and is run forward through them."""
+        """One more fit leaves out the last rows, at most half, and is run forward through them.
+
+        A model on levels is refitted at each origin instead: it does not start from the latest value, so
+        an old fit's drift would count as one year's error.
+        """
         paths = np.full((len(self.samples), depth, horizon), np.nan)
         for index in steps(list(self.learnt), f"Checking {self.model.title}"):
             sample, rows = self.samples[index], len(self.learnt[index][0].outputs)
             left_out = min(depth, rows // 2, rows - FEWEST_ROWS + 1)
-            origins = len(sample) - 2 - np.arange(left_out)
-            with suppress(ValueError):  # the shorter sample may be too short for the regressor
-                lesson, rule = self._learn(sample.first(len(sample) - left_out))
-                recent = sliding_window_view(sample.target, lesson.memory)[origins + 1 - lesson.memory]
-                paths[index, :left_out] = lesson.ahead(rule, recent, sample.drivers_from(origins, horizon))
+            fits = left_out if sample.names and self.model.on_levels else 1
+            for ages in np.array_split(np.arange(left_out), fits):
+                origins = len(sample) - 2 - ages
+                with suppress(ValueError):  # the shorter sample may be too short for the regressor
+                    lesson, rule = self._learn(sample.first(origins.min() + 1))
+                    recent = sliding_window_view(sample.target, lesson.memory)[origins + 1 - lesson.memory]
+                    paths[index, ages] = lesson.ahead(rule, recent, sample.drivers_from(origins, horizon))
         return paths
 
     def account(self, index: int) -> Account:
