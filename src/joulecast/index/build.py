@@ -85,6 +85,11 @@ class Index:
         return robustness.robustness(self.scored, seed, self.scored.cells.any(axis=0))
 
     @cached_property
+    def one_at_a_time(self) -> pd.DataFrame:
+        """How far the index moves under each other weighting rule, normalisation and aggregation."""
+        return robustness.one_at_a_time(self.scored)
+
+    @cached_property
     def leave_one_out(self) -> pd.DataFrame:
         return robustness.leave_one_out(self.scored)
 

@@ -41,7 +41,8 @@ def cautions(scored: Scored) -> Iterator[str]:
     if yardstick.method.note:
         yield yardstick.method.note
     for name in yardstick.method.reverse:
-        yield f"{name} is reversed: {yardstick.indicators[name].better} counts as better, against its declaration."
+        better = yardstick.indicators[name].better
+        yield f"{name} is reversed: {better} counts as better here, against its declared direction."
     yield from yardstick.weighing.cautions
     if flat := list(compress(readings.names, ~yardstick.usable)):
         winsorised = " once winsorised" if yardstick.method.winsorise else ""

@@ -63,6 +63,13 @@ class Method(ABC):
     def grading(self) -> Grading:
         return Grading.of(self.grades, self.thresholds)
 
+    @property
+    def route(self) -> str:
+        """The approach by its name."""
+        return (
+            self.approach if isinstance(self.approach, str) else ("indicators", "direct")[self.approach - 1]
+        )
+
     @abstractmethod
     def weigh(self, scores: np.ndarray, indicators: Indicators) -> Weighing:
         """`scores` are the reference years' min-max scores, by observation and indicator; 1 is best."""

@@ -49,9 +49,8 @@ class Readings:
         if cells.any():
             return cells
         if self.complete.any():
-            raise InputError(
-                f"No reference year has every indicator. Choose reference_years within {self.span(self.complete)}."
-            )
+            years = self.span(self.complete)
+            raise InputError(f"No reference year has every indicator. Choose reference_years within {years}.")
         held = ~np.isnan(self.values)
         covered = [
             f"{name} covers {self.span(held[..., column])}"

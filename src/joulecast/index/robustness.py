@@ -1,9 +1,9 @@
-"""Would other choices change the answer? Draws of the whole method, and each indicator left out."""
+"""Would other choices change the answer? All varied together, one at a time, and each indicator left out."""
 
 from collections.abc import Callable
 from dataclasses import fields, replace
 from itertools import product
-from typing import Any
+from typing import Final
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from joulecast.index.scored import Scored
 
 LEVELS = (0.05, 0.5, 0.95)
 RIVAL_RULES = ("equal", "entropy", "critic", "pca")
-RIVAL_NORMALISATIONS = ("minmax", "zscore", "rank")
+RIVAL_NORMALISATIONS: Final = ("minmax", "zscore", "rank")
 
 
 def robustness(scored: Scored, seed: int, years: np.ndarray) -> pd.DataFrame:
@@ -43,19 +43,57 @@ def robustness(scored: Scored, seed: int, years: np.ndarray) -> pd.DataFrame:
     return frame.assign(grade=grading.name(index), grade_holds=holds, **shares)
 
 
+def one_at_a_time(scored: Scored) -> pd.DataFrame:
+    """How far scores, grades and ranks move when one choice alone is made differently."""
+    yardstick, method = scored.yardstick, scored.yardstick.method
+    combine, weights = yardstick.aggregation, yardstick.weights
+    indices = {
+        f"{name} weights": combine(scored.scores, each) for name, each in _rival_weights(scored).items()
+    }
+    indices |= {
+        f"{name} normalisation": combine(each, weights) for name, each in _rival_scores(scored).items()
+    }
+    indices |= {
+        f"{name} aggregation": each(scored.scores, weights)
+        for name, each in aggregations(method.floor).items()
+        if name != method.aggregation
+    }
+    return pd.DataFrame([{"instead": name, **_shifts(scored, index)} for name, index in indices.items()])
+
+
+def leave_one_out(scored: Scored) -> pd.DataFrame:
+    """The same, when the index is rebuilt without each indicator."""
+    yardstick, weighted = scored.yardstick, np.flatnonzero(scored.yardstick.weights)
+    lines = []
+    for position in weighted if len(weighted) > 1 else ():
+        index = yardstick.aggregation(scored.scores, yardstick.weights_without(position))
+        lines.append({"left_out": scored.readings.names[position], **_shifts(scored, index)})
+    return pd.DataFrame(lines)
+
+
+def _shifts(scored: Scored, index: np.ndarray) -> dict[str, float]:
+    grading, cells = scored.yardstick.method.grading, scored.cells
+    shifts = np.abs(index - scored.index)[cells]
+    line = {
+        "mean_shift": shifts.mean(),
+        "largest_shift": shifts.max(),
+        "grade_holds": np.mean(grading.place(index[cells]) == grading.place(scored.index[cells])),
+    }
+    if scored.is_panel:
+        moves = np.abs(ranks(index.T).T - scored.ranks)[cells]
+        line |= {"mean_rank_shift": moves.mean(), "largest_rank_shift": moves.max()}
+    return line
+
+
 def _drawer(scored: Scored, seed: int) -> Callable[[np.ndarray, int], np.ndarray]:
     """A function from rows and a year to their indices, by row and draw. A draw is one method for all."""
-    method, random = scored.yardstick.method, np.random.default_rng(seed)
-    weights = _drawn_weights(scored, random)
-    variants = [scored.scores]
-    if "normalisation" in method.vary:
-        others = [name for name in RIVAL_NORMALISATIONS if name != scored.yardstick.normalisation]
-        variants += [_normalised(scored, name) for name in others]
+    method = scored.yardstick.method
+    variants = [scored.scores, *(_rival_scores(scored).values() if "normalisation" in method.vary else ())]
     combiners = [scored.yardstick.aggregation]
     if "aggregation" in method.vary:
         combiners = list(aggregations(method.floor).values())
     pairs = list(product(variants, combiners))
-    batches = np.array_split(weights, len(pairs), axis=1)
+    batches = np.array_split(_drawn_weights(scored, seed), len(pairs), axis=1)
 
     def drawn(rows: np.ndarray, year: int) -> np.ndarray:
         work = zip(pairs, batches, strict=True)
@@ -64,43 +102,33 @@ def _drawer(scored: Scored, seed: int) -> Callable[[np.ndarray, int], np.ndarray
     return drawn
 
 
-def _drawn_weights(scored: Scored, random: np.random.Generator) -> np.ndarray:
+def _drawn_weights(scored: Scored, seed: int) -> np.ndarray:
     """By indicator and draw: a rule's weights, each then moved by up to `weight_noise` of itself."""
-    yardstick, method = scored.yardstick, scored.yardstick.method
-    rules = [yardstick.weights]
-    if "rule" in method.vary and any(scale.varies for scale in yardstick.scales):
-        shared = {each.name: getattr(method, each.name) for each in fields(Method)}
-        rivals = [INDICES[name](**shared) for name in RIVAL_RULES]
-        rules += [replace(yardstick, method=rival).weights for rival in rivals if rival != method]
+    method = scored.yardstick.method
+    rules = [scored.yardstick.weights, *(_rival_weights(scored).values() if "rule" in method.vary else ())]
     weights = np.array(rules)[np.arange(method.draws) % len(rules)].T
     if "weights" in method.vary:
-        weights = weights * random.uniform(1 - method.weight_noise, 1 + method.weight_noise, weights.shape)
+        noise = np.random.default_rng(seed).uniform(-1, 1, weights.shape)
+        by_name = np.argsort(np.argsort(scored.readings.names))  # so that their order does not matter
+        weights = weights * (1 + method.weight_noise * noise[by_name])
     return weights / weights.sum(axis=0)
 
 
-def _normalised(scored: Scored, normalisation: Any) -> np.ndarray:
-    """The scores under another normalisation, where it can give them."""
-    rival = replace(scored.yardstick, method=replace(scored.yardstick.method, normalisation=normalisation))
-    scores = rival.scores(scored.readings.values)
-    return np.where(np.isnan(scores) | ~rival.usable, scored.scores, scores)
+def _rival_weights(scored: Scored) -> dict[str, np.ndarray]:
+    yardstick, method = scored.yardstick, scored.yardstick.method
+    if not any(scale.varies for scale in yardstick.scales):
+        return {}
+    shared = {each.name: getattr(method, each.name) for each in fields(Method)}
+    rivals = {name: INDICES[name](**shared) for name in RIVAL_RULES}
+    return {name: replace(yardstick, method=each).weights for name, each in rivals.items() if each != method}
 
 
-def leave_one_out(scored: Scored) -> pd.DataFrame:
-    """How far scores, grades and ranks move when the index is rebuilt without each indicator."""
-    yardstick, cells = scored.yardstick, scored.cells
-    grading, weighted = yardstick.method.grading, np.flatnonzero(yardstick.weights)
-    lines = []
-    for position in weighted if len(weighted) > 1 else ():
-        index = yardstick.aggregation(scored.scores, yardstick.weights_without(position))
-        shifts = np.abs(index - scored.index)[cells]
-        line = {
-            "left_out": scored.readings.names[position],
-            "mean_shift": shifts.mean(),
-            "largest_shift": shifts.max(),
-            "grade_holds": np.mean(grading.place(index[cells]) == grading.place(scored.index[cells])),
-        }
-        if scored.is_panel:
-            moves = np.abs(ranks(index.T).T - scored.ranks)[cells]
-            line |= {"mean_rank_shift": moves.mean(), "largest_rank_shift": moves.max()}
-        lines.append(line)
-    return pd.DataFrame(lines)
+def _rival_scores(scored: Scored) -> dict[str, np.ndarray]:
+    """The scores under the other normalisations, where those can give them."""
+    yardstick, rivals = scored.yardstick, {}
+    for name in RIVAL_NORMALISATIONS:
+        if name != yardstick.normalisation:
+            rival = replace(yardstick, method=replace(yardstick.method, normalisation=name))
+            scores = rival.scores(scored.readings.values)
+            rivals[str(name)] = np.where(np.isnan(scores) | ~rival.usable, scored.scores, scores)
+    return rivals

@@ -26,8 +26,8 @@ class Manual(Method):
         if lacking := [name for name in indicators if name not in stated]:
             example = ", ".join(f"{name}: {stated.get(name, 1):g}" for name in indicators)
             raise InputError(
-                f"index=manual needs a weight for {listing(lacking)}. Add 'weight' to each indicator, or write:\n"
-                f"  index: {{name: manual, weights: {{{example}}}}}"
+                f"index=manual needs a weight for {listing(lacking)}. Add 'weight' to each indicator, "
+                f"or write:\n  index: {{name: manual, weights: {{{example}}}}}"
             )
         for name, weight in stated.items():
             if not (math.isfinite(weight) and weight >= 0):

@@ -1,0 +1,104 @@
+"""How well the index would have been forecast, by each model and each approach."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.panel import Panel
+from joulecast.core.result import Result, Table
+from joulecast.core.words import listing, span
+from joulecast.evaluation.backtest import Backtest, backtest
+from joulecast.evaluation.comparison import compare
+from joulecast.evaluation.metrics import COVERAGE, headline, scores
+from joulecast.evaluation.splits import make_split
+from joulecast.index.forecaster import APPROACHES, INDEX, IndexForecaster
+from joulecast.index.scored import outside
+from joulecast.studies.accuracy import BASELINES, PERCENT, accuracy
+from joulecast.studies.index_view import View
+from joulecast.studies.models import is_tuned
+from joulecast.studies.spec import Study
+
+APPROACH_WORDS = {
+    "indicators": "from forecasts of its indicators (approach 1)",
+    "direct": "from its own history (approach 2)",
+    "combined": "as the mean of a forecast from its indicators and one from its own history",
+}
+SOUND = (
+    "At each origin of the backtest, the scales and weights are fitted again on the years known by then, "
+    "and both the forecast and the outcome are measured on them."
+)
+LOOK_AHEAD = (
+    "With index.look_ahead, the backtest uses the scales and weights of all reference years, test years "
+    "among them. Its errors are therefore not those of a true forecast."
+)
+
+
+def track_record(
+    study: Study, view: View, models: Mapping[str, IndexForecaster], panel: Panel, years_ahead: int
+) -> Result:
+    split, series, chosen = make_split(study.split), APPROACHES[view.method.route], next(iter(models))
+    tests = {}
+    for label, model in models.items():
+        if label == chosen:
+            tests[label] = backtest(model, panel, split, years_ahead, tuned=is_tuned(study))
+        else:
+            # A baseline extends the index's own history, so skill means the same under every approach.
+            wanted = [APPROACHES["direct"]] if label in BASELINES else list(APPROACHES.values())
+            tests[label] = backtest(model, panel, split, years_ahead, series=wanted)
+    of_index = {
+        label: test.only(APPROACHES["direct"] if label in BASELINES and label != chosen else series, INDEX)
+        for label, test in tests.items()
+    }
+    result = accuracy(of_index, years_ahead, lambda name: INDEX)
+    labelled = Result(cautions=(LOOK_AHEAD,)) if view.method.look_ahead else Result(method=(SOUND,))
+    if (own := of_index[chosen].frame).empty:
+        return result.then(labelled)
+    tables = {
+        "approaches": _approaches(tests, of_index["naive"], own),
+        "indicator_errors": _indicator_errors(tests[chosen].frame, chosen),
+    }
+    return labelled.then(_in_points(result, own)).then(Result(tables=tables))
+
+
+def _in_points(result: Result, own: pd.DataFrame) -> Result:
+    """An index has no natural zero, so its errors are told in points and not as percentages."""
+    table = result.tables["accuracy"]
+    summary, verdicts = (
+        table.frame.set_index("model"),
+        result.tables["comparisons"].frame.set_index("against"),
+    )
+    first, baselines = summary.iloc[0], [name for name in BASELINES if name in verdicts.index]
+    beside = listing(f"{summary.at[name, 'mae']:.3f} for {name}" for name in baselines)
+    sentence = (
+        f"In backtests on {span(own['year'].min(), own['year'].max())}, {first.name} missed the index by "
+        f"{first['mae']:.3f} on average, beside {beside} (against {baselines[0]}: "
+        f"{verdicts.at[baselines[0], 'verdict']}); its 80% range held {first['in_80_band']:.0f}% of the time."
+    )
+    note = "MAPE exaggerates errors where an index is near 0; go by MAE or MASE."
+    table = replace(table, notes=(*table.notes, note), headline=False)
+    return replace(result, answer=(sentence,), tables={**result.tables, "accuracy": table})
+
+
+def _approaches(tests: Mapping[str, Backtest], naive: Backtest, own: pd.DataFrame) -> Table:
+    lines = []
+    for label, test in tests.items():
+        for name, series in APPROACHES.items():
+            if len(frame := test.only(series, INDEX).frame):
+                means = headline(scores(frame), lambda name: INDEX)
+                errors = {metric: means[metric] for metric in ("mae", "rmse", "mase", *COVERAGE)}
+                skill = 100 * compare(frame, naive.frame).skill
+                lines.append({"model": label, "approach": name, **errors, "skill": skill})
+    notes = ["Skill is how much lower the MASE is than that of naive, which repeats the last value."]
+    if beyond := np.mean(outside(own["actual"].to_numpy())):
+        notes.append(f"On the scale of their origin, {beyond:.0%} of the outcomes lie outside 0 to 1.")
+    caption = f"Out-of-sample error on {span(own['year'].min(), own['year'].max())}, by approach"
+    return Table(pd.DataFrame(lines), caption, PERCENT | {"skill": "%"}, tuple(notes), headline=True)
+
+
+def _indicator_errors(frame: pd.DataFrame, chosen: str) -> Table:
+    by_series = scores(frame[~frame["series"].isin(APPROACHES.values())])
+    means = by_series.groupby("series", as_index=False)[["mape", "mase", *COVERAGE]].mean()
+    note = "MAPE leaves out series with zero or negative outcomes. A MASE of 1 is the mean yearly change."
+    return Table(means, f"Backtest error of {chosen} on each indicator", PERCENT, (note,))
