@@ -1,0 +1,3 @@
+from joulecast.app.cli import main
+
+raise SystemExit(main())

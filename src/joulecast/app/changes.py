@@ -1,0 +1,126 @@
+"""What differs between two runs: settings, code, data, metrics, forecasts, grades and odds."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from joulecast.app.record import flat_params
+from joulecast.app.stored import StoredRun
+from joulecast.core import words
+from joulecast.core.result import Table
+
+TOLERANCE = 1e-9  # relative; another processor may round the last digits differently
+MOST_LINES = 12
+KEYS = ("entity", "scenario", "series", "target", "indicator", "year")
+# table -> its caption, and the column that is followed
+FOLLOWED = {
+    "weights": ("Weights that changed", "weight"),
+    "index": ("Grades that changed", "grade"),
+    "forecast": ("Forecasts that changed", "forecast"),
+    "targets": ("Odds that changed", "probability"),
+}
+
+
+def causes(before: StoredRun, after: StoredRun) -> list[Table]:
+    """Differences in what went in."""
+    settings = [flat_params(run.config) | _code(run) for run in (before, after)]
+    tables = [_side_by_side("Settings and versions that differ", "setting", *settings)]
+    tables.append(
+        _changed("Data that were revised, added or removed", before.input(), after.input(), "value")
+    )
+    return [table for table in tables if table]
+
+
+def effects(before: StoredRun, after: StoredRun) -> list[Table]:
+    """Differences in what came out."""
+    tables = [_side_by_side("Metrics that differ", "metric", before.metrics, after.metrics)]
+    for name, (caption, column) in FOLLOWED.items():
+        tables.append(_changed(caption, before.table(name), after.table(name), column))
+    return [table for table in tables if table]
+
+
+def mismatches(before: StoredRun, after: StoredRun) -> Iterator[str]:
+    """Each stored metric or table whose numbers were not repeated. A later release may add more."""
+    for key, value in before.metrics.items():
+        if not _equal(value, after.metrics.get(key)):
+            yield key
+    for name in before.table_names():
+        old, new = before.table(name), after.table(name)
+        if old is not None and name != "iamc" and not _repeats(old.select_dtypes("number"), new):
+            yield f"{name}.csv"
+
+
+def _repeats(old: pd.DataFrame, new: pd.DataFrame | None) -> bool:
+    if new is None or len(new) != len(old) or not set(old) <= set(new):
+        return old.empty
+    return all(_close(old[column], pd.to_numeric(new[column], errors="coerce")).all() for column in old)
+
+
+def _close(old: pd.Series, new: pd.Series) -> np.ndarray:
+    return np.isclose(old.to_numpy(float), new.to_numpy(float), rtol=TOLERANCE, atol=0, equal_nan=True)
+
+
+def _equal(old: Any, new: Any) -> bool:
+    numbers = isinstance(old, int | float) and isinstance(new, int | float)
+    return bool(np.isclose(old, new, rtol=TOLERANCE, atol=0)) if numbers else old == new
+
+
+def _code(run: StoredRun) -> dict[str, str]:
+    plugins = {f"plugin {name}": digest[:12] for name, digest in run.provenance["plugins"].items()}
+    return run.provenance["versions"] | plugins
+
+
+def _side_by_side(caption: str, kind: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Table | None:
+    differing = [key for key in {**old, **new} if not _equal(old.get(key), new.get(key))]
+    # Another option has other settings, which would only bury the change itself.
+    lines = [
+        (k, old.get(k), new.get(k)) for k in differing if "." not in k or k.split(".")[0] not in differing
+    ]
+    return Table(pd.DataFrame(lines, columns=[kind, "before", "after"]), caption) if lines else None
+
+
+def _changed(caption: str, old: pd.DataFrame | None, new: pd.DataFrame | None, column: str) -> Table | None:
+    """The lines whose `column` differs, or that only one table has. The largest changes come first."""
+    if old is None or new is None or column not in old or column not in new:
+        return None
+    keys = [key for key in KEYS if key in old or key in new]
+    sides = [
+        frame.assign(**{key: "trend" for key in keys if key not in frame})[[*keys, column]].rename(
+            columns={column: side}
+        )
+        for side, frame in (("before", old), ("after", new))
+    ]
+    both = sides[0].merge(sides[1], how="outer", on=keys)
+    units = {}
+    if column == "grade":
+        lines = both[both["before"].fillna("") != both["after"].fillna("")]
+    else:
+        lines = both[~_close(both["before"], both["after"])]
+        change = lines["after"] - lines["before"]
+        absolute = column in ("probability", "weight")
+        lines = lines.assign(change=change if absolute else 100 * change / lines["before"].abs())
+        lines = lines.sort_values("change", key=abs, ascending=False, kind="stable")
+        units = {} if absolute else {"change": "%"}
+    if lines.empty:
+        return None
+    one_sided = int(lines[["before", "after"]].isna().any(axis=1).sum())
+    counts = f"{len(lines) - one_sided:,} of {words.count(len(both), 'value')} changed"
+    note = f"{counts}, and {one_sided:,} are in one run only." if one_sided else f"{counts}."
+    odds = ("before", "after") if column == "probability" else ()
+    return Table(lines.reset_index(drop=True), caption, units, (note,), odds)
+
+
+def shortened(table: Table) -> Table:
+    """For the terminal."""
+    if len(table.frame) <= MOST_LINES:
+        return table
+    note = f"{len(table.frame) - MOST_LINES:,} more lines are not shown."
+    return replace(table, frame=table.frame.head(MOST_LINES), notes=(*table.notes, note))
+
+
+def scored_alike(before: StoredRun, after: StoredRun) -> bool:
+    old, new = before.table("backtest"), after.table("backtest")
+    return old is None or new is None or _repeats(old[["origin", "year", "actual"]], new)

@@ -1,0 +1,137 @@
+"""One job: a study and its data, run and saved. It knows nothing of MLflow, so that workers never load it."""
+
+from __future__ import annotations
+
+import json
+import math
+import time
+import traceback
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from joulecast.app.plugins import Plugin, cause
+from joulecast.app.record import FORMAT, INPUT, METRIC_KEYS, PROVENANCE, Record, digest, flat_params, versions
+from joulecast.core import words
+from joulecast.core.errors import InputError, unknown
+from joulecast.core.result import Result
+from joulecast.data.load import Dataset, table_to_csv
+from joulecast.evaluation.backtest import CASE
+from joulecast.report.folder import FORMATS, save
+from joulecast.studies.groups import resolved
+from joulecast.studies.run import run_study
+from joulecast.studies.spec import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    experiment: str
+    study: Study
+    dataset: Dataset | None
+    plugins: tuple[Plugin, ...] = ()
+    name: str = ""
+    variant: str = ""
+    command: str = ""
+
+    @cached_property
+    def config(self) -> dict:
+        return resolved(self.study)
+
+    @cached_property
+    def params(self) -> dict[str, str]:
+        params = {"experiment": self.experiment, **flat_params(self.config)}
+        params["version"] = f"{versions()['joulecast']}+{digest(versions(), 7)}"
+        plugins = ", ".join(f"{plugin.path.name} #{plugin.digest[:12]}" for plugin in self.plugins)
+        return params | {key: text for key, text in (("variant", self.variant), ("plugins", plugins)) if text}
+
+    @property
+    def fingerprint(self) -> str:
+        return self.dataset.fingerprint if self.dataset else ""
+
+    @cached_property
+    def key(self) -> str:
+        """The same for jobs with the same settings, data, code and libraries."""
+        return digest([self.params | {"variant": ""}, self.fingerprint])
+
+    def compute(self) -> Result:
+        return replace(run_study(self.study, self.dataset), config=self.config, command=self.command)
+
+    def save(self, result: Result, folder: Path, formats: Sequence[str]) -> None:
+        provenance = {
+            "format": FORMAT,
+            "experiment": self.experiment,
+            "data": self.fingerprint,
+            "plugins": {plugin.path.name: plugin.digest for plugin in self.plugins},
+            "versions": versions(),
+        }
+        extra: dict[str, str | bytes] = {PROVENANCE: json.dumps(provenance, indent=2) + "\n"}
+        if self.dataset:
+            extra[INPUT] = table_to_csv(self.dataset.table)
+        save(result, folder, formats, extra)
+
+    def finished(self, result: Result, started: int) -> Record:
+        metrics = dict.fromkeys(METRIC_KEYS, math.nan) | dict(result.metrics)
+        return replace(
+            self._record(started, _scoring(result) | {"answer": " ".join(result.answer)[:4000]}),
+            metrics={key: _defined(value) for key, value in metrics.items()},
+            curves={
+                name: [(int(step), _defined(value)) for step, value in curve.items()]
+                for name, curve in result.curves.items()
+            },
+        )
+
+    def failed(self, error: BaseException, started: int) -> Record:
+        trace = "" if isinstance(error, InputError) else "".join(traceback.format_exception(error))
+        return replace(self._record(started, {}), error=cause(error), trace=trace)
+
+    def _record(self, started: int, tags: Mapping[str, str]) -> Record:
+        own = {
+            "format": str(FORMAT),
+            "job": self.key,
+            "data": self.fingerprint,
+            "command": self.command[:4000],
+        }
+        own |= {f"plugin.{at}": plugin.digest for at, plugin in enumerate(self.plugins)}
+        name = self.name or self.experiment
+        return Record(self.experiment, name, self.params, {**own, **tags}, started=started, ended=now())
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def formats_named(written: str | None, default: Sequence[str] = FORMATS) -> tuple[str, ...]:
+    names = {None: default, "all": FORMATS, "none": ()}.get(written)
+    if names is None:
+        names = [name.strip() for name in str(written).split(",")]
+    for name in names:
+        if name not in FORMATS:
+            raise unknown("format", name, ["all", "none", *FORMATS])
+    return tuple(name for name in FORMATS if name in names)
+
+
+def _defined(value: float | None) -> float:
+    return float(value) if value is not None and math.isfinite(value) else math.nan
+
+
+def _scoring(result: Result) -> dict[str, str]:
+    """What the metrics were measured on, so that unlike runs are never ranked together."""
+    if "backtest" not in result.tables or result.tables["backtest"].frame.empty:
+        return {"cases": digest(result.config.get("contest"))}
+    scored = result.tables["backtest"].frame.sort_values(CASE)
+    series = scored["series"].unique()
+    what = series[0] if len(series) == 1 else words.count(len(series), "series", "series")
+    years = words.span(scored["year"].min(), scored["year"].max())
+    origins = words.span(scored["origin"].min(), scored["origin"].max())
+    return {
+        "cases": _hashed(scored[CASE]),
+        "truth": _hashed(scored[["actual"]].astype("float32")),
+        "scored": f"{what} in {years}, forecast from {origins}",
+    }
+
+
+def _hashed(frame: pd.DataFrame) -> str:
+    return digest([frame[column].tolist() for column in frame])

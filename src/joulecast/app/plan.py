@@ -1,0 +1,159 @@
+"""From a request to its jobs: every combination, checked, with those that cannot differ run once."""
+
+from __future__ import annotations
+
+import math
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, NamedTuple
+
+import yaml
+
+from joulecast.app.composition import composed_options
+from joulecast.app.job import Job
+from joulecast.app.overrides import MOST_JOBS, Request, values_of
+from joulecast.app.plugins import Plugin
+from joulecast.app.record import label, short, telling_keys
+from joulecast.core import words
+from joulecast.core.errors import InputError, unknown
+from joulecast.data.load import Dataset, load
+from joulecast.studies.groups import TABLES, chosen, setting_names
+from joulecast.studies.layers import REMOVE, Settings, covers, overridden
+from joulecast.studies.loader import VARIANTS, Draft, read_draft
+from joulecast.studies.models import canonical
+from joulecast.studies.spec import Study
+
+
+@dataclass(frozen=True)
+class Plan:
+    jobs: tuple[Job, ...]
+    combinations: int
+    is_sweep: bool
+    name: str  # of the sweep
+
+    def described(self) -> str:
+        if not self.is_sweep:
+            return yaml.safe_dump(self.jobs[0].config, allow_unicode=True, sort_keys=False).rstrip()
+        return "\n".join([*(job.name for job in self.jobs), self.size()])
+
+    def size(self) -> str:
+        alike = self.combinations - len(self.jobs)
+        note = f" ({alike:,} more of the {self.combinations:,} combinations cannot differ from them)"
+        return f"{words.count(len(self.jobs), 'job')}{note if alike else ''}."
+
+
+class _Point(NamedTuple):
+    draft: Draft
+    variant: str
+    changes: Settings
+
+
+def plan(request: Request, plugins: tuple[Plugin, ...] = ()) -> Plan:
+    typed = {key: values for key, values in request.axes.items() if key != "experiment"}
+    experiments = request.axes.get("experiment", [None])
+    drafts = [read_draft(request.sources, name if name is None else str(name)) for name in experiments]
+    points = _without_foreign_settings([point for draft in drafts for point in _points(draft, typed)])
+    is_sweep = request.multirun or len(points) > 1
+    datasets: dict[str, Dataset] = {}
+    jobs: dict[str, Job] = {}
+    for draft, variant, changes in points:
+        study = draft.study(changes | {"sweep": REMOVE}, composed_options)
+        name = draft.name or (study.data and study.data.name) or "study"
+        job = Job(
+            name, canonical(study) if is_sweep else study, _dataset(study, datasets), plugins, "", variant
+        )
+        jobs.setdefault(job.key, job)
+    keys = telling_keys([job.params for job in jobs.values()])
+    asked = " ".join(_asked(key, values) for key, values in typed.items() if values != [REMOVE])
+    named = [
+        replace(
+            job,
+            name=label(job.params, keys) or asked or job.variant,
+            command=_command(job, request, is_sweep),
+        )
+        for job in jobs.values()
+    ]
+    return Plan(tuple(named), len(points), is_sweep, f"sweep {asked or ' '.join(keys)}".strip())
+
+
+def _points(draft: Draft, typed: Mapping[str, list[Any]]) -> Iterator[_Point]:
+    """The study's own sweep, less what the command line decides, times the command line's."""
+    sweep = overridden(draft.settings, {key: typed[key][0] for key in typed if covers("sweep", key)}).get(
+        "sweep"
+    )
+    where = f"{draft.file}: sweep" if draft.file else "sweep"
+    if not isinstance(sweep, dict | None):
+        raise InputError(f"{where}: give each key a list of values, as in {{seed: [0, 1, 2]}}.")
+    own = dict(sweep or {})
+    variants = _variants(own.pop(VARIANTS, {"": {}}), typed.get("variant"), where)
+    axes = {key: _listed(key, values, where) for key, values in own.items()}
+    typed = {key: values for key, values in typed.items() if key != "variant" and not covers("sweep", key)}
+    axes = _uncovered(axes, typed) | typed
+    if (size := len(variants) * math.prod(map(len, axes.values()))) > MOST_JOBS:
+        raise InputError(f"The sweep has {size:,} combinations, and the limit is {MOST_JOBS:,}. Split it.")
+    for (variant, changes), values in product(variants.items(), product(*axes.values())):
+        yield _Point(draft, variant, _uncovered(changes or {}, typed) | dict(zip(axes, values, strict=True)))
+
+
+def _uncovered(changes: Mapping[str, Any], typed: Mapping[str, Any]) -> Settings:
+    return {key: value for key, value in changes.items() if not any(covers(own, key) for own in typed)}
+
+
+def _variants(variants: Any, wanted: Sequence[Any] | None, where: str) -> Mapping[str, Settings]:
+    if not (
+        variants and isinstance(variants, dict) and all(isinstance(v, dict | None) for v in variants.values())
+    ):
+        raise InputError(f"{where}.variants: name each set of changes, as in {{plain: {{tuner: none}}}}.")
+    for name in wanted or ():
+        if name not in variants:
+            raise unknown("variant", name, filter(None, variants))
+    return {name: variants[name] for name in wanted or variants}
+
+
+def _listed(key: str, values: Any, where: str) -> list[Any]:
+    if isinstance(values, str) and values.startswith("range("):
+        return values_of(key, values)
+    if not (values and isinstance(values, list)):
+        raise InputError(f"{where}.{key}: give a list of values, as in [a, b], or range(10).")
+    return values
+
+
+def _without_foreign_settings(points: list[_Point]) -> list[_Point]:
+    """In `forecaster=svr,arima forecaster.kernel=rbf`, the kernel is for the options that have one."""
+    foreign = [_foreign_settings(point) for point in points]
+    used = {key for point, keys in zip(points, foreign, strict=True) for key in point.changes.keys() - keys}
+    return [
+        point._replace(changes={k: v for k, v in point.changes.items() if k not in keys & used})
+        for point, keys in zip(points, foreign, strict=True)
+    ]
+
+
+def _foreign_settings(point: _Point) -> set[str]:
+    paths = [key.split(".") for key in point.changes]
+    paths = [path for path in paths if path[0] in TABLES and path[1:] and path[1] != "name"]
+    if not paths:
+        return set()
+    settings = overridden(point.draft.settings, point.changes)
+    names = chosen({group: settings.get(group) for group in TABLES})
+    return {".".join(path) for path in paths if path[1] not in setting_names(path[0], names[path[0]])}
+
+
+def _dataset(study: Study, loaded: dict[str, Dataset]) -> Dataset | None:
+    if study.data is None:
+        return None
+    key = study.data.model_dump_json()
+    if key not in loaded:
+        loaded[key] = load(study.data)
+    return loaded[key]
+
+
+def _asked(key: str, values: list[Any]) -> str:
+    return f"{key}={short(','.join(short(value) for value in values))}"
+
+
+def _command(job: Job, request: Request, is_sweep: bool) -> str:
+    """A job of a sweep has no command of its own, so its saved config stands in."""
+    plugins = [word for plugin in job.plugins for word in ("--plugin", plugin.path.name)]
+    return shlex.join(["joulecast", "run", *(["config.yaml", *plugins] if is_sweep else request.typed)])

@@ -1,0 +1,199 @@
+"""Runs ranked against those that were scored on the same data and years, with seeds pooled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from joulecast.app.record import METRIC_KEYS, Record, label, telling_keys
+from joulecast.app.stored import read_table
+from joulecast.core import words
+from joulecast.core.errors import unknown
+from joulecast.core.result import Table
+from joulecast.evaluation.backtest import CASE
+from joulecast.evaluation.comparison import compare
+from joulecast.report.terminal import print_table
+
+FileOf = Callable[[Record, str], Path | None]
+HIGHER_IS_BETTER = ("skill", "skill_drift", "r2")
+SHOWN = ("mape", "mase", "skill", "evaluations")
+UNITS = {"mape": "%", "mape_sd": "%"}
+TOP = 20
+RIVALS = 4  # tested against the leader
+
+
+class Ranking:
+    def __init__(self, records: Iterable[Record], metric: str | None = None) -> None:
+        """`records` come newest first, and only the newest of identical runs counts."""
+        groups: dict[tuple[str, str], dict[frozenset, Record]] = {}
+        for record in records:
+            alike = groups.setdefault((record.tags.get("data", ""), record.tags["cases"]), {})
+            alike.setdefault(frozenset(record.params.items()), record)
+        everyone = [record for alike in groups.values() for record in alike.values()]
+        if metric and metric not in (known := {key: 0 for record in everyone for key in record.metrics}):
+            raise unknown("metric", metric, known)
+        self.leagues = [_League.of(list(alike.values()), metric) for alike in groups.values()]
+        # Each line must be recognisable among the other tables' lines too.
+        self.keys = telling_keys([{**record.params, "seed": ""} for record in everyone])
+
+    def tables(self, file_of: FileOf, top: int = TOP) -> list[Table]:
+        tables = []
+        for place, league in enumerate(self.leagues, 1):
+            apart = f"Group {place} of {len(self.leagues)}. " if len(self.leagues) > 1 else ""
+            tables += [
+                league.ranked(self._keys_of(league), top, apart),
+                league.effects(),
+                league.duels(file_of),
+            ]
+        return [table for table in tables if table is not None]
+
+    def export(self) -> pd.DataFrame:
+        """Every line of every group, with all its metrics."""
+        frames = [
+            league.frame(self._keys_of(league)).assign(
+                group=place,
+                ranked_by=league.metric,
+                scored_on=league.scored,
+                run_ids=[" ".join(run.run_id for run in runs) for runs in league.setups],
+            )
+            for place, league in enumerate(self.leagues, 1)
+        ]
+        return pd.concat(frames, ignore_index=True)
+
+    def _keys_of(self, league: _League) -> list[str]:
+        if len(self.leagues) == 1:
+            return league.factors or ["experiment", "forecaster"]
+        shared = [
+            key for key in self.keys if key in ("variant", "experiment", "index", "forecaster", "split")
+        ]
+        shared = [key for key in shared if any(key in runs[0].params for runs in league.setups)]
+        return list(dict.fromkeys([*shared, *league.factors])) or ["experiment", "forecaster"]
+
+
+def show_tables(tables: Sequence[Table]) -> None:
+    for table in tables:
+        print()
+        print_table(table)
+
+
+@dataclass(frozen=True, eq=False)
+class _League:
+    """Runs that can be ranked together. A setup is the runs that differ only in their seed."""
+
+    setups: list[list[Record]]  # best first
+    scores: pd.DataFrame  # a line for each setup: each metric's mean and standard deviation
+    factors: list[str]
+    metric: str
+
+    @classmethod
+    def of(cls, records: list[Record], metric: str | None) -> _League:
+        pooled: dict[frozenset, list[Record]] = {}
+        for record in records:
+            pooled.setdefault(frozenset({**record.params, "seed": ""}.items()), []).append(record)
+        setups = list(pooled.values())
+        values = pd.DataFrame([run.metrics for runs in setups for run in runs], dtype=float)
+        values = values[[key for key in values if key in (*METRIC_KEYS, metric) or "_by_" not in key]]
+        metric = metric if metric in values else _usual_metric(values, records)
+        by_setup = values.groupby(np.repeat(np.arange(len(setups)), [len(runs) for runs in setups]))
+        scores = by_setup.mean(skipna=False).join(by_setup.std().add_suffix("_sd"))
+        scores = scores.sort_values(metric, ascending=metric not in HIGHER_IS_BETTER, kind="stable")
+        setups = [setups[at] for at in scores.index]
+        factors = telling_keys([{**runs[0].params, "seed": ""} for runs in setups])
+        return cls(setups, scores.reset_index(drop=True), factors, str(metric))
+
+    @property
+    def scored(self) -> str:
+        run = self.setups[0][0]
+        data = f"{run.params['data']} (data {run.tags['data'][:8]})" if run.tags.get("data") else ""
+        return ": ".join(filter(None, [data, run.tags.get("scored")])) or run.experiment
+
+    def frame(self, keys: Sequence[str]) -> pd.DataFrame:
+        rank = self.scores[self.metric].rank(method="min", ascending=self.metric not in HIGHER_IS_BETTER)
+        named = {key: [runs[0].params.get(key, "") for runs in self.setups] for key in keys}
+        lead = pd.DataFrame({"rank": rank.astype("Int64"), **named, "seeds": list(map(len, self.setups))})
+        return lead.join(self.scores, rsuffix="_metric")
+
+    def ranked(self, keys: Sequence[str], top: int, apart: str) -> Table:
+        frame = self.frame(keys).assign(run=[runs[0].run_id[:8] for runs in self.setups])
+        pooled = ["seeds", self.metric, f"{self.metric}_sd"] if frame["seeds"].max() > 1 else [self.metric]
+        others = [key for key in SHOWN if key != self.metric and key in frame and frame[key].fillna(0).any()]
+        notes = []
+        if apart:
+            notes.append("Groups were scored on different data or years, so they are ranked apart.")
+        if len({runs[0].tags.get("truth") for runs in self.setups}) > 1:
+            notes.append(
+                "These runs forecast differently built series, such as different indices, so their errors do "
+                "not compare. Skill does: it is the share by which a run's MASE is below naive's."
+            )
+        if len(frame) > top:
+            notes.append(f"{len(frame) - top:,} more are not shown: see the exported table, or use --top.")
+        runs = words.count(int(frame["seeds"].sum()), "run")
+        caption = f"{apart}{runs} ranked by {self.metric}, on {self.scored}"
+        return Table(frame[["rank", *keys, *pooled, *others, "run"]].head(top), caption, UNITS, tuple(notes))
+
+    def effects(self) -> Table | None:
+        """With one factor the ranking says it all."""
+        if len(self.factors) < 2:
+            return None
+        levels = self.frame(self.factors)[self.factors].set_axis(range(len(self.factors)), axis=1)
+        lines = []
+        for at, factor in enumerate(self.factors):
+            rest = levels.drop(columns=at).apply(tuple, axis=1).factorize()[0]
+            grid = self.scores[self.metric].groupby([rest, levels[at]]).mean().unstack()
+            for value in levels[at].unique()[:TOP]:
+                change = (grid[value] - grid[levels[at][0]]).dropna()
+                lines.append((factor, value, grid[value].mean(), change.mean(), len(change)))
+        frame = pd.DataFrame(lines, columns=["factor", "value", f"mean_{self.metric}", "effect", "pairs"])
+        note = (
+            "The effect is the mean change from the leader's value, over pairs that differ in nothing else."
+        )
+        return Table(frame, f"Effect of each factor on {self.metric}", notes=(note,))
+
+    def duels(self, file_of: FileOf) -> Table | None:
+        leader = self.setups[0]
+        truth = leader[0].tags.get("truth")
+        rivals = [runs for runs in self.setups[1:] if truth and runs[0].tags.get("truth") == truth][:RIVALS]
+        own = _pooled_backtest(leader, file_of) if rivals else None
+        lines = []
+        for runs in rivals:
+            if own is not None and (theirs := _pooled_backtest(runs, file_of)) is not None:
+                test = compare(own, theirs)
+                lines.append(
+                    (label(runs[0].params, self.factors), 100 * test.skill, test.p_value, test.verdict)
+                )
+        if not lines:
+            return None
+        return Table(
+            pd.DataFrame(lines, columns=["against", "skill", "p_value", "verdict"]),
+            f"The leader, {label(leader[0].params, self.factors)}, against the next",
+            {"skill": "%"},
+            (
+                "Diebold-Mariano tests on paired scaled errors, averaged over seeds. The leader was chosen "
+                "on these same errors, which flatters it.",
+            ),
+        )
+
+
+def _usual_metric(values: pd.DataFrame, records: Sequence[Record]) -> str:
+    """MAPE within one unit, MASE across units, and skill where even the truth differs."""
+    defined = [key for key in values if values[key].notna().all()]
+    if len({record.tags.get("truth") for record in records}) > 1:
+        return "skill"
+    if {"mape", "rmse"} <= set(defined):
+        return "mape"
+    return "mase" if "mase" in defined else next((key for key in defined if key != "evaluations"), "mase")
+
+
+def _pooled_backtest(runs: Sequence[Record], file_of: FileOf) -> pd.DataFrame | None:
+    """A backtest whose every error is the mean absolute error over the seeds."""
+    paths = [file_of(run, "backtest.csv") for run in runs]
+    if None in paths:
+        return None
+    frames = pd.concat(read_table(path) for path in paths if path)
+    errors = frames.assign(error=(frames["forecast"] - frames["actual"]).abs())
+    means = errors.groupby(CASE, as_index=False)[["error", "actual", "scale"]].mean()
+    return means.assign(forecast=means["actual"] + means["error"])

@@ -1,0 +1,128 @@
+"""What is tracked about a run, apart from its files. A change to it needs a new FORMAT."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import platform
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from joulecast.core.result import METRICS
+
+FORMAT = 1
+METRIC_KEYS = (*METRICS, "skill", "evaluations")
+INPUT, PROVENANCE, CONFIG = "input.csv", "provenance.json", "config.yaml"
+LIBRARIES = (
+    "numpy",
+    "pandas",
+    "scipy",
+    "scikit-learn",
+    "statsmodels",
+    "xgboost",
+    "xgboost-cpu",
+    "numba",
+    "optuna",
+)
+LONGEST_VALUE = 60
+# Where several parameters change together, the earliest here names the change.
+TELLING_FIRST = ("variant", "experiment", "data", "target", "index", "forecaster", "tuner", "split")
+TELLING_LAST = ("seed", "plugins", "version")
+
+
+@dataclass(frozen=True)
+class Record:
+    """Of the tags, `job` identifies the work, `data` the input table, `cases` the series and years that
+    were scored, and `truth` the values that they were scored against."""
+
+    experiment: str
+    name: str
+    params: Mapping[str, str]
+    tags: Mapping[str, str]
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    curves: Mapping[str, Sequence[tuple[int, float]]] = field(default_factory=dict)
+    started: int = 0  # milliseconds since 1970
+    ended: int = 0
+    error: str = ""  # the cause, if the run failed
+    trace: str = ""  # the traceback, unless the fault was in the input
+    run_id: str = ""
+
+
+def digest(value: Any, length: int = 16) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Of all that can change a number. The hash of the source notices edits in a checkout."""
+    source = hashlib.sha256()
+    for path in sorted(Path(__file__).parents[1].glob("*/**/*.py")):
+        if path.parent.name not in ("app", "report"):
+            source.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    found = {"joulecast": metadata.version("joulecast"), "source": source.hexdigest()[:16]}
+    for name in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found | {"python": platform.python_version()}
+
+
+def flat_params(config: Mapping[str, Any]) -> dict[str, str]:
+    """Short values under fixed keys. Configs that differ in more than title or folder get different ones."""
+    params = {}
+    for key, entry in config.items():
+        if key == "data":
+            params |= _data_params(entry)
+        elif key in (*TELLING_FIRST, "contest") and isinstance(entry, dict):
+            params |= {key if k == "name" else f"{key}.{k}": short(value) for k, value in entry.items()}
+        elif key != "title":
+            params[key] = short(entry)
+    return params
+
+
+def _data_params(data: Mapping[str, Any]) -> dict[str, str]:
+    files = [Path(file["path"]).name for file in data.get("files", ())]
+    rest = {f"data.{k}": short(value) for k, value in data.items() if k not in ("name", "example", "files")}
+    return {"data": short(files or data.get("name") or data.get("example"))} | rest
+
+
+def short(value: Any) -> str:
+    """A value in one short line. One that is cut ends in a hash, so different values stay different."""
+    text = _spelt(value)
+    return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 12]}... #{digest(text, 7)}"
+
+
+def _spelt(value: Any, nested: bool = False) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_spelt(item, True)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        items = ", ".join(_spelt(item, True) for item in value)
+        return f"[{items}]" if nested or not value else items
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def telling_keys(runs: Sequence[Mapping[str, str]]) -> list[str]:
+    """The fewest parameters that tell these runs apart. A setting that follows its option is left out."""
+    keys = {key for params in runs for key in params}
+    middle = sorted(keys - {*TELLING_FIRST, *TELLING_LAST}, key=lambda key: (key.count("."), key))
+    telling, kinds = [], [0] * len(runs)
+    for key in (*TELLING_FIRST, *middle, *TELLING_LAST):
+        finer: dict[tuple[int, str | None], int] = {}
+        split = [
+            finer.setdefault((kind, run.get(key)), len(finer)) for kind, run in zip(kinds, runs, strict=True)
+        ]
+        if len(finer) > max(kinds, default=0) + 1:
+            telling.append(key)
+        kinds = split
+    return telling
+
+
+def label(params: Mapping[str, str], keys: Sequence[str]) -> str:
+    """`forecaster=svr seed=1`. A variant goes by its name alone."""
+    return " ".join(
+        params[key] if key == "variant" else f"{key}={params[key]}" for key in keys if key in params
+    )

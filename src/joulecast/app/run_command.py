@@ -1,0 +1,82 @@
+"""`joulecast run`: its arguments, and the choice between one run and a sweep."""
+
+import argparse
+from dataclasses import replace
+from typing import Any
+
+from joulecast.app import data_options
+
+EPILOG = """\
+overrides:
+  experiment=NAME                         a shipped study
+  data= index= forecaster= tuner= split=  an option of that group; a wrong name lists the right ones
+  forecaster.kernel=rbf                   one setting of an option
+  horizon=2035 seed=1 scenario=NAME       or any other key of a study file
+  tuner=iwoa,pso 'seed=range(10)'         with -m, every combination
+  hydra/launcher=joblib                   with -m, use every core; submitit_slurm sends jobs to SLURM
+
+examples:
+  joulecast run experiment=china_consumption tuner=pso split=rolling
+  joulecast run my.xlsx --target "Total energy" --entity China
+  joulecast run -m study.yaml --plugin my_models.py forecaster=auto,mine"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [STUDY.yaml] [FILE ...] [KEY=VALUE ...] [options]"
+    parser.epilog = EPILOG
+    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("-m", "--multirun", action="store_true", help="sweep over the overrides' values")
+    parser.add_argument("--target", metavar="NAME", help="forecast this series from the others")
+    parser.add_argument(
+        "--drivers", "--driver", metavar="NAME", action="extend", nargs="+", help="explain it by these only"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="print the config or the jobs, and stop")
+    add_output_arguments(parser)
+    data_options.add_arguments(parser)
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", metavar="DIR", help="the result folder; else a new one in results/")
+    parser.add_argument(
+        "--formats",
+        metavar="LIST",
+        help="what to write beside the CSV tables: all, none, or some of page,figures,workbook,latex,iamc",
+    )
+    parser.add_argument(
+        "--plugin",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="a Python file that calls joulecast.register; repeat for more",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from joulecast.app import overrides, plan, plugins, single, sweep
+
+    loaded = plugins.load_files(args.plugin)
+    # `--drivers` takes every word after it, so overrides and files among them are handed back.
+    handed_back = [w for w in args.drivers or () if overrides.is_override(w) or overrides.is_file(w)]
+    drivers = [word for word in args.drivers or () if word not in handed_back]
+    named: dict[str, Any] = {"target": args.target, "drivers": drivers or None}
+    named |= {f"data.{key}": value for key, value in data_options.data_settings(args).items()}
+    request = overrides.parse(
+        [*args.words, *handed_back],
+        {key: value for key, value in named.items() if value is not None},
+        args.multirun,
+    )
+    planned = plan.plan(replace(request, typed=_without_output(args.typed)), loaded)
+    if args.dry_run:
+        print(planned.described())
+        return 0
+    if planned.is_sweep:
+        return sweep.run(planned, request.hydra, args.output, args.formats)
+    single.run(planned.jobs[0], args.output, args.formats)
+    return 0
+
+
+def _without_output(typed: list[str]) -> tuple[str, ...]:
+    """So that the command in a report repeats the run without replacing that report."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("-o", "--output")
+    return tuple(parser.parse_known_args(typed)[1])

@@ -1,0 +1,55 @@
+"""One run from start to end: compute, save, answer, track."""
+
+import sys
+import time
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from joulecast.app.job import Job, formats_named, now
+from joulecast.app.tracker import Tracker
+from joulecast.core.errors import InputError
+from joulecast.report.folder import check_destination
+from joulecast.report.names import safe_names
+from joulecast.report.progress import progress_bar
+from joulecast.report.terminal import show
+
+RESULTS = Path("results")
+
+
+def run(job: Job, output: str | None, formats: str | None, tags: dict[str, str] | None = None) -> Path:
+    """The result folder. The files are written first, so that no trouble with tracking can lose them."""
+    wanted, started, tracker = formats_named(formats), now(), Tracker()
+    check_destination(output or RESULTS / "new")
+    try:
+        with progress_bar():
+            result = job.compute()
+    except InputError:
+        raise
+    except Exception as error:
+        tracker.log(job.failed(error, started))
+        raise
+    folder = Path(output).expanduser() if output else _fresh_folder(job.experiment)
+    job.save(result, folder, wanted)
+    record = job.finished(result, started)
+    try:
+        show(result, folder)
+        sys.stdout.flush()
+    finally:  # also when the reader of a pipe has gone
+        run_id = tracker.log(replace(record, tags={**record.tags, **(tags or {})}), folder).run_id
+    if run_id:
+        print(f"Tracked as run {run_id} in {tracker.place}")
+    tracker.report_trouble(f"The results are safe in {folder}.")
+    return folder
+
+
+def _fresh_folder(experiment: str) -> Path:
+    stem = f"{safe_names([experiment])[0]}-{time.strftime('%Y%m%d-%H%M%S')}"
+    for copy in count(1):
+        folder = RESULTS / (stem if copy == 1 else f"{stem}-{copy}")
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            continue
+        break
+    return folder

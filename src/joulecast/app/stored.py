@@ -1,0 +1,88 @@
+"""The files of an earlier run, from the store or from its result folder."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from joulecast.app.record import CONFIG, FORMAT, INPUT, PROVENANCE
+from joulecast.app.tracker import reading
+from joulecast.core.errors import InputError
+from joulecast.data.load import table_from_csv
+from joulecast.studies.strict_yaml import read_yaml
+
+NAMES = ("entity", "series", "scenario", "target", "indicator", "grade", "model")  # text, even if 007 or NA
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    folder: Path
+    label: str
+    run_id: str = ""
+
+    @classmethod
+    def fetch(cls, reference: str, scratch: Path) -> StoredRun:
+        """`reference` is a run's id, the start of one, or a result folder."""
+        if Path(reference).is_dir():
+            return cls(Path(reference), reference)._checked()
+        with reading() as store:
+            record, status = store.find(reference)
+            if "sweep" in record.tags:
+                raise InputError(f"{reference} is a sweep. `joulecast compare {reference}` lists its runs.")
+            if status != "FINISHED":
+                raise InputError(
+                    f"Run {reference} did not finish, so it has no results. {record.error}".strip()
+                )
+            folder = store.download(record.run_id, "", scratch)
+        return cls(folder, f"run {record.run_id[:8]}", record.run_id)._checked()
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        return self._json(PROVENANCE)
+
+    @cached_property
+    def metrics(self) -> dict[str, float | None]:
+        return self._json("metrics.json")
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return read_yaml(self.folder / CONFIG)
+
+    def input(self) -> pd.DataFrame | None:
+        path = self.folder / INPUT
+        return table_from_csv(path.read_bytes().decode()) if path.exists() else None
+
+    def table_names(self) -> list[str]:
+        return sorted(path.stem for path in self.folder.glob("*.csv") if path.name != INPUT)
+
+    def table(self, name: str) -> pd.DataFrame | None:
+        path = self.folder / f"{name}.csv"
+        return read_table(path) if path.exists() else None
+
+    def _json(self, name: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / name).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            raise InputError(
+                f"{self.label} has no readable {name}, so it is not a whole joulecast run."
+            ) from None
+
+    def _checked(self) -> StoredRun:
+        if (found := self.provenance.get("format")) not in range(1, FORMAT + 1):
+            raise InputError(
+                f"{self.label} is in format {found}, from a later joulecast. Upgrade to read it."
+            )
+        return self
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    options: dict[str, Any] = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
+    try:
+        return pd.read_csv(path, dtype=dict.fromkeys(NAMES, str), encoding="utf-8-sig", **options)
+    except pd.errors.EmptyDataError:
+        return pd.DataFrame()

@@ -1,0 +1,83 @@
+"""Tracking that never stops the work, and reading that fails in a few lines."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from joulecast.app import location
+from joulecast.app.record import Record
+from joulecast.core.errors import InputError
+
+if TYPE_CHECKING:
+    from joulecast.app.store import Store
+
+T = TypeVar("T")
+
+
+class Tracker:
+    """Opens the store when it is first needed. After one failure it gives up, and keeps the cause."""
+
+    def __init__(self) -> None:
+        self.place = location.place()
+        self.trouble = ""
+        self._store: Store | None = None
+
+    def attempt(self, action: Callable[[Store], T]) -> T | None:
+        if self.trouble:
+            return None
+        try:
+            from joulecast.app.store import Store
+
+            self._store = self._store or Store()
+            return action(self._store)
+        except Exception as error:  # from MLflow, the database, the disk or the network
+            self.trouble = _cause(error)
+            return None
+
+    def log(self, record: Record, folder: Path | None = None, parent: str = "") -> Record:
+        """The record with its run's id, which is empty if it could not be tracked."""
+        return replace(record, run_id=self.attempt(lambda store: store.log(record, folder, parent)) or "")
+
+    def report_trouble(self, comfort: str) -> None:
+        if self.trouble:
+            print(f"joulecast: Not tracked in {self.place}: {self.trouble}\n{comfort}", file=sys.stderr)
+
+
+@contextmanager
+def reading() -> Iterator[Store]:
+    """The store for a command that only reads it, and so must not create one."""
+    file = location.database()
+    if file and not file.exists():
+        raise InputError(
+            f"There are no runs in {location.place()} yet. Use `joulecast run` first, go to the folder where "
+            "you did, or set MLFLOW_TRACKING_URI."
+        )
+    from mlflow.exceptions import MlflowException
+    from sqlalchemy.exc import SQLAlchemyError
+
+    from joulecast.app.store import Store
+
+    try:
+        yield Store()
+    except (MlflowException, SQLAlchemyError) as error:
+        raise InputError(f"Cannot read the runs in {location.place()}: {_cause(error)}") from None
+
+
+def _cause(error: Exception) -> str:
+    text = location.hidden(str(error).strip().partition("\n")[0]) or type(error).__name__
+    if text.startswith("API request to") and "exception" in text:
+        return "the server does not answer. Start it, or check MLFLOW_TRACKING_URI."
+    return text[:300]
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """For files fetched from the store."""
+    with tempfile.TemporaryDirectory(prefix="joulecast-") as folder:
+        yield Path(folder)

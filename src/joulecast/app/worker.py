@@ -1,0 +1,99 @@
+"""The side of a sweep that computes. It leaves each job's outcome in a file, for the sweep to track.
+
+So only one process writes to the store, and a cluster needs nothing but a shared folder.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from joulecast.app.job import Job, now
+from joulecast.app.record import Record
+from joulecast.report.destination import write_file
+from joulecast.report.names import safe_names
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """A sweep's folder: one result folder for each job, and hidden notes on those not yet tracked."""
+
+    root: Path
+    formats: tuple[str, ...]
+
+    @property
+    def notes(self) -> Path:
+        return self.root / ".jobs"
+
+    def folder(self, job: Job) -> Path:
+        return self.root / f"{safe_names([job.name])[0]}-{job.key[:8]}"
+
+    def execute(self, job: Job) -> None:
+        started = now()
+        self._mark(job).touch()
+        try:
+            result = job.compute()
+            job.save(result, self.folder(job), self.formats)
+            record = job.finished(result, started)
+        except (Exception, SystemExit) as error:
+            record = job.failed(error, started)
+        self.leave(job, record)
+
+    def leave(self, job: Job, record: Record) -> None:
+        write_file(json.dumps(asdict(record)).encode(), self._outcome(job))
+
+    def has_begun(self, job: Job) -> bool:
+        return self._mark(job).exists()
+
+    def has_ended(self, job: Job) -> bool:
+        return self._outcome(job).exists()
+
+    def outcome(self, job: Job) -> Record:
+        return Record(**json.loads(self._outcome(job).read_bytes()))
+
+    def forget(self, job: Job) -> None:
+        self._mark(job).unlink(missing_ok=True)
+        self._outcome(job).unlink(missing_ok=True)
+
+    def _mark(self, job: Job) -> Path:
+        return self.notes / f"{job.key}.begun"
+
+    def _outcome(self, job: Job) -> Path:
+        return self.notes / f"{'-'.join([job.key, *self.formats])}.json"
+
+
+@dataclass(frozen=True)
+class Batches:
+    """Hydra's task function. A batch holds several jobs, since Hydra's set-up costs more than a small job."""
+
+    workplace: Workplace
+    batches: Sequence[Sequence[Job]]
+    sweep_process: int
+
+    def __call__(self, config: dict) -> None:
+        jobs = self.batches[config["batch"]]
+        if os.getppid() == self.sweep_process:
+            _follow(self.sweep_process)
+        for plugin in jobs[0].plugins:
+            plugin.load()
+        for job in jobs:
+            if not self.workplace.has_ended(job):  # a cluster may start a batch twice
+                self.workplace.execute(job)
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the sweep's process, and end with it even if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if signal.signal(signal.SIGINT, signal.SIG_IGN) != signal.SIG_IGN:
+        threading.Thread(target=watch, daemon=True).start()
