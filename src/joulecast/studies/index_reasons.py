@@ -53,9 +53,8 @@ def _why(view: View, entity: str, change: pd.DataFrame, obstacles: pd.DataFrame)
             for line, verb, sign in [(up, "added", 1), (down, "took away", -1)]
             if sign * line["change"] > 0
         ]
-        sentences.append(
-            f"From {up['from']} to {up['to']} the index moved by {moves['change'].sum():+.3f}{''.join(causes)}."
-        )
+        moved = f"the index moved by {moves['change'].sum():+.3f}"
+        sentences.append(f"From {up['from']} to {up['to']} {moved}{''.join(causes)}.")
     if worst["obstacle"] > 0:
         name = view.label(worst["indicator"])
         sentences.append(f"The largest obstacle in {worst['year']} is {name}, at {worst['obstacle']:.0%}.")

@@ -1,0 +1,131 @@
+"""Index studies from end to end."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from index.tables import wandering
+
+from joulecast.core.charts import Fan, Heatmap
+from joulecast.core.errors import InputError
+from joulecast.core.settings import checked
+from joulecast.core.shipped import CONF, EXPERIMENTS
+from joulecast.data.load import Dataset, load
+from joulecast.studies.index_study import run_index
+from joulecast.studies.spec import Study
+from joulecast.studies.strict_yaml import read_yaml
+
+CHINA = read_yaml(CONF / "data" / "china_security.yaml")
+DIRECTIONS = {"a": "higher", "b": "lower", "c": "higher"}
+
+
+def china(**changes):
+    study = checked(Study, read_yaml(EXPERIMENTS / "china_security.yaml") | {"data": CHINA} | changes)
+    return run_index(study, load(study.data))
+
+
+def run(panel, **changes):
+    settings = {
+        "data": CHINA,
+        "indicators": DIRECTIONS,
+        "reference_years": {"from": 1900},
+        "index": "entropy",
+    }
+    study = checked(Study, settings | {"forecaster": "drift"} | changes)
+    return run_index(study, Dataset(panel, {}, (), pd.DataFrame()))
+
+
+@pytest.fixture(scope="module")
+def security():
+    return china()
+
+
+def test_china_matches_the_independent_calculation(security):
+    index = security.tables["index"].frame.set_index("year").loc[[1990, 2007, 2016, 2021]]
+    assert index["index"].round(3).tolist() == [0.632, 0.209, 0.568, 0.747]
+    assert index["grade"].tolist() == ["II", "IV", "III", "II"]
+    weights = security.tables["weights"].frame.set_index("indicator")["weight"]
+    assert weights[["y1", "y11"]].round(3).tolist() == [0.131, 0.170]
+
+
+def test_china_is_tested_on_the_papers_split_and_forecast_from_the_last_year(security):
+    tested, forecast = security.tables["backtest"].frame, security.tables["forecast"].frame
+    assert tested[["series", "origin", "year"]].values.tolist() == [
+        ["index", 2008, y] for y in range(2009, 2017)
+    ]
+    assert security.metrics["mae"] == pytest.approx((tested["forecast"] - tested["actual"]).abs().mean())
+    assert set(forecast["series"]) == {"index", *CHINA["indicators"]} and forecast["year"].min() == 2023
+    compared = security.tables["approaches"].frame.groupby("model", sort=False)["approach"].size()
+    assert compared.to_dict() == {"hybrid": 3, "arima": 3, "naive": 1, "drift": 1}
+    assert isinstance(security.charts[0], Fan) and len(security.charts[0].zones) == 5
+    assert "in 2022: grade II" in security.answer[0]
+
+
+def test_grade_odds_agree_with_the_bands(security):
+    odds = security.tables["grade_odds"].frame
+    shares = odds.filter(like="grade ")
+    assert shares.sum(axis=1).tolist() == pytest.approx([1] * 5) and (shares > 0).all(axis=None)
+    for _, line in odds.iterrows():
+        assert (line["grade I"] > 0.1) == (line["hi80"] >= 0.8)
+        assert (line["grade I"] > 0.5) == (line["forecast"] >= 0.8) or abs(line["forecast"] - 0.8) < 0.02
+
+
+def test_printed_procedures_are_labelled_and_change_the_result(security):
+    printed = read_yaml(CONF / "index" / "printed_weights.yaml") | {"reverse": ["y2"], "look_ahead": True}
+    result = china(index=printed, forecaster="naive", compare_with=[])
+    for label in ("printed by Li and Zhang", "sum to 1.0001", "y2 is reversed", "look_ahead"):
+        assert label in " ".join(result.cautions) and label not in " ".join(security.cautions)
+    index = result.tables["index"].frame.set_index("year")["index"]
+    assert result.tables["backtest"].frame["actual"].tolist() == pytest.approx(index.loc[2009:2016].tolist())
+
+
+@pytest.mark.parametrize(("approach", "name"), [(1, "indicators"), (2, "direct"), ("combined", "combined")])
+def test_the_headline_follows_the_approach(approach, name):
+    result = run(wandering(1, 14), index={"name": "equal", "aggregation": "geometric", "approach": approach})
+    errors = result.tables["approaches"].frame.set_index(["model", "approach"]).loc["drift"]
+    assert errors["mae"].nunique() == 3 and result.metrics["mae"] == pytest.approx(errors.at[name, "mae"])
+    assert 100 * result.metrics["skill"] == pytest.approx(errors.at[name, "skill"])
+    forecast = result.tables["forecast"].frame.query("series == 'index'")
+    assert forecast["forecast"].tolist() == result.tables["index_approaches"].frame[name].tolist()
+
+
+def test_one_year_of_provinces_is_ranked_but_not_forecast():
+    result = run(wandering(30, 1))
+    assert result.tables["ranking"].frame["rank"].tolist() == list(range(1, 31))
+    assert "forecast" not in result.tables and np.isnan(result.metrics["mase"])
+    assert any("not forecast. It has 1 year" in caution for caution in result.cautions)
+    assert len(result.tables["robustness"].frame) == 30
+
+
+def test_a_ragged_panel_names_whom_it_cannot_serve_and_charts_a_few():
+    panel = wandering(6, 12)
+    cells = np.ones(panel.values.shape, bool)
+    cells[0], cells[3, -2:], cells[6, :-1] = (
+        False,
+        False,
+        False,
+    )  # e00 lacks a; e01 ends early; e02 has one year
+    result = run(panel.keep(cells), horizon=2014, index={"name": "critic", "show": ["E01", "e02"]})
+    years = result.tables["grade_odds"].frame.groupby("entity")["year"].agg(["min", "max"])
+    assert years.loc["e01"].tolist() == [2010, 2014] and years.loc["e05"].tolist() == [2012, 2014]
+    assert "a is missing for e00" in result.cautions[0]
+    assert any("not forecast for e02" in caution for caution in result.cautions)
+    assert [chart.name for chart in result.charts if isinstance(chart, Fan)] == ["index e01", "index e02"]
+    assert any(isinstance(chart, Heatmap) for chart in result.charts)
+
+
+def test_years_held_back_do_not_reach_the_forecast():
+    panel = wandering(1, 16)
+    held, cut = run(panel, forecast_from=2011), run(panel.until(2011))
+    assert held.tables["forecast"].frame.equals(cut.tables["forecast"].frame)
+    assert held.charts[0].outturn.index.tolist() == [2012, 2013, 2014, 2015]
+
+
+def test_beside_a_target_the_index_leaves_it_the_plain_names():
+    result = run(wandering(1, 12), target="a")
+    assert {"index", "weights", "index_forecast", "index_backtest"} <= set(result.tables)
+    assert "forecast" not in result.tables and "mase" not in result.metrics and "index_mase" in result.metrics
+
+
+def test_an_indicator_cannot_take_the_name_of_the_index():
+    with pytest.raises(InputError, match="name of the result"):
+        run(wandering(1, 5, names=["index"]), indicators={"index": "higher"})
