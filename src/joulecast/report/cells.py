@@ -70,22 +70,30 @@ def cut_note(shown: int, total: int, rest: str) -> str:
 
 def decimals(column: pd.Series) -> int | None:
     """The decimal places that suit a whole column, or None if its sizes differ too much to share any."""
-    values = np.abs(column.to_numpy(float, na_value=np.nan))
-    values = values[np.isfinite(values) & (values > 0)]
-    if not values.size:
+    sizes = _sizes(column)
+    if _whole(sizes):
         return 0
-    largest = values.max()
-    if largest < 1e12 and (values == values.round()).all():
-        return 0
-    if not 1e-3 <= largest < 1e12 or values.min() < largest / 200:
-        return None
-    magnitude = math.floor(math.log10(largest))
-    return max((3 if largest >= 1 else 2) - magnitude, 0)
+    largest, smallest = math.floor(math.log10(sizes.max())), math.floor(math.log10(sizes.min()))
+    usual = max((3 if largest >= 0 else 2) - largest, 0)  # four digits of the largest; three under 1
+    needed = 1 - smallest  # two digits of the smallest
+    return max(usual, needed) if -4 < largest < 12 and needed <= usual + 1 else None
 
 
 def number_texts(column: pd.Series) -> list[str]:
-    places = decimals(column)
-    return [_number(value, places) for value in column.to_numpy(float, na_value=np.nan)]
+    values, sizes, places = column.to_numpy(float, na_value=np.nan), _sizes(column), decimals(column)
+    if not _whole(sizes):
+        return [_number(value, places) for value in values]
+    pattern = "z,.0f" if sizes.max(initial=0) >= 10_000 else "z.0f"  # years take no separator
+    return [format(value, pattern) if math.isfinite(value) else words.number(value) for value in values]
+
+
+def _sizes(column: pd.Series) -> np.ndarray:
+    sizes = np.abs(column.to_numpy(float, na_value=np.nan))
+    return sizes[np.isfinite(sizes) & (sizes > 0)]
+
+
+def _whole(sizes: np.ndarray) -> bool:
+    return bool(((sizes == sizes.round()) & (sizes < 1e12)).all())
 
 
 def _shared(frame: pd.DataFrame) -> dict[str, str]:
@@ -116,8 +124,6 @@ def _odds(probability: float) -> str:
 def _number(value: float, places: int | None) -> str:
     if places is None or not math.isfinite(value):
         return words.number(value, 4 if 1 <= abs(value) < 1e12 else 3)
-    if value == round(value) and places == 0:
-        return f"{value:z.0f}" if abs(value) < 10_000 else f"{value:,.0f}"  # a year takes no separator
     return words.number(value) if abs(value) >= 10_000 else f"{value:z,.{places}f}"
 
 

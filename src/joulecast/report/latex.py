@@ -42,10 +42,13 @@ _DOCUMENT = r"""\documentclass{article}
 \end{document}
 """
 _LETTERS = r"""%% pdfLaTeX stops at a character that it has no font for. Show its code instead.
-\ifdefined\XeTeXversion\usepackage{ctex}\else\ifdefined\directlua\usepackage{ctex}\else
 \newcommand\orcode[2]{\ifcsname u8:\detokenize{#1}\endcsname\else\DeclareUnicodeCharacter{#2}{{[U+#2]}}\fi}
-%s
-\fi\fi
+\ifdefined\pdftexversion
+%(others)s
+\IfFileExists{c70gbsn.fd}{
+  \usepackage{CJKutf8}\AtBeginDocument{\begin{CJK}{UTF8}{gbsn}}\AtEndDocument{\clearpage\end{CJK}}
+}{%(chinese)s}
+\fi
 """
 
 
@@ -53,10 +56,7 @@ def latex_files(tables: Mapping[str, Table]) -> dict[str, str]:
     """A file for each table, and `all-tables.tex`, which compiles as it is."""
     files = {f"{name}.tex": latex_table(table, name, f"{name}.csv") for name, table in tables.items()}
     body = "\n\\clearpage\n".join(files.values()) or "No tables."
-    unusual = sorted({character for character in body if not character.isascii()})
-    codes = "\n".join(f"\\orcode{{{character}}}{{{ord(character):04X}}}" for character in unusual)
-    document = _DOCUMENT % {"letters": _LETTERS % codes if unusual else "", "tables": body}
-    return files | {"all-tables.tex": document}
+    return files | {"all-tables.tex": _DOCUMENT % {"letters": _letters(body), "tables": body}}
 
 
 def latex_table(table: Table, name: str, rest: str = "") -> str:
@@ -79,7 +79,7 @@ def latex_table(table: Table, name: str, rest: str = "") -> str:
         *(" & ".join(map(_cell, row, shown.numeric)) + r" \\" for row in shown.rows),
         r"\bottomrule",
         r"\end{tabular}}",
-        *([rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] if notes else []),
+        *([rf"\par\smallskip\footnotesize {notes}"] if notes else []),
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
@@ -87,6 +87,17 @@ def latex_table(table: Table, name: str, rest: str = "") -> str:
 
 def escaped(text: str) -> str:
     return re.sub(r"([-,'])(?=\1)", r"\1{}", text.translate(_ESCAPES))  # doubled, these join into one sign
+
+
+def _letters(text: str) -> str:
+    """The preamble that `text` needs for its characters beyond ASCII."""
+    codes: dict[str, list[str]] = {"chinese": [], "others": []}
+    for character in sorted(character for character in set(text) if not character.isascii()):
+        in_chinese_font = character >= "\u3000" and character.encode("gb2312", "ignore")
+        codes["chinese" if in_chinese_font else "others"].append(
+            rf"\orcode{{{character}}}{{{ord(character):04X}}}"
+        )
+    return "" if text.isascii() else _LETTERS % {kind: "\n".join(lines) for kind, lines in codes.items()}
 
 
 def _cell(text: str, numeric: bool) -> str:

@@ -1,0 +1,85 @@
+"""Results made for the report's tests."""
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.charts import Bars, Fan, Goal, Heatmap, Lines, Ranges, Zone
+from joulecast.core.result import Result, Table
+
+AWKWARD = [
+    "能源消费总量",
+    "<script>alert(1)</script>",
+    "=SUM(A1:A9)",
+    r"R&D_share, 5% of $x^2$ #1 {a} ~\b",
+    "../oil/gas: *all*?",
+    "[bold]coal[/] :fire: \x1b[31m",
+    "CO₂ ≤ α, Côte d’Ivoire -- 'Türkiye' \"q\"",
+    "Final consumption of solid fossil fuels in industry, transport and other sectors " * 2,
+]
+
+
+def bands(middle=100.0, growth=2.0, years=range(2024, 2031)):
+    steps = np.arange(1, len(years) + 1)
+    path, spread = middle + growth * steps + 1 / 3, middle * 0.02 * np.sqrt(steps)
+    edges = {"lo80": -1.28, "hi80": 1.28, "lo95": -1.96, "hi95": 1.96}
+    return pd.DataFrame({"year": years, "forecast": path} | {k: path + z * spread for k, z in edges.items()})
+
+
+def forecasts(names):
+    parts = [
+        bands(100.0 * (1 + place)).assign(entity="中国", series=name) for place, name in enumerate(names)
+    ]
+    frame = pd.concat(parts, ignore_index=True).assign(origin=2023, unit="Mtce")
+    return frame[["entity", "series", *bands().columns, "origin", "unit"]]
+
+
+def charts(names):
+    random = np.random.default_rng(0)
+    years = np.arange(1995, 2024)
+    by_year = pd.DataFrame(random.uniform(1, 2, (len(years), len(names))).cumsum(axis=0), years, names)
+    spread = pd.DataFrame({"low": 0.0, "middle": 10.0 ** -np.arange(len(names)), "high": 50.0}, names)
+    labels = {"title": names[-1], "x_label": names[0], "y_label": names[-1], "caption": names[1]}
+    return (
+        Fan(
+            name=names[0],
+            title=names[0],
+            y_label=names[-1],
+            history=pd.Series(np.linspace(60, 100, len(years)) + random.normal(size=len(years)), years),
+            forecasts={name: bands(growth=2.0 - place) for place, name in enumerate(names[:3])},
+            outturn=pd.Series({2024: 103.0, 2025: 106.0}),
+            lines={names[3]: bands(growth=3).set_index("year")["forecast"]},
+            goals=(Goal(names[2], 2030, 110),),
+            zones=(Zone(names[0], -np.inf, 80), Zone("II", 80, 100), Zone(names[-1], 100, np.inf)),
+        ),
+        Lines(name=names[1], frame=by_year, log=True, **labels),
+        Lines(name=names[2], frame=by_year.rank(axis=1), ranks=True, **labels),
+        Bars(name=names[3], frame=by_year.diff() - 1.2, stacked=True, **labels),
+        Bars(name=names[4], frame=by_year.T[[2023]], **labels),
+        Heatmap(name="map", frame=by_year.T, scale_label=names[0], **labels),
+        Ranges(name="MAP", frame=spread, log=True, **labels),
+    )
+
+
+def result(names=AWKWARD, drawn=False):
+    targets = pd.DataFrame({"entity": "中国", "target": names[:4], "probability": [0.0, 0.004, 0.62, 0.999]})
+    accuracy = pd.DataFrame({"model": ["auto", "naive"], "mape": [2.34567, 11.0], names[2]: [True, False]})
+    return Result(
+        title=f"Outlook for {names[0]} {names[1]}",
+        answer=("Demand reaches 114.3 Mtce in 2030.", *names[:3]),
+        cautions=(f"Few years of {names[5]}.",),
+        tables={
+            "forecast": Table(forecasts(names), "Forecasts", notes=(names[3],)),
+            "targets": Table(targets, f"Odds for {names[1]}", odds=("probability",), headline=True),
+            "accuracy": Table(accuracy, "Backtest", units={"mape": "%"}, notes=("Out of sample.",)),
+            "history": Table(pd.DataFrame({"year": [2022, 2023], "value": [98.5, np.nan]}), "History"),
+            "empty": Table(pd.DataFrame({"year": []}), "Nothing"),
+        },
+        charts=charts(names) if drawn else (),
+        data_notes=("Read 8 series.", "W" * 200),
+        assumptions=(names[2],),
+        method=("Drift.",),
+        metrics={"mape": np.float64(1 / 3), "r2": float("nan"), "evaluations": 300.0},
+        fitted={names[0]: {"order": (1, 1, 0), "weights": np.array([0.5, np.inf])}},
+        config={"data": {"series": list(names)}, "horizon": 2030, "answer": "no"},
+        command=f"joulecast run my.csv --target '{names[1]}'",
+    )

@@ -1,0 +1,98 @@
+import io
+import itertools
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+from report.samples import AWKWARD, bands, charts
+
+from joulecast.core.charts import Bars, Fan, Heatmap, Lines, Ranges
+from joulecast.report.figures.draw import draw
+from joulecast.report.figures.scales import Amounts, tick_labels
+
+# matplotlib warns when it draws an empty box for a character.
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+NAMED = {"name": "chart", "title": "Chart"}
+EXTREMES = [
+    Fan(history=pd.Series(dtype=float), forecasts={"one year": bands(years=[2024])}, **NAMED),
+    Fan(history=pd.Series({2020: 5.0, 2022: 5.0}), forecasts={}, **NAMED),
+    Fan(history=pd.Series({2023: 3e13}), forecasts={"bare": bands(3e13)[["year", "forecast"]]}, **NAMED),
+    Lines(frame=pd.DataFrame({"a": [1e5, 1e-300, 0], "b": np.nan}, [0, 7500, 15000]), log=True, **NAMED),
+    Lines(frame=pd.DataFrame({"a": [-5.0]}, [1]), log=True, **NAMED),
+    Lines(frame=pd.DataFrame(1, [2020, 2021], [f"tied {n}" for n in range(30)]), ranks=True, **NAMED),
+    Bars(frame=pd.DataFrame({"a": [-1e-9, np.nan], "b": [0, np.inf]}, ["x", "y"]), **NAMED),
+    Bars(frame=pd.DataFrame({"a": [1e8, 9.9e8]}, ["W" * 60, "y"]), **NAMED),
+    Heatmap(frame=pd.DataFrame(0.5, ["W" * 60], range(1981, 2026)), **NAMED),
+    Ranges(frame=pd.DataFrame(columns=["low", "middle", "high"]), **NAMED),
+]
+
+
+def text_boxes(figure):
+    figure.set_dpi(144)
+    FigureCanvasAgg(figure).draw()
+    main = figure.axes[0]
+    texts = [*figure.texts, *main.texts, *(text for legend in figure.legends for text in legend.texts)]
+    for axes in [main, *main.child_axes] if main.axison else []:
+        for axis in (axes.xaxis, axes.yaxis):
+            in_view = tick_labels(axis)
+            texts += [axis.label, *(text for text in axis.get_ticklabels() if text.get_text() in in_view)]
+    return [(text.get_text(), text.get_window_extent().padded(-1)) for text in texts if text.get_text()]
+
+
+@pytest.mark.parametrize("chart", [*charts(AWKWARD), *EXTREMES], ids=lambda chart: type(chart).__name__)
+def test_no_text_overlaps_another_or_leaves_the_figure(chart):
+    figure = draw(chart)
+    boxes = text_boxes(figure)
+    assert [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4] == []
+    assert [(a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)] == []
+
+
+def test_files_need_no_font_hold_no_markup_and_repeat_exactly():
+    chart = charts(AWKWARD)[0]
+    svg = draw(chart).svg()
+    tags = {element.tag.split("}")[1] for element in ElementTree.fromstring(svg).iter()}
+    assert not tags & {"script", "text"}
+    assert b"NotoSansSC" in svg
+    with matplotlib.rc_context({"font.size": 30, "axes.facecolor": "black", "text.usetex": True}):
+        assert draw(chart).svg() == svg
+        assert matplotlib.rcParams["font.size"] == 30
+    image = Image.open(io.BytesIO(draw(chart).png()))
+    assert (image.width, round(image.info["dpi"][0])) == (1653, 300)
+
+
+def test_a_fan_shows_its_numbers_over_whole_years():
+    history, forecast = pd.Series({2022: 99.0, 2023: 100.0}), bands(years=[2024])
+    axes = draw(Fan(history=history, forecasts={"auto": forecast}, **NAMED)).axes[0]
+    assert tick_labels(axes.xaxis) == ["2022", "2023", "2024"]
+    assert axes.lines[1].get_xydata().tolist() == [[2023, 100], [2024, forecast["forecast"][0]]]
+    tops = [band.get_paths()[0].vertices[:, 1].max() for band in axes.collections]
+    assert tops == [forecast["hi80"][0], forecast["hi95"][0]]
+
+
+def test_gains_and_losses_stack_away_from_zero():
+    frame = pd.DataFrame([[2.0, -1.0, 3.0, -4.0]], [2020], list("abcd"))
+    bars = draw(Bars(frame=frame, stacked=True, **NAMED)).axes[0].collections
+    assert [tuple(bar.get_paths()[0].vertices[:2, 1]) for bar in bars] == [(0, 2), (0, -1), (2, 5), (-1, -5)]
+
+
+def test_too_many_names_are_cut_and_the_title_says_so():
+    frame = pd.DataFrame({"weight": 1.0}, [f"series {place}" for place in range(2000)])
+    assert draw(Bars(frame=frame, **NAMED)).get_label() == "Chart (the first 60 of 2,000)"
+
+
+@pytest.mark.parametrize(
+    ("ticks", "expected"),
+    [
+        ([0.1, 0.15, 0.2], ["0.10", "0.15", "0.20"]),
+        ([-200_000, 0, 200_000], ["−200,000", "0", "200,000"]),
+        ([0, 5e12, 1e13], ["0", "5 trillion", "10 trillion"]),
+        ([1_000_000.5, 1_000_001], ["1,000,000.5", "1,000,001.0"]),
+    ],
+)
+def test_ticks_read_as_plain_amounts(ticks, expected):
+    assert Amounts().format_ticks(ticks) == expected

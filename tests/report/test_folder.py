@@ -1,0 +1,111 @@
+import errno
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import yaml
+from report.samples import AWKWARD, result
+
+from joulecast.core.errors import InputError
+from joulecast.report.folder import check_destination, save, written
+
+LIGHT = ("latex",)
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def fail_at(monkeypatch, method, call, error):
+    real, calls = getattr(Path, method), iter(range(1000))
+
+    def failing(*arguments):
+        if next(calls) == call:
+            raise error
+        return real(*arguments)
+
+    monkeypatch.setattr(Path, method, failing)
+
+
+def test_a_sweep_gets_only_tables_metrics_and_settings(tmp_path):
+    folder = save(result(drawn=True), tmp_path / "a" / "b", (), extra={"input/t.csv": b"1", "run.txt": "能"})
+    tables = {f"{name}.csv" for name in result().tables}
+    expected = tables | {"metrics.json", "config.yaml", "fitted.json", "input/t.csv", "run.txt"}
+    assert set(written(folder)) == expected
+    assert {path.as_posix() for path in contents(folder)} == expected | {".joulecast.json"}
+    assert (folder / "run.txt").read_text("utf-8") == "能"
+
+
+def test_metrics_are_unrounded_strict_json_and_the_config_reads_back(tmp_path):
+    folder = save(result(), tmp_path, formats=())
+    metrics = json.loads((folder / "metrics.json").read_bytes())
+    assert metrics == {"mape": 1 / 3, "r2": None, "evaluations": 300}
+    assert isinstance(metrics["evaluations"], int)
+    assert yaml.safe_load((folder / "config.yaml").read_bytes()) == result().config
+    fitted = json.loads((folder / "fitted.json").read_bytes())
+    assert fitted == {AWKWARD[0]: {"order": [1, 1, 0], "weights": [0.5, None]}}
+
+
+def test_an_unknown_format_is_refused_with_the_choices(tmp_path):
+    with pytest.raises(InputError, match="Did you mean 'latex'"):
+        save(result(), tmp_path / "out", formats=["tex"])
+
+
+def test_saving_again_drops_old_results_and_keeps_the_users_files(tmp_path):
+    save(result(), tmp_path, LIGHT)
+    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "latex" / "paper.tex").write_text("mine too")
+    save(replace(result(), tables={}), tmp_path, formats=())
+    kept = {"notes.txt", "paper.tex", "metrics.json", "config.yaml", "fitted.json", ".joulecast.json"}
+    assert {path.name for path in contents(tmp_path)} == kept
+    assert (tmp_path / "latex" / "paper.tex").read_text() == "mine too"
+
+
+@pytest.mark.parametrize("name", ["forecast.csv", "iamc.csv"], ids=["edited", "added"])
+def test_a_file_of_the_users_is_never_replaced(tmp_path, name):
+    save(result(), tmp_path, formats=())
+    (tmp_path / name).write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=name):
+        save(result(), tmp_path, formats=["iamc"])
+    assert contents(tmp_path) == before
+
+
+def test_a_place_that_is_not_for_results_is_refused_before_the_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="working folder"):
+        check_destination(".")
+    (tmp_path / "my.xlsx").write_text("input")
+    with pytest.raises(InputError, match=r"holds my\.xlsx"):
+        check_destination(tmp_path)
+    for path in ("my.xlsx", "my.xlsx/results"):
+        with pytest.raises(InputError, match="is a file"):
+            check_destination(path)
+    check_destination("new/results")
+    assert [path.name for path in tmp_path.iterdir()] == ["my.xlsx"]
+
+
+def test_a_manifest_cannot_claim_a_file_outside_its_folder(tmp_path):
+    folder = save(result(), tmp_path / "out", formats=())
+    (tmp_path / "mine.csv").write_bytes((folder / "history.csv").read_bytes())
+    listed = json.loads((folder / ".joulecast.json").read_bytes())
+    (folder / ".joulecast.json").write_text(json.dumps(listed | {"../mine.csv": listed["history.csv"]}))
+    save(result(), folder, formats=())
+    assert (tmp_path / "mine.csv").exists()
+
+
+def test_a_full_disk_leaves_nothing_and_says_why(tmp_path, monkeypatch):
+    fail_at(monkeypatch, "write_bytes", 3, OSError(errno.ENOSPC, "No space left on device"))
+    with pytest.raises(InputError, match="disk is full"):
+        save(result(), tmp_path / "out", LIGHT)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("method", "call"), [("write_bytes", 4), *(("rename", n) for n in (0, 7, 16, 29))])
+def test_an_interruption_leaves_the_earlier_results_whole(tmp_path, monkeypatch, method, call):
+    before = contents(save(result(), tmp_path, LIGHT))
+    fail_at(monkeypatch, method, call, KeyboardInterrupt())
+    with pytest.raises(KeyboardInterrupt):
+        save(result(list("abcdef")), tmp_path, LIGHT)
+    assert contents(tmp_path) == before
