@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from joulecast.core.errors import InputError
 from joulecast.core.panel import Key, Panel, key_columns
 
 BANDS = {"lo80": 0.1, "hi80": 0.9, "lo95": 0.025, "hi95": 0.975}
@@ -33,6 +34,18 @@ class Forecast:
     draw: Draw | None = None
     skipped: Mapping[Key, str] = field(default_factory=dict)  # series without a forecast, and why
 
+    @classmethod
+    def read_off(cls, later: Panel, history: Panel, horizon: int) -> Forecast:
+        """The values that `later` holds for the years after each series of `history`; NaN where it has none.
+
+        A series for which it has none at all is left out.
+        """
+        own = np.array([row for row, key in enumerate(history.keys) if key in later.rows], int)
+        rows = np.array([later.rows[history.keys[row]] for row in own], int)
+        values = later.at(rows[:, None], history.last_years[own, None] + np.arange(1, horizon + 1))
+        some = ~np.isnan(values).all(axis=1)
+        return cls(tuple(history.keys[row] for row in own[some]), history.last_years[own[some]], values[some])
+
     @property
     def horizon(self) -> int:
         return self.point.shape[1]
@@ -40,6 +53,12 @@ class Forecast:
     @cached_property
     def rows(self) -> dict[Key, int]:
         return {key: row for row, key in enumerate(self.keys)}
+
+    def require(self, series: str | None = None) -> None:
+        """Refuses a forecast that holds nothing, or nothing of `series`, and says why."""
+        if not any(series in (None, key.series) for key in self.keys):
+            reasons = [f"{key}: {why}" for key, why in self.skipped.items() if series in (None, key.series)]
+            raise InputError("\n".join([f"{series or 'The data'} cannot be forecast.", *reasons[:3]]))
 
     def paths(self, rows: np.ndarray, joint: bool = True) -> np.ndarray:
         return self.draw(rows, joint) if self.draw else self.point[rows, :, None]

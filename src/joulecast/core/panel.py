@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from joulecast.core.errors import unknown
+from joulecast.core.errors import InputError, unknown
+from joulecast.core.words import number
 
 LONG_COLUMNS = ["entity", "series", "year", "value"]
 NO_ENTITY = "all"  # the entity of a table that names none
@@ -137,6 +138,22 @@ class Panel:
     def by_year(self, key: Key) -> pd.Series:
         return pd.Series(self.values[self.rows[key]], index=self.years, name=key.series).dropna()
 
+    def between(self, ranges: Mapping[str, tuple[float, float]]) -> Panel:
+        """The same series with declared (lowest, highest) values, which their observations must respect."""
+        for series in ranges:
+            self.require(series)
+        declared = {series: Measure(self.unit(series), between) for series, between in ranges.items()}
+        panel = replace(self, measures={**self.measures, **declared})
+        slack = 1e-9 * np.abs(self.values)  # shares that add up to 100 miss it by rounding
+        outside = (self.values + slack < panel.bounds[:, :1]) | (self.values - slack > panel.bounds[:, 1:])
+        for row, column in np.argwhere(outside & ~self.filled)[:1]:
+            low, high = panel.bounds[row]
+            raise InputError(
+                f"{self.keys[row]} is {number(self.values[row, column])} in {self.first_year + column}, "
+                f"outside its range of {low:g} to {high:g}. Correct the value, or widen 'between'."
+            )
+        return panel
+
     def keep(self, cells: np.ndarray) -> Panel:
         """The panel of the cells marked True; a column of marks picks whole rows."""
         values = np.where(cells, self.values, np.nan)
@@ -196,3 +213,8 @@ class Panel:
 def key_columns(keys: Iterable[Key], rows: np.ndarray) -> pd.DataFrame:
     """The `entity` and `series` columns of a table whose lines belong to `rows`."""
     return pd.DataFrame(list(keys), columns=["entity", "series"]).take(rows).reset_index(drop=True)
+
+
+def lines_of(table: pd.DataFrame, key: Key) -> pd.DataFrame:
+    """The lines of a table that belong to one series."""
+    return table[(table["entity"] == key.entity) & (table["series"] == key.series)]

@@ -26,6 +26,9 @@ class Backtest:
     evaluations: int = 0  # spent on tuning
     obstacle: str = ""  # why some series could not be forecast, at the last origin where that happened
 
+    def labelled(self, basis: str) -> Backtest:
+        return replace(self, frame=self.frame.assign(basis=basis))
+
     def only(self, series: str, renamed: str | None = None) -> Backtest:
         frame = self.frame[self.frame["series"] == series].assign(series=renamed or series)
         return replace(self, frame=frame.reset_index(drop=True), conditional=None)
@@ -55,7 +58,7 @@ def backtest(
         forecast = fitted.forecast(length)
         true.append(_scored(forecast, truth, origin, series))
         if drivers:
-            given = _as_it_happened(panel, history.select(drivers), length)
+            given = Forecast.read_off(panel, history.select(drivers), length)
             conditional.append(_scored(fitted.forecast(length, given), truth, origin, series))
         if tuned:
             evaluations += sum(account.evaluations for account in fitted.accounts().values())
@@ -65,12 +68,6 @@ def backtest(
     if frame.empty and isinstance(split, Holdout):
         raise InputError(f"split: nothing can be scored. {obstacle} Train on more years (split.last_year).")
     return Backtest(frame, Backtest(_stacked(conditional)) if drivers else None, evaluations, obstacle)
-
-
-def _as_it_happened(panel: Panel, drivers: Panel, length: int) -> Forecast:
-    rows = np.array([panel.rows[key] for key in drivers.keys], int)
-    years = drivers.last_years[:, None] + np.arange(1, length + 1)
-    return Forecast(drivers.keys, drivers.last_years, panel.at(rows[:, None], years))
 
 
 def _scored(forecast: Forecast, truth: Panel, origin: int, series: Collection[str] | None) -> pd.DataFrame:

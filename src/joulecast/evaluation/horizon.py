@@ -39,7 +39,7 @@ class Horizon:
 
     def steps(self, panel: Panel) -> int:
         """Years that take even the earliest-ending series there."""
-        return self.ahead(panel) + (panel.last_year - int(panel.last_years.min()) if self.is_year else 0)
+        return int(self.written - panel.last_years.min()) if self.is_year else self.ahead(panel)
 
     def within(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The lines of a forecast table that lie inside the horizon."""

@@ -75,7 +75,7 @@ class _Curve:
     years: np.ndarray
 
     def at(self, elapsed: np.ndarray) -> np.ndarray:
-        """The curve `elapsed` (at least 1) years after its first value, in a form that holds as a tends to 0."""
+        """The curve `elapsed` (1 or more) years after its first value, in a form that holds at a = 0."""
         factor = np.divide(np.expm1(self.a), self.a, out=np.ones_like(self.a), where=self.a != 0)
         level = factor * (self.b - self.a * self.first)
         return level[:, None] * np.exp(-self.a[:, None] * elapsed) - self.lift[:, None]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from joulecast.core.errors import InputError
 from joulecast.core.settings import Choice, Spec
@@ -40,13 +40,13 @@ def _not_negative(percent: str) -> str:
     return percent
 
 
-Size = Annotated[str, PlainValidator(_percent), AfterValidator(_not_negative)]
+Size = Annotated[str, BeforeValidator(_percent), AfterValidator(_not_negative)]
 
 
 class Assumption(Spec):
     """What one driver does in one scenario."""
 
-    growth: Annotated[str | dict[int, str], PlainValidator(_rates)] | None = None
+    growth: Annotated[str | dict[int, str], BeforeValidator(_rates)] | None = None
     peaks: int | None = None  # growth tapers to nothing in this year
     values: Annotated[dict[int, float], Field(min_length=1)] | None = None
     reaches: float | None = None

@@ -102,13 +102,20 @@ def _trust(summary: pd.DataFrame, frame: pd.DataFrame, rivals: Mapping[str, Comp
         return "The series did not vary before the backtest's origins, so its errors have no scale."
     baselines = [name for name in BASELINES if name in rivals]
     beside = listing(f"{form.format(by_model.loc[name, measure])} for {name}" for name in baselines)
-    test = rivals[baselines[-1]]
-    verdict = f"{test.verdict} than" if test.verdict in ("better", "worse") else f"{test.verdict}, against"
     return (
         f"In backtests on {span(frame['year'].min(), frame['year'].max())}, the error of {first['model']} "
-        f"was {form.format(first[measure])}, beside {beside} ({verdict} {baselines[-1]}); "
-        f"its 80% range held {first['in_80_band']:.0f}% of the time."
+        f"was {form.format(first[measure])}, beside {beside}, and its 80% range held "
+        f"{first['in_80_band']:.0f}% of the time. {_standing(rivals[baselines[-1]], baselines[-1])}"
     )
+
+
+def _standing(test: Comparison, rival: str) -> str:
+    origins = count(test.origins, "origin")
+    if np.isnan(test.p_value):
+        return f"With {origins}, there are too few to tell it from {rival}."
+    if test.verdict in ("better", "worse"):
+        return f"Over {origins} it is clearly {test.verdict} than {rival}."
+    return f"Over {origins} it cannot be told from {rival}."
 
 
 def _cautions(frame: pd.DataFrame, by_series: pd.DataFrame, horizon: int) -> tuple[str, ...]:

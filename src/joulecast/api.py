@@ -1,0 +1,205 @@
+"""The Python interface: pandas frames in, pandas frames out. Nothing here imports MLflow."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from joulecast.core.errors import InputError, unknown
+from joulecast.core.forecast import BANDS, Forecast
+from joulecast.core.forecaster import Forecaster
+from joulecast.core.panel import NO_ENTITY, Key, Panel
+from joulecast.core.settings import Choice
+from joulecast.core.words import count
+from joulecast.data.frames import to_panel
+from joulecast.data.read import read
+from joulecast.evaluation import backtest as backtesting
+from joulecast.evaluation.horizon import Horizon
+from joulecast.evaluation.splits import make_split
+from joulecast.forecasters.calibrated import Calibrated
+from joulecast.forecasters.driven import Driven
+from joulecast.forecasters.registry import FORECASTERS, make_forecaster, register_forecaster
+from joulecast.forecasters.tuned import Tuned
+from joulecast.index import build
+from joulecast.report.progress import progress_bar
+from joulecast.tuners.minimize import minimize
+from joulecast.tuners.problem import Tuner
+from joulecast.tuners.registry import register_tuner
+
+if TYPE_CHECKING:
+    from joulecast.report.notebook import Report
+
+__all__ = [
+    "Forecast",
+    "InputError",
+    "Panel",
+    "Tuner",
+    "backtest",
+    "build_index",
+    "forecast",
+    "minimize",
+    "read",
+    "register",
+    "run",
+]
+
+
+def forecast(
+    history: pd.DataFrame,
+    horizon: int,
+    forecaster: Any = "auto",
+    target: str | None = None,
+    future: pd.DataFrame | None = None,
+    seed: int = 0,
+    *,
+    drivers: Sequence[str] | None = None,
+    tuner: Any = "none",
+    between: Mapping[str, tuple[float, float]] | None = None,
+) -> pd.DataFrame:
+    """`entity, series, year, forecast, lo80, hi80, lo95, hi95, origin` for every series.
+
+    `horizon` is a number of years, or a last year. With `target`, an entity's other series (or `drivers`)
+    are its candidate drivers, and `future` gives any of their later values. `between` holds series within
+    (lowest, highest). A series that cannot be forecast is left out, with a warning that says why.
+    """
+    panel, ahead = _panel(history, between), Horizon(horizon)
+    model = _model(panel, forecaster, target, drivers, tuner, seed)
+    ahead.ahead(panel.select([target]) if target else panel)
+    steps = ahead.steps(panel)
+    given = None if future is None else _given(future, panel, target, steps)
+    with progress_bar():
+        made = model.fit(panel).forecast(steps, given)
+        made.require(target)
+        table = ahead.within(made.to_frame())
+    if made.skipped:
+        reasons = " ".join(f"{key}: {why}" for key, why in list(made.skipped.items())[:10])
+        warnings.warn(
+            f"No forecast for {count(len(made.skipped), 'series', 'series')}. {reasons}", stacklevel=2
+        )
+    return table[["entity", "series", "year", "forecast", *BANDS, "origin"]]
+
+
+def backtest(
+    history: pd.DataFrame,
+    horizon: int,
+    forecaster: Any = "auto",
+    target: str | None = None,
+    seed: int = 0,
+    *,
+    split: Choice = "rolling",
+    drivers: Sequence[str] | None = None,
+    tuner: Any = "none",
+    between: Mapping[str, tuple[float, float]] | None = None,
+) -> pd.DataFrame:
+    """True forecasts from past origins: the columns of `forecast`, with `actual`, `step`, and `scale`, by
+    which an error is divided for MASE. With `target`, only that series is scored."""
+    panel = _panel(history, between)
+    model = _model(panel, forecaster, target, drivers, tuner, seed)
+    years = Horizon(horizon).ahead(panel.select([target]) if target else panel)
+    with progress_bar():
+        tested = backtesting.backtest(
+            model, panel, make_split(split), years, series=[target] if target else None
+        )
+    if tested.frame.empty:
+        raise InputError(f"There are too few years for a backtest. {tested.obstacle}".strip())
+    return tested.frame
+
+
+def build_index(
+    history: pd.DataFrame, directions: Mapping[str, Any], method: Choice = "entropy", **settings: Any
+) -> build.Index:
+    """An index with `.scores` and `.weights`. `settings`: `reference_years`, and the `index` group's."""
+    return build.build_index(to_panel(history), directions, method, **settings)
+
+
+def run(source: str | os.PathLike, **overrides: Any) -> Report:
+    """Runs a study file, a data file or a shipped experiment. Nothing is written until `.save(folder)`.
+
+    `overrides` are keys of the study file, and win over it.
+    """
+    from joulecast.data.load import load
+    from joulecast.report.notebook import Report
+    from joulecast.studies.groups import resolved
+    from joulecast.studies.loader import load_study
+    from joulecast.studies.run import run_study
+
+    if not isinstance(model := overrides.get("forecaster", ""), str | dict):
+        name = getattr(model, "__name__", type(model).__name__).strip("<>")
+        overrides["forecaster"] = f"own_{name}" if name in FORECASTERS else name
+        register_forecaster(overrides["forecaster"], model)
+    study = load_study(source, **overrides)
+    with progress_bar():
+        result = run_study(study, load(study.data) if study.data else None)
+    arguments = [
+        repr(os.fspath(source)),
+        *(f"**{{{k!r}: {v!r}}}" if "." in k else f"{k}={v!r}" for k, v in overrides.items()),
+    ]
+    return Report.of(
+        replace(result, config=resolved(study), command=f"joulecast.run({', '.join(arguments)})")
+    )
+
+
+def register(name: str, model: Any, ranges: Mapping[str, Any] | None = None) -> None:
+    """Makes `forecaster=name` work for any forecaster, with `ranges` for a tuner to search; or `tuner=name`
+    for a Tuner or a function of one argument, `search(problem)`."""
+    if _is_tuner(model):
+        register_tuner(name, model)
+    else:
+        register_forecaster(name, model, ranges)
+
+
+def _is_tuner(model: Any) -> bool:
+    if inspect.isfunction(model):
+        return len(inspect.signature(model).parameters) == 1
+    return isinstance(model, Tuner) or (isinstance(model, type) and issubclass(model, Tuner))
+
+
+def _panel(history: pd.DataFrame, between: Mapping[str, tuple[float, float]] | None) -> Panel:
+    panel = to_panel(history)
+    return panel.between(between) if between else panel
+
+
+def _model(
+    panel: Panel, forecaster: Any, target: str | None, drivers: Sequence[str] | None, tuner: Any, seed: int
+) -> Forecaster:
+    model = make_forecaster(forecaster, seed)
+    model = model if tuner == "none" else Tuned(model, tuner, seed)
+    if target is None:
+        if drivers:
+            raise InputError("Drivers need a target. Name the series to explain with target=.")
+        return Calibrated(model, seed)
+    driven = Driven(model, target, drivers, background=make_forecaster("auto", seed), seed=seed)
+    driven.check(panel)
+    return driven
+
+
+def _given(future: pd.DataFrame, history: Panel, target: str | None, steps: int) -> Forecast | None:
+    """Taken as stated, not as a Panel: values for 2025 and 2030 alone are no gap to be mended."""
+    if target is None:
+        raise InputError(
+            "`future` gives drivers, which need a target. Name the series to explain with target=."
+        )
+    if future.empty:
+        return None
+    values = read(future).pivot(index=["entity", "series"], columns="year", values="value")
+    if len(history.entities) == 1:
+        values = values.rename(index={NO_ENTITY: history.entities[0]}, level="entity")
+    keys = tuple(Key(*key) for key in values.index)
+    for key in keys:
+        history.require(key.series, "driver in `future`:")
+        if key.entity not in history.entities:
+            raise unknown("entity in `future`:", key.entity, history.entities)
+    years = range(values.columns.min(), values.columns.max() + 1)
+    cells = values.reindex(columns=years).to_numpy()
+    given = Forecast.read_off(
+        Panel.of(keys, years[0], cells), history, max(steps, years[-1] - history.last_year)
+    )
+    if not given.keys:
+        raise InputError(f"`future` has no value after the history, which ends in {history.last_year}.")
+    return given

@@ -1,0 +1,118 @@
+"""What the drivers did: screening, elasticities, contributions, and what each scenario assumes."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.charts import Bars
+from joulecast.core.forecast import Forecast
+from joulecast.core.forecaster import Fitted
+from joulecast.core.panel import NO_ENTITY
+from joulecast.core.result import Result, Table
+from joulecast.core.settings import name_of
+from joulecast.core.words import listing
+from joulecast.forecasters.auto import Auto
+from joulecast.forecasters.driven_fit import DrivenFit
+from joulecast.forecasters.tuned import uses_drivers
+from joulecast.policy.scenarios import described
+from joulecast.studies.outlook_plan import Plan
+from joulecast.studies.spec import FROM_FILE, TREND
+
+TRUE_FORECAST = "true forecast"
+CONDITIONAL = "conditional on given drivers"
+GIVEN = "given"
+
+
+def explains(model: object) -> bool:
+    """Whether the model forecasts a target from its drivers."""
+    return isinstance(model, Auto) or uses_drivers(model)
+
+
+def basis(frame: pd.DataFrame, given: Forecast | None) -> np.ndarray | str:
+    """For each line of a forecast table: given, conditional on what is given, or a true forecast."""
+    if given is None:
+        return TRUE_FORECAST
+    stated = given.without_paths().to_frame().dropna(subset="forecast")
+    cell = ["entity", "series", "year"]
+    is_given = pd.MultiIndex.from_frame(frame[cell]).isin(pd.MultiIndex.from_frame(stated[cell]))
+    return np.select([is_given, frame["entity"].isin(stated["entity"])], [GIVEN, CONDITIONAL], TRUE_FORECAST)
+
+
+def driver_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast]) -> Result:
+    if not isinstance(fitted, DrivenFit) or not plan.drivers:
+        return Result()
+    cautions: dict[str, list[str]] = {}
+    for name, forecast in forecasts.items():
+        for caution in fitted.cautions(forecast, plan.scenarios[name]):
+            cautions.setdefault(caution, []).append(name)
+    result = Result(
+        cautions=tuple(
+            caution if len(names) == len(forecasts) else f"Under {listing(names)}: {caution}"
+            for caution, names in cautions.items()
+        ),
+        assumptions=tuple(_assumptions(plan)),
+    )
+    if len(screening := fitted.screening()):
+        graded = screening["grade"].notna().any()
+        note = "Grey relational grades depend on the whole set of candidates, and say nothing about cause."
+        table = Table(
+            screening if graded else screening.drop(columns="grade"),
+            "The candidate drivers, and which were kept",
+            notes=(note,) if graded else (),
+        )
+        result = result.then(Result(tables={"drivers": table}))
+    return result.then(_effects(plan, fitted, forecasts))
+
+
+def _effects(plan: Plan, fitted: DrivenFit, forecasts: Mapping[str, Forecast]) -> Result:
+    year = plan.subject.last_year + plan.horizon.ahead(plan.subject)
+    frames = [
+        fitted.effects(forecast, year).assign(
+            scenario=name, basis=CONDITIONAL if plan.scenarios[name] else TRUE_FORECAST
+        )
+        for name, forecast in forecasts.items()
+    ]
+    frame = pd.concat(frames, ignore_index=True)[
+        ["entity", "scenario", "driver", "elasticity", "contribution", "basis"]
+    ]
+    if frame.empty:
+        return Result()
+    target, entity = str(plan.study.target), frame["entity"].iloc[0]
+    unit, own = plan.history.unit(target), frame[frame["entity"] == entity]
+    caption = f"What each driver adds to the change in {target} up to {year}"
+    note = "An elasticity is the target's response, in percent, to a lasting rise of 1% in the driver."
+    bars = own.pivot(index="driver", columns="scenario", values="contribution")
+    chart = Bars(
+        name="drivers",
+        title=caption if entity == NO_ENTITY else f"{caption} ({entity})",
+        caption=bases(plan),
+        y_label=unit,
+        frame=bars.reindex(index=own["driver"].unique(), columns=list(forecasts)),
+    )
+    return Result(tables={"effects": Table(frame, caption, {"contribution": unit}, (note,))}, charts=(chart,))
+
+
+def bases(plan: Plan) -> str:
+    """For a figure's caption: which scenarios are true forecasts."""
+    conditional = [name for name, given in plan.scenarios.items() if given]
+    sentences = [f"'{TREND}' is a {TRUE_FORECAST}: its drivers are forecast too."] * (TREND in plan.scenarios)
+    if len(plan.scenarios) == 1 and not conditional:
+        return f"A {TRUE_FORECAST}: the drivers are forecast too."
+    return " ".join([*sentences, f"{CONDITIONAL.capitalize()}: {listing(conditional, most=20)}."])
+
+
+def _assumptions(plan: Plan) -> Iterator[str]:
+    forecaster = name_of(plan.study.driver_forecaster)
+    for name, given in plan.scenarios.items():
+        if given is None:
+            yield f"Scenario '{name}': nothing is given; the drivers are forecast by {forecaster}."
+        elif name == FROM_FILE:
+            drivers = listing(dict.fromkeys(key.series for key in given.keys))
+            yield f"Scenario '{name}': {drivers} as in the data's rows after the target's last year."
+        else:
+            stated = plan.study.scenarios[name].items()
+            parts = (f"{driver} {described(each, plan.history.unit(driver))}" for driver, each in stated)
+            yield f"Scenario '{name}': {'; '.join(parts)}."
+    if any(plan.scenarios.values()):
+        yield "A driver that a scenario leaves out moves with those that it states, as it has in the past."

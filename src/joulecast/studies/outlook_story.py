@@ -1,0 +1,122 @@
+"""A forecast table as sentences, a summary and fan charts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.charts import Fan
+from joulecast.core.panel import Key, lines_of
+from joulecast.core.result import Result, Table
+from joulecast.core.words import amount, count, number
+from joulecast.studies.outlook_drivers import CONDITIONAL, TRUE_FORECAST, bases
+from joulecast.studies.outlook_plan import Plan
+from joulecast.studies.outlook_targets import goals_on
+
+MOST_FIGURES = 6
+MOST_SENTENCES = 4
+
+
+def story(plan: Plan, table: pd.DataFrame, rivals: Mapping[str, pd.DataFrame]) -> Result:
+    whole, table = table, plan.horizon.within(table)
+    ends = _ends(plan, table)
+    featured = _featured(plan, ends)
+    shown = pd.concat(lines_of(ends, key) for key in featured)
+    several = len(plan.scenarios) > 1
+    unnamed = [] if several else ["scenario"]
+    tables = {
+        "summary": Table(
+            shown.drop(columns=unnamed).reset_index(drop=True),
+            "The forecast in its last year",
+            {"growth": "% a year"},
+            headline=len(shown) > MOST_SENTENCES,
+        ),
+        "forecast": Table(table.drop(columns=unnamed), "Forecasts, with 80% and 95% bands"),
+    }
+    answer = [_sentence(line, several) for line in shown.head(MOST_SENTENCES).itertuples()]
+    if len(shown) > MOST_SENTENCES:
+        answer = answer[:1]
+    if (total := len(ends[["entity", "series"]].drop_duplicates())) > len(featured):
+        tables["overview"] = _overview(ends, unnamed)
+        answer.append(
+            f"{count(total, 'series', 'series')} were forecast. The figures show {len(featured)}: the first "
+            "series of the data, for the entities where they are largest. The tables hold them all."
+        )
+    subject = plan.study.target or (featured[0].series if total == 1 else "")
+    return Result(
+        title=f"{f'Forecast of {subject}' if subject else 'Forecast'} to {ends['year'].max()}",
+        answer=tuple(answer),
+        tables=tables,
+        charts=tuple(_fan(plan, whole, key, rivals) for key in _charted(plan, featured, whole)),
+    )
+
+
+def _ends(plan: Plan, table: pd.DataFrame) -> pd.DataFrame:
+    """The last year of each of the subject's forecasts, beside the value that it starts from."""
+    own = table[table["series"].isin(plan.subject.series_names)]
+    ends = own.drop_duplicates(["entity", "series", "scenario"], keep="last")
+    rows = [plan.history.rows[key] for key in zip(ends["entity"], ends["series"], strict=True)]
+    start = pd.Series(plan.history.aligned[rows, -1], ends.index)
+    ratio = (ends["forecast"] / start).where((start > 0) & (ends["forecast"] >= 0))
+    ends = ends.assign(last_value=start, growth=100 * (ratio ** (1 / (ends["year"] - ends["origin"])) - 1))
+    columns = ["origin", "last_value", "year", "forecast", "lo80", "hi80", "growth", "unit", "basis"]
+    return ends[["entity", "series", "scenario", *columns]]
+
+
+def _featured(plan: Plan, ends: pd.DataFrame) -> list[Key]:
+    in_order = dict.fromkeys([*plan.dataset.table["series"].unique(), *plan.dataset.formulas])
+    series = ends.drop_duplicates(["entity", "series"]).sort_values(
+        "last_value", ascending=False, kind="stable"
+    )
+    ranked = series.assign(
+        size=series.groupby("series").cumcount(),
+        place=series["series"].map({name: place for place, name in enumerate(in_order)}),
+    ).sort_values(["size", "place"])
+    return [Key(line.entity, line.series) for line in ranked.head(MOST_FIGURES).itertuples()]
+
+
+def _sentence(line: pd.Series, several: bool) -> str:
+    what = f"{Key(line.entity, line.series)}{f' under {line.scenario}' if several else ''}"
+    change = "" if np.isnan(line.growth) else f", {line.growth:+.1f}% a year from {line.origin}"
+    condition = "" if line.basis == TRUE_FORECAST else f" This is {CONDITIONAL}."
+    return (
+        f"{what}: {amount(line.forecast, line.unit)} in {line.year} "
+        f"(80% range {number(line.lo80)} to {number(line.hi80)}){change}.{condition}"
+    )
+
+
+def _overview(ends: pd.DataFrame, unnamed: list[str]) -> Table:
+    groups = ends.assign(rising=100 * (ends["forecast"] > ends["last_value"])).groupby(["series", "scenario"])
+    frame = groups.agg(
+        entities=("entity", "size"), median_growth=("growth", "median"), rising=("rising", "mean")
+    )
+    units = {"median_growth": "% a year", "rising": "% of entities"}
+    return Table(frame.reset_index().drop(columns=unnamed), "All forecasts, by series", units)
+
+
+def _charted(plan: Plan, featured: list[Key], table: pd.DataFrame) -> list[Key]:
+    """The featured series, and the first entity's other series that carry a policy target."""
+    targeted = [Key(featured[0].entity, each.series) for each in plan.study.policy_targets if not each.per]
+    return [key for key in dict.fromkeys([*featured, *targeted]) if len(lines_of(table, key))]
+
+
+def _fan(plan: Plan, table: pd.DataFrame, key: Key, rivals: Mapping[str, pd.DataFrame]) -> Fan:
+    own, history = lines_of(table, key), plan.history.by_year(key)
+    lines = {label: lines_of(paths, key).set_index("year")["forecast"] for label, paths in rivals.items()}
+    if key.series == plan.study.target:
+        lines |= {each.name: pd.Series(each.values) for each in plan.study.published}
+    later = plan.dataset.panel.by_year(key).loc[history.index[-1] + 1 :]
+    return Fan(
+        name=f"forecast {key}",
+        title=str(key),
+        caption=bases(plan) if plan.drivers else "",
+        y_label=plan.history.unit(key.series),
+        history=history,
+        forecasts={
+            name if len(plan.scenarios) > 1 else "Forecast": own[own["scenario"] == name]
+            for name in plan.scenarios
+        },
+        outturn=later if plan.study.forecast_from and len(later) else None,
+        lines={label: path for label, path in lines.items() if len(path)},
+        goals=goals_on(plan, key, own),
+    )

@@ -1,0 +1,142 @@
+"""Policy targets under each scenario: odds, margins and break-even growth."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.charts import Goal
+from joulecast.core.forecast import Forecast, quantiles
+from joulecast.core.forecaster import Fitted
+from joulecast.core.panel import NO_ENTITY, Key
+from joulecast.core.result import Result, Table
+from joulecast.core.words import chance, listing, odds
+from joulecast.policy import targets
+from joulecast.policy.scenarios import growing
+from joulecast.policy.spec import PEAK_WATCH, PolicyTarget
+from joulecast.studies.outlook_drivers import CONDITIONAL, TRUE_FORECAST
+from joulecast.studies.outlook_plan import Plan
+
+TOGETHER = "All targets together"
+MOST_SENTENCES = 5
+NOTES = (
+    "The odds assume that past behaviour continues: they know of no new policy unless a scenario states it.",
+    "The margin is the middle of the paths, with its 80% range; above 0, the target is met.",
+    "Break-even is the lever's constant yearly growth at which the odds are even, with the scenario's other "
+    f"assumptions kept. It is empty if no rate from {targets.SEARCHED_GROWTH[0]:.0%} to "
+    f"{targets.SEARCHED_GROWTH[1]:.0%} gives even odds.",
+)
+
+
+def target_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast]) -> Result:
+    stated = plan.study.policy_targets
+    lines = [line for name, each in forecasts.items() for line in _lines(plan, fitted, name, each)]
+    if not lines:
+        return Result(cautions=("No policy target has a forecast of its series.",) if stated else ())
+    frame = pd.DataFrame(lines).sort_values("entity", kind="stable", ignore_index=True)
+    peak_note = f"A peak counts if no value in the {PEAK_WATCH} years after its deadline is higher."
+    notes = (*NOTES, *([peak_note] if any(target.peaks_by for target in stated) else []))
+    caption = "The odds of meeting each target"
+    return Result(
+        answer=tuple(_sentences(frame)),
+        cautions=NOTES[:1],
+        tables={"targets": Table(frame, caption, {"break_even": "% a year"}, notes, odds=("probability",))},
+        assumptions=tuple(
+            f"Target '{each.name}': {targets.described(each, targets.unit_of(each, plan.history))}."
+            for each in stated
+        ),
+    )
+
+
+def goals_on(plan: Plan, key: Key, lines: pd.DataFrame) -> tuple[Goal, ...]:
+    """The targets that can be drawn on one series' figure. `lines` are its forecasts."""
+    levels = pd.concat(
+        [plan.history.by_year(key), lines.drop_duplicates("year").set_index("year")["forecast"]]
+    )
+    goals = [
+        Goal(target.name, target.due, targets.limit(target, levels.get(target.base_year, np.nan)))
+        for target in plan.study.policy_targets
+        if targets.series_of(target) == [key.series] and target.entity in (None, key.entity)
+    ]
+    return tuple(goal for goal in goals if np.isfinite(goal.value))
+
+
+def _lines(plan: Plan, fitted: Fitted, scenario: str, forecast: Forecast) -> Iterator[dict[str, Any]]:
+    history, stated = plan.history, plan.study.policy_targets
+    outcomes: dict[str, list[tuple[np.ndarray, bool]]] = {}
+    basis = CONDITIONAL if plan.scenarios[scenario] else TRUE_FORECAST
+
+    def line(entity: str, name: str, met: np.ndarray, settled: bool) -> dict[str, Any]:
+        return {
+            "entity": entity,
+            "scenario": scenario,
+            "target": name,
+            "probability": float(met.all()) if settled else odds(met.mean()),
+            "status": ("met" if met.all() else "missed") if settled else "open",
+            "basis": "observed" if settled else basis,
+        }
+
+    for target in stated:
+        entities = targets.entities_of(target, forecast)
+        lever, rates = _break_even(plan, fitted, scenario, target, entities)
+        unit = targets.unit_of(target, history) if target.change is None else "percentage points"
+        for entity in entities:
+            margins = targets.margins(target, forecast, history, entity)
+            if np.isnan(margins).all():  # this entity's data begin after the base year
+                continue
+            outcome = (margins >= 0, targets.is_settled(target, history, entity))
+            outcomes.setdefault(entity, []).append(outcome)
+            middle, low, high = quantiles(margins, [0.5, 0.1, 0.9])
+            yield line(entity, target.name, *outcome) | {
+                "margin": middle,
+                "margin_lo80": low,
+                "margin_hi80": high,
+                "unit": unit,
+                "lever": lever if entity in rates else "",
+                "break_even": 100 * rates.get(entity, np.nan),
+            }
+    for entity, each in outcomes.items():
+        if len(each) > 1:
+            met = np.logical_and.reduce(np.broadcast_arrays(*(met for met, _ in each)))
+            lost = any(settled and not met.all() for met, settled in each)
+            yield line(entity, TOGETHER, met, lost or all(settled for _, settled in each)) | {
+                "unit": "",
+                "lever": "",
+            }
+
+
+def _break_even(
+    plan: Plan, fitted: Fitted, scenario: str, target: PolicyTarget, entities: list[str]
+) -> tuple[str, dict[str, float]]:
+    """The lever is the target's own, or else the first driver that a scenario states, or else the first."""
+    stated = [driver for assumptions in plan.study.scenarios.values() for driver in assumptions]
+    lever = next(iter(filter(None, [target.lever, *stated, *plan.drivers])), "")
+    history, given = plan.history, plan.scenarios[scenario]
+    entities = [
+        e for e in entities if Key(e, lever) in history.rows and not targets.is_settled(target, history, e)
+    ]
+    if not entities:
+        return lever, {}
+    driver = history.take(Key(entity, lever) for entity in entities)
+
+    def at_growth(rates: np.ndarray) -> Forecast:
+        path = growing(driver, rates[:, None].repeat(plan.steps, axis=1)).bounded(driver)
+        return fitted.forecast(plan.steps, given.merged(path) if given else path)
+
+    return lever, dict(zip(entities, targets.break_even(target, entities, history, at_growth), strict=True))
+
+
+def _sentences(frame: pd.DataFrame) -> Iterator[str]:
+    entity, several = frame["entity"].iloc[0], frame["entity"].nunique() > 1
+    whose = f" ({entity})" if several and entity != NO_ENTITY else ""
+    for name, lines in list(frame[frame["entity"] == entity].groupby("target", sort=False))[:MOST_SENTENCES]:
+        first = lines.iloc[0]
+        if first["status"] != "open":
+            yield f"{name}{whose}: already {first['status']}."
+            continue
+        by_scenario = [f"{chance(line.probability)} under {line.scenario}" for line in lines.itertuples()]
+        words = listing(by_scenario) if len(lines) > 1 else chance(first["probability"])
+        under = f" under {first['scenario']}" if lines["break_even"].round(1).nunique() > 1 else ""
+        even = f" They are even{under} if {first['lever']} grows by {first['break_even']:.1f}% a year."
+        yield f"{name}{whose}: the odds are {words}.{'' if np.isnan(first['break_even']) else even}"

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from panels import panel
+
+from joulecast.core.errors import InputError
+from joulecast.core.settings import checked
+from joulecast.policy.scenarios import given_paths
+from joulecast.policy.spec import Assumption
+
+HISTORY = panel(2015, gdp=100 / 1.04 ** np.arange(5, -1, -1))  # 4% a year, to 100 in 2020
+
+
+def given(**written):
+    return given_paths({"gdp": checked(Assumption, written)}, HISTORY, 4, seed=0)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ({"growth": "10%"}, [110, 121, 133.1, 146.41]),
+        ({"growth": {2021: "10%", 2023: "0%"}}, [110, 115.5, 115.5, 115.5]),
+        ({"values": {2022: 120, 2024: 100}}, [110, 120, 110, 100]),
+        ({"reaches": 120, "in": 2022}, [110, 120, np.nan, np.nan]),
+        ({"reaches": 120, "in": 2022, "then": "flat"}, [110, 120, 120, 120]),
+        ({"reaches": 120, "in": 2022, "then": "same_slope"}, [110, 120, 130, 140]),
+        ({"peaks": 2022}, [102, 102, 102, 102]),
+        ({"peaks": 2023, "growth": "3%"}, [102, 103.02, 103.02, 103.02]),
+        ({"forecaster": "naive"}, [100, 100, 100, 100]),
+    ],
+)
+def test_each_kind_of_path(written, expected):
+    np.testing.assert_allclose(given(**written).point[0], expected)
+
+
+def test_give_or_take_is_the_80_percent_range():
+    rate = given(growth="2%", give_or_take="1%").to_frame().iloc[-1]
+    assert (rate["lo80"], rate["hi80"]) == pytest.approx((100 * 1.01**4, 100 * 1.03**4), rel=1e-3)
+    level = given(values={2024: 200}, give_or_take="10%").to_frame().iloc[-1]
+    assert (level["lo80"], level["hi80"]) == pytest.approx((180, 220), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ({"growth": 0.02}, "with its % sign"),
+        ({"growth": "2,5%"}, "decimal point"),
+        ({"growth": {2021: 3}}, "with its % sign"),
+        ({"growth": "-100%"}, "above -100%"),
+        ({"growth": "2%", "give_or_take": 1}, "with its % sign"),
+        ({"values": {2019: 90}}, "2019 is not in the future"),
+        ({"values": {2025: -5}}, "outside the series' range"),
+        ({"reaches": 5}, "go together"),
+        ({"growth": "2%", "reaches": 5, "in": 2030}, "State one of"),
+        ({"grwth": "2%"}, "Did you mean 'growth'"),
+    ],
+)
+def test_what_cannot_apply_is_refused(written, message):
+    with pytest.raises(InputError, match=message):
+        given(**written)

@@ -1,0 +1,146 @@
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from panels import economy, growing, long
+
+import joulecast
+
+SERIES = economy()
+CAP = {"name": "Cap", "series": "energy", "at_most": float(1.12 * SERIES["energy"][-1]), "in": 2025}
+SCENARIOS = {"slow": {"gdp": {"growth": "0.5%"}}, "fast": {"gdp": {"growth": "6%", "give_or_take": "0.5%"}}}
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(history=None, **study):
+        (long(**SERIES) if history is None else history).to_csv(tmp_path / "data.csv", index=False)
+        data = {"files": ["data.csv"]} | study.pop("data", {})
+        study = {"data": data, "split": {"name": "rolling", "origins": 2}} | study
+        (tmp_path / "study.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
+        return joulecast.run(tmp_path / "study.yaml")
+
+    return run
+
+
+def by_year(report, scenario):
+    table = report["forecast"]
+    return table[table["scenario"] == scenario].pivot(index="year", columns="series", values="forecast")
+
+
+def test_scenarios_parts_and_targets_together(run):
+    cut = {"name": "Cut", "series": "intensity", "falls_by": "5%", "from": 2019, "in": 2025}
+    report = run(
+        data={"derived": {"intensity": "energy / gdp"}},
+        target="energy",
+        parts={"energy": ["coal", "oil", "gas"]},
+        scenarios=SCENARIOS,
+        policy_targets=[CAP, cut],
+        horizon=2025,
+    )
+    slow = by_year(report, "slow")
+    np.testing.assert_allclose(slow["gdp"], SERIES["gdp"][-1] * 1.005 ** np.arange(1, 7))
+    np.testing.assert_allclose(slow["coal"] + slow["oil"] + slow["gas"], slow["energy"])
+    np.testing.assert_allclose(slow["intensity"], slow["energy"] / slow["gdp"])
+    odds = report["targets"].pivot(index="target", columns="scenario", values="probability")
+    assert 1 > odds.loc["Cap", "slow"] > odds.loc["Cap", "trend"] > odds.loc["Cap", "fast"] > 0
+    assert odds.loc["Cut", "slow"] < odds.loc["Cut", "fast"]
+    assert (odds.loc["All targets together"] <= odds.loc[["Cap", "Cut"]].min()).all()
+    bases = report["forecast"].groupby(["scenario", "series"])["basis"].first()
+    assert bases["trend", "energy"] == "true forecast"
+    assert (bases["slow", "energy"], bases["slow", "gdp"]) == ("conditional on given drivers", "given")
+    assert list(report["drivers"]["driver"]) == ["gdp"]
+
+
+def test_the_odds_are_even_at_the_break_even(run):
+    study = {"target": "energy", "drivers": ["gdp"], "policy_targets": [CAP]}
+    rate = run(**study)["targets"]["break_even"].item()
+    assert rate == pytest.approx(100 * (1.12 ** (1 / 6 / 0.7) - 1), abs=0.6)
+    even = run(**study, scenarios={"even": {"gdp": {"growth": f"{rate:.4f}%"}}}, scenario="even")
+    assert even["targets"]["probability"].item() == pytest.approx(0.5, abs=0.02)
+    assert "scenario" not in even["forecast"]
+
+
+def test_a_target_in_an_observed_year_is_met_or_missed(run):
+    stated = [CAP | {"in": 2015}, CAP | {"name": "Low", "at_most": 1, "in": 2015}]
+    table = run(policy_targets=stated)["targets"]
+    assert table[["probability", "status"]].to_numpy().tolist() == [[1, "met"], [0, "missed"], [0, "missed"]]
+
+
+def test_future_rows_of_the_file_are_a_scenario_and_stay_out_of_the_backtest(run):
+    future = SERIES["gdp"][-1] * 1.1 ** np.arange(1, 6)
+    plain, extended = (
+        run(long(energy=SERIES["energy"], gdp=gdp), target="energy")
+        for gdp in (SERIES["gdp"], np.append(SERIES["gdp"], future))
+    )
+    np.testing.assert_allclose(by_year(extended, "file")["gdp"], future)
+    assert by_year(extended, "file")["energy"].iloc[-1] > 1.1 * by_year(extended, "trend")["energy"].iloc[-1]
+    assert extended.metrics == plain.metrics
+
+
+def test_a_driver_one_year_ahead_is_an_observation(run):
+    table = run(long(energy=SERIES["energy"][:-1], gdp=SERIES["gdp"]), target="energy", horizon=2021)[
+        "forecast"
+    ]
+    assert table.groupby("series")["year"].min().to_dict() == {"energy": 2019, "gdp": 2020}
+
+
+def test_the_headline_metrics_are_those_of_the_backtest_table(run):
+    report = run(target="energy", drivers=["gdp"])
+    table = report["backtest"]
+    assert set(table["basis"]) == {"true forecast"}
+    assert report.metrics["mape"] == pytest.approx(
+        100 * (table["forecast"] / table["actual"] - 1).abs().mean()
+    )
+
+
+def test_limits_of_the_evidence_are_said(run):
+    report = run(long(a=growing(0, 12), short=[1.0]), horizon=9)
+    assert any("no backtest went beyond 2" in caution for caution in report.cautions)
+    assert any("No forecast for short" in caution for caution in report.cautions)
+    assert "too few to tell it from drift" in report.answer[-1]
+
+
+def test_a_series_too_short_to_backtest_is_still_forecast(run):
+    report = run(long(a=[1.0, 2.2, 2.9]), forecaster="drift")
+    assert len(report["forecast"]) == 5
+    assert np.isnan(report.metrics["mape"])
+
+
+def test_a_large_panel_gets_an_overview_and_a_few_figures(run):
+    report = run(
+        pd.concat([long(entity=f"e{seed}", a=growing(seed)) for seed in range(20)]), forecaster="drift"
+    )
+    assert report["overview"]["entities"].item() == 20
+    assert len(report.charts) == 7
+    assert len(report["forecast"]) == 100
+
+
+@pytest.mark.parametrize(
+    ("study", "message"),
+    [
+        (
+            {"target": "energy", "scenarios": {"s": {"gdpp": {"growth": "1%"}}}},
+            "scenarios.s: .*Did you mean 'gdp'",
+        ),
+        (
+            {"target": "energy", "drivers": ["oil"], "scenarios": SCENARIOS},
+            "scenarios.slow: Unknown driver 'gdp'",
+        ),
+        (
+            {"target": "energy", "scenarios": {"s": {"gdp": {"values": {2010: 5}}}}},
+            "scenarios.s: gdp: 2010 is not",
+        ),
+        ({"scenarios": SCENARIOS}, "scenarios: this needs a target"),
+        ({"parts": {"energy": ["coal", "oil"]}}, "other: energy - coal - oil"),
+        ({"parts": {"energy": ["energy"]}}, "part of itself"),
+        ({"horizon": 2010}, "not after the data's last year, 2019"),
+        (
+            {"data": {"series": {"energy": {"unit": "ktoe"}}}, "policy_targets": [CAP | {"unit": "Mtoe"}]},
+            "policy_targets.Cap: unit: the target is in Mtoe, but the series in ktoe",
+        ),
+    ],
+)
+def test_a_study_that_cannot_run_is_refused_with_its_key(run, study, message):
+    with pytest.raises(joulecast.InputError, match=message):
+        run(**study)
