@@ -69,6 +69,6 @@ class PooledHybrid:
 def _canonical(lessons: Lessons) -> Lessons:
     """Rounded and sorted by value, so that neither units nor names reach the trees."""
     lines = np.column_stack([lessons.features, lessons.errors, lessons.weights]).round(DIGITS)
-    lines = lines[np.lexsort(lines.T)]
-    now = lessons.features_now.round(DIGITS)
-    return Lessons(lines[:, :-2], lines[:, -2], lines[:, -1], now, lessons.scales_now)
+    order = np.lexsort(lines.T)
+    lines, rows, now = lines[order], lessons.rows[order], lessons.features_now.round(DIGITS)
+    return Lessons(lines[:, :-2], lines[:, -2], lines[:, -1], rows, now, lessons.scales_now)

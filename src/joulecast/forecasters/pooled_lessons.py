@@ -19,6 +19,7 @@ from joulecast.forecasters.trend_pace import (
     ROUNDING,
     at_rest,
     changes_of,
+    codes_of,
     compounds,
     growth_of,
     in_blocks,
@@ -41,6 +42,7 @@ class Lessons:
     features: np.ndarray  # a line for each series and past origin
     errors: np.ndarray  # the base's, in scales for each year ahead
     weights: np.ndarray
+    rows: np.ndarray  # of the panel
     features_now: np.ndarray  # a line for each series
     scales_now: np.ndarray  # 0 for a series that is not to be corrected
 
@@ -67,11 +69,14 @@ def lessons_of(base: FittedTrend) -> Lessons:
 
     yearly = (outturns(history, STEPS, ORIGINS) - base.hindcast(STEPS, ORIGINS)) / np.arange(1, STEPS + 1)
     errors = ratio(known_mean(yearly)[..., 0], scales[:, 1:])
-    # Years when a series moved little for its size would otherwise teach as much as those that matter.
+    # An error counts for less if its scale was small for that series, as in its early years.
     weight_of_size = np.sqrt(ratio(scales, known_mean(np.where(usable, scales, np.nan))).clip(max=3))
-    weights = np.isfinite(yearly).mean(axis=-1) * (weight_of_size * MEMORY**ages)[:, 1:]
+    weights = np.isfinite(yearly).mean(axis=-1) ** 2 * (weight_of_size * MEMORY**ages)[:, 1:]
     taught = weights > 0
-    return Lessons(features[:, 1:][taught], errors[taught], weights[taught], features[:, 0], scales[:, 0])
+    rows = taught.nonzero()[0]
+    return Lessons(
+        features[:, 1:][taught], errors[taught], weights[taught], rows, features[:, 0], scales[:, 0]
+    )
 
 
 def _states(windows: np.ndarray, memory: float) -> np.ndarray:
@@ -79,7 +84,7 @@ def _states(windows: np.ndarray, memory: float) -> np.ndarray:
     level, growths = windows[..., :1], growth_of(windows)
     added, grown = pace_of(changes_of(windows), memory), pace_of(growths, memory)
     positive = compounds(windows) & (level > 0)
-    noise = np.where(positive, np.sqrt(added.noise * grown.noise.clip(max=0.5) * np.abs(level)), added.noise)
+    noise = np.where(positive, np.sqrt(added.usual * grown.usual.clip(max=0.5) * np.abs(level)), added.usual)
     scale = noise + 0.1 * np.abs(added.typical) * added.crooked
     readable = ~np.isnan(windows[..., FEWEST_YEARS - 1, None]) & ~at_rest(windows)
     scale = np.where(readable & (added.noise > ROUNDING * np.abs(level)), scale, 0.0)
@@ -102,8 +107,7 @@ def _mean_of_others(
     values: np.ndarray, labels: tuple[str, ...], years: np.ndarray, usable: np.ndarray
 ) -> np.ndarray:
     """Over the other series with the same label in the same year, drawn towards 0 where they are few."""
-    codes = pd.factorize(np.array(labels, object))[0][:, None]
-    groups = pd.factorize((codes + len(labels) * years).ravel())[0].reshape(years.shape)
+    groups = pd.factorize((codes_of(labels)[:, None] + len(labels) * years).ravel())[0].reshape(years.shape)
     values = np.where(usable, values, 0.0)
     sums, counts = (np.bincount(groups.ravel(), cells.ravel())[groups] - cells for cells in (values, usable))
     return sums / (counts + 1)

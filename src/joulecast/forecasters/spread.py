@@ -8,24 +8,26 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from joulecast.core.panel import Panel
-from joulecast.forecasters.trend_pace import changes_of, known_mean, ratio
+from joulecast.forecasters.trend_pace import changes_of, codes_of, known_mean, ratio
 
 DEPTH = 25
 HINDCAST_STEPS = 5
 
-WIDTH = 0.93  # the t distribution's scale, in mean absolute errors
+WIDTH = 0.94  # the t distribution's scale, in mean absolute errors
 MEMORY = 0.89  # the weight of each past error, relative to the next
-LATER_STEPS = 0.3  # the weight of each step of a hindcast, relative to the one before
-SLOPE_VARIANCE = 0.13  # a year's variance is 1 + this, and that of h years is h + this * h²
+LATER_STEPS = 0.25  # the weight of each step of a hindcast, relative to the one before
+SLOPE_VARIANCE = 0.12  # the variance of h years' error goes as h + this * h²
 FEW_ERRORS = 0.7  # a scale from n errors is widened by this / n
 CHANGES_WEIGHT = 0.5  # how many errors the series' own changes count for
 LEVEL_POWER = 1.2  # how errors grow with the level of a series
 FUTURE_POWER = 0.3  # and with its forecast level, which is less sure
 MOVE_DOUBT = 0.3  # the scale of the error in the forecast change itself, as a share of it
 POOLING = 0.22  # how far a series' relative scale is drawn to that of its namesakes
+OWN_REVERSION = 0.35  # the weight of a series' own evidence that its errors do not add up
+SHARED_REVERSION = 0.7  # and of its namesakes'
+CHANCE_REVERSION = 0.05  # so much of it is put down to chance
 SKEW = 2.0  # the tilt upwards of a series that cannot be negative, for each unit of relative scale
 SETBACKS = 0.2  # the tilt downwards of a calm one, whose surprises are mostly slumps
 BIAS = 0.2  # the tilt towards the side on which past errors fell
@@ -45,13 +47,16 @@ class Spread:
 def spread(history: Panel, point: np.ndarray, errors: np.ndarray) -> Spread:
     """`errors` are outturn minus hindcast, by row, origin and step; any of them may be NaN."""
     past = _Past.of(history, errors.shape[1])
+    names = codes_of(key.series for key in history.keys)
     move = np.where(np.isfinite(point), point, np.nan) - past.level
+    errors = past.as_yearly(errors)
     yearly, bias = past.yearly_scale(errors, move[:, :1])
-    yearly *= _pull_to_namesakes(history, past.floored * ratio(yearly, past.size))
+    yearly *= _pull_to_namesakes(past.floored * ratio(yearly, past.size), names)
 
-    scale = WIDTH * yearly * _growth(point.shape[1])
+    steps = np.arange(1, point.shape[1] + 1)
+    scale = WIDTH * yearly * _growth(len(steps)) / steps ** _reversion(errors, names)
     # Limited by the scale, so that a model that has never been wrong keeps bands of no width.
-    scale = np.hypot(scale, np.minimum(MOVE_DOUBT * np.abs(move), 5 * scale))
+    scale = np.hypot(scale, np.minimum(MOVE_DOUBT * np.abs(move), 1.5 * scale))
     size_ahead = np.maximum(past.size + move, 0.3 * past.size)
     scale *= np.where(past.floored, ratio(size_ahead, past.size), 1.0) ** FUTURE_POWER
     relative = ratio(scale, scale + size_ahead).clip(max=0.4)
@@ -82,29 +87,50 @@ class _Past:
         observed = ~np.isnan(history.observed().at(rows, years[:, 1:]))
         return cls(level, size, floored, changes, to_today, observed)
 
-    def yearly_scale(self, errors: np.ndarray, first_move: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mean size of a year's error, and its bias: from -1, always below the path, to 1."""
-        _, depth, steps = errors.shape
-        largest = np.where(self.floored, LARGEST_ERROR * self.size, np.inf)
+    @property
+    def largest_error(self) -> np.ndarray:
+        return np.where(self.floored, LARGEST_ERROR * self.size, np.inf)
+
+    def as_yearly(self, errors: np.ndarray) -> np.ndarray:
+        """Each error as one year's at today's size."""
         known = np.isfinite(errors) & self.observed[..., None]
-        yearly = np.where(known, errors, 0.0) / _growth(steps) * self.to_today[..., None]
-        yearly = yearly.clip(-largest[..., None], largest[..., None])
+        yearly = np.where(known, errors, np.nan) / _growth(errors.shape[2]) * self.to_today[..., None]
+        return yearly.clip(-self.largest_error[..., None], self.largest_error[..., None])
+
+    def yearly_scale(self, errors: np.ndarray, first_move: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mean size of yearly errors, and their bias: from -1, always below the path, to 1."""
+        _, depth, steps = errors.shape
         ages = (np.arange(depth)[:, None] - np.arange(steps)).clip(min=0)
         step_weights = LATER_STEPS ** np.arange(steps)
         weights = MEMORY**ages * step_weights / step_weights.sum()
-        evidence, total, signed = (np.tensordot(x, weights)[:, None] for x in (known, np.abs(yearly), yearly))
+        known, errors = ~np.isnan(errors), np.nan_to_num(errors)
+        evidence, total, signed = (np.tensordot(x, weights)[:, None] for x in (known, np.abs(errors), errors))
         # How the forecast's first move would have done in each past year: there even without hindcasts.
-        stand_ins = np.minimum(np.abs(self.changes - first_move) * self.to_today, largest)
+        stand_ins = np.minimum(np.abs(self.changes - first_move) * self.to_today, self.largest_error)
         total += CHANGES_WEIGHT * known_mean(stand_ins, MEMORY)
         evidence += CHANGES_WEIGHT
         return total / evidence * (1 + FEW_ERRORS / evidence), ratio(signed, total)
 
 
-def _pull_to_namesakes(history: Panel, relative: np.ndarray) -> np.ndarray:
+def _reversion(errors: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """The power of the step by which to narrow bands, where errors have clearly not been adding up.
+
+    Hydro output, which swings with the rain, is such a series. The usual growth is otherwise kept: a few
+    calm decades say little about the next.
+    """
+    first, fourth = np.abs(errors[..., 0]), np.abs(errors[..., min(3, errors.shape[2] - 1)])
+    both = ~np.isnan(first + fourth)
+    first, fourth = (known_mean(np.where(both, sizes, np.nan), 0.96)[:, 0] for sizes in (first, fourth))
+    trust = (first > 0) * both.sum(axis=1) / (both.sum(axis=1) + 8)
+    own = -trust * np.log(ratio(fourth, first).clip(0.3, 2)) / np.log(4)
+    shared = (np.bincount(names, own) / (np.bincount(names, trust) + 2))[names]
+    return (OWN_REVERSION * own + SHARED_REVERSION * shared - CHANCE_REVERSION).clip(0, 0.6)[:, None]
+
+
+def _pull_to_namesakes(relative: np.ndarray, names: np.ndarray) -> np.ndarray:
     """The factor that draws each relative scale towards those of the same series in other entities."""
     counted = relative[:, 0] > 1e-6
     logs = np.log(np.where(counted, relative[:, 0], 1.0))
-    names = pd.factorize(np.array([key.series for key in history.keys], object))[0]
     peers = np.bincount(names, counted)[names]
     gap = (np.bincount(names, logs)[names] - peers * logs) / (peers + 3)
     return np.exp(POOLING * counted * gap.clip(-3, 3))[:, None]

@@ -19,14 +19,15 @@ from joulecast.forecasters.trend_pace import (
     growth_of,
     in_blocks,
     pace_of,
+    ratio,
 )
 
 FADING = 0.8  # how fast a wholly erratic trend fades
 DOUBT = 0.7  # the share of a wholly erratic trend that is put down to chance
-SATURATION = 0.8  # fast growth fades faster, by this much for each unit of log growth
-LEAST_FADING = 0.04  # as FADING, for growth rates
+SATURATION = 1.15  # fast growth slows: after h years, a rate g is divided by 1 + this * g * h
+GROWTH_FADING = 0.04  # the same, for its growth rate
 COMPOUNDING = 0.67  # the weight of the path that compounds
-TAKE_OFF = 0.25  # the share of a rise in pace that lasts
+TAKE_OFF = 0.25  # the share of last year's quickening that lasts
 ECHO = 0.6  # how much of the last year's surprise is left in each later year
 
 
@@ -56,20 +57,23 @@ class DampedTrend:
         level = windows[..., :1]
         added = pace_of(changes_of(windows), self.memory)
         grown = pace_of(growth_of(windows), self.memory)
-        fading = LEAST_FADING * grown.erratic**2 + SATURATION * np.abs(grown.typical)
-        line = _carried(added, FADING * added.erratic**2, horizon)
-        curve = level * np.expm1(_carried(grown, fading, horizon).clip(max=10))
+        steps = np.arange(1, horizon + 1)
+        line = _carried(added, (1 + FADING * added.erratic**2) ** -steps)
+        slowing = 1 + SATURATION * np.abs(grown.typical) * steps
+        log_curve = _carried(grown, (1 + GROWTH_FADING * grown.erratic**2) ** -steps / slowing)
+        curve = level * np.expm1(log_curve.clip(max=10))
         weight = COMPOUNDING * compounds(windows) * added.crooked
         move = np.where(at_rest(windows), 0.0, (1 - weight) * line + weight * curve)
         return np.where(np.isnan(windows[..., self.min_years - 1, None]), np.nan, level + move)
 
 
-def _carried(pace: Pace, fading: np.ndarray, horizon: int) -> np.ndarray:
-    """The total change by each step."""
-    steps = np.arange(1, horizon + 1)
-    lasting = (pace.typical + TAKE_OFF * pace.surprise.clip(min=0)) * (1 - DOUBT * pace.erratic**2)
-    reach = ((1 + fading) ** -steps).cumsum(axis=-1)
-    return lasting * reach + pace.persistence * pace.surprise * (ECHO**steps).cumsum()
+def _carried(pace: Pace, damping: np.ndarray) -> np.ndarray:
+    """The total change by each step, where `damping` is the share of the pace that is left in each."""
+    direction = ratio(10 * pace.typical, pace.noise).clip(-1, 1)  # its sign, without a jump at 0
+    quickening = np.sign(direction) * (direction * pace.surprise).clip(min=0)
+    lasting = (pace.typical + TAKE_OFF * quickening) * (1 - DOUBT * pace.erratic**2)
+    echo = pace.persistence * pace.surprise * ECHO ** np.arange(1, damping.shape[-1] + 1)
+    return (lasting * damping + echo).cumsum(axis=-1)
 
 
 @dataclass(frozen=True, eq=False)

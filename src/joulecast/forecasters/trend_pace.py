@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from joulecast.core.panel import Panel
@@ -13,8 +14,9 @@ from joulecast.core.panel import Panel
 WINDOW = 31  # older years would carry almost no weight
 WINDOWS_AT_ONCE = 1_000  # few enough to stay in the processor's cache
 SHORT_MEMORY = 0.85  # for the size and the persistence of surprises, which shift faster than the pace
-OUTLIER = 1.2  # a change counts as no further than this many mean deviations from the typical one
-STRAIGHT = 0.03  # a series less erratic than this is more of a line than a curve
+OUTLIER = 1.25  # a change counts as no further than this many mean deviations from the typical one
+JUMP = 3.0  # nor as further than this many, in measuring that deviation
+STRAIGHT = 0.1  # a series less erratic than this is more of a line than a curve
 ROUNDING = 1e-11  # differences below this share of a value are floating-point noise
 
 
@@ -24,6 +26,7 @@ class Pace:
 
     typical: np.ndarray  # a mean of the changes that favours recent years and resists shocks
     noise: np.ndarray  # their mean deviation
+    usual: np.ndarray  # the same, without jumps
     surprise: np.ndarray  # how far the last change, tamed, lay from the typical one
     persistence: np.ndarray  # how far surprises have carried into the next year, from -1 to 1
 
@@ -35,7 +38,7 @@ class Pace:
     @property
     def crooked(self) -> np.ndarray:
         """0 for a straight line, and near 1 for nearly anything else."""
-        return self.erratic / (self.erratic + STRAIGHT)
+        return self.erratic**2 / (self.erratic**2 + STRAIGHT**2)
 
 
 def pace_of(changes: np.ndarray, memory: float) -> Pace:
@@ -43,15 +46,18 @@ def pace_of(changes: np.ndarray, memory: float) -> Pace:
     changes = np.where(known, changes, 0.0)
     ages = np.arange(changes.shape[-1])[:, None]
     long, short = memory**ages, SHORT_MEMORY**ages
-    total = known @ long
+    total, short_total = known @ long, known @ short
     typical = ratio(changes @ long, total)
-    noise = ratio((np.abs(changes - typical) * known) @ short, known @ short)
-    for _ in range(2):  # Huber's estimate, which has all but settled by then
-        tamed = changes.clip(typical - OUTLIER * noise, typical + OUTLIER * noise) * known
+    noise = usual = ratio((np.abs(changes - typical) * known) @ short, short_total)
+    for _ in range(3):  # towards Huber's estimates of the centre and the spread
+        tamed = changes.clip(typical - OUTLIER * usual, typical + OUTLIER * usual) * known
         typical = ratio(tamed @ long, total)
-    surprises = (changes - typical) * known
+        surprises = (changes - typical) * known
+        usual = ratio(np.minimum(np.abs(surprises), JUMP * usual) @ short, short_total)
     persistence = ratio((surprises[..., :-1] * surprises[..., 1:]) @ short[:-1], surprises**2 @ short)
-    return Pace(typical, noise, tamed[..., :1] - typical, persistence)
+    last, before = ((tamed[..., age, None] - typical) * known[..., age, None] for age in range(2))
+    rebound = persistence.clip(max=0) * before  # was to be expected, so is no surprise
+    return Pace(typical, noise, usual, last - rebound, persistence)
 
 
 def changes_of(windows: np.ndarray) -> np.ndarray:
@@ -87,6 +93,11 @@ def known_mean(values: np.ndarray, memory: float = 1.0) -> np.ndarray:
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """0 where `bottom` is 0."""
     return top / np.where(bottom == 0, np.inf, bottom)
+
+
+def codes_of(labels: Iterable[str]) -> np.ndarray:
+    """A number from 0 upwards for each distinct label."""
+    return pd.factorize(np.array(list(labels), object))[0]
 
 
 def in_blocks(history: Panel, ages: np.ndarray, read: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
