@@ -1,11 +1,113 @@
-"""pandas frames as Panels."""
+"""pandas frames, long or wide."""
 
+from __future__ import annotations
+
+import numpy as np
 import pandas as pd
+from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 
-from joulecast.core.panel import Panel
+from joulecast.core.errors import InputError
+from joulecast.core.panel import NO_ENTITY, Measure, Panel
+from joulecast.data.finder.files import Opened
+from joulecast.data.finder.grid import Grid
+from joulecast.data.finder.labels import combine, first_of_each
+from joulecast.data.finder.periods import period
+from joulecast.data.finder.source import Source, read_grids
+from joulecast.data.finder.vocabulary import Role, role_of
 from joulecast.data.gaps import GapRules
-from joulecast.data.read import read
+from joulecast.data.observations import NO_COLUMN, Observations
+from joulecast.data.spec import Reading
+from joulecast.data.stored import TABLE_COLUMNS
+
+NAME = "the frame"
 
 
-def to_panel(frame: pd.DataFrame) -> Panel:
-    return GapRules().panel(read(frame), {})[0]
+def to_panel(frame: pd.DataFrame | pd.Series) -> Panel:
+    """The panel of a long or wide frame, under the default gap rules."""
+    return to_noted_panel(frame)[0]
+
+
+def to_noted_panel(frame: pd.DataFrame | pd.Series) -> tuple[Panel, list[str]]:
+    """The same, with notes on what was filled or left out."""
+    observations = read_frame(frame, Reading.model_validate({})).observations
+    table = observations.table()
+    if not len(table):
+        raise InputError("The frame has no values. Pass one with the columns entity, series, year and value.")
+    lines = observations.lines[observations.lines["unit"] != ""]
+    return GapRules().panel(table, dict(zip(lines["series"], map(Measure, lines["unit"]), strict=True)))
+
+
+def read_frame(frame: pd.DataFrame | pd.Series, reading: Reading) -> Source:
+    if isinstance(frame, pd.Series):
+        frame = frame.to_frame("value" if frame.name is None else frame.name)
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"Expected a pandas frame, not {type(frame).__name__}. joulecast.read(path) makes one."
+        )
+    frame = _with_index_as_columns(frame)
+    plain = not reading.model_dump(exclude_defaults=True, exclude={"entity"})
+    if plain and (columns := _long_columns(frame)):
+        return Source(NAME, _long_observations(columns, reading.entity or NO_ENTITY))
+    return read_grids(NAME, Opened([_grid(frame)], f"{len(frame):,} rows"), reading)
+
+
+def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """An index of plain row numbers says nothing, unless the years are nowhere else."""
+    dated = any(role_of(str(name)) in (Role.YEAR, Role.DATE) or period(name).year for name in frame.columns)
+    names = frame.index.names
+    if (names == [None] and dated and is_integer_dtype(frame.index)) or set(names) <= set(frame.columns):
+        return frame
+    return frame.reset_index(names=["" if name is None else name for name in names], allow_duplicates=True)
+
+
+def _long_columns(frame: pd.DataFrame) -> dict[str, pd.Series] | None:
+    """The standard columns, if the frame is long and its years and values are plain numbers."""
+    names = [str(name).strip().casefold() for name in frame.columns]
+    columns = {name: frame.iloc[:, at] for at, name in enumerate(names) if name in TABLE_COLUMNS}
+    complete = {"entity", "series"} <= set(columns) or set(names) <= {*TABLE_COLUMNS, "filled"}
+    if not complete or not {"year", "value"} <= set(columns) or len(set(names)) < len(names):
+        return None
+    numeric = all(is_numeric_dtype(columns[c]) and not is_bool_dtype(columns[c]) for c in ("year", "value"))
+    return columns if numeric and not (columns["year"] > 9999).any() else None
+
+
+def _long_observations(columns: dict[str, pd.Series], entity: str) -> Observations:
+    years, values = (columns[name].to_numpy(float, na_value=np.nan) for name in ("year", "value"))
+    rows = np.flatnonzero(~np.isnan(values))
+    for row in rows[~((years[rows] >= 0) & (years[rows] == np.floor(years[rows])))][:1]:
+        raise InputError(f"The frame, position {row}: {years[row]:g} is not a year. Use whole years.")
+    codes, texts = {}, {}
+    for name, default in (("entity", entity), ("series", "value"), ("unit", "")):
+        found, distinct = pd.factorize(columns[name]) if name in columns else (np.full(len(values), -1), [])
+        if name in columns and name != "unit" and (found[rows] < 0).any():
+            raise InputError(f"The frame, position {rows[found[rows].argmin()]}: no {name}. Fill it in.")
+        codes[name], texts[name] = (
+            found[rows] + 1,
+            np.array([default, *map(str, np.asarray(distinct))], object),
+        )
+    line = combine(codes.values(), len(rows))
+    firsts = first_of_each(line)
+    lines = pd.DataFrame(
+        {name: texts[name][codes[name][firsts]] for name in codes} | {"place": NAME}, dtype=object
+    )
+    cells = pd.DataFrame(
+        {
+            "line": line,
+            "year": years[rows].astype(int),
+            "value": values[rows],
+            "row": rows,
+            "column": NO_COLUMN,
+        }
+    )
+    problems = cells[np.isinf(values[rows])].assign(
+        problem="the value is infinite. Correct it, or make it NaN."
+    )
+    return Observations(lines, cells, problems).with_one_unit_each()
+
+
+def _grid(frame: pd.DataFrame) -> Grid:
+    """The frame as a spreadsheet would show it, with its column names on top."""
+    levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
+    cells = np.vstack([*(level.to_numpy(object) for level in levels), frame.to_numpy(object)])
+    cells[pd.isna(cells)] = ""
+    return Grid(cells, NAME)

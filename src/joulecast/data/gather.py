@@ -1,31 +1,142 @@
-"""Reading, joining and choosing."""
+"""Reads a study's files, joins them, and keeps what the study chose."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from joulecast.core.errors import InputError, unknown
 from joulecast.core.panel import NO_ENTITY
 from joulecast.core.shipped import EXAMPLES
-from joulecast.data.read import read
+from joulecast.core.words import listing, span
+from joulecast.data.derived import with_inputs
+from joulecast.data.finder.source import Source, read_file
+from joulecast.data.formulas import Formula
+from joulecast.data.joining import join
+from joulecast.data.names import Aliases, matches, resolve
+from joulecast.data.observations import Observations
+from joulecast.data.spec import DataSpec, FileSpec
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Gathered:
-    table: pd.DataFrame
-    origin: str
+    table: pd.DataFrame  # entity, series, year, value, unit
+    sources: Sequence[Source]
+    chosen: Observations
     notes: tuple[str, ...]
 
+    @property
+    def origin(self) -> str:
+        return listing(self.sources)
 
-def gather(spec, formulas):
-    paths = [Path(file.path) for file in spec.files] or [EXAMPLES / spec.example]
-    table = pd.concat([read(path) for path in paths], ignore_index=True).assign(unit="")
-    table["entity"] = table["entity"].replace(NO_ENTITY, spec.entity or (*spec.entities, NO_ENTITY)[0])
-    if spec.series:
-        parts = [
-            table[table.series == (s.name or k)].assign(series=k, unit=s.unit or "")
-            for k, s in spec.series.items()
-        ]
-        table = pd.concat(parts, ignore_index=True)
-    table = table[table.year.between(spec.years.first or 0, spec.years.last or 9999)]
-    return Gathered(table, paths[0].name, ())
+
+def gather(spec: DataSpec, formulas: Mapping[str, Formula], sources: Sequence[Source] = ()) -> Gathered:
+    """`sources`, if given, take the place of the files."""
+    sources = sources or [read_file(Path(file.path), spec.reading_of(file)) for file in _files(spec)]
+    everything = join(sources, spec.same_entity)
+    chosen = everything
+    if spec.entities:
+        chosen = chosen.where("entity", (_entity(wanted, everything) for wanted in spec.entities))
+    short_names = _short_names(spec, formulas, everything)
+    if short_names:
+        chosen = chosen.where("series", short_names.values())
+    table = chosen.during(spec.years).table() if len(chosen.lines) else pd.DataFrame()
+    if not len(table):
+        years = everything.cells["year"]
+        raise InputError(
+            f"No values are left after choosing entities, series and years. The data cover "
+            f"{span(years.min(), years.max())}; `joulecast inspect` shows each series."
+        )
+    notes = [line for source in sources for line in source.assumed]
+    if spec.entities and (empty := set(chosen.names("entity")) - set(table["entity"].unique())):
+        notes.append(f"No values for {listing(sorted(empty))}.")
+    notes += _partial_entities_note(chosen) if len(sources) > 1 else []
+    if short_names:
+        table, said = _under_short_names(table, short_names, spec)
+        notes += said
+    return Gathered(table, sources, chosen, tuple(dict.fromkeys(notes)))
+
+
+def _files(spec: DataSpec) -> Sequence[FileSpec]:
+    if spec.files:
+        return spec.files
+    if spec.example is None:
+        raise InputError("There are no data. Name a file, as in `joulecast run my.xlsx`, or set data.files.")
+    shipped = sorted(path.name for path in EXAMPLES.glob("*.csv"))
+    if spec.example not in shipped:
+        raise unknown("example", spec.example, shipped)
+    return [FileSpec.model_validate(EXAMPLES / spec.example)]
+
+
+def _entity(wanted: str, observations: Observations) -> str:
+    names = observations.names("entity")
+    if names == [NO_ENTITY] != [wanted]:
+        raise InputError(
+            "The data name no entity. Give one name for it, or say where they are with --entity-column."
+        )
+    return resolve("entity", wanted, names, observations.entity_codes)
+
+
+def _short_names(
+    spec: DataSpec, formulas: Mapping[str, Formula], observations: Observations
+) -> dict[str, str]:
+    """The name that each chosen series gets -> its name in the file. Empty if all are kept as they are."""
+    if not spec.series and not spec.only:
+        return {}
+    names, aliases = observations.names("series"), _series_aliases(observations)
+    short_names = {name: name for name in names} if not spec.series else {}
+    for short, entry in spec.series.items():
+        wanted = entry.name or short
+        by_unit = matches(f"{wanted} ({entry.unit})", names) if entry.unit and wanted not in names else []
+        short_names[short] = by_unit[0] if by_unit else resolve("series", wanted, names, aliases)
+    if not spec.only:
+        return short_names
+    known_as = {short: [name, *aliases[name]] for short, name in short_names.items()}
+    wanted_names = [resolve("series", wanted, [*short_names, *formulas], known_as) for wanted in spec.only]
+    needed = with_inputs(wanted_names, formulas)
+    return {short: name for short, name in short_names.items() if short in needed} or short_names
+
+
+def _series_aliases(observations: Observations) -> Aliases:
+    first = observations.lines.drop_duplicates("series")
+    return {
+        name: [f"{name} ({unit})", *observations.series_codes.get(name, ())]
+        for name, unit in zip(first["series"], first["unit"], strict=True)
+    }
+
+
+def _under_short_names(
+    table: pd.DataFrame, short_names: Mapping[str, str], spec: DataSpec
+) -> tuple[pd.DataFrame, list[str]]:
+    rows, notes = table.groupby("series").indices, []
+    units = {}
+    for short, name in short_names.items():
+        if name not in rows:
+            notes.append(f"No values for {name}.")
+            continue
+        own, declared = table["unit"].iloc[rows[name][0]], spec.series[short].unit if spec.series else None
+        units[short] = own if declared is None else declared
+        if own and declared and own.casefold() != declared.casefold():
+            notes.append(
+                f"{short} is labelled '{declared}' where the file says '{own}'. Nothing is converted."
+            )
+    picked = [rows[short_names[short]] for short in units]
+    sizes = [len(part) for part in picked]
+    renamed = table.iloc[np.concatenate(picked)].reset_index(drop=True)
+    texts = {"series": list(units), "unit": list(units.values())}
+    return renamed.assign(**{k: pd.Series(v).repeat(sizes).array for k, v in texts.items()}), notes
+
+
+def _partial_entities_note(chosen: Observations) -> list[str]:
+    lines = chosen.lines
+    sizes = lines.groupby("entity", sort=False)["series"].nunique()
+    partial = sizes.index[sizes < sizes.max()]
+    if not len(partial):
+        return []
+    return [
+        f"Not in every file, so with fewer series: {listing(partial)}. --same-entity joins labels that differ."
+    ]

@@ -1,5 +1,42 @@
-"""Names of places."""
+"""Names of places. They only tell a column of entities from a column of series; no file is joined by them."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pathlib import Path
+
+from joulecast.data.names import split_bracket
+
+_TOTAL = re.compile(
+    r"(total|all|other|rest of)( .*)?|.* (total|countries|income|members|states \(.*)|.*\(.*excl.*\)|world|wld|global"
+    r"|(of which: )?(non-)?(oecd|opec)\b.*|(european union|euro area|eu|ea)([ _-]?\d+.*| - .*| \(.*)?|g7|g20|asean"
+    r"|brics|cis|(sub-saharan |(north|south|east|west)(ern)? |central |latin )?(africa|america|asia|europe)"
+    r"( pacific| (&|and) .*| \(.*)?|oceania|middle east( (&|and) .*)?|arab world|insgesamt|gesamt|welt|monde"
+    r"|全国|全球|世界|合计|总计|欧盟|[东中西]部(地区)?"
+)
+_CHINESE_SUFFIX = re.compile("(省|市|(壮族|回族|维吾尔)?自治区|特别行政区)$")
 
 
-def is_total(name: str) -> bool:
-    return name in ("World", "全国")
+def is_total(entity: str) -> bool:
+    """Whether an entity, such as World or 全国, is a sum of others."""
+    folded = entity.casefold()
+    return folded != "south africa" and bool(_TOTAL.fullmatch(folded))
+
+
+def is_place(label: str) -> bool:
+    name = split_bracket(label)[0].removeprefix("Total ").removeprefix("Other ")
+    if (
+        name in _places()
+        or _CHINESE_SUFFIX.sub("", name.split(",")[0].replace(" ", "").casefold()) in _places()
+    ):
+        return True
+    return is_total(name) and not re.search("total|all|other|rest|income|gesamt|[合总]计", name.casefold())
+
+
+@cache
+def _places() -> frozenset[str]:
+    """Codes as they are, since `NO` is Norway and `no` is not; names in lower case without spaces."""
+    lines = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
+    names = [name.strip() for line in lines if not line.startswith("#") for name in line.split(",")]
+    return frozenset(n if n.isupper() and n.isascii() else n.replace(" ", "").casefold() for n in names if n)

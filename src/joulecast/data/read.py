@@ -1,15 +1,35 @@
-"""A file or frame as a long frame."""
+"""`joulecast.read`: a file or frame as a long frame."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
-from joulecast.core.panel import LONG_COLUMNS, NO_ENTITY
+from joulecast.core.errors import InputError
+from joulecast.core.panel import LONG_COLUMNS
+from joulecast.core.settings import checked
+from joulecast.data.frames import read_frame
+from joulecast.data.gather import gather
+from joulecast.data.spec import DataSpec, FileSpec
+
+Readable = str | os.PathLike[str] | Sequence[Any] | pd.DataFrame | pd.Series
 
 
-def read(source, **options):
-    frame = source if isinstance(source, pd.DataFrame) else pd.read_csv(source)
-    frame = frame.rename(columns=lambda c: c.lower() if c.lower() in LONG_COLUMNS else c)
-    if "entity" not in frame:
-        frame = frame.assign(entity=NO_ENTITY)
-    if "value" not in frame:
-        frame = frame.melt(["entity", "year"], var_name="series")
-    return frame[LONG_COLUMNS].dropna().reset_index(drop=True)
+def read(source: Readable, **options: Any) -> pd.DataFrame:
+    """The observed values of a file, of several joined, or of a frame: `entity, series, year, value`.
+
+    `options` are the keys of a study's `data:` entry, such as `sheet`, `decimal`, `entities` or `series`.
+    """
+    if refused := {"derived", "fill_ends", "longest_gap", "files", "example"} & set(options):
+        raise InputError(
+            f"read returns what the file holds, so '{min(refused)}' has no place here. Use a study."
+        )
+    if isinstance(source, pd.DataFrame | pd.Series):
+        spec = checked(DataSpec, options)
+        sources = [read_frame(source, spec.reading_of(FileSpec.model_validate("")))]
+    else:
+        spec, sources = checked(DataSpec, {"files": source, **options}), []
+    return gather(spec, {}, sources).table[LONG_COLUMNS]

@@ -1,0 +1,1 @@
+"""Finds the yearly tables in a file: grid, layout, labels, then observations."""

@@ -1,0 +1,219 @@
+"""Tables whose years run across a header row."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from joulecast.data.finder.grid import Grid, text
+from joulecast.data.finder.labels import HEADER, HEADINGS, Label, clean, last_marked, unmerged
+from joulecast.data.finder.layout import Layout, refuse_overlong_rows, skipped_columns, skipped_rows
+from joulecast.data.finder.periods import (
+    FIRST_YEAR,
+    LAST_YEAR,
+    Periods,
+    is_mistyped_year,
+    is_timeline,
+    period,
+    periods,
+)
+from joulecast.data.finder.titles import is_remark
+from joulecast.data.finder.values import Values, is_number, is_word, read_values
+from joulecast.data.finder.vocabulary import Role, role_of
+from joulecast.data.spec import Reading
+
+_YEAR_CELLS = frozenset(form(year) for year in range(FIRST_YEAR, LAST_YEAR + 1) for form in (str, float))
+_NAMING = (Role.ENTITY, Role.SERIES, Role.DIMENSION, Role.UNIT, Role.CODE)
+
+
+def is_year_row(cells: np.ndarray) -> bool:
+    filled = cells[cells != ""][:60]
+    found = periods(filled)
+    dated = np.flatnonzero(found.year)
+    return len(dated) >= 2 and is_timeline(found[np.arange(dated[0], dated[-1] + 1)])
+
+
+def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
+    headers = grid.texts(header)
+    columns, found, column_labels, start = _year_columns(grid, header)
+    if not len(columns):
+        return None
+    stop = _next_header(grid, header, start, columns)
+    rows = np.arange(start, stop)
+    beside = [c for c in range(len(headers)) if c < columns[0] or role_of(headers[c]) in _NAMING]
+    others = sorted(set(range(len(headers))) - {*beside, *columns})
+    others = [c for c in others if any(map(is_number, grid.cells[start:stop, c][:200]))]
+    for column in others:
+        if is_mistyped_year(headers[column]) or (not headers[column] and column < columns[-1]):
+            raise grid.fault(
+                header, column, f"'{headers[column]}' is not a year. Write the year of this column."
+            )
+
+    values = read_values(grid.cells[start:stop, columns], grid, reading)
+    labels = _label_columns(grid, header, rows, beside)
+    used, is_heading = _classify_rows(grid.cells[start:stop], columns, values, labels)
+    if not used.any():
+        return None
+    refuse_overlong_rows(grid, list(range(header, start)), rows[used])
+    end = int(rows[used][-1]) + 1
+    is_heading &= rows < end
+    inner = [label[used] for label in labels]
+    corner = labels[0].header if len(labels) == 1 and labels[0].role is Role.UNKNOWN else ""
+    ignored = rows[~used & ~is_heading & ((rows < end) | (stop == len(grid.cells)))]
+    return Layout(
+        grid=grid,
+        header=header - any(label.where == HEADER and label.header == "above" for label in column_labels),
+        end=end,
+        rows=rows,
+        columns=columns,
+        values=values,
+        used=used,
+        row_labels=[
+            *(label[used] for label in _headings(labels, is_heading)),
+            *_indent_parents(grid.cells[rows[used]][:, beside]),
+            *unmerged(inner[:-1]),
+            *inner[-1:],
+        ],
+        column_labels=column_labels,
+        periods=found,
+        across=True,
+        description=f"years across row {grid.top + header + 1}",
+        skipped=[
+            *skipped_rows(grid, ignored, "notes, without numbers"),
+            *skipped_columns(grid, others, headers, "not a year's values"),
+        ],
+        corner=corner,
+        more_below=stop < len(grid.cells),
+    )
+
+
+def _year_columns(grid: Grid, header: int) -> tuple[np.ndarray, Periods, list[Label], int]:
+    """The columns of values, their periods and their labels, and the first row under the header."""
+    found = periods(grid.cells[header])
+    columns = np.flatnonzero(found.year)
+    if len(columns) < 2:
+        return columns, found[columns], [], header + 1
+    if header + 1 < len(grid.cells):  # names under each year: Coal, Oil, Coal, Oil
+        below = grid.cells[header + 1]
+        named = np.flatnonzero([c >= columns[0] and is_word(cell) for c, cell in enumerate(below)])
+        owners = last_marked(grid.cells[header] != "")[named]
+        dated = found.year[owners] > 0
+        if dated.sum() > len(np.unique(found.year[columns])) and not any(map(is_number, below[columns])):
+            label = Label.of(below[named[dated]], HEADER)
+            return named[dated], found[owners[dated]], [label], header + 2
+
+    # Where the years start again, a caption above tells a second series from a growth rate or a share.
+    above = Label.of(grid.cells[header - 1] if header else [""] * len(found.year), HEADER, "above")
+    captions = above.filled_on()[columns]
+    stamps = (found.year * 2000 + found.part)[columns]
+    if len(set(stamps)) == len(stamps) or not captions.varies:
+        return columns, found[columns], [], header + 1
+    sizes = np.array([len(set(stamps[captions.codes == code])) for code in range(len(captions.names))])
+    kept = sizes[captions.codes] > min(2, sizes.max() - 1)
+    labels = [captions[kept]] if captions[kept].varies else []
+    return columns[kept], found[columns[kept]], labels, header + 1
+
+
+def _next_header(grid: Grid, header: int, start: int, columns: np.ndarray) -> int:
+    """The row where another table's years stand, or the end of the grid."""
+    cells, first = grid.cells, columns[0]
+    likely = _YEAR_CELLS | set(cells[header, columns])
+    for row in start + np.flatnonzero(list(map(likely.__contains__, cells[start:, first]))):
+        if grid.texts(row) == grid.texts(header):
+            return int(row)
+        apart = not any(map(is_number, cells[row - 1, first:])) or not any(cells[row, :first])
+        if apart or cells[row, 0] == cells[header, 0] != cells[row - 1, 0]:
+            years = [period(cell).year for cell in cells[row, first:] if cell != ""]
+            if len(years) >= 3 and set(np.diff(years[:10])) in ({1}, {-1}):
+                return int(row)
+    return len(cells)
+
+
+def _label_columns(grid: Grid, header: int, rows: np.ndarray, columns: list[int]) -> list[Label]:
+    labels = []
+    for column in columns:
+        cells, name = grid.cells[rows, column], _header_of(grid, header, column)
+        names = name.split(",")
+        if len(names) > 1 and len(rows) and all(str(cell).count(",") == len(names) - 1 for cell in cells[:3]):
+            # Several dimensions packed in one column.
+            parts = [(str(cell).split(",") + [""] * len(names))[: len(names)] for cell in cells]
+            labels += [
+                Label.of(p, grid.letter(column), n)
+                for n, p in zip(names, np.array(parts, object).T, strict=True)
+            ]
+        else:
+            labels.append(Label.of(cells, grid.letter(column), name))
+    return [label for label in labels if any(label.names)]
+
+
+def _header_of(grid: Grid, header: int, column: int) -> str:
+    """A label column's name. Where the corner says TIME or nothing, the name may stand just below or above."""
+    own = text(grid.cells[header, column])
+    if (parts := re.fullmatch(r"(.*)[\\/](.*)", own)) and role_of(parts[2]) in (Role.YEAR, Role.DATE):
+        return parts[1].strip()
+    if own and role_of(own) not in (Role.YEAR, Role.DATE):
+        return own
+    for row in (header + 1, header - 1):
+        if 0 <= row < len(grid.cells) and not any(map(is_number, grid.cells[row])):
+            near = text(grid.cells[row, column])
+            if role_of(near) in _NAMING:
+                return near
+    return ""
+
+
+def _classify_rows(
+    cells: np.ndarray, columns: np.ndarray, values: Values, labels: list[Label]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows are series, if only empty ones, and which are headings. The rest are notes."""
+    numbers = (~np.isnan(values.numbers)).sum(axis=1)
+    used = numbers > 0
+    worded = np.zeros(len(cells), bool)
+    for at in values.problems:
+        row, column = divmod(at, len(columns))
+        mistyped = sum(map(str.isdigit, written := text(cells[row, columns[column]]))) > len(written) / 3
+        (used if mistyped and not period(written).part else worded)[row] = True
+    texts = np.array([label.texts for label in labels], object).reshape(len(labels), len(cells)).T
+    label_count = (texts != "").sum(axis=1)
+    for row in np.flatnonzero((numbers <= 1) & (label_count == 1) & used):
+        used[row] = not is_remark("".join(texts[row]))
+    bare = np.flatnonzero(~used & ~worded & (label_count > 0))
+    marked = (cells[bare][:, columns] != "").any(axis=1)
+    known, headers = set(texts[used].ravel()), {label.header for label in labels}
+    last = np.flatnonzero(used).max(initial=-1)
+    is_heading = np.zeros(len(cells), bool)
+    for row, has_marks in zip(bare, marked, strict=True):
+        name = "".join(texts[row])
+        if headers.issuperset(filter(None, texts[row])):
+            continue
+        if has_marks or (row < last and (label_count[row] > 1 or name in known)):
+            used[row] = True
+        else:
+            is_heading[row] = label_count[row] == 1
+    return used, is_heading
+
+
+def _headings(labels: list[Label], is_heading: np.ndarray) -> list[Label]:
+    """The heading over each row, and the one over that where two headings follow each other."""
+    if not is_heading.any():
+        return []
+    names = np.where(is_heading, np.sum([label.texts for label in labels], axis=0), "")
+    is_outer = is_heading & np.append(is_heading[1:], False)
+    levels = [marks for marks in (is_outer, is_heading & ~is_outer) if marks.any()]
+    return [Label.of(np.where(marks, names, ""), HEADINGS).filled_on() for marks in levels]
+
+
+def _indent_parents(cells: np.ndarray) -> list[Label]:
+    """For each row, the nearest row above it that is indented less: `Industry` for `  of which coal`."""
+    written = [str(cell) for cell in cells[:, -1]] if cells.size else []
+    if not any(name[:1].isspace() for name in written):
+        return []
+    parents: list[str] = []
+    open_rows: list[tuple[int, str]] = []
+    for name in written:
+        indent = len(name) - len(name.lstrip())
+        open_rows = [(depth, parent) for depth, parent in open_rows if depth < indent]
+        parents.append(open_rows[-1][1] if open_rows else "")
+        open_rows.append((indent, clean(name)))
+    return [replace(Label.of(parents, HEADINGS), role=Role.DIMENSION)]

@@ -1,0 +1,202 @@
+"""Tables whose years run down a column: a column for each series, or long form."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from joulecast.data.finder.grid import Grid, sample, text
+from joulecast.data.finder.headers import Headers, find_headers
+from joulecast.data.finder.labels import HEADINGS, Label, combine, last_marked, unmerged
+from joulecast.data.finder.layout import Layout, refuse_overlong_rows, skipped_columns, skipped_rows
+from joulecast.data.finder.periods import QUARTER, Periods, is_mistyped_year, part_of_year, periods
+from joulecast.data.finder.titles import is_remark
+from joulecast.data.finder.values import is_missing, is_number, is_word, read_values
+from joulecast.data.finder.vocabulary import Role, role_of
+from joulecast.data.spec import Reading
+
+_NAMING = (Role.ENTITY, Role.SERIES, Role.DIMENSION)
+
+
+def lay_out_down(grid: Grid, first: int, year_column: int, reading: Reading) -> Layout | None:
+    """`first` is the first row with a year."""
+    headers = find_headers(grid, first, year_column, reading.header_row)
+    found = periods(grid.cells[headers.end :, year_column])
+    stop = _next_header(grid, headers, found, year_column)
+    body = np.arange(headers.end, stop)
+    found = found[body - headers.end]
+    dated = body[found.year > 0]
+    if not len(dated):
+        return None
+    columns, beside, unused = _classify_columns(grid, headers, dated, year_column, reading)
+    refuse_overlong_rows(grid, headers.rows, dated)
+    if not columns:
+        return None
+    found, is_heading = _undated_rows(grid, body, found, year_column, columns, merged=bool(beside))
+    used = found.year > 0
+    rows, found = body[used], found[used]
+    labels = [Label.of(grid.cells[rows, c], grid.letter(c), headers.names[c]) for c in beside]
+    for label in labels:
+        found = _with_months(found, label) if label.role is Role.MONTH else found
+    labels = unmerged([label for label in labels if label.role is not Role.MONTH])
+    if is_heading.any():
+        names = np.full(len(body), "", object)
+        names[is_heading] = ["".join(grid.texts(row)) for row in body[is_heading]]
+        labels.insert(0, Label.of(names, HEADINGS).filled_on()[used])
+    remarks = _remarks(labels, found)
+    unused = sorted(unused + [c for c in beside if any(label.where == grid.letter(c) for label in remarks)])
+    end = int(rows[-1]) + 1
+    ignored = body[~used & ~is_heading & ((body < end) | (stop == len(grid.cells)))]
+    return Layout(
+        grid=grid,
+        header=min(headers.rows, default=first),
+        end=end,
+        rows=rows,
+        columns=np.array(columns),
+        values=read_values(grid.cells[np.ix_(rows, columns)], grid, reading),
+        used=np.ones(len(rows), bool),
+        row_labels=[label for label in labels if label not in remarks],
+        column_labels=headers.labels(grid, columns),
+        periods=found,
+        across=False,
+        description=f"years down column {grid.letter(year_column)}",
+        skipped=[
+            *skipped_rows(grid, ignored, "no year"),
+            *skipped_columns(grid, unused, headers.names, "neither values nor names"),
+        ],
+        more_below=stop < len(grid.cells),
+    )
+
+
+def _next_header(grid: Grid, headers: Headers, found: Periods, year_column: int) -> int:
+    """The row where another table's column names stand, or the end of the grid."""
+    dated = headers.end + np.flatnonzero(found.year)
+    undated = headers.end + np.flatnonzero(found.year == 0)
+    if not len(dated):
+        return len(grid.cells)
+    for row in undated[(undated > dated[0]) & (undated < dated[-1])]:
+        right = [cell for cell in grid.cells[row, year_column + 1 :] if cell != ""]
+        named = role_of(text(grid.cells[row, year_column])) in (Role.YEAR, Role.DATE)
+        if named or (right and all(map(is_word, right)) and grid.cells[row, year_column] == ""):
+            return int(row)
+    return len(grid.cells)
+
+
+def _classify_columns(
+    grid: Grid, headers: Headers, dated: np.ndarray, year_column: int, reading: Reading
+) -> tuple[list[int], list[int], list[int]]:
+    """The columns of values, those of labels, and those of neither."""
+    roles = [role_of(name) for name in headers.names]
+    is_long = Role.VALUE in roles and Role.SERIES in roles
+    shown = grid.cells[sample(dated, 40 if len(roles) < 200 else 8)]
+    values: list[int] = []
+    labels: list[int] = []
+    neither: list[int] = []
+    for column, (name, role) in enumerate(zip(headers.names, roles, strict=True)):
+        cells = _telling(shown[:, column], reading)
+        if not cells:  # a sparse column
+            whole = grid.cells[dated, column]
+            cells = _telling(list(dict.fromkeys(whole[whole != ""]))[:40], reading)
+        if column == year_column or (not cells and not name):
+            continue
+        numeric = sum(map(_is_mostly_digits, cells)) >= len(cells) / 2
+        chosen = (reading.entity_column or "").casefold() in (
+            name.casefold() or None,
+            grid.letter(column).lower(),
+        )
+        if role in (Role.YEAR, Role.DATE) or (role is Role.REMARK and not _is_measured(cells)):
+            neither.append(column)
+        elif role is Role.VALUE:
+            values.append(column)
+        elif (
+            chosen
+            or not numeric
+            or role in (Role.CODE, Role.MONTH, Role.UNIT)
+            or (
+                role in _NAMING
+                and _is_numbered(grid.cells[dated, column], grid.cells[dated, year_column], role)
+            )
+        ):
+            labels.append(column)
+        elif is_long or (headers.rows and not headers.covers(column)):
+            neither.append(column)
+        else:
+            values.append(column)
+    return values, labels, neither
+
+
+def _telling(cells: np.ndarray | list, reading: Reading) -> list:
+    return [cell for cell in cells if not is_missing(cell) and cell not in (*reading.missing, *reading.zero)]
+
+
+def _is_mostly_digits(cell: object) -> bool:
+    """True for a mistyped number too, which must be reported and not taken for a name."""
+    return is_number(cell) or (isinstance(cell, str) and cell[:1] in "<>(" and is_number(cell.strip("<>() ")))
+
+
+def _is_measured(cells: list) -> bool:
+    return any(is_number(cell) and not text(cell).isdecimal() for cell in cells)
+
+
+def _is_numbered(cells: np.ndarray, years: np.ndarray, role: Role) -> bool:
+    """Whether numbers under a header such as Region are names, and not a series called so."""
+    names = set(cells)
+    repeats = len(set(years)) < len(years) or (len(names) == 1 and role is not Role.DIMENSION)
+    return repeats and len(names) <= len(cells) / 2 and not _is_measured(list(names)[:40])
+
+
+def _undated_rows(
+    grid: Grid, body: np.ndarray, found: Periods, year_column: int, columns: list[int], merged: bool
+) -> tuple[Periods, np.ndarray]:
+    """The periods with the years of merged cells filled in, and which rows are headings."""
+    dated = found.year > 0
+    last = np.flatnonzero(dated)[-1]
+    merged = merged and not (dated[1:] & (np.diff(found.year) == 0)).any()
+    is_heading, continues = np.zeros(len(body), bool), np.zeros(len(body), bool)
+    for at in np.flatnonzero(~dated):
+        cells = grid.cells[body[at]]
+        written = text(cells[year_column])
+        if not any(map(is_number, cells[columns])):
+            names = [cell for cell in cells if cell != ""]
+            alone = (
+                len(names) == 1 and isinstance(names[0], str) and names[0] in list(cells[: year_column + 1])
+            )
+            is_heading[at] = at < last and alone and not is_remark(names[0])
+        elif not written and merged and at and (dated[at - 1] or continues[at - 1]):
+            continues[at] = True
+        elif is_mistyped_year(written) or (not written and at < last and not _is_total_row(cells)):
+            problem = f"'{written}' is not a year" if written else "this row has values but no year"
+            raise grid.fault(body[at], year_column, f"{problem}. Write the year with four digits.")
+    return found[np.where(continues, last_marked(dated), np.arange(len(body)))], is_heading
+
+
+def _is_total_row(cells: np.ndarray) -> bool:
+    return any(
+        text(cell).casefold() in ("total", "subtotal", "sum", "average", "mean", "合计") for cell in cells
+    )
+
+
+def _with_months(found: Periods, label: Label) -> Periods:
+    prefix = "q" if label.header.casefold() in ("quarter", "季度") else ""
+    parts = [part_of_year(prefix + name if name.isdecimal() else name) for name in label.names]
+    known = np.array([QUARTER if part is None else part for part in parts])
+    return replace(found, part=known[label.codes])
+
+
+def _remarks(labels: list[Label], found: Periods) -> list[Label]:
+    """The labels that change along a series without telling series apart, such as `estimated`."""
+    size = len(found.year)
+    remarks: list[Label] = []
+    for label in reversed(labels):
+        if not label.varies or label.role in (*_NAMING, Role.UNIT) or label.holds_places:
+            continue
+        lines = combine(
+            (other.codes for other in labels if other is not label and other not in remarks), size
+        )
+        if combine([lines, label.codes], size).max() == lines.max():
+            continue
+        cells = combine([lines, found.year, found.part], size)
+        if len(label.names) == size > 3 or combine([cells, label.codes], size).max() == cells.max():
+            remarks.append(label)
+    return remarks

@@ -1,0 +1,192 @@
+"""Grids of cells from text files and workbooks, within stated limits."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from joulecast.core.errors import InputError, unknown
+from joulecast.core.words import listing
+from joulecast.data.finder.grid import Grid
+from joulecast.data.names import matches, resolve
+from joulecast.data.spec import Reading
+
+MOST_BYTES = 250_000_000
+MOST_UNPACKED_BYTES = 1_000_000_000
+MOST_CELLS = 30_000_000
+_SMALLER = "Export only the countries and series that you need."
+# Left to choose among all encodings, charset-normalizer is often wrong on a small file.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Opened:
+    grids: list[Grid]
+    form: str  # what kind of file it is, for people
+    hidden_sheets: tuple[str, ...] = ()
+
+
+def open_file(path: Path, reading: Reading) -> Opened:
+    content = _content(path)
+    if content.startswith((_ZIP, _OLD_EXCEL)):
+        return _workbook(content, path.name, reading.sheet)
+    return _text_file(content, path.name, reading)
+
+
+def _content(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a CSV, TSV, xlsx, xls or ods file in it.")
+        if not path.exists():
+            beside = [file.name for file in path.parent.glob("*.*") if file.is_file()]
+            raise InputError(f"There is no file {path}. {unknown('file', path.name, sorted(beside))}")
+        _within(path.stat().st_size, MOST_BYTES, path.name, "bytes")
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)  # a pipe has no size
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+    _within(len(content), MOST_BYTES, path.name, "bytes")
+    if not content.strip():
+        raise InputError(f"{path.name} is empty. Save or download it again.")
+    return content
+
+
+def _within(size: int, most: int, name: str, what: str) -> None:
+    if size > most:
+        raise InputError(f"{name} is too large: {size:,} {what}, where the limit is {most:,}. {_SMALLER}")
+
+
+def _text_file(content: bytes, name: str, reading: Reading) -> Opened:
+    text, encoding = _decode(content, name, reading.encoding)
+    if re.match(r"\s*(<[!?a-zA-Z]|%PDF|\{\s*\")", text) or "\0" in text[:1000]:
+        raise InputError(f"{name} is not a table of text. Open it and save it as CSV or xlsx.")
+    delimiter = reading.delimiter or _delimiter(text)
+    if len(text) > MOST_CELLS:
+        _within(text.count(delimiter) + text.count("\n"), MOST_CELLS, name, "cells")
+    rows = _rows(text, delimiter, name)
+    widths = np.fromiter(map(len, rows), int, len(rows))
+    width = int(widths.max(initial=1))
+    _within(len(rows) * width, MOST_CELLS, name, "cells")
+    for row in np.flatnonzero(widths < width):
+        rows[row] += [""] * (width - len(rows[row]))
+    grid = Grid(_array(rows), name, delimiter=delimiter, widths=widths)
+    separator = "tabs" if delimiter == "\t" else f"'{delimiter}'"
+    return Opened([grid], f"{encoding} text separated by {separator}")
+
+
+def _decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
+    from charset_normalizer import from_bytes
+
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff"), encoding
+        except (LookupError, ValueError) as error:
+            raise InputError(f"Cannot read {name} as {encoding}: {error}. Try another --encoding.") from None
+    best = from_bytes(content, cp_isolation=_ENCODINGS).best()
+    if best is None:
+        raise InputError(
+            f"{name} is not text in a usual encoding, nor a workbook. Unpack it if it is packed, "
+            "or name its encoding, as in --encoding cp1251."
+        )
+    return str(best), best.encoding.replace("_", "-")
+
+
+def _delimiter(text: str) -> str:
+    from clevercsv import Detector
+
+    # Lines from the middle, since titles and footnotes are prose.
+    start = text.rfind("\n", 0, max(len(text) // 2 - 1500, 0)) + 1
+    stop = text.find("\n", start + 3000)
+    lines = text[start : stop if stop > 0 else None][:20_000]
+    dialect = Detector().detect(lines, delimiters=[",", ";", "\t", "|"])
+    return dialect.delimiter if dialect and dialect.delimiter else ","
+
+
+def _rows(text: str, delimiter: str, name: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows: list[list[str]] = []
+    try:
+        rows.extend(reader)
+        if rows and rows[-1] and "\n" in rows[-1][-1].strip() and text.count('"') % 2:
+            rows.pop()
+            raise csv.Error
+    except csv.Error:
+        raise InputError(
+            f"{name}, row {len(rows) + 1}: a quotation mark is never closed. Close it."
+        ) from None
+    return rows
+
+
+def _array(rows: list[list]) -> np.ndarray:
+    return np.array(rows, dtype=object, ndmin=2)
+
+
+def _workbook(content: bytes, name: str, wanted: tuple[str, ...]) -> Opened:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        if content.startswith(_ZIP):
+            _check_archive(content, name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in sheets]
+        hidden = () if wanted else tuple(s.name for s in sheets if s.visible != SheetVisibleEnum.Visible)
+        grids, cells = [], 0
+        for title in dict.fromkeys(_sheet(w, names) for w in wanted) or (n for n in names if n not in hidden):
+            sheet = book.get_sheet_by_name(title)
+            cells += (sheet.total_height + 1) * (sheet.total_width + 1)
+            _within(cells, MOST_CELLS, name, "cells")
+            grids.append(Grid(_array(sheet.to_python(skip_empty_area=False)), name, title))
+    except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error, OSError) as error:  # type: ignore[attr-defined]
+        raise InputError(
+            f"Cannot open {name} as a workbook ({error}). Save it again as xlsx, without a password."
+        ) from None
+    return Opened(grids, "workbook", hidden)
+
+
+def _sheet(wanted: str, names: list[str]) -> str:
+    if wanted.isdecimal() and not matches(wanted, names) and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    return resolve("sheet", wanted, names)
+
+
+def _check_archive(content: bytes, name: str) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        _within(
+            sum(part.file_size for part in archive.infolist()), MOST_UNPACKED_BYTES, name, "unpacked bytes"
+        )
+        parts = archive.namelist()
+        if not {"[Content_Types].xml", "content.xml"} & set(parts):
+            raise InputError(
+                f"{name} is an archive of {listing(parts)}. Unpack it and name the file to read."
+            )
+        for part in parts:
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
+                _check_extent(archive, part, name)
+
+
+def _check_extent(archive: zipfile.ZipFile, part: str, name: str) -> None:
+    """The library allocates a sheet's whole rectangle, so one stray far cell could exhaust the memory."""
+    with archive.open(part) as sheet:
+        declared = re.search(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"', sheet.read(4096))
+    if declared and _column_number(declared[1]) * int(declared[2]) <= MOST_CELLS:
+        return
+    rows = columns = 0  # what is declared counts cells that are only formatted, so look at the filled ones
+    for cell in re.finditer(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)', archive.read(part)):
+        rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+        if rows * columns > MOST_CELLS:
+            raise InputError(
+                f"{name} is too large: with cell {(cell[1] + cell[2]).decode()}, a sheet spans more than "
+                f"the limit of {MOST_CELLS:,} cells. Delete stray cells. {_SMALLER}"
+            )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((code - ord("A") + 1) * 26**place for place, code in enumerate(reversed(letters)))

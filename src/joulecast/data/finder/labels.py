@@ -1,0 +1,111 @@
+"""Labels: the texts beside or above the values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from joulecast.data.finder.grid import sample, text
+from joulecast.data.finder.vocabulary import Role, is_unit, role_of
+from joulecast.data.places import is_place
+
+HEADINGS, HEADER = "headings", "header"  # where a label is, if not in a column
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    """One text for each row, or for each column, of a table."""
+
+    codes: np.ndarray
+    names: np.ndarray
+    where: str  # a column's letter, HEADINGS or HEADER
+    header: str = ""
+    role: Role = Role.UNKNOWN
+
+    @classmethod
+    def of(cls, cells: np.ndarray | Sequence[str], where: str, header: str = "") -> Label:
+        codes, distinct = pd.factorize(np.asarray(cells, object), use_na_sentinel=False)
+        merged, names = pd.factorize(np.array([clean(cell) for cell in distinct], object))
+        return cls(merged[codes], names, where, header, role_of(header))
+
+    def __getitem__(self, chosen: np.ndarray) -> Label:
+        codes, used = pd.factorize(self.codes[chosen])
+        return replace(self, codes=codes, names=self.names[used])
+
+    @property
+    def texts(self) -> np.ndarray:
+        return self.names[self.codes]
+
+    @property
+    def varies(self) -> bool:
+        return len(self.names) > 1
+
+    @cached_property
+    def examples(self) -> list[str]:
+        return [name for name in sample(self.names, 200) if name]
+
+    @property
+    def holds_codes(self) -> bool:
+        return self.role is Role.CODE or all(re.fullmatch(r"[A-Z\d_.,\-]+", name) for name in self.examples)
+
+    @property
+    def holds_places(self) -> bool:
+        known = sum(map(is_place, self.examples))
+        return known > len(self.examples) / 2 or known >= max(4, len(self.examples) / 4)
+
+    @property
+    def holds_units(self) -> bool:
+        return sum(map(is_unit, self.examples)) > len(self.examples) / 2
+
+    def filled_on(self) -> Label:
+        """Each blank takes the text before it, as a merged cell shows."""
+        return self[last_marked((self.names != "")[self.codes])]
+
+    def looks_merged(self) -> bool:
+        """Whether there are blanks, and no text stands twice in a row."""
+        blank = (self.names == "")[self.codes]
+        return bool(blank.any() and not blank[0] and not (~blank[1:] & (np.diff(self.codes) == 0)).any())
+
+
+def clean(cell: object) -> str:
+    """A label without its footnote mark."""
+    written = text(cell)
+    return (
+        re.sub(r"(?<=\S)( ?[*†‡]+| #)$", "", written) if written.endswith(("*", "†", "‡", "#")) else written
+    )
+
+
+def last_marked(marks: np.ndarray) -> np.ndarray:
+    """For each position, the nearest marked one at or before it; 0 if there is none."""
+    return np.maximum.accumulate(np.where(marks, np.arange(len(marks)), 0))
+
+
+def combine(codes: Iterable[np.ndarray], size: int) -> np.ndarray:
+    """A number from 0 up for each distinct combination, in order of appearance."""
+    combined = np.zeros(size, np.int64)
+    for more in codes:
+        if (top := more.max(initial=0)) > 0:
+            combined = pd.factorize(combined * (top + 1) + more)[0]
+    return combined
+
+
+def first_of_each(codes: np.ndarray) -> np.ndarray:
+    """`codes` are numbered in order of appearance, so each new maximum is a first."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+
+def distinct(labels: Iterable[Label], size: int) -> int:
+    return int(combine((label.codes for label in labels), size).max(initial=0)) + 1
+
+
+def unmerged(labels: list[Label]) -> list[Label]:
+    """Label columns with the blanks under merged cells filled."""
+    plain = (Role.CODE, Role.REMARK, Role.UNIT)
+    return [
+        label.filled_on() if label.role not in plain and label.looks_merged() else label for label in labels
+    ]

@@ -1,0 +1,165 @@
+"""Which of a table's labels name the entity, the series and the unit."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from joulecast.core.errors import unknown
+from joulecast.data.finder.labels import HEADER, HEADINGS, Label, distinct
+from joulecast.data.finder.vocabulary import Role, bare_unit, role_of
+from joulecast.data.names import fold
+
+SHEET, NOWHERE = "sheet", "none"  # further choices of `entity_column`
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """A text for each line of a table: "" where the labels give none."""
+
+    entity: np.ndarray
+    series: np.ndarray
+    unit: np.ndarray
+    entity_codes: dict[str, set[str]]
+    series_codes: dict[str, set[str]]
+    entity_source: str  # for people
+    last_resort: str  # a name for the series, if the titles give none either
+
+
+def name_lines(labels: list[Label], size: int, entity_column: str | None) -> Names:
+    entity = _chosen_entity(labels, entity_column) if entity_column else _guessed_entity(labels, size)
+    last_resort = next((label.names[0] for label in labels if label.role is Role.VALUE), "")
+    rest = [label for label in labels if label is not entity and label.role not in (Role.REMARK, Role.VALUE)]
+    units = _unit_labels(rest)
+    rest = [label for label in rest if label not in units]
+    about_entity = [label for label in rest if entity and _describes(label, entity, size)]
+    rest = [label for label in rest if label not in about_entity]
+    parts = _series_labels(rest, [label for label in (entity, *units[:1]) if label], size)
+
+    unit = (
+        np.array([bare_unit(name) for name in units[0].names], object)[units[0].codes]
+        if units
+        else _blank(size)
+    )
+    if not parts and units and units[0].varies and units[0].holds_codes:
+        parts = units[:1]
+    elif not parts:
+        parts = [label for label in rest if label.where != HEADINGS and not label.varies]
+        parts = [label for label in parts if not label.holds_codes] or parts
+    series = _joined(parts, size)
+    entities = entity.texts if entity else _blank(size)
+    return Names(
+        entity=entities,
+        series=series,
+        unit=unit,
+        entity_codes=_codes(entities, [label for label in about_entity if label.holds_codes]),
+        series_codes=_codes(series, [label for label in rest if label not in parts and label.holds_codes]),
+        entity_source=_source(entity) if entity else "",
+        last_resort=last_resort,
+    )
+
+
+def _chosen_entity(labels: list[Label], wanted: str) -> Label | None:
+    for label in [*reversed(labels)]:
+        if fold(wanted) == fold(label.header):
+            return label
+    at = [label for label in labels if fold(wanted) == fold(label.where)]
+    if at or wanted in (SHEET, NOWHERE):
+        return (
+            next((label for label in at if label.holds_places), at[-1 if wanted == HEADINGS else 0])
+            if at
+            else None
+        )
+    choices = [
+        label.where if label.where in (HEADER, HEADINGS) else label.header or label.where for label in labels
+    ]
+    raise unknown("entity column", wanted, [*choices, SHEET, NOWHERE])
+
+
+def _guessed_entity(labels: list[Label], size: int) -> Label | None:
+    """The finest label that is called a place or holds places; names before codes."""
+    candidates = [label for label in labels if label.role is Role.ENTITY] or [
+        label
+        for label in labels
+        if label.role in (Role.UNKNOWN, Role.CODE) and (label.holds_places or _is_place_code(label.header))
+    ]
+    best = None
+    for label in candidates:
+        finer = best and distinct([best, label], size) == len(label.names) >= len(best.names)
+        if not best or (
+            finer and (len(label.names) > len(best.names) or best.holds_codes > label.holds_codes)
+        ):
+            best = label if not best or best.holds_codes or not label.holds_codes else best
+    return best
+
+
+def _is_place_code(header: str) -> bool:
+    return role_of(header.casefold().replace("code", "").strip(" _()")) is Role.ENTITY
+
+
+def _unit_labels(labels: list[Label]) -> list[Label]:
+    """The labels that hold units, the most readable first."""
+    units = [label for label in labels if label.role is Role.UNIT]
+    if not units and len(labels) > 1:
+        units = [label for label in labels[1:] if label.role is Role.UNKNOWN and label.holds_units][-1:]
+    return sorted(units, key=lambda label: label.holds_codes)
+
+
+def _describes(label: Label, entity: Label, size: int) -> bool:
+    """Whether the label only says more about the entity: its code, its continent, its income group."""
+    if label.role in (Role.SERIES, Role.DIMENSION) or label.where == HEADER != entity.where:
+        return False
+    if entity.varies:
+        return label.varies and distinct([entity, label], size) == len(entity.names)
+    is_code = _is_place_code(label.header) or label.header.casefold().startswith(("code", "iso"))
+    return not label.varies and (is_code or label.role is Role.ENTITY)
+
+
+def _series_labels(labels: list[Label], others: list[Label], size: int) -> list[Label]:
+    """The labels that make up a series' name. Codes and headings stay only where they are needed."""
+    main = [label for label in labels if label.role is Role.SERIES]
+    main += [label for label in labels if label.where == HEADER and label.role is Role.UNKNOWN]
+    kept = [label for label in labels if label in main or label.varies]
+    spare = [label for label in kept if label.holds_codes or label.where == HEADINGS]
+    for label in sorted(reversed(spare), key=lambda label: (label.role is not Role.CODE, label in main)):
+        without = [other for other in kept if other is not label]
+        needless = distinct([*others, *without], size) == distinct([*others, *kept], size)
+        by_name = distinct(without, size) == distinct(kept, size)
+        replaced = label not in main or any(
+            (o in main and o.where != HEADER) or o.where == label.where for o in without
+        )
+        if (needless and label.where == HEADINGS) or (without and by_name and replaced):
+            kept = without
+    return sorted(kept, key=lambda label: label.role is not Role.SERIES or label.where == HEADINGS)
+
+
+def _joined(labels: list[Label], size: int) -> np.ndarray:
+    if len(labels) <= 1:
+        return labels[0].texts if labels else _blank(size)
+    lines = zip(*(label.texts for label in labels), strict=True)
+    return np.array([", ".join(filter(None, parts)) for parts in lines], object)
+
+
+def _codes(names: np.ndarray, labels: list[Label]) -> dict[str, set[str]]:
+    """For each name, the texts of `labels` that belong to it alone."""
+    codes: dict[str, set[str]] = defaultdict(set)
+    for label in labels:
+        owners = defaultdict(set)
+        for code, name in set(zip(label.texts, names, strict=True)):
+            owners[code].add(name)
+        for code, named in owners.items():
+            if code and len(named) == 1:
+                codes[named.pop()].add(code)
+    return dict(codes)
+
+
+def _source(label: Label) -> str:
+    if label.where in (HEADER, HEADINGS):
+        return f"the {label.where}"
+    return f"column {label.where}" + (f" ({label.header})" if label.role is not Role.UNKNOWN else "")
+
+
+def _blank(size: int) -> np.ndarray:
+    return np.full(size, "", object)

@@ -1,0 +1,129 @@
+"""Finds each table in a grid, and which way its years run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from joulecast.core.errors import InputError
+from joulecast.data.finder.across import is_year_row, lay_out_across
+from joulecast.data.finder.down import lay_out_down
+from joulecast.data.finder.grid import Grid, sample, text
+from joulecast.data.finder.layout import Layout
+from joulecast.data.finder.periods import is_timeline, period, periods
+from joulecast.data.finder.values import is_number, is_word
+from joulecast.data.finder.vocabulary import Role, role_of
+from joulecast.data.names import matches, resolve
+from joulecast.data.spec import Reading
+
+SEARCHED_ROWS = 200  # a table must start within so many rows of the top, or of the table before it
+_SEARCHED_COLUMNS = 12  # for a column of years that is not called so
+
+
+class YearColumn(NamedTuple):
+    first: int  # the first row with a year
+    column: int
+    header: int | None  # the row where a word such as Year says so
+
+
+def find_tables(grid: Grid, reading: Reading) -> Iterator[Layout]:
+    if reading.header_row and reading.header_row >= len(grid.cells):
+        return
+    for part in _side_by_side(grid, reading):
+        layout = _first_table(part, reading)
+        while layout:
+            yield layout
+            part, rest = part.part(top=layout.end), reading.model_copy(update={"header_row": None})
+            layout = _first_table(part, rest) if layout.more_below else None
+
+
+def _side_by_side(grid: Grid, reading: Reading) -> list[Grid]:
+    """The grid, cut where a second table with its own column of years begins."""
+    down = None if reading.year_column or reading.layout == "across" else _named_column(grid, reading)
+    if down is None or down.header is None:
+        return [grid]
+    names = grid.texts(down.header)
+    twins = [c for c, name in enumerate(names) if name == names[down.column] and c > down.column]
+    twins = [c for c in twins if any(names[c + 1 :]) and any(names[down.column + 1 : c])]
+    margin = sum(map(bool, names[: down.column]))
+    edges = [0, *(column - margin for column in twins)]
+    return [grid.part(left=left, right=right) for left, right in zip(edges, [*edges[1:], None], strict=True)]
+
+
+def _first_table(grid: Grid, reading: Reading) -> Layout | None:
+    down = (
+        None if reading.layout == "across" else _named_column(grid, reading) or _unnamed_column(grid, reading)
+    )
+    row = None
+    if reading.layout != "down" and not reading.year_column:
+        last = down.first + 1 if down else min(len(grid.cells), SEARCHED_ROWS)
+        rows = [reading.header_row - 1] if reading.header_row else range(last)
+        row = next((row for row in rows if is_year_row(grid.cells[row])), None)
+    if down and (row is None or _runs_down(grid, down, row)):
+        return lay_out_down(grid, down.first, down.column, reading)
+    return None if row is None else lay_out_across(grid, row, reading)
+
+
+def _runs_down(grid: Grid, down: YearColumn, row: int) -> bool:
+    """Settles it where values that look like years make both a row and a column of them."""
+    if down.header is not None:
+        return down.header != row or down.first > row + 1 or not period(grid.cells[row, down.column + 1]).year
+    dated = periods(grid.cells[row]).year > 0
+    dated[down.column] = False
+    return 0 < row == down.first and all(map(is_word, grid.cells[row - 1, dated]))
+
+
+def _named_column(grid: Grid, reading: Reading) -> YearColumn | None:
+    """A column of years under a header that says so, or that the user named."""
+    rows = [reading.header_row - 1] if reading.header_row else range(min(len(grid.cells), SEARCHED_ROWS))
+    seen: list[str] = []
+    for row in rows:
+        names = {c: text(cell) for c, cell in enumerate(grid.cells[row]) if isinstance(cell, str) and cell}
+        if reading.year_column:
+            wanted = matches(reading.year_column, list(names.values()))
+            columns = [c for c, name in names.items() if name in wanted]
+            seen += names.values() if len(names) > 1 and not seen else ()
+        else:
+            columns = [c for role in (Role.YEAR, Role.DATE) for c in names if role_of(names[c]) is role]
+        for column in columns:
+            if (first := _first_year(grid, row + 1, column)) is not None and first - row <= 12:
+                below = grid.cells[first : first + 100, column]
+                if (periods(below[below != ""]).year > 0).mean() > 0.3:
+                    return YearColumn(first, column, row)
+        if sum(map(is_number, grid.cells[row, :30])) > 1:  # the headers are behind us
+            break
+    if reading.year_column and not (reading.year_column.isalpha() and len(reading.year_column) <= 2):
+        name = resolve("column", reading.year_column, seen) if not grid.sheet else ""
+        if name:
+            raise InputError(
+                f"{grid.place}: the column '{name}' holds no years. Choose another --year-column."
+            )
+    return None
+
+
+def _unnamed_column(grid: Grid, reading: Reading) -> YearColumn | None:
+    width = grid.cells.shape[1]
+    columns = list(range(min(width, _SEARCHED_COLUMNS)))
+    if reading.year_column:
+        columns = [c for c in range(width) if grid.letter(c) == reading.year_column.upper()]
+    for column in columns:
+        if (first := _first_year(grid, reading.header_row or 0, column)) is not None:
+            cells = grid.cells[first:, column]
+            cells = sample(cells[cells != ""], 300)
+            found = periods(cells)
+            if is_timeline(found[np.arange(np.flatnonzero(found.year)[-1] + 1)]):
+                return YearColumn(first, column, None)
+    return None
+
+
+def _first_year(grid: Grid, start: int, column: int) -> int | None:
+    """The first row with a year in this column that is not a title: it has values, or another year follows."""
+    cells = grid.cells
+    for row in range(start, min(start + SEARCHED_ROWS, len(cells))):
+        if period(cells[row, column]).year:
+            followed = row + 1 < len(cells) and period(cells[row + 1, column]).year
+            if followed or any(is_number(cell) for c, cell in enumerate(cells[row]) if c != column):
+                return row
+    return None

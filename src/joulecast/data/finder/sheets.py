@@ -1,0 +1,108 @@
+"""All the tables of a file under one set of names."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.panel import NO_ENTITY
+from joulecast.data.finder.naming import NOWHERE, SHEET
+from joulecast.data.finder.table import Table
+from joulecast.data.finder.vocabulary import unit_in
+from joulecast.data.observations import Observations
+from joulecast.data.places import is_place
+from joulecast.data.spec import Reading
+
+UNNAMED = "unnamed"
+_DEFAULT_SHEET = re.compile(r"((sheet|tabelle|feuil|hoja|blad|工作表|data) ?\d*)?", re.IGNORECASE)
+
+
+def observations_of(tables: list[Table], reading: Reading) -> Observations:
+    captions = _captions(tables)
+    owners = _owners(tables, captions, reading.entity_column)
+    stacked = Counter(table.grid.sheet for table in tables)
+    lines = [
+        _lines(table, owner, reading, stacked[table.grid.sheet] > 1)
+        for table, owner in zip(tables, owners, strict=True)
+    ]
+    for index in _colliding(tables, lines):
+        if caption := captions[index]:
+            lines[index]["series"] = [
+                n if caption in n.split(", ") else f"{n}, {caption}" for n in lines[index]["series"]
+            ]
+    parts = [
+        Observations(named, table.cells, table.problems, table.names.entity_codes, table.names.series_codes)
+        for table, named in zip(tables, lines, strict=True)
+    ]
+    return Observations.joined(parts).with_one_unit_each()
+
+
+def _captions(tables: list[Table]) -> list[str]:
+    """What tells each table from the others: facts such as `Partner: Russia`, its sheet, or its title."""
+    keys = dict.fromkeys(key for table in tables for key in table.titles.facts)
+    differing = [key for key in keys if len({table.titles.facts.get(key) for table in tables}) > 1]
+    facts = [", ".join(filter(None, map(table.titles.facts.get, differing))) for table in tables]
+    sheets = [table.grid.sheet for table in tables]
+    titles = ["".join(table.titles.lines[-1:]) for table in tables]
+    both = [", ".join(filter(None, pair)) for pair in zip(sheets, titles, strict=True)]
+    named_sheets = [sheet if not _DEFAULT_SHEET.fullmatch(sheet) else "" for sheet in sheets]
+    options = [facts, named_sheets, titles, sheets, both]
+    return max(options, key=lambda captions: len(set(filter(None, captions))))
+
+
+def _owners(tables: list[Table], captions: list[str], entity_column: str | None) -> list[str]:
+    """The entity of each table whose labels name none."""
+    sheets = [table.grid.sheet for table in tables]
+    if entity_column in (SHEET, NOWHERE):
+        return sheets if entity_column == SHEET else [""] * len(tables)
+    owners = [table.titles.entity for table in tables]
+    for names in (captions, sheets):
+        if not any(owners) and sum(map(is_place, names)) > len(names) / 2:
+            owners = names
+    return owners
+
+
+def _lines(table: Table, owner: str, reading: Reading, stacked: bool) -> pd.DataFrame:
+    names, titles, grid = table.names, table.titles, table.grid
+    sheet = "" if _DEFAULT_SHEET.fullmatch(grid.sheet) else grid.sheet
+    candidates = [
+        *(titles.lines[::-1] if stacked else titles.names),
+        sheet,
+        names.last_resort,
+        PurePath(grid.file).stem,
+    ]
+    title = next(name for name in candidates if (name and name != owner) or name is candidates[-1])
+    series = np.where(names.series == "", UNNAMED if names.series.any() else title, names.series)
+    in_name = {name: unit_in(name) or titles.unit for name in set(series)}
+    entity = UNNAMED if names.entity.any() else owner or reading.entity or NO_ENTITY
+    return pd.DataFrame(
+        {
+            "entity": np.where(names.entity == "", entity, names.entity),
+            "series": reading.prefix + series if reading.prefix else series,
+            "unit": np.where(
+                names.unit == "", np.array([in_name[name] for name in series], object), names.unit
+            ),
+            "place": grid.place,
+        },
+        dtype=object,
+    )
+
+
+def _colliding(tables: list[Table], lines: list[pd.DataFrame]) -> list[int]:
+    """The tables that use a series' name which two of them give values for, for one entity and year."""
+    if len(tables) == 1:
+        return []
+    spans = []
+    for index, (table, named) in enumerate(zip(tables, lines, strict=True)):
+        years = table.cells.groupby("line")["year"].agg(["min", "max"])
+        spans.append(named.join(years, how="inner").assign(table=index))
+    every = pd.concat(spans, ignore_index=True).sort_values("min")
+    key = [every["entity"], every["series"]]
+    reached = every["max"].groupby(key).cummax().groupby(key).shift()
+    shared = every["table"].groupby(key).transform("nunique") > 1
+    clashing = every["series"][(every["min"] <= reached) & shared]
+    return sorted(set(every["table"][every["series"].isin(clashing)]))

@@ -1,0 +1,62 @@
+"""One file or frame, read: its observations, and an account of what was understood."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from joulecast.core.errors import InputError
+from joulecast.core.words import count, listing
+from joulecast.data.finder.files import Opened, open_file
+from joulecast.data.finder.search import find_tables
+from joulecast.data.finder.sheets import observations_of
+from joulecast.data.finder.table import Table, read_table
+from joulecast.data.observations import Observations
+from joulecast.data.spec import Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    observations: Observations
+    form: str = ""  # the encoding and delimiter, or the sheets
+    understood: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.form})" if self.form else self.name
+
+
+def read_file(path: Path, reading: Reading) -> Source:
+    return read_grids(path.name, open_file(path, reading), reading)
+
+
+def read_grids(name: str, opened: Opened, reading: Reading) -> Source:
+    tables, understood = [], []
+    skipped = [f"sheet '{sheet}': hidden" for sheet in opened.hidden_sheets]
+    for grid in opened.grids:
+        layouts = find_tables(grid, reading) if grid.cells.size else ()
+        found = [table for layout in layouts if _has_data(table := read_table(layout, reading))]
+        where = f"sheet '{grid.sheet}'" if grid.sheet else ""
+        skipped += [] if found else [f"{where}: no table of years"]
+        skipped += [f"{where}, {line}".lstrip(", ") for table in found for line in table.skipped]
+        understood += [f"{where}: {line}".lstrip(": ") for table in found for line in table.understood]
+        tables += found
+    if not tables:
+        sheets = listing(f"'{grid.sheet}'" for grid in opened.grids if grid.sheet)
+        raise InputError(
+            f"Found no table of yearly numbers in {name} ({sheets or opened.form}). It needs a row or a column "
+            "of four-digit years, with numbers beside them. If it has one, point to it with --header-row, "
+            "--year-column or --delimiter."
+        )
+    used = list(dict.fromkeys(table.grid.sheet for table in tables if table.grid.sheet))
+    form = opened.form if not used else f"sheet '{used[0]}'" if len(used) == 1 else count(len(used), "sheet")
+    assumed = list(dict.fromkeys(line for table in tables for line in table.assumed))
+    return Source(
+        name, observations_of(tables, reading), form, list(dict.fromkeys(understood)), skipped, assumed
+    )
+
+
+def _has_data(table: Table) -> bool:
+    return len(table.cells) + len(table.problems) > 0

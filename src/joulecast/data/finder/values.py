@@ -1,0 +1,185 @@
+"""Numbers from cells: separators, flags, units and the marks for missing."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from array import array
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import lru_cache
+from math import inf, nan
+from typing import NamedTuple
+
+import numpy as np
+
+from joulecast.data.finder.grid import Grid, sample, text
+from joulecast.data.finder.vocabulary import is_unit
+from joulecast.data.spec import Reading
+
+_MISSING = re.compile(
+    r"|[-–—−_.…·*?/^x]+|: ?[a-z]{0,3}|n[./ ]? ?[adp]\.?|nan|null|none|missing|no data|k\.? ?a\.?|s\.o\.|[cfwz]|ie|ne|no"
+    r"|not (available|applicable|reported|meaningful)|withheld|[(\[]([a-z]|na)[)\]]|<na>|#[a-z/0]+[!?]?|无|缺失"
+)
+_FLAG = r"\s*(?:[*†‡#]+|[(\[]\w{1,4}[)\]])|\s+(?:[bdefiprsuv]{1,3}|[BEFPR]|\d\))|[eprEPR]"
+_NUMBER = re.compile(
+    r"'?(?:[EPR]{1,2} |[~≈] ?)?(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?"
+    r"(?P<digits>-?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[\d.,]*\d\.?))(?P<exponent>[eE][-+]?\d+)?"
+    rf"(?:{_FLAG})*(?: ?(?P<unit>[^\d\s.,].*?))??(?:{_FLAG})*"
+)
+# Whole cells that can be read in one way only.
+_CLUE = r"(?m)^[^\w\n]*(?:\d{{1,3}}(?:{0}\d{{2,3}})+(?:{0}\d{{3}}|{1}\d+)|(?:0?|\d{{4,}}|\d+[^\w\n.,]\d{{3}}){1}\d+|\d+{1}(?:\d\d?|\d{{4,}}))(?![\d.,])"
+_CLUES = {".": re.compile(_CLUE.format(",", r"\.")), ",": re.compile(_CLUE.format(r"\.", ","))}
+_GROUPED = {
+    ".": re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
+    ",": re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?"),
+}
+_MEANS_ZERO = re.compile(
+    r"(?:^|[;,:] )['\"“]?([-–—^]|\(s\))['\"”]? ?(?:[=:]|means|denotes|indicates)? ?"
+    r"(?:nil|zero|null or zero|rounded to zero|less than|nichts vorhanden|genau null|néant)",
+    re.IGNORECASE,
+)
+
+
+class Written(NamedTuple):
+    """A number taken apart, before its decimal mark is known."""
+
+    digits: str
+    exponent: str
+    unit: str
+
+    def value(self, decimal: str) -> float | None:
+        if not _GROUPED[decimal].fullmatch(self.digits):
+            return None
+        return float(
+            self.digits.replace("," if decimal == "." else ".", "").replace(",", ".") + self.exponent
+        )
+
+
+@dataclass(eq=False)
+class Values:
+    """A block of cells as numbers. The dictionaries are keyed by position in the flattened block."""
+
+    numbers: np.ndarray
+    decimal: str | None
+    problems: dict[int, str] = field(default_factory=dict)
+    units: dict[int, str] = field(default_factory=dict)
+    either: dict[int, tuple[float, float]] = field(
+        default_factory=dict
+    )  # read with a point, and with a comma
+    marks: dict[str, str] = field(default_factory=dict)  # a mark -> what it was taken for
+
+
+def is_missing(cell: object) -> bool:
+    return isinstance(cell, str) and bool(_MISSING.fullmatch(text(cell).casefold()))
+
+
+def is_number(cell: object) -> bool:
+    return isinstance(cell, int | float) or (isinstance(cell, str) and _take_apart(cell) is not None)
+
+
+def is_word(cell: object) -> bool:
+    return not is_number(cell) and not is_missing(cell)
+
+
+def read_values(block: np.ndarray, grid: Grid, reading: Reading) -> Values:
+    cells = block.ravel()
+    zeros = {*reading.zero, *_zero_marks(grid)} - set(reading.missing)
+    marks: dict[str, str] = {}
+    present = cells != ""
+    # Setting the common marks aside in bulk spares an exception for each.
+    for mark, _ in Counter(sample(cells, 200)).most_common(3):
+        if mark != "" and is_missing(mark) and text(mark) not in zeros:
+            present &= cells != mark
+            marks[text(mark)] = "missing"
+    at = np.flatnonzero(present)
+    written = (cells if len(at) == len(cells) else cells[at]).tolist()
+    values = Values(np.full(len(cells), nan), reading.decimal or _decimal_mark(written, grid), marks=marks)
+    plain = _plain_numbers(written, values.decimal)
+    values.numbers[at] = plain
+    for index in np.flatnonzero(~np.isfinite(plain)).tolist():
+        _read_odd_cell(values, int(at[index]), written[index], reading.missing, zeros)
+    for mark in reading.missing:
+        if (number := _take_apart(mark)) and (meant := number.value(".")) is not None:
+            values.numbers[values.numbers == meant] = nan
+    values.numbers = values.numbers.reshape(block.shape)
+    return values
+
+
+def _plain_numbers(cells: list, decimal: str | None) -> np.ndarray:
+    """What `float` can read, at its speed; NaN for the rest."""
+    if decimal != ".":
+        comma = "." if decimal else "x"
+        cells = [c.replace(".", "x").replace(",", comma) if isinstance(c, str) else c for c in cells]
+    numbers, remaining = array("d"), map(float, cells)
+    while len(numbers) < len(cells):
+        try:
+            numbers.extend(remaining)
+        except (ValueError, TypeError, OverflowError):
+            numbers.append(nan)
+    return np.frombuffer(numbers)
+
+
+def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[str], zeros: set[str]) -> None:
+    written = text(cell)
+    values.numbers[at] = nan
+    if written in zeros:
+        values.numbers[at], values.marks[written] = 0.0, "0"
+    elif written in missing or is_missing(written):
+        values.marks[written] = "missing"
+    elif (number := _take_apart(written)) is None:
+        values.problems[at] = (
+            f"'{written:.60}' is not a number. Correct it, or pass it to --missing if it stands for no value."
+        )
+    else:
+        readings = [v for mark in values.decimal or ".," if (v := number.value(mark)) is not None]
+        if not readings:
+            values.problems[at] = (
+                f"'{written}' is not a number with '{values.decimal or '.'}' as its decimal mark. "
+                "Correct it, or set --decimal."
+            )
+        elif abs(readings[0]) == inf:
+            values.problems[at] = f"'{written}' is too large a number. Correct it."
+        elif readings[0] != readings[-1]:
+            values.either[at] = (readings[0], readings[-1])
+            values.problems[at] = (
+                f"'{written}' could be {readings[0]:g} or {readings[-1]:g}. Say which mark is the decimal one: "
+                "--decimal . for the first, or --decimal , for the second."
+            )
+        else:
+            values.numbers[at] = readings[0]
+        if number.unit:
+            values.units[at] = number.unit
+
+
+@lru_cache(maxsize=4096)
+def _take_apart(cell: str) -> Written | None:
+    written = unicodedata.normalize("NFKC", re.sub("(?<=\\d)[¹²³⁴⁵⁶⁷⁸⁹]", "*", text(cell)))
+    match = _NUMBER.fullmatch(re.sub("^[−–]", "-", written)) if len(written) < 60 else None
+    if not match or (match["unit"] and (match["unit"][0] in "([" or not is_unit(match["unit"]))):
+        return None
+    digits = match["sign"].strip("+") + re.sub("[ '’]", "", match["digits"])
+    return Written(digits, match["exponent"] or "", match["unit"] or match["currency"])
+
+
+def _decimal_mark(cells: list, grid: Grid) -> str | None:
+    """The mark that most clues point to; None if the cells leave it open."""
+    joined = "\n".join(cells if grid.delimiter else [cell for cell in cells if isinstance(cell, str)])
+    for part in (joined[:20_000].rpartition("\n")[0], joined)[len(joined) < 20_000 :]:
+        points, commas = (
+            len(_CLUES[mark].findall(part)) if "." in part or "," in part else 0 for mark in ".,"
+        )
+        if points or commas:
+            return "." if points >= commas else ","
+        # 1.234 is in doubt only where commas or semicolons hint at a continental spreadsheet.
+        if "," not in joined and grid.delimiter != ";" and "." in part:
+            return "."
+    return None if "," in joined or (grid.delimiter == ";" and "." in joined) else "."
+
+
+def _zero_marks(grid: Grid) -> set[str]:
+    """The marks that the sheet's own legend explains as nil."""
+    edges = np.concatenate([grid.cells[:15, :4], grid.cells[-40:, :4]])
+    lines = (" ".join(filter(None, map(text, row))) for row in edges)
+    return {mark for line in lines for mark in _MEANS_ZERO.findall(line)}

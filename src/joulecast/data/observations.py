@@ -1,0 +1,147 @@
+"""Values as they were read, each with the cell that it came from."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.errors import InputError
+from joulecast.core.panel import Key
+from joulecast.core.settings import Years
+from joulecast.core.words import count
+from joulecast.data.finder.grid import address
+from joulecast.data.names import Aliases
+
+NO_COLUMN = -1  # of a value from a long frame, where the row says enough
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """Choosing and renaming change only `lines`. Faults are raised last, and only for what was chosen."""
+
+    lines: pd.DataFrame  # entity, series, unit, place; the index numbers the lines
+    cells: pd.DataFrame  # line, year, value, row, column
+    problems: pd.DataFrame  # the same, with a `problem` in place of a value; year 0 means any year
+    entity_codes: Aliases = field(default_factory=dict)
+    series_codes: Aliases = field(default_factory=dict)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Observations]) -> Observations:
+        if len(parts) == 1:
+            return parts[0]
+        starts = np.cumsum([0, *(part.lines.index.max() + 1 for part in parts)])
+
+        def stacked(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+            shifted = [f.assign(line=f["line"] + start) for f, start in zip(frames, starts, strict=False)]
+            return pd.concat([frame for frame in shifted if len(frame)] or shifted[:1], ignore_index=True)
+
+        return cls(
+            pd.concat(
+                p.lines.set_axis(p.lines.index + start) for p, start in zip(parts, starts, strict=False)
+            ),
+            stacked(part.cells for part in parts),
+            stacked(part.problems for part in parts),
+            _merged(part.entity_codes.items() for part in parts),
+            _merged(part.series_codes.items() for part in parts),
+        )
+
+    def names(self, column: str) -> list[str]:
+        return list(self.lines[column].unique())
+
+    def where(self, column: str, names: Iterable[str]) -> Observations:
+        return replace(self, lines=self.lines[self.lines[column].isin(list(names))])
+
+    def with_entities_renamed(self, new_names: Mapping[str, str]) -> Observations:
+        """The old names live on as codes."""
+        lines = self.lines.assign(entity=self.lines["entity"].map(lambda name: new_names.get(name, name)))
+        moved = ((new_names.get(name, name), codes) for name, codes in self.entity_codes.items())
+        old = ((new, [name]) for name, new in new_names.items())
+        return replace(self, lines=lines, entity_codes=_merged([moved, old]))
+
+    def with_one_unit_each(self) -> Observations:
+        """A series that comes in several units becomes one for each: `Coal (TJ)`, `Coal (ktoe)`."""
+        lines = self.lines
+        if lines["unit"].nunique() == 1:
+            return self
+        units = lines["unit"].mask(lines["unit"] == "").groupby(lines["series"])
+        several = (units.transform("nunique") > 1) & (lines["unit"] != "")
+        series = lines["series"].mask(several, lines["series"] + " (" + lines["unit"] + ")")
+        unit = lines["unit"].mask(units.transform("nunique") == 1, units.transform("first"))
+        return replace(self, lines=lines.assign(series=series, unit=unit))
+
+    def during(self, years: Years) -> Observations:
+        if years.first is None and years.last is None:
+            return self
+        first, last = years.first or 0, years.last or 9999
+        problems = self.problems[self.problems["year"].between(first, last) | (self.problems["year"] == 0)]
+        return replace(self, cells=self.cells[self.cells["year"].between(first, last)], problems=problems)
+
+    def table(self) -> pd.DataFrame:
+        """The long frame with units: series by series as in the file, each oldest first."""
+        self._raise_problems()
+        lines = self.lines
+        position = np.full(max(self.cells["line"].to_numpy().max(initial=0), lines.index.max()) + 1, -1)
+        position[lines.index] = np.arange(len(lines))
+        at = position[self.cells["line"].to_numpy()]
+        cells, at = (self.cells, at) if at.min(initial=0) >= 0 else (self.cells[at >= 0], at[at >= 0])
+        keys = lines.groupby(["entity", "series"], sort=False).ngroup().to_numpy()
+        order = self._without_repeats(cells, keys[at] * 10_000 + cells["year"].to_numpy())
+        at = at[order]
+        texts = {
+            column: pd.Series(lines[column], dtype=str).array.take(at)
+            for column in ("entity", "series", "unit")
+        }
+        numbers = {column: cells[column].to_numpy()[order] for column in ("year", "value")}
+        return pd.DataFrame(
+            {"entity": texts["entity"], "series": texts["series"], **numbers, "unit": texts["unit"]},
+            copy=False,
+        )
+
+    def _raise_problems(self) -> None:
+        problems = self.problems[self.problems["line"].isin(self.lines.index)]
+        if len(problems):
+            shown = [
+                f"{self._cell(row)}: {row.problem}"
+                for row in problems.drop_duplicates("problem")[:3].itertuples()
+            ]
+            shown = shown[:1] if "--decimal" in shown[0] else shown
+            rest = len(problems) - len(shown)
+            raise InputError(
+                "\n".join(shown + [f"There are problems in {count(rest, 'more cell')}."] * bool(rest))
+            )
+
+    def _without_repeats(self, cells: pd.DataFrame, stamps: np.ndarray) -> np.ndarray | slice:
+        """The order of the cells. A value that stands twice counts once; two different ones are refused."""
+        if (np.diff(stamps) > 0).all():
+            return slice(None)
+        order = np.argsort(stamps, kind="stable")
+        values = cells["value"].to_numpy()[order]
+        repeats = np.flatnonzero(np.diff(stamps[order]) == 0)
+        for index in repeats[~np.isclose(values[repeats], values[repeats + 1], rtol=1e-12, atol=0)][:1]:
+            first, second = cells.iloc[order[index : index + 2]].itertuples()
+            line, other = self.lines.loc[first.line], self.lines.loc[second.line]
+            cure = "Delete one, or give them different names."
+            if line["place"] != other["place"]:
+                cure = "Delete one, choose a --sheet, or give one file a 'prefix' in the study."
+            raise InputError(
+                f"{Key(line['entity'], line['series'])} has two different values for {first.year}: "
+                f"{first.value:.12g} ({self._cell(first)}) and {second.value:.12g} ({self._cell(second)}). {cure}"
+            )
+        return np.delete(order, repeats + 1)
+
+    def _cell(self, cell: tuple) -> str:
+        line, row, column = (getattr(cell, name) for name in ("line", "row", "column"))
+        place = self.lines["place"][line]
+        return f"{place}, position {row}" if column == NO_COLUMN else f"{place}, cell {address(row, column)}"
+
+
+def _merged(groups: Iterable[Iterable[tuple[str, Iterable[str]]]]) -> dict[str, set[str]]:
+    merged = defaultdict(set)
+    for group in groups:
+        for name, codes in group:
+            merged[name].update(codes)
+    return dict(merged)
