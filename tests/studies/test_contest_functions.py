@@ -43,7 +43,9 @@ def test_the_tables_and_curves_agree_with_the_runs(contest):
 
 
 def test_the_verdict_says_where_the_challenger_loses(contest):
-    assert contest.answer[0].startswith("On 3 shifted functions, pso ranks first of 7 and iwoa comes number")
+    assert contest.answer[0].startswith(
+        "On 3 shifted functions, pso ranks first of 7 at 3,000 evaluations, and iwoa"
+    )
     assert re.search(r"iwoa beats [^;]*random.*loses to pso", contest.answer[0])
 
 

@@ -17,7 +17,7 @@ CLEAR_SHARE = 0.1  # of a change's tests: fewer wins or losses than this are not
 
 
 def ablation(scores: Scores, places: Mapping[str, str]) -> Result:
-    """`places` opens the sentence about each suite."""
+    """`places` holds the words for each suite."""
     effects = _effects(scores)
     labelled = effects.assign(
         change=[_words(*pair) for pair in zip(effects["switch"], effects["form"], strict=True)]
@@ -80,7 +80,7 @@ def _verdict(effects: pd.DataFrame, where: str) -> str:
     ]
     if not (wins | losses).all():
         clauses.append(f"no {'other ' * bool(clauses)}change makes a clear difference")
-    return f"{where}, {'; '.join(clauses)}."
+    return f"On {where}, {'; '.join(clauses)}."
 
 
 def _against_woa(scores: Scores, places: Mapping[str, str]) -> tuple[str, ...]:
@@ -89,7 +89,7 @@ def _against_woa(scores: Scores, places: Mapping[str, str]) -> tuple[str, ...]:
         return ()
     records = [
         "better on {better} and worse on {worse} of {of}".format(
-            **scores.record(suite).loc[UNCHANGED], of=where.removeprefix("On ")
+            **scores.record(suite).loc[UNCHANGED], of=where
         )
         for suite, where in places.items()
     ]

@@ -17,17 +17,17 @@ from joulecast.studies.contest_scores import Scores
 from joulecast.studies.contest_spec import ContestSpec
 from joulecast.tuners.functions import FUNCTIONS, LARGEST_SHIFT
 
-BUDGET = 15_000  # the paper's 30 whales for 500 iterations
-
 
 def function_contest(contest: ContestSpec, tuner: Choice, seed: int) -> Result:
-    lineup = line_up(contest, tuner, BUDGET)
+    lineup = line_up(contest, tuner)
     scores = Scores(run_heats(_courses(contest, seed), lineup, contest), lineup)
     sizes = scores.summary.groupby("suite", sort=False)["problem"].nunique()
-    places = {str(suite): f"On {count(size, f'{suite} function')}" for suite, size in sizes.items()}
+    places = {str(suite): count(size, f"{suite} function") for suite, size in sizes.items()}
     own = Result(
         title="Tuners on the test functions",
-        answer=tuple(scores.verdict(suite, where) for suite, where in places.items() if not contest.ablation),
+        answer=tuple(
+            scores.verdict(suite, f"On {where}") for suite, where in places.items() if not contest.ablation
+        ),
         cautions=_cautions(contest),
         tables={"standings": _standings(scores, not contest.ablation), "means": _means(scores)},
         charts=_convergence(scores),

@@ -17,6 +17,7 @@ MOST_VALUES = 100_000_000  # runs times evaluations: one tuner's convergence cur
 
 VARIANTS = {"-".join(forms): forms for forms in product(get_args(Form), repeat=len(SWITCHES))}
 UNCHANGED = "off-off-off"
+UNTUNED = "none"  # a forecaster with its own settings; a test function has none
 
 
 @dataclass(frozen=True)
@@ -30,30 +31,44 @@ class Lineup:
     def evaluations(self) -> int:
         return self.tuners[self.challenger].evaluations
 
+    @property
+    def searchers(self) -> list[str]:
+        return [label for label in self.tuners if label != UNTUNED]
 
-def line_up(contest: ContestSpec, chosen: Choice, budget: int) -> Lineup:
-    """`budget` applies unless `chosen` sets its own. With `none`, the first listed is the challenger."""
-    if name_of(chosen) == "none":
-        budget, chosen = make_tuner(chosen, evaluations=budget).evaluations, contest.tuners[0]
-    own = make_tuner(chosen, evaluations=budget)
-    if contest.runs * own.evaluations > MOST_VALUES:
+
+def line_up(contest: ContestSpec, chosen: Choice) -> Lineup:
+    """If `chosen` is `none`, it still sets the budget, and the first tuner listed is the challenger."""
+    budget = make_tuner(chosen).evaluations
+    if contest.runs * budget > MOST_VALUES:
         raise InputError(f"contest.runs times tuner.evaluations is over {MOST_VALUES:,}. Lower one of them.")
-    shared = {key: getattr(own, key) for key in SHARED if hasattr(own, key)}
+    listed = [choice for choice in contest.tuners if name_of(choice) != UNTUNED]
+    if name_of(chosen) == UNTUNED:
+        chosen = next(iter(listed), "iwoa")
+    own = make_tuner(chosen, evaluations=budget)
+    shared = {key: getattr(own, key) for key in SHARED if hasattr(own, key)} | {"evaluations": budget}
+    own_label, _ = _entrant(chosen, shared)
     if contest.ablation:
         base = own if isinstance(own, Woa) else make_tuner("woa", **shared)
         tuners = {label: replace(base, **switches(label)) for label in VARIANTS}
     else:
-        tuners = dict(_entrant(choice, shared) for choice in contest.tuners)
-    challenger = next((label for label in tuners if tuners[label] == own), _label(chosen, own, shared))
+        tuners = dict(_entrant(choice, shared) for choice in listed)
+    if contest.needs_data:
+        tuners[UNTUNED] = make_tuner(UNTUNED, evaluations=budget)
+    challenger = next((label for label in tuners if tuners[label] == own), own_label)
     tuners = {challenger: own} | tuners
     if len(tuners) < 2:
         raise InputError(f"A contest needs a rival for {challenger}. Name another in contest.tuners.")
-    if not contest.ablation:
-        return Lineup(tuners, challenger, list(combinations(tuners, 2)), list(tuners))
+    if contest.ablation:
+        return _ablation(tuners, challenger)
+    return Lineup(tuners, challenger, list(combinations(tuners, 2)), list(tuners))
+
+
+def _ablation(tuners: dict[str, Tuner], challenger: str) -> Lineup:
+    baselines = [label for label in (UNCHANGED, UNTUNED) if label in tuners and label != challenger]
+    pairs = [*single_changes(), *((challenger, label) for label in baselines)]
     one_repair = [label for label, forms in VARIANTS.items() if sorted(forms) == ["off", "off", "repaired"]]
-    drawn = list(dict.fromkeys([challenger, UNCHANGED, "printed-printed-printed", *one_repair]))
-    pairs = [*single_changes(), *([(challenger, UNCHANGED)] if challenger != UNCHANGED else [])]
-    return Lineup(tuners, challenger, list(dict.fromkeys(pairs)), drawn)
+    drawn = [challenger, *baselines, "printed-printed-printed", *one_repair]
+    return Lineup(tuners, challenger, list(dict.fromkeys(pairs)), list(dict.fromkeys(drawn)))
 
 
 def switches(variant: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from joulecast.core.charts import Bars
@@ -27,6 +28,7 @@ COURSE = ["suite", "problem"]
 class Scores:
     heats: Heats
     lineup: Lineup
+    digits: int | None = None  # values that agree to this many significant digits are ranked as equal
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -37,14 +39,18 @@ class Scores:
         values = self.runs.groupby([*COURSE, "tuner"], sort=False)["value"]
         summary = values.agg(mean="mean", sd="std", median="median", best="min", worst="max").reset_index()
         seconds = [heat.seconds for by_tuner in self.heats.values() for heat in by_tuner.values()]
-        return summary.assign(rank=summary.groupby(COURSE)["mean"].rank(), seconds=seconds)
+        ranks = summary.assign(mean=self._rounded(summary["mean"])).groupby(COURSE)["mean"].rank()
+        return summary.assign(rank=ranks, seconds=seconds)
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        by_course = {
-            course: pairwise({label: heat.values for label, heat in by_tuner.items()}, self.lineup.pairs)
-            for course, by_tuner in self.heats.items()
-        }
+        by_course = {}
+        for course, by_tuner in self.heats.items():
+            pairs = [pair for pair in self.lineup.pairs if set(pair) <= by_tuner.keys()]
+            if pairs:
+                by_course[course] = pairwise(
+                    {label: self._rounded(heat.values) for label, heat in by_tuner.items()}, pairs
+                )
         return pd.concat(by_course, names=COURSE).reset_index(COURSE).reset_index(drop=True)
 
     @cached_property
@@ -53,10 +59,12 @@ class Scores:
         rankings = {}
         for suite, runs in self.runs.groupby("suite", sort=False):
             block = "problem" if runs["problem"].nunique() > 1 else "run"
-            rankings[str(suite)] = friedman(
-                runs.groupby([block, "tuner"], sort=False)["value"].mean().unstack()
-            )
+            means = runs.groupby([block, "tuner"], sort=False)["value"].mean().unstack()
+            rankings[str(suite)] = friedman(means.apply(self._rounded))
         return rankings
+
+    def _rounded(self, values: np.ndarray | pd.Series) -> np.ndarray:
+        return np.array([float(f"{value:.{self.digits}g}") for value in values] if self.digits else values)
 
     def record(self, suite: str) -> pd.DataFrame:
         """On how many problems the challenger was better, tied and worse, by rival."""
@@ -77,9 +85,10 @@ class Scores:
             return f"{where}, no tuner is clearly ahead (Friedman test, {p_words(ranking.p)})."
         places = ranking.mean_ranks.rank(method="min").astype(int)
         leaders = list(places.index[places == 1])
-        lead = f"{listing(leaders)} {'ranks' if len(leaders) == 1 else 'rank'} first of {len(places)}"
+        verb, budget = "ranks" if len(leaders) == 1 else "rank", count(self.lineup.evaluations, "evaluation")
+        lead = f"{listing(leaders)} {verb} first of {len(places)} at {budget}"
         if challenger not in leaders:
-            lead += f" and {challenger} comes number {places[challenger]}"
+            lead += f", and {challenger} comes number {places[challenger]}"
         margins = self.record(suite).eval("better - worse")
         groups = {"beats": margins > 0, "is level with": margins == 0, "loses to": margins < 0}
         clauses = [f"{verb} {listing(margins.index[rows], 8)}" for verb, rows in groups.items() if rows.any()]
@@ -111,6 +120,7 @@ class Scores:
                 f"On each problem, {count(pairs, 'pair')} of tuners went through a two-sided rank-sum test "
                 f"at {LEVEL:.0%}, with Holm's correction. One tuner beats another if it is better on more "
                 "problems than it is worse.",
+                *([f"Values that agree to {self.digits} digits count as equal."] if self.digits else []),
                 "Where a whale tuner's switch says repaired, the form is joulecast's and not the paper's.",
             ),
             metrics={"evaluations": float(self.runs["evaluations"].sum())}

@@ -13,6 +13,8 @@ from joulecast.tuners.problem import Objective, Tuner
 from joulecast.tuners.ranges import Range
 from joulecast.tuners.registry import TunerChoice, make_tuner
 
+Bounds = Iterable[Sequence[Any] | Range]
+
 
 @dataclass(frozen=True, eq=False)
 class Minimum:
@@ -24,7 +26,7 @@ class Minimum:
 
 def minimize(
     f: Callable[[np.ndarray], Any],
-    bounds: Iterable[Sequence[Any] | Range],
+    bounds: Bounds,
     tuner: TunerChoice = "iwoa",
     evaluations: int | None = 15_000,
     seed: int = 0,
@@ -35,24 +37,8 @@ def minimize(
     `bounds` holds `(low, high)` for each coordinate, or `(low, high, "log")` or `(low, high, "integer")`.
     With `vectorized`, `f` takes one point a row and returns a value for each. NaN counts as the worst value.
     """
-    ranges = [Range.of(each) for each in bounds] if isinstance(bounds, Iterable) else []
-    if not ranges:
-        raise InputError(
-            "There is nothing to search. Give bounds as a list of (low, high), one a coordinate."
-        )
-    scaled = [(j, each) for j, each in enumerate(ranges) if each.scale != "linear"]
-
-    def decoded(points: np.ndarray) -> np.ndarray:
-        for j, each in scaled:
-            points[..., j] = each.decode(points[..., j])
-        return points
-
-    def objective(points: np.ndarray) -> Any:
-        return f(decoded(points)) if vectorized else [f(point) for point in decoded(points)]
-
-    box = np.array([each.box for each in ranges], float)
-    (found,) = repeat(objective, box, with_budget(tuner, evaluations), runs=1, seed=seed)
-    return replace(found, x=decoded(found.x))
+    objective = f if vectorized else lambda points: [f(point) for point in points]
+    return repeat(objective, bounds, with_budget(tuner, evaluations), runs=1, seed=seed)[0]
 
 
 def with_budget(choice: TunerChoice, evaluations: int | None) -> Tuner:
@@ -62,14 +48,25 @@ def with_budget(choice: TunerChoice, evaluations: int | None) -> Tuner:
     return replace(make_tuner(choice, evaluations=budget), evaluations=budget)
 
 
-def repeat(f: Objective, box: np.ndarray, tuner: Tuner, runs: int, seed: int) -> list[Minimum]:
+def repeat(f: Objective, bounds: Bounds, tuner: Tuner, runs: int, seed: int) -> list[Minimum]:
     """Independent searches of a vectorized `f`. A tuner that can makes them all in step, which is faster."""
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
-    rng = np.random.default_rng(seed)
-    problems = [tuner.solve(f, box, rng, size) for size in ([runs] if tuner.in_step else [1] * runs)]
+    ranges = [Range.of(each) for each in bounds] if isinstance(bounds, Iterable) else []
+    if not ranges:
+        raise InputError("There is nothing to search. Give bounds as a list of (low, high) pairs.")
+    scaled = [(j, each) for j, each in enumerate(ranges) if each.scale != "linear"]
+
+    def decoded(points: np.ndarray) -> np.ndarray:
+        for j, each in scaled:
+            points[:, j] = each.decode(points[:, j])
+        return points
+
+    rng, box = np.random.default_rng(seed), np.array([each.box for each in ranges], float)
+    sizes = [runs] if tuner.in_step else [1] * runs
+    problems = [tuner.solve(lambda points: f(decoded(points)), box, rng, size) for size in sizes]
     return [
         Minimum(x, float(curve[problem.spent - 1]), problem.spent, curve[: problem.spent])
         for problem in problems
-        for x, curve in zip(problem.best, problem.curve, strict=True)
+        for x, curve in zip(decoded(problem.best), problem.curve, strict=True)
     ]

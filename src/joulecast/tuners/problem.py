@@ -7,10 +7,11 @@ from numbers import Integral
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from joulecast.core.errors import InputError
 
-Objective = Callable[[np.ndarray], np.ndarray]  # one point a row -> one value a row
+Objective = Callable[[np.ndarray], ArrayLike]  # one point a row -> one value a row
 
 MOST_EVALUATIONS = 10_000_000  # the convergence curve holds a number for each
 
