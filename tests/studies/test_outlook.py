@@ -144,3 +144,9 @@ def test_a_large_panel_gets_an_overview_and_a_few_figures(run):
 def test_a_study_that_cannot_run_is_refused_with_its_key(run, study, message):
     with pytest.raises(joulecast.InputError, match=message):
         run(**study)
+
+
+def test_a_target_that_starts_long_after_its_driver_is_backtested_on_its_own_years(run):
+    late = np.where(np.arange(30) < 21, np.nan, SERIES["energy"])
+    report = run(long(energy=late, gdp=SERIES["gdp"]), target="energy", split="rolling")
+    assert report["backtest"]["origin"].unique().tolist() == [2016, 2017, 2018]

@@ -49,7 +49,8 @@ def backtest(
     With `drivers`, each fit also forecasts given their later values. `tuned` counts the tuning effort.
     """
     true, conditional, evaluations, obstacle = [], [], 0, ""
-    for origin, length in steps(split.folds(panel, horizon), "Backtesting"):
+    subject = panel.select(series) if set(series or ()) & set(panel.series_names) else panel
+    for origin, length in steps(split.folds(subject, horizon), "Backtesting"):
         history = panel.until(origin)
         if not len(history):
             continue

@@ -16,7 +16,7 @@ from joulecast.core.panel import Key, Panel
 from joulecast.forecasters.projected import Projected
 from joulecast.tuners.ranges import Range
 
-REFITS = 8  # earlier origins at which a Forecaster without hindcasts is fitted again, for its bands
+REFITS = 12  # earlier origins at which a user's model is run again, to set its bands
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,7 @@ def _function_fit(function: partial, history: Panel, min_years: int) -> Projecte
         lambda aligned, horizon: np.array([one(row[~np.isnan(row)], horizon) for row in aligned]),
         min_years,
         lambda values: Account(faults.get(values.tobytes(), f"Forecast by {name}."), function.keywords),
+        REFITS,
     )
 
 

@@ -15,13 +15,14 @@ class Projected(PointFitted):
     project: Callable[[np.ndarray, int], np.ndarray]  # (values as in Panel.aligned, horizon) -> point paths
     min_years: int
     account: Callable[[np.ndarray], Account]  # of one series' values
+    deepest: int | None = None  # the most earlier origins, for a rule that may be slow
 
     def predict(self, horizon: int) -> np.ndarray:
         return self.project(self.history.aligned, horizon)
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         paths = np.full((len(self.history), depth, horizon), np.nan)
-        for back in range(1, depth + 1):
+        for back in range(1, min(depth, self.deepest or depth) + 1):
             rows = np.flatnonzero(self.history.lengths - back >= self.min_years)
             if rows.size:
                 paths[rows, back - 1] = self.project(self.history.aligned[rows, :-back], horizon)
