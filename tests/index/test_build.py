@@ -126,6 +126,11 @@ def test_a_later_year_leaves_history_alone_and_may_leave_the_scale():
     assert "leaves 0 to 1 for A, in 2003, as values of a and b" in after.cautions[0]
 
 
+def test_scores_off_the_scale_are_named_although_the_index_stays_on_it():
+    index = build_index(over_time(a=[0, 1, 1.5], b=[0, 1, 1]), BOTH, "equal", (2000, 2001))
+    assert "Scores of a leave 0 to 1 for A, in 2002, reaching 1.50" in index.cautions[0]
+
+
 def test_a_panel_has_one_scale_and_ranks_by_year():
     panel = over_time(entity="P", a=[0, 8]).merged(over_time(entity="Q", a=[4, 6]))
     scores = build_index(panel, {"a": "higher"}).scores

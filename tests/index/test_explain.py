@@ -92,7 +92,7 @@ def test_weight_noise_has_the_distribution_that_geometry_gives():
     ],
 )
 def test_each_choice_spans_the_indices_that_its_options_give(varied, options):
-    panel, setting = wandering(6, 4), "method" if varied == "rule" else varied
+    panel, setting = wandering(60, 2), "method" if varied == "rule" else varied
     each = np.array([build_index(panel, DIRECTIONS, **{setting: name}).scores["index"] for name in options])
     found = build_index(panel, DIRECTIONS, vary=[varied]).robustness()
     assert found["low"].to_numpy() == pytest.approx(each.min(axis=0))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from index.tables import wandering
+from index.tables import over_time, wandering
 
 from joulecast.core.charts import Fan, Heatmap
 from joulecast.core.errors import InputError
@@ -71,7 +71,9 @@ def test_grade_odds_agree_with_the_bands(security):
 
 def test_printed_procedures_are_labelled_and_change_the_result(security):
     printed = read_yaml(CONF / "index" / "printed_weights.yaml") | {"reverse": ["y2"], "look_ahead": True}
-    result = china(index=printed, forecaster="naive", compare_with=[])
+    orders = {"y7": [12, 3, 6], "y3": [1, 2, 1]}
+    result = china(index=printed, forecaster={"name": "arima", "orders": orders}, compare_with=[])
+    assert "Those of y7 are not estimable in 2008" in " ".join(result.cautions)
     for label in ("printed by Li and Zhang", "sum to 1.0001", "y2 is reversed", "look_ahead"):
         assert label in " ".join(result.cautions) and label not in " ".join(security.cautions)
     index = result.tables["index"].frame.set_index("year")["index"]
@@ -111,6 +113,14 @@ def test_a_ragged_panel_names_whom_it_cannot_serve_and_charts_a_few():
     assert any("not forecast for e02" in caution for caution in result.cautions)
     assert [chart.name for chart in result.charts if isinstance(chart, Fan)] == ["index e01", "index e02"]
     assert any(isinstance(chart, Heatmap) for chart in result.charts)
+
+
+def test_a_forecast_off_the_scale_is_kept_graded_and_names_its_cause():
+    panel = over_time(a=range(10, 21), b=[5] * 11)
+    result = run(panel, indicators={"a": "higher", "b": "lower"})
+    last = result.tables["grade_odds"].frame.iloc[-1]
+    assert (last["forecast"], last["grade"], last["outside_scale"]) == (pytest.approx(1.5), "I", True)
+    assert "Forecasts of a lie beyond" in " ".join(result.cautions)
 
 
 def test_years_held_back_do_not_reach_the_forecast():

@@ -55,6 +55,13 @@ def cautions(scored: Scored) -> Iterator[str]:
             f"The index leaves 0 to 1 {readings.where(beyond)}, as values of {causes} lie beyond the scale. "
             "It is shown as it is, with the nearest grade."
         )
+    elif (passed := outside(scored.scores) & ~scored.reference[..., None] & (yardstick.weights > 0)).any():
+        extreme = scored.scores[passed][np.abs(scored.scores[passed] - 0.5).argmax()]
+        names = listing(compress(readings.names, passed.any(axis=(0, 1))), most=12)
+        yield (
+            f"Scores of {names} leave 0 to 1 {readings.where(passed.any(axis=-1))}, reaching {extreme:.2f}, "
+            "since the scale is fixed on the reference years. They count in full."
+        )
 
 
 def _gaps(scored: Scored) -> Iterator[str]:

@@ -32,12 +32,14 @@ class IndexForecaster:
     yardstick: Yardstick
     reference_years: Years
     refit: bool = True  # False keeps the yardstick's reference values, whatever years they are from
+    direct_only: bool = False  # saves fitting the indicators
 
     def fit(self, history: Panel) -> IndexFit:
         yardstick = self._refitted(history) if self.refit else self.yardstick
         known = history.select(self.yardstick.indicators)
         if yardstick:
-            known = known.merged(index_panel(yardstick, known))
+            index = index_panel(yardstick, known)
+            known = index if self.direct_only else known.merged(index)
         return IndexFit(known, self.model.fit(known), yardstick)
 
     def _refitted(self, history: Panel) -> Yardstick | None:

@@ -58,8 +58,9 @@ class Grading:
 
     def odds(self, paths: np.ndarray) -> np.ndarray:
         """The share of the last axis in each grade."""
-        places = self.place(paths)
-        return np.stack([(places == place).mean(axis=-1) for place in range(len(self.labels))], axis=-1)
+        rounded, size = np.round(paths, DECIMALS), paths.shape[-1]
+        reached = np.stack([np.count_nonzero(rounded >= each, axis=-1) for each in self.thresholds], axis=-1)
+        return np.diff(reached, prepend=0, append=size) / size
 
 
 def ranks(scores: np.ndarray) -> np.ndarray:

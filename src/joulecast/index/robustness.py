@@ -17,6 +17,7 @@ from joulecast.index.registry import INDICES
 from joulecast.index.scored import Scored
 
 LEVELS = (0.05, 0.5, 0.95)
+CELLS_AT_ONCE = 50_000  # scores sorted together, few enough to stay in the processor's cache
 RIVAL_RULES = ("equal", "entropy", "critic", "pca")
 RIVAL_NORMALISATIONS: Final = ("minmax", "zscore", "rank")
 
@@ -30,9 +31,13 @@ def robustness(scored: Scored, seed: int, years: np.ndarray) -> pd.DataFrame:
     for year in steps(np.flatnonzero(cells.any(axis=0)).tolist(), "Robustness"):
         rows = np.flatnonzero(cells[:, year])
         indices = drawn(rows, year)
-        spread[rows, year] = quantiles(indices, LEVELS)
-        places[rows, year] = quantiles(ranks(indices.T).T.astype(np.float32, order="C"), LEVELS)
-        odds[rows, year] = grading.odds(indices)
+        ranked, pieces = np.empty(indices.shape, np.float32), 1 + indices.size // CELLS_AT_ONCE
+        for draws in _slices(indices.shape[1], pieces):
+            ranked[:, draws] = ranks(indices[:, draws].T.copy()).T
+        for some in _slices(len(rows), pieces):
+            spread[rows[some], year] = quantiles(indices[some], LEVELS)
+            places[rows[some], year] = quantiles(ranked[some], LEVELS)
+            odds[rows[some], year] = grading.odds(indices[some])
     index, (low, middle, high) = scored.index[cells], spread[cells].T
     frame = scored.readings.frame(cells).assign(index=index, low=low, median=middle, high=high)
     if scored.is_panel:
@@ -41,6 +46,11 @@ def robustness(scored: Scored, seed: int, years: np.ndarray) -> pd.DataFrame:
     holds = odds[cells][np.arange(len(index)), grading.place(index)]
     shares = {f"grade {name}": column for name, column in zip(grading.names, odds[cells].T, strict=True)}
     return frame.assign(grade=grading.name(index), grade_holds=holds, **shares)
+
+
+def _slices(length: int, pieces: int) -> list[slice]:
+    size = -(-length // pieces)
+    return [slice(start, start + size) for start in range(0, length, size)]
 
 
 def one_at_a_time(scored: Scored) -> pd.DataFrame:

@@ -13,6 +13,8 @@ from joulecast.evaluation.backtest import Backtest, backtest
 from joulecast.evaluation.comparison import compare
 from joulecast.evaluation.metrics import COVERAGE, headline, scores
 from joulecast.evaluation.splits import make_split
+from joulecast.forecasters.arima import Arima
+from joulecast.forecasters.calibrated import Calibrated
 from joulecast.index.forecaster import APPROACHES, INDEX, IndexForecaster
 from joulecast.index.scored import outside
 from joulecast.studies.accuracy import BASELINES, PERCENT, accuracy
@@ -38,19 +40,18 @@ LOOK_AHEAD = (
 def track_record(
     study: Study, view: View, models: Mapping[str, IndexForecaster], panel: Panel, years_ahead: int
 ) -> Result:
-    split, series, chosen = make_split(study.split), APPROACHES[view.method.route], next(iter(models))
-    tests = {}
+    split, chosen = make_split(study.split), next(iter(models))
+    tests, of_index = {}, {}
     for label, model in models.items():
-        if label == chosen:
-            tests[label] = backtest(model, panel, split, years_ahead, tuned=is_tuned(study))
-        else:
-            # A baseline extends the index's own history, so skill means the same under every approach.
-            wanted = [APPROACHES["direct"]] if label in BASELINES else list(APPROACHES.values())
-            tests[label] = backtest(model, panel, split, years_ahead, series=wanted)
-    of_index = {
-        label: test.only(APPROACHES["direct"] if label in BASELINES and label != chosen else series, INDEX)
-        for label, test in tests.items()
-    }
+        # A baseline extends the index's own history, so skill means the same under every approach.
+        first, plain = label == chosen, label != chosen and label in BASELINES
+        approach = APPROACHES["direct" if plain else view.method.route]
+        wanted = None if first else [approach] if plain else list(APPROACHES.values())
+        model = replace(model, direct_only=plain)
+        tests[label] = backtest(
+            model, panel, split, years_ahead, series=wanted, tuned=first and is_tuned(study)
+        )
+        of_index[label] = tests[label].only(approach, INDEX)
     result = accuracy(of_index, years_ahead, lambda name: INDEX)
     labelled = Result(cautions=(LOOK_AHEAD,)) if view.method.look_ahead else Result(method=(SOUND,))
     if (own := of_index[chosen].frame).empty:
@@ -59,7 +60,22 @@ def track_record(
         "approaches": _approaches(tests, of_index["naive"], own),
         "indicator_errors": _indicator_errors(tests[chosen].frame, chosen),
     }
-    return labelled.then(_in_points(result, own)).then(Result(tables=tables))
+    stated = _stated_orders(models[chosen], panel, int(own["origin"].min()))
+    return labelled.then(_in_points(result, own)).then(Result(tables=tables, cautions=stated))
+
+
+def _stated_orders(model: IndexForecaster, panel: Panel, origin: int) -> tuple[str, ...]:
+    """Labels a run whose ARIMA orders were given, and names those that the first origin could not bear."""
+    arima = getattr(model.model, "model", None)
+    if not (isinstance(arima, Arima) and (arima.order or arima.orders)):
+        return ()
+    plain = Calibrated(Arima(arima.max_order, arima.order, arima.orders))
+    accounts = replace(model, model=plain).fit(panel.until(origin)).accounts()
+    refused = dict.fromkeys(
+        key.series for key, account in accounts.items() if "not estimable" in account.words
+    )
+    but = f" Those of {listing(refused)} are not estimable in {origin}, so others were selected there."
+    return (f"The ARIMA orders are stated in the study, not selected.{but if refused else ''}",)
 
 
 def _in_points(result: Result, own: pd.DataFrame) -> Result:

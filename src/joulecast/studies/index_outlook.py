@@ -1,5 +1,6 @@
 """Where the index is heading, with the odds of each grade."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -44,6 +45,7 @@ def outlook(study: Study, view: View, panel: Panel, period: Years) -> Result:
     graded = horizon.within(_graded(forecast.take(keys), view.method.grading))
     indicators = forecast.take([key for key in forecast.keys if key.series in yardstick.indicators])
     points = horizon.within(forecast.without_paths().to_frame())
+    far = _off_the_scale(view, forecast, view.entities)
     ahead = Result(
         answer=tuple(_sentences(view, entity, graded) for entity in view.shown),
         cautions=(*_cautions(view, forecast, graded, known), *idle_tuner(study)),
@@ -52,7 +54,7 @@ def outlook(study: Study, view: View, panel: Panel, period: Years) -> Result:
             "index_approaches": _side_by_side(points),
         },
         charts=tuple(_fan(view, entity, label, graded, points) for entity in view.shown),
-        method=(f"The index is forecast by {label}, {APPROACH_WORDS[view.method.route]}.",),
+        method=(f"The index is forecast by {label}, {APPROACH_WORDS[view.method.route]}. {far}".strip(),),
     )
     forecasters = {
         name: IndexForecaster(model, yardstick, period, refit=not view.method.look_ahead)
@@ -146,10 +148,21 @@ def _cautions(view: View, forecast: Forecast, graded: pd.DataFrame, known: Panel
         beyond = graded[graded["outside_scale"]]
         who = f" for {listing(beyond['entity'].unique(), most=3)}" if view.is_panel else ""
         cautions.append(
-            f"The forecast leaves 0 to 1{who}, first in {beyond['year'].min()}, as indicators pass the ends "
-            "of their scales. It is shown as it is, with the nearest grade."
+            f"The forecast leaves 0 to 1{who}, first in {beyond['year'].min()}. It is shown as it is, with "
+            f"the nearest grade. {_off_the_scale(view, forecast, set(beyond['entity']))}".strip()
         )
     return cautions
+
+
+def _off_the_scale(view: View, forecast: Forecast, entities: Collection[str]) -> str:
+    yardstick = view.index.scored.yardstick
+    names = [
+        name
+        for name, scale in zip(yardstick.indicators, yardstick.scales, strict=True)
+        if (rows := [row for entity in entities if (row := forecast.rows.get(Key(entity, name))) is not None])
+        and outside(scale(forecast.point[rows])).any()
+    ]
+    return f"Forecasts of {listing(names, most=12)} lie beyond the reference scale." if names else ""
 
 
 def _fan(view: View, entity: str, label: str, graded: pd.DataFrame, points: pd.DataFrame) -> Fan:
