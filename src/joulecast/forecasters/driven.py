@@ -16,6 +16,7 @@ from joulecast.forecasters.auto import Auto
 from joulecast.forecasters.calibrated import Calibrated, CalibratedFit
 from joulecast.forecasters.driven_choice import Screening, Selection, Selector
 from joulecast.forecasters.driven_fit import DrivenFit
+from joulecast.forecasters.driven_target import Targets
 from joulecast.forecasters.elasticity import Elasticity
 from joulecast.forecasters.tuned import Tuned, uses_drivers
 
@@ -62,7 +63,8 @@ class Driven:
         background = Calibrated(self.background, self.seed).fit(history)
         model = self.model.model if isinstance(self.model, Tuned) else self.model
         if isinstance(model, Auto):
-            model = Elasticity({self.stand_ins.get(name, name): value for name, value in self.priors.items()})
+            priors = {self.stand_ins.get(name, name): value for name, value in self.priors.items()}
+            model = Elasticity(priors, leans=isinstance(self.background, Auto))
         elif uses_drivers(model):
             model = self.model
         else:
@@ -70,9 +72,8 @@ class Driven:
             return DrivenFit(history, self, background, own_past=own_past)
         selections = self.selections(history, _forecastable(background))
         samples = [selection.sample for selection in selections.values() if selection.sample]
-        return DrivenFit(
-            history, self, background, selections, samples, model.fit_drivers(samples) if samples else None
-        )
+        targets = Targets(history, samples, model.fit_drivers(samples), self.seed) if samples else None
+        return DrivenFit(history, self, background, selections, targets)
 
     def selections(self, history: Panel, forecastable: set[Key]) -> dict[Key, Selection]:
         """The drivers of each entity that has the target."""

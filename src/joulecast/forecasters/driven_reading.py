@@ -49,22 +49,24 @@ def effects(fit: DrivenFit, forecast: Forecast, year: int) -> pd.DataFrame:
     lines = []
     central = forecast.without_paths()
     for key, index in fit.driven.items():
-        horizon, names = year - fit.origin(key), fit.samples[index].names
+        targets = fit.targets
+        assert targets
+        horizon, names = year - targets.origins[index], targets.samples[index].names
         if key not in central.rows or not 0 < horizon <= central.horizon:
             continue
-        moving = _carried(fit.driver_paths(index, central, horizon)[0])
+        moving = _carried(targets.driver_paths(index, central, horizon)[0])
         still = np.broadcast_to(moving[0], moving.shape)
         each = np.eye(len(names), dtype=bool)[:, None]
         nudged = each & (np.arange(horizon + 1) > 0)[:, None]
         variants = [np.where(each, moving, still), np.where(each, still, moving), moving * NUDGE**nudged]
-        ends = fit.project(index, np.concatenate([[still, moving], *variants]))[:, -1]
+        ends = targets.project(index, np.concatenate([[still, moving], *variants]))[:, -1]
         (none, every), (alone, all_but, raised) = ends[:2], ends[2:].reshape(3, -1)
         contributions = (alone - none + every - all_but) / 2
         defined = (moving[-1] > 0) & (raised > 0) & (every > 0)
         elasticities = np.log(
             np.divide(raised, every, out=np.full(len(names), np.nan), where=defined)
         ) / np.log(NUDGE)
-        change = central.point[central.rows[key], horizon - 1] - fit.level(key)
+        change = central.point[central.rows[key], horizon - 1] - targets.levels[index]
         lines += [(key.entity, *line) for line in zip(names, elasticities, contributions, strict=True)]
         lines.append((key.entity, REST, np.nan, change - contributions.sum()))
     return pd.DataFrame(lines, columns=["entity", "driver", "elasticity", "contribution"])
@@ -81,10 +83,10 @@ def _carried(drivers: np.ndarray) -> np.ndarray:
 def cautions(fit: DrivenFit, forecast: Forecast, given: Forecast | None) -> list[str]:
     target = fit.settings.target
     twins, pushed = defaultdict(list), []
-    for key, index in fit.driven.items():
-        for name in _twins(fit.samples[index]):
+    for key, sample in _samples(fit).items():
+        for name in _twins(sample):
             twins[name].append(key.entity)
-        for name in fit.samples[index].names:
+        for name in sample.names:
             pushed += _pushed(fit.history, forecast, Key(key.entity, name))
     sentences = [
         f"{name} is nearly {target} itself{_among(entities)}: they grow almost alike. A forecast "
@@ -95,6 +97,10 @@ def cautions(fit: DrivenFit, forecast: Forecast, given: Forecast | None) -> list
     if len(pushed) > MOST_SENTENCES:
         sentences.append(f"Other drivers far outside their history: {len(pushed) - MOST_SENTENCES:,}.")
     return sentences + (_ignored(fit, given) if given else [])
+
+
+def _samples(fit: DrivenFit) -> dict[Key, Sample]:
+    return {key: each.sample for key, each in fit.selections.items() if each.sample and key in fit.driven}
 
 
 def _twins(sample: Sample) -> list[str]:
@@ -131,12 +137,12 @@ def _beyond(value: float, seen: np.ndarray, margin: float) -> bool:
 
 
 def _ignored(fit: DrivenFit, given: Forecast) -> list[str]:
-    target, unused = fit.settings.target, defaultdict(list)
+    target, samples, unused = fit.settings.target, _samples(fit), defaultdict(list)
     for entity, name in last_given_years(given, fit.history):
         key = Key(entity, target)
         if fit.own_past:
             unused[name, "this forecaster cannot use drivers"].append(entity)
-        elif key in fit.selections and not (key in fit.driven and name in fit.samples[fit.driven[key]].names):
+        elif key in fit.selections and not (key in samples and name in samples[key].names):
             reasons = {
                 fit.settings.stand_ins.get(n, n): why for n, why in fit.selections[key].left_out.items()
             }

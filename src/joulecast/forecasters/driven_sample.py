@@ -64,3 +64,7 @@ class DriverFitted(ABC):
 
     @abstractmethod
     def account(self, index: int) -> Account: ...
+
+    def leaning(self, index: int) -> float:
+        """How far the forecast with nothing given moves towards the target's own forecast without drivers."""
+        return 0.0

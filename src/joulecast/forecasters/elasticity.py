@@ -29,6 +29,7 @@ FEW = 4
 START_WEIGHT = 3  # the starting belief counts as this many entities
 ROUNDS = 4
 FEWEST_CHANGES = 4
+MOST_LEANING = 0.5
 REFIT_EVERY = 3  # years, in hindcasts
 
 
@@ -57,6 +58,8 @@ class Elasticity:
     priors: Mapping[str, float] = field(
         default_factory=dict
     )  # stated elasticities, in place of the learnt prior
+
+    leans: bool = True  # towards the forecast without drivers; two fair forecasts beat either alone
 
     def fit_drivers(self, samples: Sequence[Sample]) -> FittedElasticity:
         return FittedElasticity(self, samples)
@@ -165,6 +168,13 @@ class FittedElasticity(DriverFitted):
                 drivers = sample.drivers_from(origins, horizon)
                 paths[index] = self._ahead(index, by_origin, sample.target[origins, None], drivers)
         return paths
+
+    def leaning(self, index: int) -> float:
+        """The share of the target's variance in growth that the drivers leave unexplained, up to a half."""
+        sample, (target_scale, driver_scale) = self.samples[index], self.scales[index]
+        growth = np.diff(target_scale(sample.target))
+        rest = growth - np.diff(driver_scale(sample.drivers), axis=0) @ self.estimates[index][1:]
+        return self.model.leans * min(rest.var() / max(growth.var(), 1e-12), MOST_LEANING)
 
     def account(self, index: int) -> Account:
         names, (trend, *values) = self.samples[index].names, self.estimates[index].tolist()

@@ -46,7 +46,9 @@ class Validation:
         ends = [
             self.decode(np.array([getattr(each, end) for each in self.bounds])) for end in ("low", "high")
         ]
-        candidates = [_checked(with_settings(model, settings), settings) for settings in ends]
+        candidates = [with_settings(model, settings) for settings in ends]
+        for settings in ends:
+            _refuse_invalid(model, settings)
         fewest = (
             max(each.min_years for each in candidates)
             if isinstance(data, Panel)
@@ -167,14 +169,13 @@ def with_settings(model: Any, settings: Mapping[str, Any]) -> Any:
     return replace(model, **settings)
 
 
-def _checked(model: Any, settings: Mapping[str, Any]) -> Any:
-    """Refuses the end of a range that a built-in model would refuse as a setting."""
+def _refuse_invalid(model: Any, settings: Mapping[str, Any]) -> None:
+    """The end of a range must be a setting that a built-in model would accept."""
     if type(model).__module__.startswith("joulecast.") and not hasattr(model, "with_settings"):
-        checked(type(model), settings, "ranges")
+        valid = checked(type(model), settings, "ranges")
         for name, value in settings.items():
-            if isinstance(value, float) and "Int" in str(model.__dataclass_fields__[name].type):
+            if isinstance(value, float) and isinstance(getattr(valid, name), int):
                 raise InputError(f"ranges.{name}: this is a whole number. Write [low, high, integer].")
-    return model
 
 
 def _folds(years: int, fewest: int) -> list[tuple[int, int]]:
