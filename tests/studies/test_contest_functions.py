@@ -44,7 +44,7 @@ def test_the_tables_and_curves_agree_with_the_runs(contest):
 
 def test_the_verdict_says_where_the_challenger_loses(contest):
     assert contest.answer[0].startswith(
-        "On 3 shifted functions, pso ranks first of 7 at 3,000 evaluations, and iwoa"
+        "On 3 shifted functions at 3,000 evaluations, pso ranks first of 7 and"
     )
     assert re.search(r"iwoa beats [^;]*random.*loses to pso", contest.answer[0])
 
@@ -90,7 +90,7 @@ def test_the_ablation_finds_that_the_repaired_step_matters():
     assert effects["places_gained"].idxmax() == ("neighbourhood_step", "repaired")
     assert "the repaired neighbourhood step help" in result.answer[0]
 
-    ranks = result.tables["standings"].frame.set_index("tuner")["mean_rank"]
+    ranks = result.tables["standings"].frame.set_index("tuner")["shifted_rank"]
     by_start = ranks.groupby(ranks.index.str.split("-").str[0]).mean()
     assert effects.loc[("chaotic_start", "printed"), "places_gained"] == pytest.approx(
         by_start["off"] - by_start["printed"]

@@ -73,17 +73,25 @@ def _cautions(contest: ContestSpec) -> tuple[str, ...]:
 
 
 def _standings(scores: Scores, with_record: bool) -> Table:
-    by_suite = {suite: scores.standings(suite) for suite in scores.rankings}
-    frame = pd.concat(by_suite, names=["suite"]).reset_index("suite").reset_index(drop=True)
-    if not with_record:
-        return Table(frame, "Mean ranks over the functions")
-    records = pd.concat({suite: scores.record(suite) for suite in scores.rankings})
-    words = records.astype(str).agg(" / ".join, axis=1).rename("better_tied_worse")
-    note = (
-        f"The last column counts the functions on which {scores.lineup.challenger} was so against that tuner."
+    columns = {}
+    for suite, ranking in scores.rankings.items():
+        columns[f"{suite}_rank"] = ranking.mean_ranks
+        if with_record:
+            record = scores.record(suite).astype(str).agg(" / ".join, axis=1)
+            columns[f"{suite}_record"] = record.reindex(ranking.mean_ranks.index, fill_value="")
+    frame = pd.DataFrame(columns | {"seconds": scores.seconds}).sort_values(
+        next(iter(columns)), kind="stable"
     )
-    frame = frame.join(words, on=["suite", "tuner"]).fillna({"better_tied_worse": ""})
-    return Table(frame, "Mean ranks over the functions", notes=(note,), headline=True)
+    note = (
+        f"A record counts the functions on which {scores.lineup.challenger} was better than / tied with / "
+        "worse than that tuner."
+    )
+    return Table(
+        frame.rename_axis("tuner").reset_index(),
+        "Mean ranks over the functions",
+        notes=(note,) if with_record else (),
+        headline=with_record,
+    )
 
 
 def _means(scores: Scores) -> Table:

@@ -101,7 +101,7 @@ class Payoff:
             values = by_run[suite].groupby("tuner")
             ranks = self.scores.rankings[suite].mean_ranks
             columns |= {suite: values.mean(), f"{suite}_sd": values.std(), f"{suite}_rank": ranks}
-        columns["seconds"] = self.scores.summary.groupby("tuner")["seconds"].sum()
+        columns["seconds"] = self.scores.seconds
         frame = pd.DataFrame(columns).sort_values(f"{VALIDATION}_rank").rename_axis("tuner").reset_index()
         in_percent = {VALIDATION: not self.printed, TEST: self.measure == "mape"}
         units = {name: "%" for suite, yes in in_percent.items() if yes for name in (suite, f"{suite}_sd")}

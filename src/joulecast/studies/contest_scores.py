@@ -71,31 +71,26 @@ class Scores:
         tests = self.tests
         return tally(tests[(tests["suite"] == suite) & (tests["tuner"] == self.lineup.challenger)], ["rival"])
 
-    def standings(self, suite: str) -> pd.DataFrame:
-        seconds = self.summary[self.summary["suite"] == suite].groupby("tuner")["seconds"].sum()
-        ranks = self.rankings[suite].mean_ranks.sort_values(kind="stable")
-        return pd.DataFrame(
-            {"tuner": ranks.index, "mean_rank": ranks.array, "seconds": seconds[ranks.index].array}
-        )
+    @property
+    def seconds(self) -> pd.Series:
+        return self.summary.groupby("tuner")["seconds"].sum()
 
     def verdict(self, suite: str, where: str) -> str:
         """Who leads, and whom the challenger beats. `where` opens the sentence."""
-        ranking, challenger = self.rankings[suite], self.lineup.challenger
-        if ranking.p >= LEVEL:
-            return f"{where}, no tuner is clearly ahead (Friedman test, {p_words(ranking.p)})."
-        places = ranking.mean_ranks.rank(method="min").astype(int)
-        leaders = list(places.index[places == 1])
-        verb, budget = "ranks" if len(leaders) == 1 else "rank", count(self.lineup.evaluations, "evaluation")
-        lead = f"{listing(leaders)} {verb} first of {len(places)} at {budget}"
-        if challenger not in leaders:
-            lead += f", and {challenger} comes number {places[challenger]}"
+        ranking, budget = self.rankings[suite], count(self.lineup.evaluations, "evaluation")
         margins = self.record(suite).eval("better - worse")
         groups = {"beats": margins > 0, "is level with": margins == 0, "loses to": margins < 0}
         clauses = [f"{verb} {listing(margins.index[rows], 8)}" for verb, rows in groups.items() if rows.any()]
-        return (
-            f"{where}, {lead} (Friedman test, {p_words(ranking.p)}). "
-            f"Pair by pair, {challenger} {'; it '.join(clauses)}."
-        )
+        pairs = f" Pair by pair, {self.lineup.challenger} {'; it '.join(clauses)}." if clauses else ""
+        return f"{where} at {budget}, {self._lead(ranking)} (Friedman test, {p_words(ranking.p)}).{pairs}"
+
+    def _lead(self, ranking: Friedman) -> str:
+        if ranking.p >= LEVEL:
+            return "no tuner is clearly ahead of all"
+        places, challenger = ranking.mean_ranks.rank(method="min").astype(int), self.lineup.challenger
+        leaders = list(places.index[places == 1])
+        lead = f"{listing(leaders)} {'ranks' if len(leaders) == 1 else 'rank'} first of {len(places)}"
+        return lead if challenger in leaders else f"{lead} and {challenger} is number {places[challenger]}"
 
     def result(self, measure: str) -> Result:
         """What every contest reports. `measure` names the value that was minimised."""
