@@ -74,6 +74,13 @@ def test_a_fan_shows_its_numbers_over_whole_years():
     assert tops == [forecast["hi80"][0], forecast["hi95"][0]]
 
 
+def test_ranges_over_years_become_a_band_with_the_unit_up_the_side():
+    frame = pd.DataFrame({"low": 1, "middle": 2, "high": 4}, [str(year) for year in range(1950, 2021)])
+    axes = draw(Ranges(frame=frame, x_label="10^4 tce", **NAMED)).axes[0]
+    assert axes.lines[0].get_xydata()[[0, -1]].tolist() == [[1950, 2], [2020, 2]]
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("Year", "10⁴ tce")
+
+
 def test_gains_and_losses_stack_away_from_zero():
     frame = pd.DataFrame([[2.0, -1.0, 3.0, -4.0]], [2020], list("abcd"))
     bars = draw(Bars(frame=frame, stacked=True, **NAMED)).axes[0].collections

@@ -2,9 +2,12 @@ import io
 import sys
 from dataclasses import replace
 
+import pandas as pd
 from report.samples import result
+from rich.text import Text
 
 from joulecast.core.progress import steps
+from joulecast.core.result import Table
 from joulecast.report import progress
 from joulecast.report.folder import save
 from joulecast.report.progress import progress_bar
@@ -31,9 +34,28 @@ def test_the_answer_comes_first_and_the_files_last_in_plain_text(tmp_path, capsy
 def test_a_long_headline_table_is_cut_but_print_table_gives_every_row(capsys):
     table = replace(result().tables["forecast"], headline=True)
     show(replace(result(), tables={"forecast": table}))
-    assert "The first 12 of 56 rows." in capsys.readouterr().out
+    assert "The first 10 of 56 rows." in capsys.readouterr().out
     print_table(table)
     assert capsys.readouterr().out.count(" 2030 ") == 8
+
+
+def test_a_narrow_window_splits_a_table_but_never_a_number(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", Screen())
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "40")
+    frame = pd.DataFrame({"model": ["a long name " * 4]} | {f"error_{n}": [123_450 + n] for n in range(9)})
+    print_table(Table(frame, "Wide"))
+    text = Text.from_ansi(sys.stdout.getvalue()).plain
+    assert all(f"123,45{n}" in text for n in range(9))
+    assert max(map(len, text.splitlines())) <= 40
+
+
+def test_later_tables_give_way_to_keep_one_screen(tmp_path, capsys):
+    table = Table(pd.DataFrame({"value": range(12)}), "Twelve rows", headline=True)
+    show(replace(result(), tables=dict.fromkeys("abcde", table)), tmp_path)
+    text = capsys.readouterr().out
+    assert "Twelve rows" in text
+    assert len(text.splitlines()) <= 40
 
 
 def test_a_name_cannot_send_the_terminal_an_escape(monkeypatch):

@@ -21,6 +21,8 @@ HEADINGS = {
     "mae": "MAE",
     "mase": "MASE",
     "r2": "R²",
+    "in_80_band": "in 80% range",
+    "in_95_band": "in 95% range",
 }
 # Where one of these is the same in every row, it is said once, above the table.
 CONTEXT = ("entity", "series", "scenario", "origin", "unit", "basis")
@@ -49,7 +51,7 @@ def is_numeric(column: pd.Series) -> bool:
 def cells(table: Table, most_rows: int | None = None, rest: str = "") -> Cells:
     """`rest` names the file that holds the rows past `most_rows`."""
     part = table.frame.iloc[:most_rows].infer_objects()
-    shared = _shared(table.frame)
+    shared = _shared(table)
     columns = [(name, column) for name, column in part.items() if name not in shared]
     notes = [printable(note) for note in table.notes]
     if len(part) < len(table.frame):
@@ -59,7 +61,7 @@ def cells(table: Table, most_rows: int | None = None, rest: str = "") -> Cells:
         context="; ".join(f"{name}: {text}" for name, text in shared.items() if text),
         headings=[_heading(str(name), table.units.get(name, "")) for name, _ in columns],
         numeric=[is_numeric(column) for _, column in columns],
-        rows=list(zip(*(_texts(column, name in table.odds) for name, column in columns), strict=True)),
+        rows=list(zip(*(_texts(column, table) for _, column in columns), strict=True)),
         notes=notes,
     )
 
@@ -68,19 +70,20 @@ def cut_note(shown: int, total: int, rest: str) -> str:
     return f"The first {shown:,} of {total:,} rows." + (f" All are in {rest}." if rest else "")
 
 
-def decimals(column: pd.Series) -> int | None:
+def decimals(column: pd.Series, unit: str = "") -> int | None:
     """The decimal places that suit a whole column, or None if its sizes differ too much to share any."""
     sizes = _sizes(column)
     if _whole(sizes):
         return 0
     largest, smallest = math.floor(math.log10(sizes.max())), math.floor(math.log10(sizes.min()))
-    usual = max((3 if largest >= 0 else 2) - largest, 0)  # four digits of the largest; three under 1
+    digits = 3 if largest < 0 or (unit == "%" and largest < 2) else 4  # of the largest
+    usual = max(digits - 1 - largest, 0)
     needed = 1 - smallest  # two digits of the smallest
     return max(usual, needed) if -4 < largest < 12 and needed <= usual + 1 else None
 
 
-def number_texts(column: pd.Series) -> list[str]:
-    values, sizes, places = column.to_numpy(float, na_value=np.nan), _sizes(column), decimals(column)
+def number_texts(column: pd.Series, unit: str = "") -> list[str]:
+    values, sizes, places = column.to_numpy(float, na_value=np.nan), _sizes(column), decimals(column, unit)
     if not _whole(sizes):
         return [_number(value, places) for value in values]
     pattern = "z,.0f" if sizes.max(initial=0) >= 10_000 else "z.0f"  # years take no separator
@@ -96,23 +99,24 @@ def _whole(sizes: np.ndarray) -> bool:
     return bool(((sizes == sizes.round()) & (sizes < 1e12)).all())
 
 
-def _shared(frame: pd.DataFrame) -> dict[str, str]:
+def _shared(table: Table) -> dict[str, str]:
+    frame = table.frame
     same = [name for name in CONTEXT if name in frame and frame[name].nunique(dropna=False) == 1]
     if len(same) == frame.shape[1]:
         return {}
-    return {name: _texts(frame[name].iloc[:1], odds=False)[0] for name in same}
+    return {name: _texts(frame[name].iloc[:1], table)[0] for name in same}
 
 
 def _heading(name: str, unit: str) -> str:
-    return printable(HEADINGS.get(name, name) + (f" ({unit})" if unit else ""))
+    return printable(HEADINGS.get(name, name.replace("_", " ")) + (f" ({unit})" if unit else ""))
 
 
-def _texts(column: pd.Series, odds: bool) -> list[str]:
+def _texts(column: pd.Series, table: Table) -> list[str]:
     if not is_numeric(column):
         return [_text(value) for value in column]
-    return (
-        [_odds(value) for value in column.to_numpy(float, na_value=np.nan)] if odds else number_texts(column)
-    )
+    if column.name in table.odds:
+        return [_odds(value) for value in column.to_numpy(float, na_value=np.nan)]
+    return number_texts(column, table.units.get(column.name, ""))
 
 
 def _odds(probability: float) -> str:

@@ -1,10 +1,11 @@
-"""The summary in the terminal: the answer first, on about one screen."""
+"""The summary in the terminal: the answer first, on one screen."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from rich import box
-from rich.console import Console
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -13,36 +14,39 @@ from joulecast.core.result import Result, Table
 from joulecast.report.cells import Cells, cells, printable
 from joulecast.report.names import named_tables
 
-HEADLINE_ROWS = 12
-MOST_CAUTIONS = 4
+SCREEN = 40  # lines; a taller window gets more
+WHOLE_ROWS = 16  # a headline table up to this length is shown whole
+FIRST_ROWS = 10  # and a longer one this far
+MOST_CAUTIONS = 5
 UNLIMITED = 10_000  # columns; piped text is never folded, so that it can be searched
+GAP = 2  # between columns
+NARROWEST_NAME = 14  # a longer name may be folded to make a table fit
 
 
 def show(result: Result, folder: str | Path | None = None) -> None:
     console = _console()
-    _say(console, result.title, "bold")
-    for sentence in result.answer:
-        _say(console, sentence)
-    _show_cautions(console, result.cautions, hide_some=_page(folder) is not None)
-    for name, table in named_tables(result).items():
-        if table.headline:
-            console.print()
-            _print_cells(console, cells(table, HEADLINE_ROWS, f"{name}.csv" if folder else ""))
-    console.print()
-    for note in result.data_notes[:1]:
-        _say(console, note, "dim")
+    has_page = folder is not None and (Path(folder) / "report.html").exists()
+    opening = [_text(console, result.title, "bold")] if result.title else []
+    opening += [_text(console, sentence) for sentence in result.answer]
+    if result.cautions:
+        opening += [Text(), *(_text(console, line, "yellow") for line in _cautions(result, has_page))]
+    closing = [Text(), *(_text(console, note, "dim") for note in result.data_notes[:1])]
+    room = max(console.height if console.is_terminal else 0, SCREEN) - 3  # the folder, the run, the prompt
+    for tables in _ever_shorter(result, saved=folder is not None):
+        middle = [part for table in tables for part in (Text(), _table(console, table))]
+        summary = Group(*opening, *middle, *closing)
+        if len(console.render_lines(summary, pad=False)) <= room:
+            break
+    console.print(summary)
     if folder is not None:
-        page = _page(folder)
-        _say(console, f"Results: {folder}{os.sep}" + (f" (open {page.name})" if page else ""), fold=False)
+        where = f"Results: {folder}{os.sep}" + " (open report.html)" * has_page
+        console.print(_text(console, where), soft_wrap=True)
 
 
 def print_table(table: Table) -> None:
-    """Every row of one table, with its caption and notes."""
-    _print_cells(_console(), cells(table))
-
-
-def _page(folder: str | Path | None) -> Path | None:
-    return next(Path(folder).glob("report.html"), None) if folder is not None else None
+    """Every row and column of one table, with its caption and notes."""
+    console = _console()
+    console.print(_table(console, cells(table)))
 
 
 def _console() -> Console:
@@ -52,35 +56,73 @@ def _console() -> Console:
     return console
 
 
-def _say(console: Console, text: str, style: str = "", fold: bool = True) -> None:
-    if text:
-        console.print(_text(console, text, style), soft_wrap=not fold)
-
-
 def _text(console: Console, text: str, style: str = "") -> Text:
     """A pipe on Windows may not be able to carry every name."""
     encoded = printable(text).encode(console.encoding, "backslashreplace")
     return Text(encoded.decode(console.encoding), style)
 
 
-def _show_cautions(console: Console, cautions: tuple[str, ...], hide_some: bool) -> None:
-    shown = cautions[:MOST_CAUTIONS] if hide_some and len(cautions) > MOST_CAUTIONS + 1 else cautions
-    if shown:
-        console.print()
-    for caution in shown:
-        _say(console, f"Caution: {caution}", "yellow")
-    if hidden := len(cautions) - len(shown):
-        _say(console, f"The report has {words.count(hidden, 'more caution')}.", "yellow")
+def _cautions(result: Result, has_page: bool) -> list[str]:
+    lines = [f"Caution: {caution}" for caution in result.cautions]
+    if not has_page or len(lines) <= MOST_CAUTIONS:
+        return lines
+    shown = MOST_CAUTIONS - 1
+    return [*lines[:shown], f"The report has {words.count(len(lines) - shown, 'more caution')}."]
 
 
-def _print_cells(console: Console, table: Cells) -> None:
-    _say(console, f"{table.caption} ({table.context})" if table.context else table.caption, "bold")
-    rule = box.SIMPLE_HEAD if console.is_terminal else None
-    grid = Grid(box=rule, show_edge=False, pad_edge=False, padding=(0, 0 if rule else 1, 0, 1))
-    for heading, numeric in zip(table.headings, table.numeric, strict=True):
-        grid.add_column(_text(console, heading), justify="right" if numeric else "left", overflow="fold")
-    for row in table.rows:
-        grid.add_row(*(_text(console, cell) for cell in row))
-    console.print(grid)
-    for note in table.notes:
-        _say(console, note, "dim")
+def _ever_shorter(result: Result, saved: bool) -> Iterator[list[Cells]]:
+    """The headline tables; then, if they are on file as well, fewer of them, down to the first."""
+    tables = [
+        cells(table, FIRST_ROWS if len(table.frame) > WHOLE_ROWS else None, f"{name}.csv" * saved)
+        for name, table in named_tables(result).items()
+        if table.headline
+    ]
+    yield tables
+    for kept in reversed(range(1, len(tables) * saved)):
+        yield tables[:kept]
+
+
+def _table(console: Console, table: Cells) -> RenderableType:
+    caption = f"{table.caption} ({table.context})" if table.context else table.caption
+    grids = [_grid(console, table, places) for places in _blocks(table, console.width)]
+    return Group(_text(console, caption, "bold"), *grids, *(_text(console, n, "dim") for n in table.notes))
+
+
+def _least_width(table: Cells, place: int) -> int:
+    """Headings may fold between words, and long names anywhere; numbers never."""
+    longest = max((cell_len(row[place]) for row in table.rows), default=0)
+    heading = max(map(cell_len, table.headings[place].split()), default=0)
+    return max(
+        min(heading, NARROWEST_NAME), longest if table.numeric[place] else min(longest, NARROWEST_NAME)
+    )
+
+
+def _blocks(table: Cells, width: int) -> list[list[int]]:
+    """Columns that the window cannot hold go on below, beside the first column again."""
+    blocks: list[list[int]] = []
+    for place in range(len(table.headings)):
+        if blocks and sum(_least_width(table, each) + GAP for each in (*blocks[-1], place)) - GAP <= width:
+            blocks[-1].append(place)
+        else:
+            blocks.append(sorted({0, place}))
+    return blocks
+
+
+def _grid(console: Console, table: Cells, places: list[int]) -> Grid:
+    columns = [[_text(console, row[place]) for row in (table.headings, *table.rows)] for place in places]
+    least = [_least_width(table, place) for place in places]
+    widths, spare = list(least), console.width - sum(least) - GAP * (len(places) - 1)
+    for first_row in (1, 0):  # spare room goes to names first, then to headings
+        for column, texts in enumerate(columns):
+            wanted = max((text.cell_len for text in texts[first_row:]), default=0) - widths[column]
+            given = max(min(wanted, spare), 0)
+            widths[column] += given
+            spare -= given
+    grid = Grid(box=None, pad_edge=False, header_style="cyan")
+    for place, texts, width in zip(places, columns, widths, strict=True):
+        grid.add_column(
+            texts[0], justify="right" if table.numeric[place] else "left", width=width, overflow="fold"
+        )
+    for row in zip(*(texts[1:] for texts in columns), strict=True):
+        grid.add_row(*row)
+    return grid

@@ -83,7 +83,13 @@ def _prepare_sheet(sheet: Any, table: Table, style: Styles) -> list[Any]:
     formats = []
     for place, (name, column) in enumerate(table.frame.items()):
         numeric = is_numeric(column)
-        pattern = "0.0%" if name in table.odds else _pattern(column) if numeric else "General"
+        pattern = (
+            "0.0%"
+            if name in table.odds
+            else _pattern(column, table.units.get(name, ""))
+            if numeric
+            else "General"
+        )
         formats.append(style(num_format=pattern))
         longest = 9 if numeric else max((cell_len(str(value)) for value in column.iloc[:200]), default=0)
         sheet.set_column(place, place, min(max(longest, cell_len(str(name)) + 2) + 3, 60), formats[-1])
@@ -101,8 +107,8 @@ def _prepare_sheet(sheet: Any, table: Table, style: Styles) -> list[Any]:
     return formats
 
 
-def _pattern(column: pd.Series) -> str:
-    places, largest = decimals(column), column.astype(float).abs().max()
+def _pattern(column: pd.Series, unit: str) -> str:
+    places, largest = decimals(column, unit), column.astype(float).abs().max()
     if places is None or largest >= 1e9:  # General narrows to fit the column
         return "General"
     if places == 0:

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 
 from joulecast.core.charts import Bars
 from joulecast.report.cells import number_texts
-from joulecast.report.figures.layout import Plot
+from joulecast.report.figures.layout import Plot, turned
 from joulecast.report.figures.scales import amount_axis, name_axis, whole_axis
 from joulecast.report.figures.style import GREY, LINE, fill_colour, width
 
@@ -21,7 +21,7 @@ def draw_bars(axes: Axes, chart: Bars) -> Plot:
     places = frame.index.to_numpy(float) if upright else np.arange(len(frame), dtype=float)
     bases, tips = _spans(np.nan_to_num(frame.to_numpy(), posinf=0, neginf=0), chart.stacked)
     abreast = 1 if chart.stacked else frame.shape[1]
-    plot = Plot(turned=not upright)
+    plot = Plot(labels=None if upright else turned(chart))
     for kind, label in enumerate(frame.columns):
         near = places + THICKNESS * (kind % abreast / abreast - 0.5)
         far, base, tip = near + THICKNESS / abreast, bases[:, kind], tips[:, kind]

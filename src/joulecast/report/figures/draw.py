@@ -12,7 +12,7 @@ from joulecast.report.figures.fan import draw_fan
 from joulecast.report.figures.heatmap import draw_heatmap
 from joulecast.report.figures.layout import Drawing, Plot, lay_out
 from joulecast.report.figures.lines import draw_lines
-from joulecast.report.figures.ranges import draw_ranges
+from joulecast.report.figures.ranges import consecutive_years, draw_ranges
 from joulecast.report.figures.style import GREY, house_style
 
 DRAWERS: dict[type[Chart], Callable[[Axes, Any], Plot]] = {
@@ -41,7 +41,7 @@ def legible(chart: Chart) -> Chart:
     if not isinstance(chart, Lines | Bars | Heatmap | Ranges):
         return chart
     names, kinds = chart.frame.shape
-    if chart.frame.index.dtype.kind not in "iuf" and names > MOST_NAMES:
+    if names > MOST_NAMES and not _runs_along_years(chart):
         title = f"{chart.title} (the first {MOST_NAMES} of {names:,})"
         chart = replace(chart, title=title, frame=chart.frame.iloc[:MOST_NAMES])
     most = MOST_NAMES if isinstance(chart, Lines) and chart.ranks else MOST_KINDS
@@ -49,6 +49,12 @@ def legible(chart: Chart) -> Chart:
         title = f"{chart.title} (the first {most} of {kinds:,})"
         chart = replace(chart, title=title, frame=chart.frame.iloc[:, :most])
     return chart
+
+
+def _runs_along_years(chart: Lines | Bars | Heatmap | Ranges) -> bool:
+    if isinstance(chart, Ranges):
+        return consecutive_years(chart.frame.index)
+    return isinstance(chart, Lines) or (isinstance(chart, Bars) and chart.frame.index.dtype.kind in "iu")
 
 
 def _draw_nothing(axes: Axes) -> Plot:

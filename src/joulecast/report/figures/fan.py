@@ -1,5 +1,6 @@
 """History, forecasts with their bands, targets and grades."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,12 @@ from joulecast.report.figures.style import COLOURS, GREY, INK, SIZE, line_style,
 
 BANDS = ((80, 0.2, 0.31), (95, 0.14, 0.14))  # level, opacity, and the tint that the overlap gives
 GOAL_MARKERS = "DsP^vX"
+CLOSE_UP_YEARS = 15  # of history, at least
 
 
 def draw_fan(axes: Axes, chart: Fan) -> Plot:
-    plot = Plot(x_label="Year")
+    plot = Plot(height=200, labels=(chart.x_label or "Year", chart.y_label))
+    chart = _close_up(chart)
     history = _every_year(chart.history)
     years = finite(
         history.index,
@@ -41,13 +44,24 @@ def draw_fan(axes: Axes, chart: Fan) -> Plot:
         plot.keys.append((later, "Observed since"))
     _draw_forecasts(axes, chart, history, step, plot)
     for place, (label, series) in enumerate(chart.lines.items(), max(len(chart.forecasts), 1)):
-        line = axes.plot(series.index, series, lw=1.1, marker="o" * (len(series) == 1), **line_style(place))
+        line = axes.plot(
+            series.index, series, lw=1.0, zorder=5, marker="o" * (len(series) == 1), **line_style(place)
+        )
         plot.keys.append((line[0], label))
     for place, goal in enumerate(chart.goals):
         plot.keys.append((_draw_goal(axes, goal, place, history), goal.label))
     if chart.zones:
         plot.right = _draw_zones(axes, chart.zones, plot.height)
     return plot
+
+
+def _close_up(chart: Fan) -> Fan:
+    """Scenarios and targets differ by little, so a long history would leave no room to tell them apart."""
+    if chart.zones or chart.history.empty or not (chart.goals or len(chart.forecasts) > 1):
+        return chart
+    ahead = max(map(len, chart.forecasts.values()), default=0)
+    since = chart.history.index.max() - max(CLOSE_UP_YEARS, 2 * ahead)
+    return replace(chart, history=chart.history[chart.history.index >= since])
 
 
 def _every_year(history: pd.Series) -> pd.Series:
@@ -82,27 +96,29 @@ def _draw_forecasts(axes: Axes, chart: Fan, history: pd.Series, step: float, plo
         dot = "o" * (len(path) == 1)
         (line,) = axes.plot(path.index, path["forecast"], lw=1.6, marker=dot, zorder=5, **line_style(place))
         plot.keys.append((line, label))
-        if place and len(path) and np.isfinite(ends := path[["lo80", "hi80"]].iloc[-1]).all():
+        if not place:
+            plot.keys += _draw_bands(axes, path, f", {label}" if len(chart.forecasts) > 1 else "")
+        elif len(path) and np.isfinite(ends := path[["lo80", "hi80"]].iloc[-1]).all():
             at = path.index[-1] + step * place
             axes.plot([at, at], ends, color=line.get_color(), lw=1.2, marker="_", zorder=5)
             whisker_years.add(path.index[-1])
-    for label, frame in list(chart.forecasts.items())[:1]:
-        path = _from_origin(frame, history)
-        whose = f", {label}" if len(chart.forecasts) > 1 else ""
-        for level, opacity, seen in BANDS:
-            if f"lo{level}" in frame and frame[f"lo{level}"].notna().any():
-                _draw_band(axes, path[f"lo{level}"], path[f"hi{level}"], opacity)
-                plot.keys.append((Patch(color=tint(COLOURS[0], seen), lw=0), f"{level}% range{whose}"))
     if whisker_years:
         sample = Line2D([], [], color=GREY, ls="", marker="|", ms=9, mew=1.2)
         plot.keys.append((sample, f"80% range in {words.listing(sorted(whisker_years))}"))
 
 
-def _draw_band(axes: Axes, low: pd.Series, high: pd.Series, opacity: float) -> None:
-    if len(low) == 1:
-        axes.vlines(low.index, low, high, color=COLOURS[0], alpha=opacity, lw=8)
-    else:
-        axes.fill_between(low.index, low, high, color=COLOURS[0], alpha=opacity, lw=0, zorder=2)
+def _draw_bands(axes: Axes, path: pd.DataFrame, whose: str) -> list[tuple[Patch, str]]:
+    keys = []
+    for level, opacity, seen in BANDS:
+        low, high = path[f"lo{level}"], path[f"hi{level}"]
+        if not (high > low).any():
+            continue
+        if len(path) == 1:
+            axes.vlines(path.index, low, high, color=COLOURS[0], alpha=opacity, lw=8)
+        else:
+            axes.fill_between(path.index, low, high, color=COLOURS[0], alpha=opacity, lw=0, zorder=2)
+        keys.append((Patch(color=tint(COLOURS[0], seen), lw=0), f"{level}% range{whose}"))
+    return keys
 
 
 def _from_origin(frame: pd.DataFrame, history: pd.Series) -> pd.DataFrame:

@@ -25,12 +25,12 @@ def draw_heatmap(axes: Axes, chart: Heatmap) -> Plot:
     )
     whole_axis(axes, first, last, margin=0.5)
     name_axis(axes, list(frame.index), lines=1)
-    plot = Plot(height=max(len(frame) * (LINE - 0.5), 90), x_label="Year")
+    plot = Plot(height=max(len(frame) * (LINE - 0.5), 90), labels=(chart.x_label or "Year", chart.y_label))
     tall = min(SCALE_HEIGHT / plot.height, 1)
     place = axes.inset_axes((1.03, 1 - tall, 0.03, tall))
     scale = axes.figure.colorbar(mesh, cax=place, ticks=MaxNLocator(5, steps=[1, 2, 5, 10]), format=Amounts())
     label = wrapped(chart.scale_label, tall * plot.height)
     scale.set_label(label)
-    scale.outline.set_visible(False)  # type: ignore[operator]
+    scale.outline.set_visible(False)
     plot.right = 30 + max(map(width, tick_labels(place.yaxis)), default=0) + LINE * len(label.splitlines())
     return plot

@@ -17,7 +17,7 @@ from PIL import Image
 
 from joulecast.core.charts import Chart
 from joulecast.report.cells import printable
-from joulecast.report.figures.scales import tick_labels
+from joulecast.report.figures.scales import tick_labels, with_powers
 from joulecast.report.figures.style import DPI, LINE, SIZE, house_style, width, wrapped
 
 INCH = 72
@@ -33,8 +33,7 @@ class Plot:
     height: float = 180
     right: float = 0  # beside the plot, for labels or a colour scale
     keys: list[tuple[Artist, object]] = field(default_factory=list)  # the legend
-    x_label: str = ""  # where the chart gives none
-    turned: bool = False  # names run down the side, and amounts along the bottom
+    labels: tuple[str, str] | None = None  # along the bottom and up the side, if not as the chart has them
 
 
 class Drawing(Figure):
@@ -50,7 +49,7 @@ class Drawing(Figure):
             canvas.draw()
             size = canvas.get_width_height()
             self.set_dpi(before)
-        image = Image.frombuffer("RGBA", size, canvas.buffer_rgba()).convert("RGB")  # type: ignore[arg-type]
+        image = Image.frombuffer("RGBA", size, canvas.buffer_rgba()).convert("RGB")
         image.save(out, "png", compress_level=1, dpi=(dpi, dpi))
         return out.getvalue()
 
@@ -68,12 +67,15 @@ class Drawing(Figure):
         return self.png(dpi=130)
 
 
+def turned(chart: Chart) -> tuple[str, str]:
+    """Where names run down the side, a chart's only label belongs to the amounts along the bottom."""
+    return (chart.x_label, chart.y_label) if chart.x_label else (chart.y_label, "")
+
+
 def lay_out(figure: Drawing, axes: Axes, chart: Chart, plot: Plot) -> None:
-    x_text, y_text = chart.x_label or plot.x_label, chart.y_label
-    if plot.turned:
-        x_text, y_text = x_text or y_text, y_text if x_text else ""
+    x_text, y_text = map(with_powers, plot.labels or (chart.x_label, chart.y_label))
     y_label = wrapped(y_text, plot.height + LINE, lines=3)
-    ticks = max(map(width, tick_labels(axes.yaxis)), default=0) + 6
+    ticks = max(map(width, tick_labels(axes.yaxis)), default=0) + 7
     overhang = max(map(width, tick_labels(axes.xaxis)), default=0) / 2
     left = EDGE + max(_height(y_label) + 4 * bool(y_label) + ticks, overhang)
     across = WIDTH - left - EDGE - max(plot.right, overhang)

@@ -17,10 +17,11 @@ def draw_lines(axes: Axes, chart: Lines) -> Plot:
     whole_axis(axes, frame.index.min(), frame.index.max())
     plot = Plot()
     for place, (label, series) in enumerate(frame.items()):
-        style = line_style(place) | (
-            {"linestyle": DASHES[place // len(COLOURS) % len(DASHES)]} if chart.ranks else {}
-        )
-        marker = MARKERS[place % len(MARKERS)] if series.count() <= MOST_MARKED_POINTS else ""
+        style = line_style(place)
+        if chart.ranks:  # these are named at their ends, so solid lines do until the colours run out
+            style["linestyle"] = DASHES[place // len(COLOURS) % len(DASHES)]
+        sparse = len(frame) <= MOST_MARKED_POINTS or series.count() == 1
+        marker = MARKERS[place % len(MARKERS)] if sparse else ""
         plot.keys.append((axes.plot(series.index, series, marker=marker, **style)[0], label))
     if chart.ranks:
         return _as_ranks(axes, frame)

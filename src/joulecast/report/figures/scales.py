@@ -1,6 +1,7 @@
 """Ticks and their labels."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from joulecast.report.figures.style import wrapped
 
 NAME_ROOM = 135  # points
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LARGE = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
 
 
@@ -34,7 +36,7 @@ class Amounts(Formatter):
 
 
 def finite(*arrays: ArrayLike) -> np.ndarray:
-    values = np.concatenate([np.asarray(array, float).ravel() for array in (*arrays, [])])
+    values = np.concatenate([np.asarray(array, float).ravel() for array in arrays])
     return values[np.isfinite(values)]
 
 
@@ -47,9 +49,9 @@ def amount_axis(axes: Axes, along: str, values: ArrayLike, log: bool = False, ze
     else:
         low, high = (shown.min(), shown.max()) if shown.size else (0, 1)
         spread = high - low if high - low > 1e-9 * abs(high) else abs(high) or 1
-        bottom = max(low - 0.05 * spread, 0) if low > 0 or (zero and low == 0) else low - 0.05 * spread
+        bottom = 0 if 0 <= low < 0.2 * high else low - 0.05 * spread
         axes.set(**{f"{along}lim": (bottom, high + 0.05 * spread)})
-        axis.set_major_locator(MaxNLocator(6 if along == "y" else 5, steps=[1, 2, 5, 10], min_n_ticks=3))
+        axis.set_major_locator(MaxNLocator(8 if along == "y" else 5, steps=[1, 2, 5, 10], min_n_ticks=3))
         axis.set_major_formatter(Amounts())
     axis.grid(True)
 
@@ -80,6 +82,11 @@ def tick_labels(axis: Axis) -> list[str]:
     return [label for place, label in zip(places, labels, strict=True) if low <= place <= high]
 
 
+def with_powers(label: str) -> str:
+    """A unit's `10^4` as `10⁴`."""
+    return re.sub(r"(?<=\b10)\^(-?\d+)", lambda power: power[1].translate(_RAISED), label)
+
+
 def _log_axis(axes: Axes, along: str, positive: np.ndarray, has_zero: bool) -> None:
     low, high = math.log10(positive.min()), math.log10(positive.max())
     spread = high - low
@@ -95,12 +102,14 @@ def _log_axis(axes: Axes, along: str, positive: np.ndarray, has_zero: bool) -> N
     axis = getattr(axes, f"{along}axis")
     axis.set_major_locator(FixedLocator(ticks))
     axis.set_minor_locator(NullLocator())
+    if not plain:
+        axis.set_tick_params(labelfontfamily="DejaVu Sans")  # it has every raised digit
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.7g}" if plain else _power(value)))
 
 
 def _power(value: float) -> str:
     mantissa, exponent = f"{value:.0e}".split("e")
-    return _signed(f"{mantissa}e{int(exponent)}") if int(exponent) else mantissa
+    return with_powers(f"{mantissa}×10^{int(exponent)}".removeprefix("1×"))
 
 
 def _signed(text: str) -> str:

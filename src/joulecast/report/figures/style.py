@@ -15,7 +15,7 @@ from joulecast.report.cells import printable
 
 INK, GREY, FAINT = "#1b1f24", "#5c6570", "#e3e6ea"
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#4d4d4d")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#4d4d4d", "#56b4e9")
 # Stacks need more. Each of these differs in lightness from the next.
 FILLS = (*COLOURS, "#f0e442", "#332288", "#bbbbbb", "#882255", "#b5e3d0", "#7a6a1e", "#ffc8b8")
 DASHES = ("-", (0, (5, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
@@ -94,7 +94,8 @@ def width(text: str, size: float = SIZE) -> float:
 
 def wrapped(text: object, room: float, lines: int = 2, size: float = SIZE) -> str:
     """`text` folded to `room` points. If `lines` cannot hold it, its middle is left out."""
-    rest, folded = printable(text).translate(_NARROWED).strip(), []
+    rest = printable(text).translate(_NARROWED).strip()
+    folded: list[str] = []
     while len(folded) < lines - 1 and width(rest, size) > room:
         end = _fitting(rest, room / size)
         space = rest.rfind(" ", end // 4, end + 1)
