@@ -131,3 +131,9 @@ def test_duplicates_and_contrary_indicators_are_pointed_out():
         ["b", "pulls against", "the index"],
         ["a", "duplicates", "c"],
     ]
+
+
+def test_outliers_are_named_until_they_are_winsorised():
+    panel, directions = across(a=[*range(19), 1000], b=range(20)), {"a": "higher", "b": "higher"}
+    assert "extreme values of a squeeze" in build_index(panel, directions).cautions[0]
+    assert not build_index(panel, directions, winsorise=0.1).cautions

@@ -118,10 +118,12 @@ def test_stated_weights_are_rescaled_and_say_so():
 
 @pytest.mark.parametrize("rule", ["manual", "ahp"])
 def test_the_example_in_the_message_for_missing_inputs_works(rule):
+    table = dict(zip(["Coal, hard: Mt", "2020", "煤 #1"], TABLE.values(), strict=True))
+    directions = dict.fromkeys(table, "higher")
     with pytest.raises(InputError) as refusal:
-        weights(rule)
+        weights(rule, table, directions)
     example = yaml.safe_load(str(refusal.value).partition("\n")[2])
-    assert weights(example["index"]).tolist() == pytest.approx([1 / 3] * 3)
+    assert weights(example["index"], table, directions).tolist() == pytest.approx([1 / 3] * 3)
 
 
 @pytest.mark.parametrize(

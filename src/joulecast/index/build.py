@@ -18,7 +18,7 @@ from joulecast.index.method import Indicators, Method
 from joulecast.index.readings import Readings
 from joulecast.index.registry import make_index
 from joulecast.index.scored import Scored, outside
-from joulecast.index.spec import Indicator
+from joulecast.index.spec import Indicator, as_written
 from joulecast.index.yardstick import Yardstick
 
 
@@ -80,9 +80,7 @@ class Index:
 
     def robustness(self, seed: int = 0) -> pd.DataFrame:
         """For each entity and year, the 5% to 95% range of scores and ranks, and the share of each grade."""
-        if not self.scored.yardstick.method.draws:
-            raise InputError("Robustness needs draws. Set 'draws' above 0.")
-        return robustness.robustness(self.scored, seed, self.scored.cells.any(axis=0))
+        return robustness.robustness(self.scored, seed)
 
     @cached_property
     def one_at_a_time(self) -> pd.DataFrame:
@@ -101,10 +99,10 @@ class Index:
 
 def _indicators(panel: Panel, directions: Mapping[str, Any], method: Method) -> Indicators:
     if not directions or not isinstance(directions, Mapping):
-        example = ", ".join(f"{name}: higher" for name in panel.series_names[:3])
+        example = as_written(dict.fromkeys(panel.series_names[:3], "higher"))
         raise InputError(
             "An index needs indicators, each with the direction that is better (higher or lower):\n"
-            f"  indicators: {{{example}}}"
+            f"  indicators: {example}"
         )
     indicators = {}
     for name, written in directions.items():

@@ -6,11 +6,12 @@ from itertools import combinations, compress
 import numpy as np
 import pandas as pd
 
-from joulecast.core.words import count, listing
+from joulecast.core.words import listing
 from joulecast.index.scored import Scored, outside
 
 DUPLICATE = 0.95  # correlation at which two indicators say the same thing
 AGAINST = -0.3  # correlation with the index at which an indicator pulls against it
+SKEWED = 2.0  # skewness at which outliers set the scale
 FEWEST_OBSERVATIONS = 5  # below this, strong correlations are commonplace
 
 
@@ -48,6 +49,24 @@ def cautions(scored: Scored) -> Iterator[str]:
         winsorised = " once winsorised" if yardstick.method.winsorise else ""
         yield f"A weight of 0 goes to {listing(flat)}, which never varied in the reference years{winsorised}."
     yield from _gaps(scored)
+    yield from _outliers(scored)
+    yield from _off_the_scale(scored)
+
+
+def _outliers(scored: Scored) -> Iterator[str]:
+    varying = [scale.varies for scale in scored.yardstick.scales] & (scored.yardstick.weights > 0)
+    scores = scored.scores[scored.reference][:, varying]
+    centred = scores - scores.mean(axis=0)
+    skewed = np.abs((centred**3).mean(axis=0)) > SKEWED * centred.std(axis=0) ** 3 + 1e-12
+    if skewed.any() and scored.yardstick.normalisation != "rank":
+        yield (
+            f"A few extreme values of {listing(np.array(scored.readings.names)[varying][skewed])} squeeze all "
+            "other scores together. Consider index.winsorise=0.05 or index.normalisation=rank."
+        )
+
+
+def _off_the_scale(scored: Scored) -> Iterator[str]:
+    yardstick, readings = scored.yardstick, scored.readings
     beyond = outside(scored.index)
     if beyond.any():
         causes = listing(compress(readings.names, outside(scored.scores[beyond]).any(axis=0)))
@@ -57,7 +76,7 @@ def cautions(scored: Scored) -> Iterator[str]:
         )
     elif (passed := outside(scored.scores) & ~scored.reference[..., None] & (yardstick.weights > 0)).any():
         extreme = scored.scores[passed][np.abs(scored.scores[passed] - 0.5).argmax()]
-        names = listing(compress(readings.names, passed.any(axis=(0, 1))), most=12)
+        names = listing(np.array(readings.names)[passed.any(axis=(0, 1))], most=12)
         yield (
             f"Scores of {names} leave 0 to 1 {readings.where(passed.any(axis=-1))}, reaching {extreme:.2f}, "
             "since the scale is fixed on the reference years. They count in full."
@@ -74,12 +93,15 @@ def _gaps(scored: Scored) -> Iterator[str]:
         (averaged, "The weighted mean of the other scores stands in"),
     ]:
         lacking = absent & cells[..., None]
+        alike: dict[str, list[str]] = {}
+        for column, name in enumerate(readings.names):
+            if lacking[..., column].any():
+                alike.setdefault(readings.where(lacking[..., column]), []).append(name)
         reasons = [
-            f"{name} is missing {readings.where(lacking[..., column])}"
-            for column, name in enumerate(readings.names)
-            if lacking[..., column].any()
+            f"{listing(names)} {'is' if len(names) == 1 else 'are'} missing {where}"
+            for where, names in alike.items()
         ]
-        more = [f"{count(len(reasons) - 3, 'more indicator')} likewise"] if len(reasons) > 3 else []
+        more = ["others likewise"] if len(reasons) > 3 else []
         if reasons:
             yield f"{outcome} where an indicator is missing: {'; '.join(reasons[:3] + more)}."
 

@@ -111,6 +111,6 @@ def index_panel(yardstick: Yardstick, panel: Panel) -> Panel:
         [Key(entity, INDEX) for entity in readings.entities],
         int(readings.years[0]),
         yardstick.index(readings.values),
-        readings.filled.any(axis=-1),
+        np.any(readings.filled, axis=-1),
         {INDEX: Measure(between=yardstick.reach)},
     )

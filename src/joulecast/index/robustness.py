@@ -8,6 +8,7 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
+from joulecast.core.errors import InputError
 from joulecast.core.forecast import quantiles
 from joulecast.core.progress import steps
 from joulecast.index.aggregate import aggregations
@@ -17,14 +18,19 @@ from joulecast.index.registry import INDICES
 from joulecast.index.scored import Scored
 
 LEVELS = (0.05, 0.5, 0.95)
+MOST_CELLS = 100_000_000  # draws times entities, which are held together
 CELLS_AT_ONCE = 50_000  # scores sorted together, few enough to stay in the processor's cache
 RIVAL_RULES = ("equal", "entropy", "critic", "pca")
 RIVAL_NORMALISATIONS: Final = ("minmax", "zscore", "rank")
 
 
-def robustness(scored: Scored, seed: int, years: np.ndarray) -> pd.DataFrame:
-    """For each entity in the marked years: its range of scores and ranks, and its grades, over the draws."""
-    grading, cells = scored.yardstick.method.grading, scored.cells & years
+def robustness(scored: Scored, seed: int, only: int | None = None) -> pd.DataFrame:
+    """Ranges of scores and ranks, and shares of grades, over the draws; in every year or `only` in one."""
+    method = scored.yardstick.method
+    grading, cells = method.grading, scored.cells & (only is None or scored.readings.years == only)
+    most = MOST_CELLS // int(cells.sum(axis=0).max())
+    if not 0 < method.draws <= most:
+        raise InputError(f"Robustness takes 1 to {most:,} draws for this many entities. Change index.draws.")
     drawn = _drawer(scored, seed)
     spread, places = np.empty((2, *cells.shape, len(LEVELS)))
     odds = np.empty((*cells.shape, len(grading.names)))
@@ -73,7 +79,7 @@ def one_at_a_time(scored: Scored) -> pd.DataFrame:
 
 def leave_one_out(scored: Scored) -> pd.DataFrame:
     """The same, when the index is rebuilt without each indicator."""
-    yardstick, weighted = scored.yardstick, np.flatnonzero(scored.yardstick.weights)
+    yardstick, weighted = scored.yardstick, np.flatnonzero(scored.yardstick.weights).tolist()
     lines = []
     for position in weighted if len(weighted) > 1 else ():
         index = yardstick.aggregation(scored.scores, yardstick.weights_without(position))

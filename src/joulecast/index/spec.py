@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
+import yaml
 from pydantic import model_validator
 
 from joulecast.core.errors import InputError
@@ -50,3 +51,9 @@ class Indicator(Spec):
     @property
     def direction(self) -> str:
         return f"closest to {self.to:g}" if self.better == "closest" else self.better
+
+
+def as_written(settings: dict[str, Any]) -> str:
+    """One line of YAML for a message, quoted so that it can be pasted whatever the names hold."""
+    line = yaml.safe_dump(settings, default_flow_style=True, allow_unicode=True, sort_keys=False, width=10**9)
+    return line.strip()

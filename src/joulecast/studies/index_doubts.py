@@ -9,7 +9,6 @@ from joulecast.index.cautions import AGAINST, DUPLICATE
 from joulecast.index.robustness import robustness
 from joulecast.studies.index_view import View, lines_of, of
 
-MOST_RANGES = 80
 SHIFT_NOTE = "Over all scores. 'Grade holds' is the share whose grade stays the same."
 OVERLAP_NOTE = (
     f"Listed are correlations of scores beyond ±{DUPLICATE} between indicators, and under {AGAINST} with the "
@@ -41,9 +40,7 @@ def doubts(view: View, seed: int) -> Result:
 
 
 def _draws(view: View, seed: int) -> Result:
-    scored = view.index.scored
-    years = scored.cells.any(axis=0) if view.in_full else scored.readings.years == view.year
-    frame = robustness(scored, seed, years)
+    frame = robustness(view.index.scored, seed, None if view.in_full else view.year)
     varied = {
         "weights": f"each weight (by up to {100 * view.method.weight_noise:g}%)",
         "rule": "the weighting rule",
@@ -55,9 +52,10 @@ def _draws(view: View, seed: int) -> Result:
     shares = tuple(name for name in frame.columns if name.startswith(("grade ", "grade_")))
     latest = frame[frame["year"] == view.year]
     changes = view.index.one_at_a_time
+    moved = "Ranks move" if view.is_panel else "It moves"
     decisive = changes["instead"][changes["mean_rank_shift" if view.is_panel else "mean_shift"].idxmax()]
     return Result(
-        answer=(f"{_verdict(view, latest)} The largest single change comes from {decisive}.",),
+        answer=(f"{_verdict(view, latest)} {moved} most under {decisive}.",),
         tables={"robustness": Table(frame, "The index under other choices", notes=(caption,), odds=shares)},
         charts=(_ranges(view, latest if view.is_panel else frame, caption),),
         method=(f"Robustness: {design}",),
@@ -81,15 +79,10 @@ def _verdict(view: View, latest: pd.DataFrame) -> str:
 
 def _ranges(view: View, lines: pd.DataFrame, caption: str) -> Ranges:
     if view.is_panel:
-        cut = f" The first {MOST_RANGES} are shown." if len(lines) > MOST_RANGES else ""
-        lines = lines.sort_values("rank", kind="stable").head(MOST_RANGES).set_index("entity")
-        columns, what, caption = (
-            ["best_rank", "median_rank", "worst_rank"],
-            f"Rank in {view.year}",
-            caption + cut,
-        )
+        lines = lines.sort_values("rank", kind="stable").set_index("entity")
+        columns, what = ["best_rank", "median_rank", "worst_rank"], f"Rank in {view.year}"
     else:
-        lines = lines.tail(MOST_RANGES).astype({"year": str}).set_index("year")
+        lines = lines.iloc[::-1].astype({"year": str}).set_index("year")
         columns, what = ["low", "median", "high"], "Index"
     return Ranges(
         name="index_robustness",

@@ -9,7 +9,6 @@ from joulecast.core.result import Result, Table
 from joulecast.core.words import count, listing
 from joulecast.studies.index_view import View, lines_of, of
 
-MOST_MAPPED = 80  # entities in the heat map
 MOST_LINES = 8
 SCALES = {
     "minmax": "from 0 at its worst reference value to 1 at its best",
@@ -96,12 +95,11 @@ def _weights_chart(view: View) -> Bars:
 def _panel_charts(view: View) -> Iterator[Chart]:
     scores, ranked = view.index.scores, list(view.ranking["entity"])
     order = list(dict.fromkeys([*ranked, *view.entities]))
-    cut = f"The first {MOST_MAPPED} of {len(order):,} entities, in" if len(order) > MOST_MAPPED else "In"
     yield Heatmap(
         name="index_map",
         title="The index by entity and year",
-        caption=f"{cut} order of their rank in {view.year}.",
-        frame=_by_year(scores, order[:MOST_MAPPED], "index").T,
+        caption=f"In order of their rank in {view.year}.",
+        frame=_by_year(scores, order, "index").T,
         scale_label="Index",
     )
     if scores["year"].nunique() > 1:

@@ -16,6 +16,7 @@ from pydantic import Field
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.words import listing
 from joulecast.index.method import Indicators, Method, Weighing, dimensions
+from joulecast.index.spec import as_written
 
 # Saaty's random index for 3 to 15 items; it has all but levelled off by then.
 RANDOM_INDEX = (0.58, 0.90, 1.12, 1.24, 1.32, 1.41, 1.45, 1.49, 1.51, 1.48, 1.56, 1.57, 1.59)
@@ -115,8 +116,8 @@ def _ratio(written: float | str, first: str, second: str) -> float:
 def _incomplete(names: list[str], judged: Judgements) -> InputError:
     lacking = [f"{a} against {b}" for a, b in combinations(names, 2) if (a, b) not in judged]
     rows = [
-        f"      {first}: {{{', '.join(f'{b}: {judged.get((first, b), 1):.3g}' for b in names[after:])}}}"
-        for after, first in enumerate(names[:-1], start=1)
+        "      " + as_written({a: {b: round(judged.get((a, b), 1), 3) for b in names[after:]}})[1:-1]
+        for after, a in enumerate(names[:-1], start=1)
     ]
     return InputError(
         f"index=ahp needs every pair compared, and lacks {listing(lacking, most=3)}. Say how many times as "

@@ -9,6 +9,7 @@ import numpy as np
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.words import listing
 from joulecast.index.method import Indicators, Method, Weighing
+from joulecast.index.spec import as_written
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,10 @@ class Manual(Method):
         stated = {name: each.weight for name, each in indicators.items() if each.weight is not None}
         stated |= self.weights
         if lacking := [name for name in indicators if name not in stated]:
-            example = ", ".join(f"{name}: {stated.get(name, 1):g}" for name in indicators)
+            example = as_written({"name": "manual", "weights": dict.fromkeys(indicators, 1) | stated})
             raise InputError(
                 f"index=manual needs a weight for {listing(lacking)}. Add 'weight' to each indicator, "
-                f"or write:\n  index: {{name: manual, weights: {{{example}}}}}"
+                f"or write:\n  index: {example}"
             )
         for name, weight in stated.items():
             if not (math.isfinite(weight) and weight >= 0):
