@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import argparse
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from joulecast.core.errors import InputError
+
+if TYPE_CHECKING:
+    from joulecast.data.spec import DataSpec
 
 _MANY: dict[str, Any] = {"action": "append"}
 # flag -> its key in a study's `data:` entry, its help, and what else argparse needs
@@ -66,6 +69,17 @@ def data_settings(args: argparse.Namespace) -> dict[str, Any]:
     if "same_entity" in settings:
         settings["same_entity"] = [[n.strip() for n in names.split("=")] for names in settings["same_entity"]]
     return settings
+
+
+def data_spec(args: argparse.Namespace) -> DataSpec:
+    """For a command that takes data files and no study."""
+    from joulecast.core.settings import checked
+    from joulecast.data.spec import DataSpec
+
+    for file in args.files:
+        if file.lower().endswith((".yaml", ".yml")):
+            raise InputError(f"{file} is a study. Name its data files here, or use `joulecast run {file}`.")
+    return checked(DataSpec, {"files": args.files, **data_settings(args)})
 
 
 def _years(written: str) -> dict[str, int]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.errors import InputError, unknown
-from joulecast.core.panel import NO_ENTITY
+from joulecast.core.panel import NO_ENTITY, Key
 from joulecast.core.shipped import EXAMPLES
 from joulecast.core.words import listing, span
 from joulecast.data.derived import with_inputs
@@ -25,13 +25,13 @@ from joulecast.data.spec import DataSpec, FileSpec
 @dataclass(frozen=True, eq=False)
 class Gathered:
     table: pd.DataFrame  # entity, series, year, value, unit
-    sources: Sequence[Source]
-    chosen: Observations
-    notes: tuple[str, ...]
+    sources: Sequence[Source] = ()
+    chosen: Observations | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def origin(self) -> str:
-        return listing(self.sources)
+        return listing(self.sources) or "the stored data"
 
 
 def gather(spec: DataSpec, formulas: Mapping[str, Formula], sources: Sequence[Source] = ()) -> Gathered:
@@ -46,6 +46,9 @@ def gather(spec: DataSpec, formulas: Mapping[str, Formula], sources: Sequence[So
         chosen = chosen.where("series", short_names.values())
     table = chosen.during(spec.years).table() if len(chosen.lines) else pd.DataFrame()
     if not len(table):
+        if 0 < len(chosen.lines) and not chosen.cells["line"].isin(chosen.lines.index).any():
+            keys = map(Key, chosen.lines["entity"], chosen.lines["series"])
+            raise InputError(f"The data have no values for {listing(keys, most=3)}. Choose another series.")
         years = everything.cells["year"]
         raise InputError(
             f"No values are left after choosing entities, series and years. The data cover "

@@ -8,7 +8,7 @@ from joulecast.core.errors import InputError
 from joulecast.core.panel import NO_ENTITY
 from joulecast.core.words import listing, span
 from joulecast.data.finder.source import Source
-from joulecast.data.names import fold
+from joulecast.data.names import fold, matches
 from joulecast.data.observations import Observations
 
 
@@ -26,33 +26,30 @@ def join(sources: Sequence[Source], same_entity: Sequence[Sequence[str]]) -> Obs
 
 
 def _with_common_names(parts: list[Observations], same_entity: Sequence[Sequence[str]]) -> list[Observations]:
-    """Entities that share a name or a code take one name: the first in `same_entity`, else the first seen."""
-    declared = {fold(label): group[0] for group in same_entity for label in group}
-    known: dict[str, str] = {}
-    renamed = []
-    for part in parts:
-        new_names, learnt = {}, {}
-        for name in part.names("entity"):
-            # Numbers are no common ground: each office counts in its own way.
-            codes = [code for code in sorted(part.entity_codes.get(name, ())) if not code.isdecimal()]
-            labels = [fold(label) for label in (name, *codes)]
-            common = [names[label] for names in (declared, known) for label in labels if label in names]
-            new_names[name] = common[0] if common else name
-            learnt |= dict.fromkeys(labels, new_names[name])
-        known = learnt | known
-        renamed.append(new_names)
-    # An earlier file's DEU joins a later file's Germany, which may have been declared the same as DE.
-    for earlier, new_names in enumerate(renamed):
-        for part, later in zip(parts[earlier + 1 :], renamed[earlier + 1 :], strict=True):
-            by_code = {code: later[name] for name in later for code in part.entity_codes.get(name, ())}
-            new_names |= {name: by_code[name] for name in new_names if by_code.get(name) in declared.values()}
-    everything = {label: group for group in same_entity for label in group[:1]}
-    return [
-        part.with_entities_renamed(
-            {label: name for name in new.values() for label in everything.get(name, ())} | new
-        )
-        for part, new in zip(parts, renamed, strict=True)
+    """Entities that share a name or a code take one name: the first in `same_entity`, else a file's."""
+    # Numbers are no common ground: each office counts in its own way.
+    labelled = [
+        [name, *(code for code in sorted(part.entity_codes.get(name, ())) if not code.isdecimal())]
+        for part in parts
+        for name in part.names("entity")
     ]
+    names = list(dict.fromkeys(labels[0] for labels in labelled))
+    declared = [[*group, *(m[0] for label in group if len(m := matches(label, names)) == 1)] for group in same_entity]
+    common = _first_labels([*declared, *sorted(labelled, key=lambda labels: len(labels) == 1)])
+    new_names = {label: common[fold(label)] for label in (*names, *(label for group in same_entity for label in group))}
+    return [part.with_entities_renamed(new_names) for part in parts]
+
+
+def _first_labels(groups: list[list[str]]) -> dict[str, str]:
+    """Each folded label -> the first label of the first group that it is linked to, however indirectly."""
+    first_group: dict[str, int] = {}
+    for index, group in enumerate(groups):
+        linked = {first_group[fold(label)] for label in group if fold(label) in first_group}
+        target = min(linked, default=index)
+        if len(linked) > 1:
+            first_group = {label: target if at in linked else at for label, at in first_group.items()}
+        first_group |= dict.fromkeys(map(fold, group), target)
+    return {label: groups[index][0] for label, index in first_group.items()}
 
 
 def _refuse_empty_join(name: str, own: Observations, others: Observations) -> None:

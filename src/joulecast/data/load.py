@@ -15,13 +15,13 @@ from joulecast.core.words import count, listing, number, span
 from joulecast.data.derived import with_derived, with_inputs
 from joulecast.data.formulas import Formula, in_dependency_order
 from joulecast.data.gaps import GapRules
-from joulecast.data.gather import gather
+from joulecast.data.gather import Gathered, gather
 from joulecast.data.names import matches, resolve
 from joulecast.data.places import is_total
 from joulecast.data.spec import DataSpec
 from joulecast.data.stored import fingerprint, table_from_csv, table_to_csv
 
-__all__ = ["Dataset", "load", "table_from_csv", "table_to_csv"]
+__all__ = ["Dataset", "load", "prepare", "table_from_csv", "table_to_csv"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +47,11 @@ class Dataset:
 def load(spec: DataSpec, table: pd.DataFrame | None = None) -> Dataset:
     """Reads the files, or takes the `table` of an earlier Dataset in their place."""
     formulas = in_dependency_order({name: Formula(entry.formula) for name, entry in spec.derived.items()})
-    if table is None:
-        gathered = gather(spec, formulas)
-        table, origin, notes = gathered.table, gathered.origin, list(gathered.notes)
-    else:
-        origin, notes = "the stored data", []
+    return prepare(spec, formulas, gather(spec, formulas) if table is None else Gathered(table))
+
+
+def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered) -> Dataset:
+    table = gathered.table
     if spec.only:
         names = [*table["series"].unique(), *formulas]
         needed = with_inputs((name for wanted in spec.only for name in matches(wanted, names)), formulas)
@@ -60,8 +60,8 @@ def load(spec: DataSpec, table: pd.DataFrame | None = None) -> Dataset:
     panel, gap_notes = rules.panel(table, _measures(spec, table, formulas))
     panel, derived_notes = with_derived(panel, formulas, rules)
     _check_ranges(panel)
-    notes = [f"Read {origin}: {contents(table)}.", *notes, *gap_notes, *derived_notes]
-    return Dataset(panel, formulas, (*notes, *_totals_note(panel), *_ends_note(panel)), table)
+    notes = [f"Read {gathered.origin}: {contents(table)}.", *gathered.notes, *gap_notes, *derived_notes]
+    return Dataset(panel, formulas, (*notes, *_zeros_note(panel), *_totals_note(panel), *_ends_note(panel)), table)
 
 
 def contents(table: pd.DataFrame) -> str:
@@ -93,6 +93,21 @@ def _check_ranges(panel: Panel) -> None:
         )
 
 
+def _zeros_note(panel: Panel) -> list[str]:
+    """Some offices write 0 for a country that they do not report yet, or any more."""
+    sizes = np.abs(np.nan_to_num(panel.values))
+    rows = np.arange(len(panel))
+    doubtful = np.zeros(len(panel), bool)
+    for values, size in ((panel.values, sizes), (panel.values[:, ::-1], sizes[:, ::-1])):
+        first = (size > 0).argmax(axis=1)
+        zeros = first - np.isnan(values).argmin(axis=1)
+        doubtful |= (zeros >= 3) & (size[rows, first] > np.maximum(size.max(axis=1) / 2, 5))  # not rounding
+    if not doubtful.any():
+        return []
+    named = listing((panel.keys[row] for row in np.flatnonzero(doubtful)), most=3)
+    return [f"Zeros at one end jump to full size in {named}. If 0 means not reported, pass --missing 0."]
+
+
 def _totals_note(panel: Panel) -> list[str]:
     totals = [entity for entity in panel.entities if is_total(entity)]
     if not totals or len(panel.entities) == 1:
@@ -101,11 +116,15 @@ def _totals_note(panel: Panel) -> list[str]:
 
 
 def _ends_note(panel: Panel) -> list[str]:
-    ends, sizes = np.unique(panel.last_years, return_counts=True)
+    ends = np.unique(panel.last_years)[::-1]
     if len(ends) == 1:
         return []
-    usual = ends[::-1][sizes[::-1].argmax()]
-    others = [
-        f"{panel.keys[row]} in {panel.last_years[row]}" for row in np.flatnonzero(panel.last_years != usual)
-    ]
-    return [f"Each forecast starts after its series' last year: {listing(others)}; the rest end in {usual}."]
+    said = []
+    for end in ends:
+        keys = [panel.keys[row] for row in np.flatnonzero(panel.last_years == end)]
+        names = [key.series if len(panel.entities) == 1 else key.entity if len(panel.series_names) == 1 else key for key in keys]
+        said.append(f"{end} for {listing(names, most=3) if len(names) <= 3 or end != ends[0] else f'{len(names):,} series'}")
+    more = f"; earlier for {(panel.last_years < ends[3]).sum():,} more" if len(ends) > 4 else ""
+    return [f"Series end in different years, and each forecast starts from its own: {'; '.join(said[:4])}{more}."]
+
+

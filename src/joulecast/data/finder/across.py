@@ -20,7 +20,7 @@ from joulecast.data.finder.periods import (
     periods,
 )
 from joulecast.data.finder.titles import is_remark
-from joulecast.data.finder.values import Values, is_number, is_word, read_values
+from joulecast.data.finder.values import Values, is_missing, is_number, is_word, read_values
 from joulecast.data.finder.vocabulary import Role, role_of
 from joulecast.data.spec import Reading
 
@@ -185,7 +185,8 @@ def _classify_rows(
     is_heading = np.zeros(len(cells), bool)
     for row, has_marks in zip(bare, marked, strict=True):
         name = "".join(texts[row])
-        if headers.issuperset(filter(None, texts[row])):
+        is_legend = row > last and len(name) <= 2 and (cells[row] != "").sum() == 2
+        if is_legend or headers.issuperset(filter(None, texts[row])):
             continue
         if has_marks or (row < last and (label_count[row] > 1 or name in known)):
             used[row] = True

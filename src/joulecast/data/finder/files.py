@@ -140,7 +140,7 @@ def _workbook(content: bytes, name: str, wanted: tuple[str, ...]) -> Opened:
         hidden = () if wanted else tuple(s.name for s in sheets if s.visible != SheetVisibleEnum.Visible)
         grids, cells = [], 0
         for title in dict.fromkeys(_sheet(w, names) for w in wanted) or (n for n in names if n not in hidden):
-            sheet = book.get_sheet_by_name(title)
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             cells += (sheet.total_height + 1) * (sheet.total_width + 1)
             _within(cells, MOST_CELLS, name, "cells")
             grids.append(Grid(_array(sheet.to_python(skip_empty_area=False)), name, title))

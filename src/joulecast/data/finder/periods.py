@@ -128,4 +128,5 @@ def is_timeline(found: Periods) -> bool:
 
 def is_mistyped_year(written: str) -> bool:
     """`2O19`, `219` or `20199`, as opposed to `Total` or `2014-24`."""
-    return len(written) <= 6 and sum(map(str.isdigit, written)) >= 2 and written[0].isdigit()
+    looks_so = len(written) <= 6 and sum(map(str.isdigit, written)) >= 2 and written[0].isdigit()
+    return looks_so and not period(written).year

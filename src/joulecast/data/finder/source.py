@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,29 +34,37 @@ def read_file(path: Path, reading: Reading) -> Source:
 
 
 def read_grids(name: str, opened: Opened, reading: Reading) -> Source:
-    tables, understood = [], []
-    skipped = [f"sheet '{sheet}': hidden" for sheet in opened.hidden_sheets]
+    tables: list[Table] = []
+    skipped = [(sheet, "hidden") for sheet in opened.hidden_sheets]
     for grid in opened.grids:
         layouts = find_tables(grid, reading) if grid.cells.size else ()
         found = [table for layout in layouts if _has_data(table := read_table(layout, reading))]
-        where = f"sheet '{grid.sheet}'" if grid.sheet else ""
-        skipped += [] if found else [f"{where}: no table of years"]
-        skipped += [f"{where}, {line}".lstrip(", ") for table in found for line in table.skipped]
-        understood += [f"{where}: {line}".lstrip(": ") for table in found for line in table.understood]
         tables += found
+        skipped += [] if found else [(grid.sheet, "no table of years")]
     if not tables:
         sheets = listing(f"'{grid.sheet}'" for grid in opened.grids if grid.sheet)
         raise InputError(
-            f"Found no table of yearly numbers in {name} ({sheets or opened.form}). It needs a row or a column "
-            "of four-digit years, with numbers beside them. If it has one, point to it with --header-row, "
-            "--year-column or --delimiter."
+            f"Found no table of yearly numbers in {name} ({sheets or opened.form}). It needs a row or a "
+            "column of four-digit years, with numbers beside them. If it has one, point to it with "
+            "--header-row, --year-column or --delimiter."
         )
     used = list(dict.fromkeys(table.grid.sheet for table in tables if table.grid.sheet))
-    form = opened.form if not used else f"sheet '{used[0]}'" if len(used) == 1 else count(len(used), "sheet")
-    assumed = list(dict.fromkeys(line for table in tables for line in table.assumed))
     return Source(
-        name, observations_of(tables, reading), form, list(dict.fromkeys(understood)), skipped, assumed
+        name,
+        observations_of(tables, reading),
+        form=opened.form if not used else f"sheet '{used[0]}'" if len(used) == 1 else count(len(used), "sheet"),
+        understood=_by_sheet((table.grid.sheet, line) for table in tables for line in table.understood),
+        skipped=_by_sheet([*skipped, *((table.grid.sheet, line) for table in tables for line in table.skipped)]),
+        assumed=list(dict.fromkeys(line for table in tables for line in table.assumed)),
     )
+
+
+def _by_sheet(remarks: Iterable[tuple[str, str]]) -> list[str]:
+    """Each remark once, after the sheets that it holds for."""
+    sheets: dict[str, dict[str, None]] = {}
+    for sheet, remark in remarks:
+        sheets.setdefault(remark, {}).update({f"'{sheet}'": None} if sheet else {})
+    return [f"{listing(names, most=4)}: {remark}" if names else remark for remark, names in sheets.items()]
 
 
 def _has_data(table: Table) -> bool:

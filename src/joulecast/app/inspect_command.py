@@ -1,0 +1,33 @@
+"""`joulecast inspect`: what is read from a file."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import sys
+
+from joulecast.app import data_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="CSV, TSV, xlsx, xls or ods; several are joined")
+    parser.add_argument("--csv", action="store_true", help="print the values as entity,series,year,value")
+    parser.add_argument("--all", action="store_true", help="list every series and entity, however many")
+    data_options.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from joulecast.core.panel import LONG_COLUMNS
+    from joulecast.data.account import account
+    from joulecast.data.gather import gather
+    from joulecast.data.stored import table_to_csv
+
+    spec = data_options.data_spec(args)
+    gathered = gather(spec, {})
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows may not carry every name
+        sys.stdout.reconfigure(encoding="utf-8" if args.csv else None, errors="backslashreplace")
+    if args.csv:
+        sys.stdout.write(table_to_csv(gathered.table[LONG_COLUMNS]))
+    else:
+        print(account(spec, gathered, everything=args.all))
+    return 0
