@@ -59,9 +59,10 @@ def _outliers(scored: Scored) -> Iterator[str]:
     centred = scores - scores.mean(axis=0)
     skewed = np.abs((centred**3).mean(axis=0)) > SKEWED * centred.std(axis=0) ** 3 + 1e-12
     if skewed.any() and scored.yardstick.normalisation != "rank":
+        names = np.array(scored.readings.names)[varying][skewed]
         yield (
-            f"A few extreme values of {listing(np.array(scored.readings.names)[varying][skewed])} squeeze all "
-            "other scores together. Consider index.winsorise=0.05 or index.normalisation=rank."
+            f"A few extreme values of {listing(names)} squeeze all other scores together. "
+            "Consider index.winsorise=0.05 or index.normalisation=rank."
         )
 
 
@@ -69,7 +70,7 @@ def _off_the_scale(scored: Scored) -> Iterator[str]:
     yardstick, readings = scored.yardstick, scored.readings
     beyond = outside(scored.index)
     if beyond.any():
-        causes = listing(compress(readings.names, outside(scored.scores[beyond]).any(axis=0)))
+        causes = listing(np.array(readings.names)[outside(scored.scores[beyond]).any(axis=0)])
         yield (
             f"The index leaves 0 to 1 {readings.where(beyond)}, as values of {causes} lie beyond the scale. "
             "It is shown as it is, with the nearest grade."
