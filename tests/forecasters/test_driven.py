@@ -170,6 +170,13 @@ def test_entities_without_drivers_or_target_fall_back():
     assert "c has no y" in fit.accounts()[key("x", "c")].words
 
 
+def test_a_fuel_phased_out_before_its_driver_began_stays_at_zero():
+    history = panel_of(y=np.maximum(12.0 - np.arange(25), 0), x=np.append(np.full(15, NAN), X[15:]))
+    fit = Driven(Auto(), "y").fit(history)
+    np.testing.assert_array_equal(point(fit.forecast(5, growing(0.1)), "y"), 0)
+    assert fit.screening()["reason"].tolist() == ["the target is constant in its years"]
+
+
 def test_a_regressor_that_fails_leaves_the_background():
     fit = Driven(Regressor(KNeighborsRegressor(99)), "y").fit(panel_of(x=X, y=Y))
     assert np.isfinite(point(fit.forecast(2), "y")).all()

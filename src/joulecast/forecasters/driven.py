@@ -83,16 +83,11 @@ class Driven:
                 others[entity].append(series)
         selector = Selector(history, forecastable, self.screening, self.stand_ins, self.screen_only)
         selections = {}
-        for row, key in enumerate(history.keys):
+        for key in history.keys:
             if key.series == self.target:
                 drivers = others[key.entity] if self.drivers is None else self.drivers
                 candidates = list(dict.fromkeys([*drivers, *self.screen_only]))
-                if np.ptp(history.stretch(row)) == 0:
-                    selections[key] = Selection(
-                        candidates, left_out=dict.fromkeys(candidates, "the target is constant")
-                    )
-                else:
-                    selections[key] = selector.select(key, candidates)
+                selections[key] = selector.select(key, candidates)
         return selections
 
 

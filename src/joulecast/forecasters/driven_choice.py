@@ -106,6 +106,8 @@ class Selector:
             return f"{count(int(shared.sum()), 'year')} in common, and {FEWEST_YEARS} are needed"
         if last_years[rows[target]] - last_years[rows[driver]] > LONGEST_LAG:
             return f"ends in {last_years[rows[driver]]}, over {LONGEST_LAG} years before the target"
+        if np.ptp(self._values(target)[shared]) == 0:
+            return "the target is constant in its years"
         if np.ptp(self._values(driver)[shared]) == 0:
             return "constant"
         return "" if driver in self.forecastable else "cannot be forecast"

@@ -74,7 +74,7 @@ def effects(fit: DrivenFit, forecast: Forecast, year: int) -> pd.DataFrame:
 
 def _carried(drivers: np.ndarray) -> np.ndarray:
     """A driver that ended before the target has a shorter forecast. It goes on by its last change."""
-    for year in np.flatnonzero(np.isnan(drivers).any(axis=1)):
+    for year in np.flatnonzero(np.isnan(drivers).any(axis=1)).tolist():
         line = drivers[year - 1] + (drivers[year - 1] - drivers[max(year - 2, 0)])
         drivers[year] = np.where(np.isnan(drivers[year]), line, drivers[year])
     return drivers
@@ -82,7 +82,8 @@ def _carried(drivers: np.ndarray) -> np.ndarray:
 
 def cautions(fit: DrivenFit, forecast: Forecast, given: Forecast | None) -> list[str]:
     target = fit.settings.target
-    twins, pushed = defaultdict(list), []
+    twins = defaultdict(list)
+    pushed: list[str] = []
     for key, sample in _samples(fit).items():
         for name in _twins(sample):
             twins[name].append(key.entity)
