@@ -43,14 +43,14 @@ def effects(before: StoredRun, after: StoredRun) -> list[Table]:
 
 
 def mismatches(before: StoredRun, after: StoredRun) -> Iterator[str]:
-    """Each stored metric or table whose numbers were not repeated. A later release may add more."""
-    for key, value in before.metrics.items():
-        if not _equal(value, after.metrics.get(key)):
-            yield key
-    for name in before.table_names():
-        old, new = before.table(name), after.table(name)
-        if old is not None and name != "iamc" and not _repeats(old.select_dtypes("number"), new):
-            yield f"{name}.csv"
+    """Each stored table whose numbers were not repeated. A later release may add more, and timings vary."""
+    for name in sorted(before.table_names(), key=lambda name: name not in FOLLOWED):
+        if (old := before.table(name)) is not None:
+            numbers = old[[column for column in old.select_dtypes("number") if "seconds" not in column]]
+            if not _repeats(numbers, after.table(name)):
+                yield f"{name}.csv"
+    if not all(_equal(value, after.metrics.get(key)) for key, value in before.metrics.items()):
+        yield "metrics.json"
 
 
 def _repeats(old: pd.DataFrame, new: pd.DataFrame | None) -> bool:

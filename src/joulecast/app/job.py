@@ -53,8 +53,10 @@ class Job:
 
     @cached_property
     def key(self) -> str:
-        """The same for jobs with the same settings, data, code and libraries."""
-        return digest([self.params | {"variant": ""}, self.fingerprint])
+        """The same for jobs with the same settings, data, code and libraries, wherever the files lie."""
+        data = {key: value for key, value in self.config.get("data", {}).items() if key != "files"}
+        code = [versions(), [plugin.digest for plugin in self.plugins]]
+        return digest([self.experiment, self.config | {"data": data}, self.fingerprint, code])
 
     def compute(self) -> Result:
         return replace(run_study(self.study, self.dataset), config=self.config, command=self.command)
@@ -103,10 +105,10 @@ def now() -> int:
     return time.time_ns() // 1_000_000
 
 
-def formats_named(written: str | None, default: Sequence[str] = FORMATS) -> tuple[str, ...]:
-    names = {None: default, "all": FORMATS, "none": ()}.get(written)
-    if names is None:
-        names = [name.strip() for name in str(written).split(",")]
+def formats_named(written: str | None) -> tuple[str, ...]:
+    if written is None or written == "all":
+        return FORMATS
+    names = [] if written == "none" else [name.strip() for name in written.split(",")]
     for name in names:
         if name not in FORMATS:
             raise unknown("format", name, ["all", "none", *FORMATS])
@@ -120,7 +122,9 @@ def _defined(value: float | None) -> float:
 def _scoring(result: Result) -> dict[str, str]:
     """What the metrics were measured on, so that unlike runs are never ranked together."""
     if "backtest" not in result.tables or result.tables["backtest"].frame.empty:
-        return {"cases": digest(result.config.get("contest"))}
+        return {
+            "cases": digest([result.config.get(key) for key in ("contest", "target", "split", "horizon")])
+        }
     scored = result.tables["backtest"].frame.sort_values(CASE)
     series = scored["series"].unique()
     what = series[0] if len(series) == 1 else words.count(len(series), "series", "series")

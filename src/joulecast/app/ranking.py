@@ -115,7 +115,7 @@ class _League:
         rank = self.scores[self.metric].rank(method="min", ascending=self.metric not in HIGHER_IS_BETTER)
         named = {key: [runs[0].params.get(key, "") for runs in self.setups] for key in keys}
         lead = pd.DataFrame({"rank": rank.astype("Int64"), **named, "seeds": list(map(len, self.setups))})
-        return lead.join(self.scores, rsuffix="_metric")
+        return pd.concat([lead, self.scores], axis=1)
 
     def ranked(self, keys: Sequence[str], top: int, apart: str) -> Table:
         frame = self.frame(keys).assign(run=[runs[0].run_id[:8] for runs in self.setups])
@@ -129,15 +129,23 @@ class _League:
                 "These runs forecast differently built series, such as different indices, so their errors do "
                 "not compare. Skill does: it is the share by which a run's MASE is below naive's."
             )
+        if any(runs[0].params.get("score_with") == "observed_drivers" for runs in self.setups):
+            notes.append(
+                "With score_with=observed_drivers, the errors of a model that uses drivers are conditional "
+                "on their observed values, and flatter it against a true forecast."
+            )
         if len(frame) > top:
             notes.append(f"{len(frame) - top:,} more are not shown: see the exported table, or use --top.")
         runs = words.count(int(frame["seeds"].sum()), "run")
-        caption = f"{apart}{runs} ranked by {self.metric}, on {self.scored}"
+        order = (
+            f"ranked by {self.metric}" if frame["rank"].notna().any() else f"with no {self.metric} to rank by"
+        )
+        caption = f"{apart}{runs} {order}, on {self.scored}"
         return Table(frame[["rank", *keys, *pooled, *others, "run"]].head(top), caption, UNITS, tuple(notes))
 
     def effects(self) -> Table | None:
         """With one factor the ranking says it all."""
-        if len(self.factors) < 2:
+        if len(self.factors) < 2 or self.scores[self.metric].isna().all():
             return None
         levels = self.frame(self.factors)[self.factors].set_axis(range(len(self.factors)), axis=1)
         lines = []

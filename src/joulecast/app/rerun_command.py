@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         tables = changes.causes(before, after) + (changes.effects(before, after) if differing else [])
         show_tables([changes.shortened(table) for table in tables])
     if differing:
-        print(f"\nThe numbers differ from those of {before.label}, in {words.listing(differing, most=12)}.")
+        print(f"\nThe numbers differ from those of {before.label}, in {words.listing(differing)}.")
         return 1
     print(f"\nThe numbers match those of {before.label}.")
     return 0

@@ -81,8 +81,7 @@ class StoredRun:
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    options: dict[str, Any] = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
     try:
-        return pd.read_csv(path, dtype=dict.fromkeys(NAMES, str), encoding="utf-8-sig", **options)
+        return pd.read_csv(path, dtype=dict.fromkeys(NAMES, str), keep_default_na=False, na_values=[""])
     except pd.errors.EmptyDataError:
         return pd.DataFrame()

@@ -24,7 +24,6 @@ from joulecast.report.destination import write_file
 from joulecast.report.folder import check_destination
 from joulecast.report.names import safe_names
 
-SWEEP_FORMATS = ("figures",)  # `joulecast rerun` writes the full report of a job that is worth one
 RANKING = "ranking.csv"
 MOST_FAILURES_SHOWN = 5
 
@@ -32,7 +31,8 @@ MOST_FAILURES_SHOWN = 5
 def run(plan: Plan, hydra: Sequence[str], output: str | None, formats: str | None) -> int:
     launcher, key = Launcher(hydra), digest(sorted(job.key for job in plan.jobs))
     root = Path(output) if output else RESULTS / f"{safe_names([plan.jobs[0].experiment])[0]}-sweep-{key[:8]}"
-    workplace = Workplace(root.expanduser().absolute(), formats_named(formats, SWEEP_FORMATS))
+    # A full report takes longer than most jobs. `joulecast rerun` writes it for a job that is worth one.
+    workplace = Workplace(root.expanduser().absolute(), formats_named(formats or "none"), formats is None)
     if not workplace.notes.is_dir():
         check_destination(workplace.root)
     workplace.notes.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ import signal
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from joulecast.app.job import Job, now
@@ -26,6 +26,7 @@ class Workplace:
 
     root: Path
     formats: tuple[str, ...]
+    lead_figure: bool  # in place of `formats`, draw just the first figure
 
     @property
     def notes(self) -> Path:
@@ -39,7 +40,10 @@ class Workplace:
         self._mark(job).touch()
         try:
             result = job.compute()
-            job.save(result, self.folder(job), self.formats)
+            if self.lead_figure:
+                job.save(replace(result, charts=result.charts[:1]), self.folder(job), ["figures"])
+            else:
+                job.save(result, self.folder(job), self.formats)
             record = job.finished(result, started)
         except (Exception, SystemExit) as error:
             record = job.failed(error, started)

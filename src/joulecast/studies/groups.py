@@ -66,8 +66,8 @@ def setting_names(group: str, name: str) -> list[str]:
 
 def resolved(study: Study) -> Settings:
     """The study as a study file with its defaults written out, but for those that are empty."""
-    everything = study.model_dump(mode="json", exclude={"sweep"})
-    stated = study.model_dump(mode="json", exclude_defaults=True)
+    everything = to_jsonable_python(study.model_dump(exclude={"sweep"}), serialize_unknown=True)
+    stated = to_jsonable_python(study.model_dump(exclude_defaults=True), serialize_unknown=True)
     return _without_blanks(everything, stated) | {g: _spelt_out(g, getattr(study, g)) for g in TABLES}
 
 

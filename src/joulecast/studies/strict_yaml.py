@@ -99,6 +99,8 @@ def _refuse_split_numbers(node: yaml.Node) -> None:
     # In a list written without spaces, `[100,200]` is two numbers.
     rest = r"[0-9]" if not is_list or max(gaps, default=0) > 1 else r"0[0-9]"
     for at, (before, after) in enumerate(pairwise(parts)):
+        if not is_list and (at % 2 == 0 or parts[at + 2].value != ""):  # a stray piece is a key with no value
+            continue
         plain = all(isinstance(each, yaml.ScalarNode) and not each.style for each in (before, after))
         if plain and gaps[at] == 1 and _DECIMAL.fullmatch(before.value) and re.match(rest, after.value):
             cure = "Write numbers as 6000 or 1.5, and put a space after each comma between values."

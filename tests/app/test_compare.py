@@ -1,0 +1,125 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from joulecast.app.ranking import Ranking
+from joulecast.app.record import Record, label, short, telling_keys
+from joulecast.app.store import Store
+
+INDEXED = """\
+data: table.csv
+indicators: {energy: {better: lower}, gdp: {better: higher}}
+index: equal
+target: energy
+forecaster: drift
+driver_forecaster: drift
+policy_targets: [{name: Cap, series: energy, at_most: 221, in: 2025}]
+horizon: 2
+"""
+
+
+def record(mape, cases="same", truth="same", skill=0.0, **params):
+    params = {"experiment": "e", "data": "d.csv", "seed": "0"} | {k: str(v) for k, v in params.items()}
+    tags = {"format": "1", "job": "j", "data": "abc", "cases": cases, "truth": truth}
+    return Record("e", "name", params, tags, {"mape": mape, "rmse": 1.0, "mase": 1.0, "skill": skill})
+
+
+def tables(records):
+    return Ranking(records).tables(lambda record, name: None)
+
+
+def test_seeds_are_pooled_and_only_the_newest_of_identical_runs_counts():
+    runs = [record(mape, forecaster="a", seed=seed) for seed, mape in [(0, 1.0), (1, 3.0), (0, 99.0)]]
+    frame = Ranking([record(2.5, forecaster="b"), *runs]).export()
+    assert frame[["rank", "forecaster", "seeds", "mape"]].values.tolist() == [
+        [1, "a", 2, 2.0],
+        [2, "b", 1, 2.5],
+    ]
+    assert frame["mape_sd"][0] == pytest.approx(2**0.5)
+
+
+def test_an_effect_is_measured_on_matched_pairs():
+    cells = {("arima", "none"): 1.0, ("svr", "none"): 9.0, ("svr", "pso"): 6.0}
+    effects = tables([record(mape, forecaster=f, tuner=t) for (f, t), mape in cells.items()])[1].frame
+    assert effects.set_index("value")["effect"].to_dict() == {"arima": 0, "svr": 8, "none": 0, "pso": -3}
+
+
+def test_different_indices_are_ranked_by_skill():
+    runs = [record(1.0, truth="x", skill=0.1, index="pca"), record(9.0, truth="y", skill=0.4, index="equal")]
+    (table,) = tables(runs)
+    assert table.frame["index"].tolist() == ["equal", "pca"]
+    assert "different indices" in table.notes[0]
+
+
+@given(st.lists(st.dictionaries(st.sampled_from(["forecaster", "a.b", "seed", "z"]), st.sampled_from("12"))))
+def test_labels_tell_apart_exactly_the_runs_that_differ(runs):
+    keys = telling_keys(runs)
+    assert len({label(run, keys) for run in runs}) == len({frozenset(run.items()) for run in runs})
+
+
+@given(st.text(min_size=1))
+def test_long_values_are_cut_but_stay_distinct(ending):
+    assert short("x" * 80) != short("x" * 80 + ending)
+    assert len(short("x" * 80 + ending)) <= 60
+
+
+def test_the_leaders_are_tested_on_paired_errors_and_exported(joulecast):
+    from scipy import stats
+
+    joulecast.ok("run", "-m", "study.yaml", "forecaster=naive,drift", "horizon=1", "-o", "out")
+    errors = []
+    for name in ("drift", "naive"):
+        frame = pd.read_csv(next(Path("out").glob(f"forecaster_{name}*/backtest.csv")))
+        errors.append(
+            ((frame["forecast"] - frame["actual"]).abs() / frame["scale"]).groupby(frame["origin"]).mean()
+        )
+    out = joulecast.ok("compare", "study", "--output", "table_out.csv")
+    p_value = float(re.search(r"forecaster=naive +\S+ +(\S+) +better", out)[1])
+    assert p_value == pytest.approx(
+        stats.ttest_rel(*errors).pvalue, rel=0.01
+    )  # the same test, one step ahead
+    mapes = sorted(run.data.metrics["mape"] for run in joulecast.runs())
+    assert np.allclose(pd.read_csv("table_out.csv")["mape"], mapes)
+    assert "ranked by r2" in joulecast.ok("compare", "--metric", "r2")
+    assert "mase" in joulecast("compare", "--metric", "mass").err
+    assert "Did you mean 'study'" in joulecast("compare", "stdy").err
+
+
+def test_other_years_or_data_are_ranked_apart(joulecast):
+    assert "Group 2 of 2" in joulecast.ok("run", "-m", "study.yaml", "split=holdout,rolling")
+    Path("table.csv").write_text(Path("table.csv").read_text().replace("\n2001,", "\n2001,1"))
+    joulecast.ok("run", "study.yaml")
+    out = joulecast.ok("compare")
+    assert "Group 3 of 3" in out
+    assert "different data or years" in out
+
+
+def test_unfinished_runs_and_later_formats_are_not_ranked(joulecast):
+    store = Store()
+    store.log(record(5.0, forecaster="whole"))
+    store.client.update_run(store.log(record(1.0, forecaster="halfway")), "RUNNING")
+    store.client.set_tag(store.log(record(1.0, forecaster="future")), "joulecast.format", "99")
+    out = joulecast.ok("compare")
+    assert "1 run ranked" in out
+    assert "1 run from a later joulecast" in out
+
+
+def test_two_runs_show_revised_data_forecasts_grades_and_odds(joulecast):
+    Path("study.yaml").write_text(INDEXED)
+    joulecast.ok("run", "study.yaml", "-o", "old")
+    table = pd.read_csv("table.csv")
+    was, table.loc[23, "energy"] = table.loc[23, "energy"], 160.0
+    table.to_csv("table.csv", index=False)
+    joulecast.ok("run", "study.yaml", "-o", "new")
+    out = joulecast.ok("compare", *(run.info.run_id for run in joulecast.runs()), "-o", "changes.csv")
+    for heading in ("Data that were revised", "Forecasts that", "Grades that", "Odds that", "do not rank"):
+        assert heading in out
+    changes = pd.read_csv("changes.csv")
+    (revised,) = changes[changes["table"].str.startswith("Data")].itertuples()
+    assert (revised.year, float(revised.before), float(revised.after)) == (2023, was, 160)
+    assert "are the same" in joulecast.ok("compare", "old", "old")

@@ -1,0 +1,79 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+FORMAT_1 = Path(__file__).with_name("format_1")
+
+
+def test_a_run_repeats_after_its_files_are_gone(joulecast):
+    joulecast.ok("run", "study.yaml", "--target", "energy", "forecaster=svr", "seed=5", "-o", "first")
+    (first,) = joulecast.runs()
+    for name in ("table.csv", "study.yaml"):
+        Path(name).unlink()
+    assert "The numbers match" in joulecast.ok("rerun", first.info.run_id, "--output", "second")
+    assert Path("first/forecast.csv").read_bytes() == Path("second/forecast.csv").read_bytes()
+    assert joulecast.runs()[1].data.tags["joulecast.rerun_of"] == first.info.run_id
+    assert "1 run ranked" in joulecast.ok("compare")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "experiment=china_consumption tuner.evaluations=30",
+        "experiment=china_security forecaster=drift compare_with=[]",
+        "experiment=tuner_functions tuner.evaluations=60 contest={runs:2,functions:[f1],tuners:[woa]}",
+    ],
+)
+def test_the_shipped_kinds_of_study_repeat(joulecast, words):
+    joulecast.ok("run", *words.split(), "-o", "out")
+    assert "The numbers match" in joulecast.ok("rerun", "out", "-o", "out")
+    assert "1 run" in joulecast.ok("compare")
+
+
+def test_stored_code_is_never_run_and_a_changed_plugin_is_named(joulecast):
+    process = joulecast.start("run", "study.yaml", "--plugin", "my_models.py", "forecaster=mine", "-o", "out")
+    assert process.communicate()[1] == ""
+    status, _, err = joulecast("rerun", "out")
+    assert status == 2
+    assert "my_models.py" in err
+    assert "--plugin" in err
+    assert "numbers match" in joulecast.ok("rerun", "out", "--plugin", "my_models.py")
+    Path("my_models.py").write_text(Path("my_models.py").read_text().replace("=0.5", "=0.9"))
+    status, out, _ = joulecast("rerun", "out", "--plugin", "my_models.py")
+    assert status == 1
+    for expected in ("plugin my_models.py", "Forecasts that changed", "The numbers differ", "forecast.csv"):
+        assert expected in out
+
+
+def test_only_a_finished_run_can_be_repeated(joulecast):
+    joulecast("run", "-m", "study.yaml", "--plugin", "my_models.py", "forecaster=broken")
+    assert "no luck" in joulecast("rerun", joulecast.runs("FAILED")[0].info.run_id).err
+    assert "is a sweep" in joulecast("rerun", joulecast.runs("FAILED", sweeps=True)[0].info.run_id).err
+
+
+def test_a_later_format_is_refused(joulecast):
+    shutil.copytree(FORMAT_1 / "artifacts", "later")
+    Path("later/provenance.json").write_text('{"format": 99}')
+    assert "later joulecast" in joulecast("rerun", "later").err
+
+
+def test_a_record_in_format_1_is_still_compared_and_repeated(joulecast):
+    """The record is replayed with MLflow's own calls. Never regenerate it: add one for each new format."""
+    stored, client = json.loads((FORMAT_1 / "run.json").read_text()), joulecast.client
+    experiment = client.create_experiment("study", Path("mlruns/artifacts").absolute().as_uri())
+    run_id = client.create_run(experiment, tags=stored["tags"]).info.run_id
+    for key, value in stored["params"].items():
+        client.log_param(run_id, key, value)
+    for key, value in stored["metrics"].items():
+        client.log_metric(run_id, key, value)
+    client.log_artifacts(run_id, str(FORMAT_1 / "artifacts"))
+    client.set_terminated(run_id)
+    joulecast.ok(
+        "run", str(FORMAT_1 / "artifacts" / "config.yaml"), "data.files=table.csv", "forecaster=naive"
+    )
+    assert "The leader, " in joulecast.ok("compare")
+    assert "2 runs ranked" in joulecast.ok("compare")
+    assert "The numbers " in joulecast("rerun", run_id, "-o", "again").out  # bands may improve; drift cannot
+    assert joulecast.metrics("again")["mape"] == pytest.approx(stored["metrics"]["mape"])

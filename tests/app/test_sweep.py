@@ -1,0 +1,165 @@
+import hashlib
+import os
+import signal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from joulecast.app import job
+from joulecast.studies.loader import experiment_names
+
+PLUGIN = ("--plugin", "my_models.py")
+JOBLIB = ("hydra/launcher=joblib", "hydra.launcher.n_jobs=2")
+
+
+def planned(joulecast, *words):
+    return joulecast.ok("run", "--dry-run", *words).splitlines()[:-1]
+
+
+def test_jobs_are_grouped_named_and_ranked(joulecast):
+    out = joulecast.ok("run", "-m", "study.yaml", "forecaster=naive,drift", "seed=range(2)", "-o", "out")
+    (parent,), runs = joulecast.runs(sweeps=True), joulecast.runs()
+    assert parent.data.metrics == {}
+    assert {run.data.tags["mlflow.parentRunId"] for run in runs} == {parent.info.run_id}
+    assert {run.info.run_name for run in runs} == {
+        f"forecaster={f} seed={s}" for f in ("naive", "drift") for s in "01"
+    }
+    assert out.index("drift") < out.index("naive")
+    assert pd.read_csv("out/ranking.csv")[["forecaster", "seeds"]].values.tolist() == [
+        ["drift", 2],
+        ["naive", 2],
+    ]
+
+
+def test_a_job_has_one_figure_unless_formats_are_asked_for(joulecast):
+    from joulecast.app.cli import main
+
+    assert main(["run", "-m", "study.yaml", "-o", "out"]) == 0
+    assert len(list(Path("out").rglob("*.png"))) == 1
+    joulecast.ok("run", "-m", "study.yaml", "-o", "out", "--formats", "workbook")
+    assert len(list(Path("out").rglob("results.xlsx"))) == 1
+
+
+def test_jobs_that_cannot_differ_run_once(joulecast):
+    names = planned(joulecast, "-m", "study.yaml", "forecaster=arima,svr", "tuner=iwoa,woa,pso,gwo,bat")
+    assert len(names) == 6
+    assert sum("arima" in name for name in names) == 1
+
+
+def test_a_setting_goes_to_the_options_that_have_it(joulecast):
+    names = planned(joulecast, "-m", "study.yaml", "forecaster=drift,svr", "forecaster.kernel=linear,rbf")
+    assert names == [
+        "forecaster=drift",
+        *(f"forecaster=svr forecaster.kernel={k}" for k in ("linear", "rbf")),
+    ]
+    assert joulecast("run", "-m", "study.yaml", "forecaster=drift,naive", "forecaster.kernel=rbf").status == 2
+
+
+def test_a_study_sweeps_itself_and_the_command_line_still_wins(joulecast):
+    Path("ablation.yaml").write_text(
+        "extends: study.yaml\n"
+        "sweep:\n"
+        "  variants: {plain: {}, 核: {forecaster: svr, forecaster.kernel: rbf}}\n"
+        "  seed: range(2)\n"
+    )
+    assert planned(joulecast, "ablation.yaml") == ["plain seed=0", "plain seed=1", "核 seed=0", "核 seed=1"]
+    assert planned(joulecast, "ablation.yaml", "seed=5") == ["plain", "核"]
+    assert planned(joulecast, "ablation.yaml", "forecaster=naive") == ["seed=0", "seed=1"]
+    assert "kernel: rbf" in joulecast.ok("run", "--dry-run", "ablation.yaml", "variant=核", "seed=0")
+
+
+def test_glob_covers_a_group(joulecast):
+    names = planned(joulecast, "-m", "study.yaml", "forecaster=svr", "tuner=glob(*woa)")
+    assert names == ["tuner=iwoa", "tuner=woa"]
+
+
+@pytest.mark.parametrize("experiment", experiment_names())
+def test_every_shipped_experiment_plans(joulecast, experiment):
+    assert planned(joulecast, "-m", f"experiment={experiment}")
+
+
+def test_a_plugin_is_swept_against_ours_with_the_same_results_on_any_launcher(joulecast, monkeypatch):
+    sweep = [
+        "run",
+        "-m",
+        "study.yaml",
+        *PLUGIN,
+        "forecaster=drift,mine",
+        "tuner=random,corners",
+        "tuner.evaluations=8",
+    ]
+    launchers = {"one": (), "several": JOBLIB, "submitit": ("hydra/launcher=submitit_local",)}
+    files = {}
+    for name, launcher in launchers.items():
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{Path(f'{name}.db').absolute()}")
+        Path(f"{name}.db").write_bytes(Path("mlruns/mlflow.db").read_bytes())
+        joulecast.ok(*sweep, *launcher, "-o", name)
+        files[name] = {path.relative_to(name): path.read_bytes() for path in Path(name).glob("forecaster*/*")}
+        digests = [run.data.tags["joulecast.plugin.0"] for run in joulecast.runs()]
+        assert digests == [hashlib.sha256(Path("my_models.py").read_bytes()).hexdigest()] * 3
+    assert files["one"] == files["several"] == files["submitit"] != {}
+
+
+def test_a_failing_job_is_recorded_and_the_others_finish(joulecast):
+    sweep = ["run", "-m", "study.yaml", *PLUGIN, "forecaster=broken,drift,naive"]
+    status, out, err = joulecast(*sweep)
+    assert status == 1
+    assert "forecaster=broken: RuntimeError: no luck" in err
+    assert "2 runs ranked" in out
+    (failed,) = joulecast.runs("FAILED")
+    assert [each.path for each in joulecast.client.list_artifacts(failed.info.run_id)] == ["traceback.txt"]
+    assert "2 already done, 1 to run" in joulecast(*sweep).out
+
+
+def test_a_job_with_bad_settings_gives_status_2(joulecast):
+    status, _, err = joulecast("run", "-m", "study.yaml", "split=holdout", "split.last_year=1990,2015")
+    assert (status, len(joulecast.runs()), len(joulecast.runs("FAILED"))) == (2, 1, 1)
+    assert "split.last_year=1990" in err
+
+
+@pytest.mark.parametrize("launcher", [JOBLIB, ("hydra/launcher=submitit_local",)])
+def test_a_worker_that_dies_fails_only_its_own_job(joulecast, launcher):
+    status, _, err = joulecast("run", "-m", "study.yaml", *PLUGIN, "forecaster=fatal,drift,naive", *launcher)
+    assert status == 1
+    assert "forecaster=fatal" in err
+    assert {run.data.params["forecaster"] for run in joulecast.runs()} == {"drift", "naive"}
+
+
+def test_only_what_is_missing_runs_again(joulecast, monkeypatch):
+    def newly_run(*words):
+        before = len(joulecast.runs())
+        joulecast.ok("run", "-m", "study.yaml", *words)
+        return len(joulecast.runs()) - before
+
+    assert [newly_run("seed=0,1"), newly_run("seed=0,1"), newly_run("seed=0,1,2")] == [2, 0, 1]
+    assert "3 runs ranked" in joulecast.ok("compare", joulecast.runs(sweeps=True)[-1].info.run_id)
+    assert newly_run("horizon=3") == 1
+    Path("table.csv").write_text(Path("table.csv").read_text() + "2024,220,400\n")
+    assert newly_run() == 1
+    assert newly_run(*PLUGIN) == 1
+    upgraded = job.versions() | {"numpy": "99"}
+    monkeypatch.setattr(job, "versions", lambda: upgraded)
+    assert [newly_run(), newly_run()] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("stop", "status", "launcher"),
+    [(signal.SIGINT, 130, JOBLIB), (signal.SIGTERM, 143, ()), (signal.SIGKILL, -9, JOBLIB)],
+)
+def test_a_stopped_sweep_resumes(joulecast, stop, status, launcher):
+    sweep = ["run", "-m", "study.yaml", *PLUGIN, "forecaster=drift,naive,stuck", *launcher]
+    Path("hold").touch()
+    process = joulecast.start(*sweep)
+    joulecast.wait_until(lambda: Path("worker").exists() and joulecast.finished_so_far() == 2)
+    (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # a terminal signals the whole group
+    _, err = process.communicate(timeout=120)  # the pipes close only when the workers have gone too
+    assert process.returncode == status
+    if stop != signal.SIGKILL:
+        assert err == "joulecast: Stopped. 2 of 3 jobs are done; the same command runs the rest.\n"
+        assert len(joulecast.runs("KILLED", sweeps=True)) == 1
+    assert "2 runs ranked" in joulecast.ok("compare")
+    Path("hold").unlink()
+    resumed = joulecast.start(*sweep[: len(sweep) - len(launcher)])
+    assert "2 already done, 1 to run" in resumed.communicate()[0]
+    assert (len(joulecast.runs()), len(joulecast.runs(sweeps=True))) == (3, 1)
