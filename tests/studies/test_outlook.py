@@ -150,3 +150,12 @@ def test_a_target_that_starts_long_after_its_driver_is_backtested_on_its_own_yea
     late = np.where(np.arange(30) < 21, np.nan, SERIES["energy"])
     report = run(long(energy=late, gdp=SERIES["gdp"]), target="energy", split="rolling")
     assert report["backtest"]["origin"].unique().tolist() == [2016, 2017, 2018]
+
+
+def test_without_a_target_the_headline_is_the_index_and_the_parts_still_add_up(run):
+    index = {"index": "equal", "indicators": {"coal": "lower", "gdp": "higher"}}
+    alone, with_parts = run(**index), run(**index, parts={"energy": ["coal", "oil", "gas"]})
+    assert with_parts.metrics["mase"] == alone.metrics["mase"]
+    table = with_parts["forecast"].pivot(index="year", columns="series", values="forecast")
+    np.testing.assert_allclose(table["coal"] + table["oil"] + table["gas"], table["energy"])
+    assert table["index"].notna().all()

@@ -28,20 +28,15 @@ def run_index(study: Study, dataset: Dataset) -> Result:
     period = _reference_years(study)
     view = View(build_index(panel, study.indicators, study.index, period))
     ahead, here = outlook(study, view, panel, period), standing(view)
-    if follows_a_forecast(study):
+    if study.target:
         ahead = _set_apart(ahead)
     # Its tables and cautions come before the forecast's; the fan comes before its charts.
     result = Result(answer=leaders(view), tables=here.tables, cautions=here.cautions, method=here.method)
     return result.then(ahead).then(here).then(reasons(view)).then(doubts(view, study.seed))
 
 
-def follows_a_forecast(study: Study) -> bool:
-    """Whether the study forecasts its series too, ahead of the index."""
-    return bool(study.target or study.policy_targets or study.parts)
-
-
 def _set_apart(result: Result) -> Result:
-    """Under names of its own, since the forecast of the series takes the plain ones."""
+    """Under names of its own, since the forecast of the target takes the plain ones."""
 
     def marked(name: str) -> str:
         return name if name.startswith((INDEX, "grade")) else f"{INDEX}_{name}"
