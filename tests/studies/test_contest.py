@@ -44,6 +44,7 @@ def test_the_metrics_are_the_challengers_and_count_every_search(contest):
 def test_the_answer_stands_beside_the_untuned_model_and_drift(contest):
     assert "given observed drivers" in contest.answer[0]
     assert "untuned" in contest.answer[0]
+    assert "makes no clear difference" in contest.answer[0]  # three runs cannot show one
     assert "5.51% for drift" in contest.answer[0]
     assert line(contest, "standings", "iwoa")["validation"] < line(contest, "standings", "none")["validation"]
 
@@ -75,7 +76,9 @@ def test_a_users_model_is_tuned_on_its_own_past(monkeypatch):
 
     monkeypatch.setitem(FORECASTERS, "stepping", None)
     register_forecaster("stepping", stepping, ranges={"pace": [0, 2]})
-    result = run(forecaster="stepping", **{"contest.tuners": ["iwoa"], "contest.workers": 2})
+    result = run(
+        forecaster="stepping", **{"contest.tuners": ["iwoa"], "contest.workers": 2, "contest.runs": 5}
+    )
     assert result.answer[0].startswith("Tuning stepping with iwoa helps")
     assert np.isnan(line(result, "standings", "none")["validation"])
 

@@ -16,7 +16,7 @@ from joulecast.studies.contest_scores import Scores
 from joulecast.studies.contest_trial import Trial
 
 VALIDATION, TEST = "validation", "test"
-SMALL_CHANGE = 0.05  # of the untuned test error
+SMALL_CHANGE = 0.05  # of the untuned test error: less than this is no difference, however sure
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +74,13 @@ class Payoff:
     def _worth(self) -> str:
         challenger = self.scores.lineup.challenger
         tuned, untuned = self._means.loc[[challenger, UNTUNED], self.measure]
-        if not abs(tuned - untuned) > SMALL_CHANGE * untuned:
-            verdict = "makes no real difference"
+        test = self.scores.record(TEST).loc[UNTUNED]
+        if test["better"] and tuned < (1 - SMALL_CHANGE) * untuned:
+            verdict = "helps"
+        elif test["worse"] and tuned > (1 + SMALL_CHANGE) * untuned:
+            verdict = "does harm"
         else:
-            verdict = "helps" if tuned < untuned else "does harm"
+            verdict = "makes no clear difference"
         beside = {"untuned": untuned} | {f"for {name}": error for name, error in self._baselines.items()}
         return (
             f"Tuning {self._name} with {challenger} {verdict}: its mean test error ({self._test_words}) is "
