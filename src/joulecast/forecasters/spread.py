@@ -31,6 +31,7 @@ CHANCE_REVERSION = 0.05  # so much of it is put down to chance
 SKEW = 2.0  # the tilt upwards of a series that cannot be negative, for each unit of relative scale
 SETBACKS = 0.2  # the tilt downwards of a calm one, whose surprises are mostly slumps
 BIAS = 0.2  # the tilt towards the side on which past errors fell
+SIGNED_WIDTH = 1.12  # for a balance such as net imports, whose level hides how its errors grow
 LARGEST_ERROR = 0.5  # counted in a year, as a share of the level
 
 
@@ -58,7 +59,7 @@ def spread(history: Panel, point: np.ndarray, errors: np.ndarray) -> Spread:
     # Limited by the scale, so that a model that has never been wrong keeps bands of no width.
     scale = np.hypot(scale, np.minimum(MOVE_DOUBT * np.abs(move), 1.5 * scale))
     size_ahead = np.maximum(past.size + move, 0.3 * past.size)
-    scale *= np.where(past.floored, ratio(size_ahead, past.size), 1.0) ** FUTURE_POWER
+    scale *= np.where(past.floored, ratio(size_ahead, past.size) ** FUTURE_POWER, SIGNED_WIDTH)
     relative = ratio(scale, scale + size_ahead).clip(max=0.4)
     tilt = BIAS * bias + past.floored * (SKEW * relative - SETBACKS)
     return Spread(scale[..., None] * np.exp(tilt[..., None] * [-1, 1]))
