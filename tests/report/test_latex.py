@@ -25,7 +25,14 @@ def test_a_long_table_states_its_cut_and_minus_is_a_minus():
 def test_pdflatex_compiles_every_table_within_the_page(tmp_path):
     keyboard = pd.DataFrame({"sign": [chr(code) for code in range(33, 127) if not chr(code).isalnum()]})
     wide = pd.DataFrame({f"column {place}": [1.5] for place in range(30)})
-    more = Result(tables={"signs": Table(keyboard, "".join(keyboard["sign"])), "wide": Table(wide, "Wide")})
+    wordy = Table(pd.DataFrame({"model": ["Some words on what was done. " * 9] * 60}), "Wordy")
+    more = Result(
+        tables={
+            "signs": Table(keyboard, "".join(keyboard["sign"])),
+            "wide": Table(wide, "Wide"),
+            "wordy": wordy,
+        }
+    )
     folder = save(result().then(more), tmp_path, ["latex"]) / "latex"
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all-tables.tex"]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")

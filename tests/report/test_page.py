@@ -17,7 +17,8 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return save(result(drawn=True), tmp_path_factory.mktemp("results"))
+    wide = Table(pd.DataFrame({f"measure_{place}": [123456.0] for place in range(16)}), "Wide")
+    return save(result(drawn=True).then(Result(tables={"wide": wide})), tmp_path_factory.mktemp("results"))
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,7 @@ def test_each_sheet_reads_back_as_its_table(engine, monkeypatch):
     monkeypatch.setattr(sheet_rows, "BATCH", 9)
     made = result([*AWKWARD[:5], AWKWARD[6]])
     sheets = pd.read_excel(io.BytesIO(workbook(made)), sheet_name=None, engine=engine)
-    assert list(sheets) == ["Summary", "forecast", "targets", "accuracy", "observed", "empty"]
+    assert list(sheets) == ["About", "forecast", "targets", "accuracy", "observed", "empty"]
     for table, sheet in zip(made.tables.values(), list(sheets.values())[1:], strict=True):
         pd.testing.assert_frame_equal(sheet, table.frame, check_exact=True, check_dtype=len(sheet) > 0)
 
@@ -43,7 +43,7 @@ def test_names_stay_text_and_numbers_are_formatted():
 
 
 def test_units_and_notes_are_in_the_summary_and_beside_the_table():
-    summary = [cell.value for cell in opened(result())["Summary"]["B"]]
+    summary = [cell.value for cell in opened(result())["About"]["B"]]
     assert {"Demand reaches 114.3 Mtce in 2030.", "Units. mape: %", "Out of sample."} <= set(summary)
     with zipfile.ZipFile(io.BytesIO(workbook(result()))) as parts:
         assert b"Units. mape: %" in parts.read("xl/drawings/drawing3.xml")
@@ -53,9 +53,7 @@ def test_a_table_past_excels_limit_is_cut_and_says_so(monkeypatch):
     monkeypatch.setattr(module, "MOST_ROWS", 10)
     book = opened(result())
     assert book["forecast"].max_row == 11
-    assert "The first 10 of 56 rows. All are in the CSV file." in [
-        cell.value for cell in book["Summary"]["B"]
-    ]
+    assert "The first 10 of 56 rows. All are in the CSV file." in [cell.value for cell in book["About"]["B"]]
 
 
 @settings(max_examples=25)

@@ -77,9 +77,9 @@ def decimals(column: pd.Series, unit: str = "") -> int | None:
         return 0
     largest, smallest = math.floor(math.log10(sizes.max())), math.floor(math.log10(sizes.min()))
     digits = 3 if largest < 0 or (unit == "%" and largest < 2) else 4  # of the largest
-    usual = max(digits - 1 - largest, 0)
+    usual = digits - 1 - largest
     needed = 1 - smallest  # two digits of the smallest
-    return max(usual, needed) if -4 < largest < 12 and needed <= usual + 1 else None
+    return max(usual, needed, 0) if -4 < largest < 12 and needed <= max(usual + 1, 0) else None
 
 
 def number_texts(column: pd.Series, unit: str = "") -> list[str]:

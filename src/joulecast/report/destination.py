@@ -131,6 +131,8 @@ def _explained(path: Path) -> Iterator[None]:
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             cause = "the disk is full. Free some space"
+        elif isinstance(error, PermissionError):
+            cause = "it is read-only, or one of its files is open in another program. Close that"
         else:
-            cause = f"{error.strerror or error}. Close any of its files that are open"
+            cause = f"{error.strerror or error}. Try again"
         raise InputError(f"Nothing was saved in '{path}': {cause}, or save elsewhere.") from error

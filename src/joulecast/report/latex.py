@@ -1,12 +1,14 @@
 """Tables for a LaTeX manuscript, and a document that shows them all."""
 
+import math
 import re
 from collections.abc import Mapping
+from itertools import accumulate
 
 from joulecast.core.result import Table
 from joulecast.report.cells import Cells, cells
 
-MOST_ROWS = 45  # what one page holds
+MOST_LINES = 45  # what one page holds
 LONG_TEXT = 45  # characters; a column with more is set as paragraphs
 
 _GREEK = (
@@ -61,7 +63,7 @@ def latex_files(tables: Mapping[str, Table]) -> dict[str, str]:
 
 def latex_table(table: Table, name: str, rest: str = "") -> str:
     """Only the first rows of a long table, if the file `rest` has the others."""
-    shown = cells(table, MOST_ROWS if rest else None, rest)
+    shown = cells(table, _rows_on_a_page(table) if rest else None, rest)
     caption = f"{shown.caption} ({shown.context})" if shown.context else shown.caption
     notes = escaped(" ".join(shown.notes[:10]))
     lines = [
@@ -98,6 +100,12 @@ def _letters(text: str) -> str:
             rf"\orcode{{{character}}}{{{ord(character):04X}}}"
         )
     return "" if text.isascii() else _LETTERS % {kind: "\n".join(lines) for kind, lines in codes.items()}
+
+
+def _rows_on_a_page(table: Table) -> int:
+    longest = (max(map(len, row), default=1) for row in cells(table, MOST_LINES).rows)
+    lines = accumulate(max(math.ceil(length / LONG_TEXT), 1) for length in longest)
+    return max(sum(total <= MOST_LINES for total in lines), 1)
 
 
 def _cell(text: str, numeric: bool) -> str:

@@ -15,7 +15,7 @@ from joulecast.report.names import safe_names
 from joulecast.report.sheet_rows import Rows, with_rows
 
 MOST_ROWS = 1_048_575  # Excel's limit, less the headings
-SUMMARY = "Summary"
+SUMMARY = "About"
 TEXT_WIDTH = 110  # characters
 Styles = Callable[..., Any]  # settings -> the workbook's one format that has them
 
@@ -58,6 +58,7 @@ def _write_summary(sheet: Any, result: Result, tables: dict[str, Table], style: 
             sheet.write_string(row, 0, heading)
         for place, text in enumerate(texts):
             sheet.write_string(row + place, 1, text)
+            sheet.set_row(row + place, 15 * (cell_len(text) // (TEXT_WIDTH - 10) + 1) + 2)
         row += len(texts) + 1 if texts or link else 0
 
     section("Answer", result.answer)
@@ -91,14 +92,17 @@ def _prepare_sheet(sheet: Any, table: Table, style: Styles) -> list[Any]:
             else "General"
         )
         formats.append(style(num_format=pattern))
-        longest = 9 if numeric else max((cell_len(str(value)) for value in column.iloc[:200]), default=0)
-        sheet.set_column(place, place, min(max(longest, cell_len(str(name)) + 2) + 3, 60), formats[-1])
-        sheet.write_string(0, place, printable(name), style(bold=True, bottom=1, bg_color="#e8f1f7"))
+        longest = 10 if numeric else max((cell_len(str(value)) for value in column.iloc[:200]), default=0)
+        sheet.set_column(place, place, min(max(longest, cell_len(str(name)) + 3) + 3, 60), formats[-1])
+        side = {"align": "right", "indent": 2} if numeric else {}  # clear of the filter's button
+        sheet.write_string(0, place, printable(name), style(bold=True, bottom=1, bg_color="#e8f1f7", **side))
     length, width = table.frame.shape
     if width:
         sheet.autofilter(0, 0, min(length, MOST_ROWS), width - 1)
     sheet.freeze_panes(1, 0)
     sheet.repeat_rows(0)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
     # In a box, not in cells, so that sorting, pivot tables and pandas find only the table.
     about = _about(table)[:20]
     height = 20 * sum(cell_len(line) // 55 + 1 for line in about) + 20
@@ -108,7 +112,10 @@ def _prepare_sheet(sheet: Any, table: Table, style: Styles) -> list[Any]:
 
 
 def _pattern(column: pd.Series, unit: str) -> str:
-    places, largest = decimals(column, unit), column.astype(float).abs().max()
+    sizes = column.astype(float).abs()
+    places, largest = decimals(column, unit), sizes.max()
+    if places is None and largest < 1e7 and sizes[sizes > 0].min() >= 0.01:
+        return "#,##0.0##"
     if places is None or largest >= 1e9:  # General narrows to fit the column
         return "General"
     if places == 0:

@@ -51,7 +51,9 @@ def amount_axis(axes: Axes, along: str, values: ArrayLike, log: bool = False, ze
         spread = high - low if high - low > 1e-9 * abs(high) else abs(high) or 1
         bottom = 0 if 0 <= low < 0.2 * high else low - 0.05 * spread
         axes.set(**{f"{along}lim": (bottom, high + 0.05 * spread)})
-        axis.set_major_locator(MaxNLocator(8 if along == "y" else 5, steps=[1, 2, 5, 10], min_n_ticks=3))
+        whole = bool((shown == shown.round()).all())
+        most = 8 if along == "y" else 5
+        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=3))
         axis.set_major_formatter(Amounts())
     axis.grid(True)
 
