@@ -34,7 +34,7 @@ WORLD = [
 FUELS = ["gas_consumption_ej", "coal_consumption_ej", "hydro_consumption_ej"]
 PRODUCTION = ["oil_production_mt", "gas_production_ej"]
 ORIGINS = (2004, 2009, 2014, 2019)
-UNSEEN = ("Production", "Population", "Tourism", "Twenty years ahead")  # the defaults were chosen on the rest
+UNSEEN = ("Production", "Tourism", "Twenty years ahead")  # the defaults were chosen on the rest
 
 
 @dataclass(frozen=True)

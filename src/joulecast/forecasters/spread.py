@@ -57,7 +57,7 @@ def spread(history: Panel, point: np.ndarray, errors: np.ndarray) -> Spread:
     steps = np.arange(1, point.shape[1] + 1)
     scale = WIDTH * yearly * _growth(len(steps)) / steps ** _reversion(errors, names)
     # Limited by the scale, so that a model that has never been wrong keeps bands of no width.
-    scale = np.hypot(scale, np.minimum(MOVE_DOUBT * np.abs(move), 1.5 * scale))
+    scale = np.hypot(scale, np.minimum(MOVE_DOUBT * np.abs(move), (1 + steps) * scale))
     size_ahead = np.maximum(past.size + move, 0.3 * past.size)
     scale *= np.where(past.floored, ratio(size_ahead, past.size) ** FUTURE_POWER, SIGNED_WIDTH)
     relative = ratio(scale, scale + size_ahead).clip(max=0.4)
