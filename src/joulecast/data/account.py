@@ -48,7 +48,14 @@ def _series(table: pd.DataFrame, most: int) -> list[str]:
         high=("value", "max"),
     )
     rows = [["name", "unit", "years", "entities", "gaps", "values"]] + [
-        [name, f.unit, span(f.first, f.last), f"{f.entities:,}", f"{gaps[name]:,}", f"{number(f.low)} to {number(f.high)}"]
+        [
+            name,
+            f.unit,
+            span(f.first, f.last),
+            f"{f.entities:,}",
+            f"{gaps[name]:,}",
+            f"{number(f.low)} to {number(f.high)}",
+        ]
         for name, f in zip(facts.index[:most], facts.itertuples(), strict=False)
     ]
     return [*_aligned(rows), *_more(len(facts) - most)]
@@ -78,7 +85,9 @@ def _aligned(rows: list[list[str]]) -> Iterable[str]:
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     widths = [min(max(map(cell_len, column)), _WIDEST_NAME) for column in columns]
     for row in zip(*columns, strict=True):
-        yield "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        yield "  ".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
 
 
 def _cut(lines: list[str], most: int) -> list[str]:

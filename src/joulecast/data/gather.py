@@ -46,7 +46,7 @@ def gather(spec: DataSpec, formulas: Mapping[str, Formula], sources: Sequence[So
         chosen = chosen.where("series", short_names.values())
     table = chosen.during(spec.years).table() if len(chosen.lines) else pd.DataFrame()
     if not len(table):
-        if 0 < len(chosen.lines) and not chosen.cells["line"].isin(chosen.lines.index).any():
+        if len(chosen.lines) > 0 and not chosen.cells["line"].isin(chosen.lines.index).any():
             keys = map(Key, chosen.lines["entity"], chosen.lines["series"])
             raise InputError(f"The data have no values for {listing(keys, most=3)}. Choose another series.")
         years = everything.cells["year"]

@@ -34,9 +34,13 @@ def _with_common_names(parts: list[Observations], same_entity: Sequence[Sequence
         for name in part.names("entity")
     ]
     names = list(dict.fromkeys(labels[0] for labels in labelled))
-    declared = [[*group, *(m[0] for label in group if len(m := matches(label, names)) == 1)] for group in same_entity]
+    declared = [
+        [*group, *(m[0] for label in group if len(m := matches(label, names)) == 1)] for group in same_entity
+    ]
     common = _first_labels([*declared, *sorted(labelled, key=lambda labels: len(labels) == 1)])
-    new_names = {label: common[fold(label)] for label in (*names, *(label for group in same_entity for label in group))}
+    new_names = {
+        label: common[fold(label)] for label in (*names, *(label for group in same_entity for label in group))
+    }
     return [part.with_entities_renamed(new_names) for part in parts]
 
 

@@ -61,7 +61,9 @@ def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered)
     panel, derived_notes = with_derived(panel, formulas, rules)
     _check_ranges(panel)
     notes = [f"Read {gathered.origin}: {contents(table)}.", *gathered.notes, *gap_notes, *derived_notes]
-    return Dataset(panel, formulas, (*notes, *_zeros_note(panel), *_totals_note(panel), *_ends_note(panel)), table)
+    return Dataset(
+        panel, formulas, (*notes, *_zeros_note(panel), *_totals_note(panel), *_ends_note(panel)), table
+    )
 
 
 def contents(table: pd.DataFrame) -> str:
@@ -122,9 +124,14 @@ def _ends_note(panel: Panel) -> list[str]:
     said = []
     for end in ends:
         keys = [panel.keys[row] for row in np.flatnonzero(panel.last_years == end)]
-        names = [key.series if len(panel.entities) == 1 else key.entity if len(panel.series_names) == 1 else key for key in keys]
-        said.append(f"{end} for {listing(names, most=3) if len(names) <= 3 or end != ends[0] else f'{len(names):,} series'}")
+        names = [
+            key.series if len(panel.entities) == 1 else key.entity if len(panel.series_names) == 1 else key
+            for key in keys
+        ]
+        said.append(
+            f"{end} for {listing(names, most=3) if len(names) <= 3 or end != ends[0] else f'{len(names):,} series'}"
+        )
     more = f"; earlier for {(panel.last_years < ends[3]).sum():,} more" if len(ends) > 4 else ""
-    return [f"Series end in different years, and each forecast starts from its own: {'; '.join(said[:4])}{more}."]
-
-
+    return [
+        f"Series end in different years, and each forecast starts from its own: {'; '.join(said[:4])}{more}."
+    ]

@@ -61,7 +61,9 @@ def starter_study(spec: DataSpec, dataset: Dataset, destination: Path) -> str:
         study=_comment(destination.name),
         files=_yaml([_relative(file.path, destination.parent) for file in spec.files]),
         settings="\n".join(f"  {line}" for line in _settings(spec, dataset)),
-        series="\n".join(_series_line(short, name, dataset.panel.unit(name)) for short, name in names.items()),
+        series="\n".join(
+            _series_line(short, name, dataset.panel.unit(name)) for short, name in names.items()
+        ),
         example=f"{shorts[0]} / {shorts[1] if len(shorts) > 1 else 1000}",
         first=shorts[0],
         indicators="\n".join(f"#   {short}: {{better: }}" for short in shorts[:_MOST_INDICATORS]),
@@ -93,7 +95,9 @@ def _forms(name: str) -> list[str]:
     fitting = max((n for n in range(1, len(main) + 1) if len("_".join(main[:n])) <= _LONGEST_NAME), default=1)
     choices = [main[:fitting], *(whole[:n] for n in range(fitting + 1, len(whole) + 1))]
     forms = ["_".join(words) or "series" for words in choices]
-    return [f"{form}_value" if form in _TAKEN else form if form.isidentifier() else f"x{form}" for form in forms]
+    return [
+        f"{form}_value" if form in _TAKEN else form if form.isidentifier() else f"x{form}" for form in forms
+    ]
 
 
 def _words(name: str) -> list[str]:
@@ -110,7 +114,9 @@ def _settings(spec: DataSpec, dataset: Dataset) -> list[str]:
     if entities == (NO_ENTITY,):
         lines.append("# entity: China  # whose figures these are")
     elif len(entities) > 1 and not spec.entities:
-        lines.append(f"# entities: {_yaml(entities[:1])}  # all, if left out: {_comment(listing(entities, most=4))}")
+        lines.append(
+            f"# entities: {_yaml(entities[:1])}  # all, if left out: {_comment(listing(entities, most=4))}"
+        )
     first = spec.years.first or dataset.table["year"].min()
     if spec.years.last:
         return [*lines, f"years: {{from: {first}, to: {spec.years.last}}}"]

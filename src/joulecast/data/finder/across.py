@@ -20,7 +20,7 @@ from joulecast.data.finder.periods import (
     periods,
 )
 from joulecast.data.finder.titles import is_remark
-from joulecast.data.finder.values import Values, is_missing, is_number, is_word, read_values
+from joulecast.data.finder.values import Values, is_mistyped_number, is_number, is_word, read_values
 from joulecast.data.finder.vocabulary import Role, role_of
 from joulecast.data.spec import Reading
 
@@ -45,13 +45,13 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
     beside = [c for c in range(len(headers)) if c < columns[0] or role_of(headers[c]) in _NAMING]
     others = sorted(set(range(len(headers))) - {*beside, *columns})
     others = [c for c in others if any(map(is_number, grid.cells[start:stop, c][:200]))]
-    for column in others:
-        if is_mistyped_year(headers[column]) or (not headers[column] and column < columns[-1]):
+    for column in [*others, *beside[1:]]:
+        if is_mistyped_year(headers[column]) or (not headers[column] and columns[0] < column < columns[-1]):
             raise grid.fault(
                 header, column, f"'{headers[column]}' is not a year. Write the year of this column."
             )
 
-    values = read_values(grid.cells[start:stop, columns], grid, reading)
+    values = read_values(grid.block(rows, columns), grid, reading)
     labels = _label_columns(grid, header, rows, beside)
     used, is_heading = _classify_rows(grid.cells[start:stop], columns, values, labels)
     if not used.any():
@@ -60,7 +60,7 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
     end = int(rows[used][-1]) + 1
     is_heading &= rows < end
     inner = [label[used] for label in labels]
-    corner = labels[0].header if len(labels) == 1 and labels[0].role is Role.UNKNOWN else ""
+    is_title = len(labels) == 1 and labels[0].role is Role.UNKNOWN and not reading.entity_column
     ignored = rows[~used & ~is_heading & ((rows < end) | (stop == len(grid.cells)))]
     return Layout(
         grid=grid,
@@ -72,7 +72,7 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
         used=used,
         row_labels=[
             *(label[used] for label in _headings(labels, is_heading)),
-            *_indent_parents(grid.cells[rows[used]][:, beside]),
+            *(_indent_parents(grid.cells[rows[used], beside[-1]]) if beside else ()),
             *unmerged(inner[:-1]),
             *inner[-1:],
         ],
@@ -84,7 +84,7 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
             *skipped_rows(grid, ignored, "notes, without numbers"),
             *skipped_columns(grid, others, headers, "not a year's values"),
         ],
-        corner=corner,
+        corner=labels[0].header if is_title else "",
         more_below=stop < len(grid.cells),
     )
 
@@ -172,8 +172,7 @@ def _classify_rows(
     worded = np.zeros(len(cells), bool)
     for at in values.problems:
         row, column = divmod(at, len(columns))
-        mistyped = sum(map(str.isdigit, written := text(cells[row, columns[column]]))) > len(written) / 3
-        (used if mistyped and not period(written).part else worded)[row] = True
+        (used if is_mistyped_number(cells[row, columns[column]]) else worded)[row] = True
     texts = np.array([label.texts for label in labels], object).reshape(len(labels), len(cells)).T
     label_count = (texts != "").sum(axis=1)
     for row in np.flatnonzero((numbers <= 1) & (label_count == 1) & used):
@@ -207,12 +206,11 @@ def _headings(labels: list[Label], is_heading: np.ndarray) -> list[Label]:
 
 def _indent_parents(cells: np.ndarray) -> list[Label]:
     """For each row, the nearest row above it that is indented less: `Industry` for `  of which coal`."""
-    written = [str(cell) for cell in cells[:, -1]] if cells.size else []
-    if not any(name[:1].isspace() for name in written):
+    if not any(str(cell)[:1].isspace() for cell in set(cells)):
         return []
     parents: list[str] = []
     open_rows: list[tuple[int, str]] = []
-    for name in written:
+    for name in map(str, cells):
         indent = len(name) - len(name.lstrip())
         open_rows = [(depth, parent) for depth, parent in open_rows if depth < indent]
         parents.append(open_rows[-1][1] if open_rows else "")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +13,9 @@ from joulecast.data.finder.labels import HEADINGS, Label, combine, last_marked, 
 from joulecast.data.finder.layout import Layout, refuse_overlong_rows, skipped_columns, skipped_rows
 from joulecast.data.finder.periods import QUARTER, Periods, is_mistyped_year, part_of_year, periods
 from joulecast.data.finder.titles import is_remark
-from joulecast.data.finder.values import is_missing, is_number, is_word, read_values
+from joulecast.data.finder.values import is_missing, is_mistyped_number, is_number, is_word, read_values
 from joulecast.data.finder.vocabulary import Role, role_of
+from joulecast.data.names import fold
 from joulecast.data.spec import Reading
 
 _NAMING = (Role.ENTITY, Role.SERIES, Role.DIMENSION)
@@ -54,7 +56,7 @@ def lay_out_down(grid: Grid, first: int, year_column: int, reading: Reading) -> 
         end=end,
         rows=rows,
         columns=np.array(columns),
-        values=read_values(grid.cells[np.ix_(rows, columns)], grid, reading),
+        values=read_values(grid.block(rows, np.array(columns)), grid, reading),
         used=np.ones(len(rows), bool),
         row_labels=[label for label in labels if label not in remarks],
         column_labels=headers.labels(grid, columns),
@@ -88,51 +90,45 @@ def _classify_columns(
 ) -> tuple[list[int], list[int], list[int]]:
     """The columns of values, those of labels, and those of neither."""
     roles = [role_of(name) for name in headers.names]
-    is_long = Role.VALUE in roles and Role.SERIES in roles
+    has_value = Role.VALUE in roles
+    is_long = has_value and Role.SERIES in roles
     shown = grid.cells[sample(dated, 40 if len(roles) < 200 else 8)]
     values: list[int] = []
     labels: list[int] = []
     neither: list[int] = []
     for column, (name, role) in enumerate(zip(headers.names, roles, strict=True)):
-        cells = _telling(shown[:, column], reading)
-        if not cells:  # a sparse column
-            whole = grid.cells[dated, column]
-            cells = _telling(list(dict.fromkeys(whole[whole != ""]))[:40], reading)
-        if column == year_column or (not cells and not name):
+        cells = _telling(shown[:, column], reading) or _telling(set(grid.cells[dated, column]), reading)
+        if column == year_column or not (cells or name):
             continue
-        numeric = sum(map(_is_mostly_digits, cells)) >= len(cells) / 2
-        chosen = (reading.entity_column or "").casefold() in (
-            name.casefold() or None,
-            grid.letter(column).lower(),
-        )
+        chosen = fold(reading.entity_column or " ") in (fold(name) or None, grid.letter(column).lower())
         if role in (Role.YEAR, Role.DATE) or (role is Role.REMARK and not _is_measured(cells)):
             neither.append(column)
         elif role is Role.VALUE:
-            values.append(column)
+            (values if cells else neither).append(column)
         elif (
             chosen
-            or not numeric
             or role in (Role.CODE, Role.MONTH, Role.UNIT)
+            or not _is_numeric(cells[:40], has_value)
             or (
                 role in _NAMING
                 and _is_numbered(grid.cells[dated, column], grid.cells[dated, year_column], role)
             )
         ):
             labels.append(column)
-        elif is_long or (headers.rows and not headers.covers(column)):
-            neither.append(column)
         else:
-            values.append(column)
+            (neither if is_long or (headers.rows and not name) else values).append(column)
     return values, labels, neither
 
 
-def _telling(cells: np.ndarray | list, reading: Reading) -> list:
+def _telling(cells: Iterable, reading: Reading) -> list:
     return [cell for cell in cells if not is_missing(cell) and cell not in (*reading.missing, *reading.zero)]
 
 
-def _is_mostly_digits(cell: object) -> bool:
-    """True for a mistyped number too, which must be reported and not taken for a name."""
-    return is_number(cell) or (isinstance(cell, str) and cell[:1] in "<>(" and is_number(cell.strip("<>() ")))
+def _is_numeric(cells: list, values_are_elsewhere: bool) -> bool:
+    """A column of values with typos in it must be reported, not taken for names."""
+    if values_are_elsewhere:
+        return sum(map(is_number, cells)) >= len(cells) * 0.75
+    return sum(is_number(cell) or is_mistyped_number(cell) for cell in cells) >= len(cells) * 0.3
 
 
 def _is_measured(cells: list) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from charset_normalizer import CharsetMatch, from_bytes
 
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.words import listing
@@ -23,6 +24,7 @@ MOST_CELLS = 30_000_000
 _SMALLER = "Export only the countries and series that you need."
 # Left to choose among all encodings, charset-normalizer is often wrong on a small file.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+_FIGURES = re.compile(r"\d{4}.*[,;\t|]|[,;\t|]\W*\d[^,;\t|]*[,;\t|]")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -82,14 +84,13 @@ def _text_file(content: bytes, name: str, reading: Reading) -> Opened:
 
 
 def _decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
-    from charset_normalizer import from_bytes
-
     if encoding:
         try:
             return content.decode(encoding).removeprefix("\ufeff"), encoding
         except (LookupError, ValueError) as error:
             raise InputError(f"Cannot read {name} as {encoding}: {error}. Try another --encoding.") from None
-    best = from_bytes(content, cp_isolation=_ENCODINGS).best()
+    # Any UTF-8 is valid cp1252 too, and the library ranks by how much the result looks like prose.
+    best = min(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1), key=_not_utf8, default=None)
     if best is None:
         raise InputError(
             f"{name} is not text in a usual encoding, nor a workbook. Unpack it if it is packed, "
@@ -98,19 +99,28 @@ def _decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     return str(best), best.encoding.replace("_", "-")
 
 
+def _not_utf8(match: CharsetMatch) -> bool:
+    return "utf_8" not in match.could_be_from_charset
+
+
 def _delimiter(text: str) -> str:
+    # Titles and footnotes mislead the library, so it sees only lines of figures and the header above them.
+    lines = [line for line in text[:30_000].splitlines() if re.search(r"\w", line)][:250]
+    figures = [bool(_FIGURES.search(line)) for line in lines]
+    shown = "\n".join([line[:400] for at, line in enumerate(lines) if any(figures[at : at + 2])][:15])
+    candidates = [delimiter for delimiter in ",;\t|" if delimiter in shown] or [","]
+    if len(candidates) == 1:
+        return candidates[0]
     from clevercsv import Detector
 
-    # Lines from the middle, since titles and footnotes are prose.
-    start = text.rfind("\n", 0, max(len(text) // 2 - 1500, 0)) + 1
-    stop = text.find("\n", start + 3000)
-    lines = text[start : stop if stop > 0 else None][:20_000]
-    dialect = Detector().detect(lines, delimiters=[",", ";", "\t", "|"])
-    return dialect.delimiter if dialect and dialect.delimiter else ","
+    dialect = Detector().detect(shown, delimiters=candidates)
+    return dialect.delimiter if dialect and dialect.delimiter else candidates[0]
 
 
 def _rows(text: str, delimiter: str, name: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    spaced = f'{delimiter} "' in text[:5000]  # otherwise leading spaces are kept, as an indent
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes twice as long
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced)
     rows: list[list[str]] = []
     try:
         rows.extend(reader)

@@ -26,6 +26,10 @@ class Grid:
     def part(self, top: int = 0, left: int = 0, right: int | None = None) -> Grid:
         return replace(self, cells=self.cells[top:, left:right], top=self.top + top, left=self.left + left)
 
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The cells of rising `rows` and `columns`. Slicing, where it serves, copies nothing."""
+        return self.cells[_as_slice(rows)][:, _as_slice(columns)]
+
     def texts(self, row: int) -> list[str]:
         return [text(cell) for cell in self.cells[row]]
 
@@ -34,6 +38,11 @@ class Grid:
 
     def fault(self, row: int, column: int, problem: str) -> InputError:
         return InputError(f"{self.place}, cell {address(self.top + row, self.left + column)}: {problem}")
+
+
+def _as_slice(rising: np.ndarray) -> np.ndarray | slice:
+    unbroken = len(rising) and rising[-1] - rising[0] == len(rising) - 1
+    return slice(rising[0], rising[-1] + 1) if unbroken else rising
 
 
 def text(cell: object) -> str:

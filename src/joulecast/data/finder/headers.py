@@ -20,9 +20,6 @@ class Headers:
     names: list[str]  # of each column: from the main row, else from another
     year_column: int
 
-    def covers(self, column: int) -> bool:
-        return bool(self.names[column])
-
     def labels(self, grid: Grid, columns: list[int]) -> list[Label]:
         """A label from each row, for the columns of values."""
         labels: list[Label] = []

@@ -13,7 +13,7 @@ from joulecast.data.finder.down import lay_out_down
 from joulecast.data.finder.grid import Grid, sample, text
 from joulecast.data.finder.layout import Layout
 from joulecast.data.finder.periods import is_timeline, period, periods
-from joulecast.data.finder.values import is_number, is_word
+from joulecast.data.finder.values import is_number
 from joulecast.data.finder.vocabulary import Role, role_of
 from joulecast.data.names import matches, resolve
 from joulecast.data.spec import Reading
@@ -53,14 +53,16 @@ def _side_by_side(grid: Grid, reading: Reading) -> list[Grid]:
 
 
 def _first_table(grid: Grid, reading: Reading) -> Layout | None:
-    down = (
-        None if reading.layout == "across" else _named_column(grid, reading) or _unnamed_column(grid, reading)
+    may_run_down, may_run_across = (
+        reading.layout != "across",
+        reading.layout != "down" and not reading.year_column,
     )
-    row = None
-    if reading.layout != "down" and not reading.year_column:
-        last = down.first + 1 if down else min(len(grid.cells), SEARCHED_ROWS)
-        rows = [reading.header_row - 1] if reading.header_row else range(last)
-        row = next((row for row in rows if is_year_row(grid.cells[row])), None)
+    down = _named_column(grid, reading) if may_run_down else None
+    last = down.first + 1 if down else min(len(grid.cells), SEARCHED_ROWS)
+    rows = [reading.header_row - 1] if reading.header_row else range(last)
+    row = next((row for row in rows if is_year_row(grid.cells[row])), None) if may_run_across else None
+    if may_run_down and not down:
+        down = _unnamed_column(grid, reading, last if row is None else row + 1)
     if down and (row is None or _runs_down(grid, down, row)):
         return lay_out_down(grid, down.first, down.column, reading)
     return None if row is None else lay_out_across(grid, row, reading)
@@ -69,10 +71,12 @@ def _first_table(grid: Grid, reading: Reading) -> Layout | None:
 def _runs_down(grid: Grid, down: YearColumn, row: int) -> bool:
     """Settles it where values that look like years make both a row and a column of them."""
     if down.header is not None:
-        return down.header != row or down.first > row + 1 or not period(grid.cells[row, down.column + 1]).year
+        return down.header != row
     dated = periods(grid.cells[row]).year > 0
     dated[down.column] = False
-    return 0 < row == down.first and all(map(is_word, grid.cells[row - 1, dated]))
+    return row > down.first or (
+        row > 0 and all(cell != "" and not is_number(cell) for cell in grid.cells[row - 1, dated])
+    )
 
 
 def _named_column(grid: Grid, reading: Reading) -> YearColumn | None:
@@ -88,7 +92,7 @@ def _named_column(grid: Grid, reading: Reading) -> YearColumn | None:
         else:
             columns = [c for role in (Role.YEAR, Role.DATE) for c in names if role_of(names[c]) is role]
         for column in columns:
-            if (first := _first_year(grid, row + 1, column)) is not None and first - row <= 12:
+            if (first := _first_year(grid, range(row + 1, row + 13), column)) is not None:
                 below = grid.cells[first : first + 100, column]
                 if (periods(below[below != ""]).year > 0).mean() > 0.3:
                     return YearColumn(first, column, row)
@@ -103,25 +107,24 @@ def _named_column(grid: Grid, reading: Reading) -> YearColumn | None:
     return None
 
 
-def _unnamed_column(grid: Grid, reading: Reading) -> YearColumn | None:
+def _unnamed_column(grid: Grid, reading: Reading, stop: int) -> YearColumn | None:
     width = grid.cells.shape[1]
     columns = list(range(min(width, _SEARCHED_COLUMNS)))
     if reading.year_column:
         columns = [c for c in range(width) if grid.letter(c) == reading.year_column.upper()]
     for column in columns:
-        if (first := _first_year(grid, reading.header_row or 0, column)) is not None:
-            cells = grid.cells[first:, column]
-            cells = sample(cells[cells != ""], 300)
-            found = periods(cells)
+        if (first := _first_year(grid, range(reading.header_row or 0, stop), column)) is not None:
+            cells = np.append(grid.cells[first:, column][:30], sample(grid.cells[first + 30 :, column], 30))
+            found = periods(cells[cells != ""])
             if is_timeline(found[np.arange(np.flatnonzero(found.year)[-1] + 1)]):
                 return YearColumn(first, column, None)
     return None
 
 
-def _first_year(grid: Grid, start: int, column: int) -> int | None:
+def _first_year(grid: Grid, rows: range, column: int) -> int | None:
     """The first row with a year in this column that is not a title: it has values, or another year follows."""
     cells = grid.cells
-    for row in range(start, min(start + SEARCHED_ROWS, len(cells))):
+    for row in range(rows.start, min(rows.stop, len(cells))):
         if period(cells[row, column]).year:
             followed = row + 1 < len(cells) and period(cells[row + 1, column]).year
             if followed or any(is_number(cell) for c, cell in enumerate(cells[row]) if c != column):

@@ -52,9 +52,15 @@ def read_grids(name: str, opened: Opened, reading: Reading) -> Source:
     return Source(
         name,
         observations_of(tables, reading),
-        form=opened.form if not used else f"sheet '{used[0]}'" if len(used) == 1 else count(len(used), "sheet"),
+        form=opened.form
+        if not used
+        else f"sheet '{used[0]}'"
+        if len(used) == 1
+        else count(len(used), "sheet"),
         understood=_by_sheet((table.grid.sheet, line) for table in tables for line in table.understood),
-        skipped=_by_sheet([*skipped, *((table.grid.sheet, line) for table in tables for line in table.skipped)]),
+        skipped=_by_sheet(
+            [*skipped, *((table.grid.sheet, line) for table in tables for line in table.skipped)]
+        ),
         assumed=list(dict.fromkeys(line for table in tables for line in table.assumed)),
     )
 

@@ -30,43 +30,11 @@ class Table:
 
 
 def read_table(layout: Layout, reading: Reading) -> Table:
-    grid, values = layout.grid, layout.values
+    grid = layout.grid
     names, lines = _lines(layout, reading)
-    shape = values.numbers.shape
-    along = (lambda a: a[None, :]) if layout.across else (lambda a: a[:, None])
-    years = layout.periods.year + (layout.periods.fiscal & (reading.fiscal_year == "end"))
-    facts = {
-        "line": lines,
-        "year": along(years),
-        "part": along(layout.periods.part),
-        "value": values.numbers,
-        "row": (grid.top + layout.rows)[:, None].astype(np.int32),
-        "column": (grid.left + layout.columns)[None, :].astype(np.int32),
-    }
-    assumed = _settle_by_size(layout, lines)
+    assumed = _settle_by_size(layout, lines) + _fiscal_note(layout, reading)
     _take_units(layout, lines, names)
-
-    def frame(marked: np.ndarray) -> pd.DataFrame:
-        order = (lambda a: a) if layout.across else np.transpose  # one line after another
-        return pd.DataFrame(
-            {k: order(np.broadcast_to(a, shape))[order(marked)] for k, a in facts.items()}, copy=False
-        )
-
-    faulty = np.zeros(shape, bool)
-    faulty.flat[list(values.problems)] = True
-    problems = frame(faulty & layout.used[:, None])
-    at = np.searchsorted(facts["row"][:, 0], problems["row"]) * shape[1]
-    at += np.searchsorted(facts["column"][0], problems["column"])
-    problems["problem"] = pd.Series([values.problems[index] for index in at], dtype=object)
-    cells, problems, monthly = to_years(
-        frame(~np.isnan(values.numbers) & layout.used[:, None]), problems, reading
-    )
-
-    if layout.periods.fiscal.any():
-        first = int(layout.periods.year[layout.periods.fiscal][0])
-        counted = first + (reading.fiscal_year == "end")
-        assumed.append(f"The fiscal year {first}-{(first + 1) % 100:02} counts as {counted} (--fiscal-year).")
-    titles = skipped_rows(grid, np.arange(layout.header), "titles")
+    cells, problems, monthly = to_years(*_cells_and_problems(layout, lines, reading), reading)
     return Table(
         grid=grid,
         names=names,
@@ -74,9 +42,40 @@ def read_table(layout: Layout, reading: Reading) -> Table:
         cells=cells,
         problems=problems,
         understood=_understood(layout, names),
-        skipped=[*titles, *layout.skipped],
+        skipped=[*skipped_rows(grid, np.arange(layout.header), "titles"), *layout.skipped],
         assumed=assumed + monthly,
     )
+
+
+def _cells_and_problems(
+    layout: Layout, lines: np.ndarray, reading: Reading
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    grid, values, found = layout.grid, layout.values, layout.periods
+    along = np.s_[None, :] if layout.across else np.s_[:, None]
+    facts = {
+        "line": lines,
+        "year": (found.year + (found.fiscal & (reading.fiscal_year == "end")))[along],
+        "part": found.part.astype(np.int16)[along],
+        "value": values.numbers,
+        "row": (grid.top + layout.rows).astype(np.int32)[:, None],
+        "column": (grid.left + layout.columns).astype(np.int32)[None, :],
+    }
+    facts = {name: np.broadcast_to(fact, lines.shape) for name, fact in facts.items()}
+    faulty = [at for at in sorted(values.problems) if layout.used[at // lines.shape[1]]]
+    problems = pd.DataFrame({name: fact.flat[faulty] for name, fact in facts.items()})
+    problems["problem"] = pd.Series([values.problems[at] for at in faulty], dtype=object)
+    axes = (0, 1) if layout.across else (1, 0)  # one line after another
+    present = (~np.isnan(values.numbers) & layout.used[:, None]).transpose(axes).copy()
+    return pd.DataFrame(
+        {name: fact.transpose(axes)[present] for name, fact in facts.items()}, copy=False
+    ), problems
+
+
+def _fiscal_note(layout: Layout, reading: Reading) -> list[str]:
+    return [
+        f"The fiscal year {year}-{(year + 1) % 100:02} counts as {year + (reading.fiscal_year == 'end')} (--fiscal-year)."
+        for year in layout.periods.year[layout.periods.fiscal][:1]
+    ]
 
 
 def _lines(layout: Layout, reading: Reading) -> tuple[Names, np.ndarray]:
@@ -86,14 +85,14 @@ def _lines(layout: Layout, reading: Reading) -> tuple[Names, np.ndarray]:
     if not layout.across and not layout.column_labels:  # no header, so nothing says that columns are the same
         of_column = np.arange(len(layout.columns))
     rows, columns = (first_of_each(codes) for codes in (of_row, of_column))
-    labels = [label[np.repeat(rows, len(columns))] for label in layout.row_labels]
-    labels += [label[np.tile(columns, len(rows))] for label in layout.column_labels]
+    labels = [label[np.tile(rows, len(columns))] for label in layout.row_labels]
+    labels += [label[np.repeat(columns, len(rows))] for label in layout.column_labels]
     names = name_lines(labels, len(rows) * len(columns), reading.entity_column)
     if not layout.column_labels and len(columns) > 1:
-        names.series[:] = np.tile([f"column {layout.grid.letter(c)}" for c in layout.columns], len(rows))
-    of_any_row = np.zeros(len(layout.rows), np.int64)
+        names.series[:] = np.repeat([f"column {layout.grid.letter(c)}" for c in layout.columns], len(rows))
+    of_any_row = np.zeros(len(layout.rows), np.int32)
     of_any_row[layout.used] = of_row
-    return names, of_any_row[:, None] * len(columns) + of_column
+    return names, of_any_row[:, None] + (of_column * len(rows)).astype(np.int32)
 
 
 def _settle_by_size(layout: Layout, lines: np.ndarray) -> list[str]:

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from array import array
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import lru_cache
 from math import inf, nan
-from typing import NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from joulecast.data.finder.grid import Grid, sample, text
+from joulecast.data.finder.periods import period
 from joulecast.data.finder.vocabulary import is_unit
 from joulecast.data.spec import Reading
 
+_BATCH = 500  # cells converted in one call, which one odd cell spoils
 _MISSING = re.compile(
     r"|[-–—−_.…·*?/^x]+|: ?[a-z]{0,3}|n[./ ]? ?[adp]\.?|nan|null|none|missing|no data|k\.? ?a\.?|s\.o\.|[cfwz]|ie|ne|no"
     r"|not (available|applicable|reported|meaningful)|withheld|[(\[]([a-z]|na)[)\]]|<na>|#[a-z/0]+[!?]?|无|缺失"
@@ -72,11 +75,20 @@ class Values:
 
 
 def is_missing(cell: object) -> bool:
-    return isinstance(cell, str) and bool(_MISSING.fullmatch(text(cell).casefold()))
+    return isinstance(cell, str) and bool(_MISSING.fullmatch(cell.strip().casefold()))
 
 
 def is_number(cell: object) -> bool:
-    return isinstance(cell, int | float) or (isinstance(cell, str) and _take_apart(cell) is not None)
+    if not isinstance(cell, str):
+        return isinstance(cell, Real | Decimal)
+    return cell.replace(".", "", 1).isdecimal() or _take_apart(cell) is not None
+
+
+def is_mistyped_number(cell: object) -> bool:
+    """`2O41.5` or `<0.1`, as opposed to a word, a code such as `C0350`, or a date."""
+    written = text(cell)
+    digits = sum(map(str.isdigit, written))
+    return digits > len(written) / 3 and not written[0].isalpha() and not period(written).year
 
 
 def is_word(cell: object) -> bool:
@@ -94,7 +106,7 @@ def read_values(block: np.ndarray, grid: Grid, reading: Reading) -> Values:
             present &= cells != mark
             marks[text(mark)] = "missing"
     at = np.flatnonzero(present)
-    written = (cells if len(at) == len(cells) else cells[at]).tolist()
+    written = cells[present]
     values = Values(np.full(len(cells), nan), reading.decimal or _decimal_mark(written, grid), marks=marks)
     plain = _plain_numbers(written, values.decimal)
     values.numbers[at] = plain
@@ -107,18 +119,28 @@ def read_values(block: np.ndarray, grid: Grid, reading: Reading) -> Values:
     return values
 
 
-def _plain_numbers(cells: list, decimal: str | None) -> np.ndarray:
+def _plain_numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray:
     """What `float` can read, at its speed; NaN for the rest."""
     if decimal != ".":
         comma = "." if decimal else "x"
-        cells = [c.replace(".", "x").replace(",", comma) if isinstance(c, str) else c for c in cells]
-    numbers, remaining = array("d"), map(float, cells)
-    while len(numbers) < len(cells):
+        cells = np.array(
+            [c.replace(".", "x").replace(",", comma) if isinstance(c, str) else c for c in cells], object
+        )
+    numbers = np.empty(len(cells))
+    for start in range(0, len(cells), _BATCH):
+        batch = slice(start, start + _BATCH)
         try:
-            numbers.extend(remaining)
+            numbers[batch] = cells[batch]
         except (ValueError, TypeError, OverflowError):
-            numbers.append(nan)
-    return np.frombuffer(numbers)
+            numbers[batch] = [_float_or_nan(cell) for cell in cells[batch]]
+    return numbers
+
+
+def _float_or_nan(cell: Any) -> float:
+    try:
+        return float(cell)
+    except (ValueError, TypeError, OverflowError):
+        return nan
 
 
 def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[str], zeros: set[str]) -> None:
@@ -163,19 +185,17 @@ def _take_apart(cell: str) -> Written | None:
     return Written(digits, match["exponent"] or "", match["unit"] or match["currency"])
 
 
-def _decimal_mark(cells: list, grid: Grid) -> str | None:
+def _decimal_mark(cells: np.ndarray, grid: Grid) -> str | None:
     """The mark that most clues point to; None if the cells leave it open."""
-    joined = "\n".join(cells if grid.delimiter else [cell for cell in cells if isinstance(cell, str)])
-    for part in (joined[:20_000].rpartition("\n")[0], joined)[len(joined) < 20_000 :]:
-        points, commas = (
-            len(_CLUES[mark].findall(part)) if "." in part or "," in part else 0 for mark in ".,"
-        )
-        if points or commas:
-            return "." if points >= commas else ","
+    for part in (cells[:1000], cells):
+        joined = "\n".join(part if grid.delimiter else [cell for cell in part if isinstance(cell, str)])
         # 1.234 is in doubt only where commas or semicolons hint at a continental spreadsheet.
-        if "," not in joined and grid.delimiter != ";" and "." in part:
-            return "."
-    return None if "," in joined or (grid.delimiter == ";" and "." in joined) else "."
+        in_doubt = "," in joined or (grid.delimiter == ";" and "." in joined)
+        if in_doubt or "." in joined:
+            points, commas = (len(_CLUES[mark].findall(joined)) for mark in ".,")
+            if points or commas or not in_doubt:
+                return "." if points >= commas else ","
+    return None if in_doubt else "."
 
 
 def _zero_marks(grid: Grid) -> set[str]:

@@ -39,10 +39,11 @@ _WORDS = {
     r"( ?names?| labels?|名称)?|unique id",
     Role.DIMENSION: r"model|scenario|fuel|product|sector|flow|commodity|technology|category|industry|partner",
     Role.UNIT: r"units?|units? of measure(ment)?|unit measure|unit name|uom|einheit|unité|unidad|单位|计量单位",
-    Role.REMARK: r"(.* )?(flags?|status|notes?|footnotes?|comments?|remarks?|decimals|order|updated?)( .*)?"
+    Role.REMARK: r"(.* )?(flags?|status|(foot)?notes?|comments?|remarks?|decimals|updated?)( .*)?"
+    r"|(column |sort )?order|unit mult(iplier)?"
     r"|freq|frequency|time frequency|dataflow|structure( id| name)?|action|(data )source|filled|(year|time) code"
     r"|unnamed: \d+|no\.|nr\.?|#|序号|备注|注|数据来源",
-    Role.CODE: r"(.* )?(codes?|id|iso ?[23]?)|iso.*|.*代码",
+    Role.CODE: r"(.* )?(codes?|id|iso ?[23]?)|iso .*|.*代码",
 }
 _PATTERNS = {role: re.compile(words) for role, words in _WORDS.items()}
 
