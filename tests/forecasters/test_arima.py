@@ -61,10 +61,10 @@ def test_forecasts_and_hindcasts_are_those_of_statsmodels(order):
     np.testing.assert_allclose(fitted.hindcast(4, 6)[0, 5], expected(values[:-6]), rtol=1e-6)
 
 
-@pytest.mark.parametrize("years", [12, 25, 80])
-def test_kpss_is_that_of_statsmodels(years):
+@pytest.mark.parametrize(("years", "lags"), [(12, 0), (25, 1), (80, 3)])
+def test_kpss_is_that_of_statsmodels(years, lags):
     values = growing(2, years)
-    assert kpss(values) == pytest.approx(reference_kpss(values, nlags=int(3 * years**0.5 / 13))[0])
+    assert kpss(values, lags) == pytest.approx(reference_kpss(values, nlags=lags)[0])
 
 
 def test_ljung_box_is_that_of_statsmodels():

@@ -70,8 +70,17 @@ class PointFitted(Fitted):
         years that it predicts.
         """
 
+    def optimism(self) -> np.ndarray:
+        """By row, how many times as large true errors are as those of hindcasts with parameters held fixed."""
+        return np.ones(len(self.history))
+
     def forecast(self, horizon: int, given: Forecast | None = None) -> Forecast:
         return Forecast(self.history.keys, self.history.last_years, self.predict(horizon))
+
+
+def optimism_of(parameters: np.ndarray, years: np.ndarray) -> np.ndarray:
+    """Akaike's final prediction error, as a ratio of out-of-sample to in-sample error size."""
+    return np.sqrt((years + parameters) / np.maximum(years - parameters, 1))
 
 
 def outturns(history: Panel, horizon: int, depth: int) -> np.ndarray:

@@ -41,7 +41,7 @@ class Horizon:
         """Years that take even the earliest-ending series there."""
         return int(self.written - panel.last_years.min()) if self.is_year else self.ahead(panel)
 
-    def within(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The lines of a forecast table that lie inside the horizon."""
+    def within(self, frame: pd.DataFrame, at_least: int = 0) -> pd.DataFrame:
+        """The lines of a forecast table that lie inside the horizon, or up to the year `at_least`."""
         last = self.written if self.is_year else frame["origin"] + self.written
-        return frame[frame["year"] <= last].reset_index(drop=True)
+        return frame[(frame["year"] <= last) | (frame["year"] <= at_least)].reset_index(drop=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from joulecast.core.forecaster import Account, PointFitted, outturns
+from joulecast.core.forecaster import Account, PointFitted, optimism_of, outturns
 from joulecast.core.panel import Key, Panel
 
 Term = Annotated[int, Field(ge=0, le=20)]
@@ -50,6 +50,11 @@ class ArimaFit(PointFitted):
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         """The first d years have no prediction, so they never count as residuals."""
         return self._project(horizon, depth + 1)[0][:, 1:]
+
+    def optimism(self) -> np.ndarray:
+        """The choice of orders counts as a parameter each."""
+        p, d, q, has_mean = self.orders.T
+        return optimism_of(p + q + has_mean + 3, self.history.lengths - d)
 
     def accounts(self) -> Mapping[Key, Account]:
         depth = self.history.aligned.shape[1]

@@ -12,10 +12,10 @@ NEAR_UNIT_ROOT = 1.01
 
 
 @kernel
-def kpss(values: np.ndarray) -> float:
-    """The statistic for level stationarity, with 3√n / 13 Bartlett lags."""
+def kpss(values: np.ndarray, lags: int) -> float:
+    """The statistic for level stationarity, with Bartlett weights on `lags` lags."""
     n = len(values)
-    mean, lags = values.sum() / n, int(3 * np.sqrt(n) / 13)
+    mean = values.sum() / n
     running = numerator = long_run = 0.0
     for t in range(n):
         running += values[t] - mean
@@ -53,10 +53,14 @@ def _choose_differences(values: np.ndarray, most: int) -> int:
             return d
     if len(values) < KPSS_MIN_YEARS:
         return min(1, most)
-    d = 0
-    while d < most and kpss(_differenced(values, d)) > KPSS_CRITICAL:
-        d += 1
-    return d
+    for d in range(most):
+        # Few lags for the level, so that a trend is seen. Growth comes in runs, which the longer rule of
+        # Kwiatkowski et al. allows for; a needless second difference extrapolates a run for ever.
+        n = len(values) - d
+        lags = int(4 * (n / 100) ** 0.25) if d else int(3 * np.sqrt(n) / 13)
+        if kpss(_differenced(values, d), lags) <= KPSS_CRITICAL:
+            return d
+    return most
 
 
 @kernel

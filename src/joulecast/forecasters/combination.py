@@ -49,6 +49,9 @@ class CombinationFit(PointFitted):
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         return np.average([member.hindcast(horizon, depth) for member in self.members], 0, self.weights)
 
+    def optimism(self) -> np.ndarray:
+        return np.average([member.optimism() for member in self.members], 0, self.weights)
+
     def accounts(self) -> Mapping[Key, Account]:
         by_member = [member.accounts() for member in self.members]
 

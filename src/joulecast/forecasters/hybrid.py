@@ -118,6 +118,9 @@ class HybridFit(PointFitted):
             paths[row, :left_out] += self.model.learn(residuals[:-left_out]).ahead(recent, horizon)
         return paths
 
+    def optimism(self) -> np.ndarray:
+        return self.arima.optimism()
+
     def accounts(self) -> Mapping[Key, Account]:
         shared = {each.name for each in fields(Arima)} | {"ranges"}
         settings = {

@@ -22,13 +22,15 @@ TREND_SHOCK = 6**-0.5  # a lasting error in the slope, relative to one year's sh
 LARGEST_LOADING = 3.0  # in mean errors, so that one crisis does not decide a correlation
 
 
-def with_paths(history: Panel, point: np.ndarray, hindcasts: np.ndarray, seed: int) -> Forecast:
+def with_paths(
+    history: Panel, point: np.ndarray, hindcasts: np.ndarray, seed: int, optimism: np.ndarray | float = 1.0
+) -> Forecast:
     """`point` with paths calibrated on the errors of `hindcasts`. The paths are not yet bounded."""
     _, depth, steps = hindcasts.shape
     low, high = history.bounds.T[..., None]
     point = point.clip(low, high)
     errors = outturns(history, steps, depth) - hindcasts.clip(low[..., None], high[..., None])
-    marginals = spread(history, point, errors)
+    marginals = spread(history, point, (errors.T * optimism).T)
     coupling = _Coupling(history, errors[:, :, 0].copy(), seed)
 
     def draw(rows: np.ndarray, joint: bool) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from joulecast.core.forecaster import Account, PointFitted
+from joulecast.core.forecaster import Account, PointFitted, optimism_of
 from joulecast.core.panel import Key, Panel
 from joulecast.core.progress import steps
 
@@ -52,6 +52,11 @@ class SmoothingFit(PointFitted):
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         return self._from_each_year(horizon, depth + 1)[:, 1:]
+
+    def optimism(self) -> np.ndarray:
+        """Each smoothing parameter, and the starting level and slope."""
+        counts = np.array([len(states.account.parameters) + 2 for states in self.states])
+        return optimism_of(counts, self.history.lengths)
 
     def accounts(self) -> Mapping[Key, Account]:
         return {key: states.account for key, states in zip(self.history.keys, self.states, strict=True)}

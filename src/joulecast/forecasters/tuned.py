@@ -99,6 +99,9 @@ class _TunedFitted(PointFitted):
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         return self.fitted.hindcast(horizon, depth)
 
+    def optimism(self) -> np.ndarray:
+        return self.fitted.optimism()
+
     def accounts(self) -> Mapping[Key, Account]:
         own = self.fitted.accounts()
         return {

@@ -18,7 +18,8 @@ MOST_SENTENCES = 4
 
 
 def story(plan: Plan, table: pd.DataFrame, rivals: Mapping[str, pd.DataFrame]) -> Result:
-    whole, table = table, plan.horizon.within(table)
+    due = max((each.last_year for each in plan.study.policy_targets), default=0)
+    whole, table = plan.horizon.within(table, at_least=due), plan.horizon.within(table)
     ends = _ends(plan, table)
     featured = _featured(plan, ends)
     shown = pd.concat(lines_of(ends, key) for key in featured)
