@@ -70,7 +70,7 @@ def sweeps(jobs: int) -> None:
             sweep = ["run", "-m", "study.yaml", f"seed=range({jobs})", f"hydra/launcher={launcher}"]
             seconds, again = (joulecast(*sweep, "--formats", "none")[0] for _ in range(2))
         print(
-            f"{launcher}: {seconds:.1f} s, {(seconds - bare) / jobs:.3f} s more a job; resumed in {again:.1f} s"
+            f"{launcher}: {seconds:.1f} s, {(seconds - bare) / jobs:.3f} s more a job; resumed: {again:.1f} s"
         )
 
 

@@ -8,10 +8,6 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
-
-from joulecast.app import location
-
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -57,6 +53,14 @@ def test_an_experiment_deleted_in_the_ui_starts_afresh(joulecast):
     joulecast.client.delete_experiment(joulecast.runs()[0].info.experiment_id)
     assert "Tracked as run" in joulecast.ok("run", "study.yaml")
     assert len(joulecast.runs()) == 1
+
+
+def test_a_damaged_store_loses_no_results(joulecast):
+    Path("mlruns/mlflow.db").write_text("not a database" * 100)
+    status, _, err = joulecast("run", "study.yaml", "-o", "out")
+    assert (status, joulecast("compare").status) == (0, 2)
+    assert "not a database" in err
+    assert "safe in out" in err
 
 
 def test_results_survive_a_server_that_is_down_and_are_tracked_later(joulecast, monkeypatch):
@@ -118,8 +122,8 @@ def test_the_ui_serves_this_store_and_stops_cleanly(joulecast):
     assert (ui.returncode, fetch(url)) == (0, "")
 
 
-@pytest.mark.parametrize("name", ["MLFLOW_DISABLE_TELEMETRY", "DO_NOT_TRACK"])
-def test_telemetry_is_off_before_mlflow_loads(name):
-    assert os.environ[name] == "true"
-    source = Path(location.__file__).with_name("store.py").read_text()
-    assert source.index("import location") < source.index("from mlflow")
+def test_mlflow_finds_its_telemetry_off():
+    """MLflow turns it off by itself under pytest and in CI, so those signs are hidden from it."""
+    check = "import joulecast.app.store, mlflow.telemetry.utils as u; print(u.is_telemetry_disabled())"
+    bare = {key: os.environ[key] for key in ("PATH", "HOME", "PYTHONPATH") if key in os.environ}
+    assert subprocess.check_output([sys.executable, "-c", check], env=bare, text=True) == "True\n"

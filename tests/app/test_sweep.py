@@ -133,6 +133,7 @@ def test_only_what_is_missing_runs_again(joulecast, monkeypatch):
         return len(joulecast.runs()) - before
 
     assert [newly_run("seed=0,1"), newly_run("seed=0,1"), newly_run("seed=0,1,2")] == [2, 0, 1]
+    assert len(list(Path("results").glob("*/seed_0*/forecast.csv"))) == 2  # each sweep's folder is whole
     assert "3 runs ranked" in joulecast.ok("compare", joulecast.runs(sweeps=True)[-1].info.run_id)
     assert newly_run("horizon=3") == 1
     Path("table.csv").write_text(Path("table.csv").read_text() + "2024,220,400\n")

@@ -81,7 +81,7 @@ class Launcher:
                 if self.name == "joblib" and len(jobs) > 1:
                     self._until_all_end([job], workplace)
                 else:
-                    death = InputError(f"Its process died. Was it out of memory or time? {reason}")
+                    death = f"Its process died. Was it out of memory or time? {reason}"
                     workplace.leave(job, job.failed(RuntimeError(death), now()))
             if waiting := [job for job in left if job not in suspects]:
                 self._until_all_end(waiting, workplace)

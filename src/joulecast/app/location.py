@@ -60,7 +60,7 @@ def prepare(file: Path) -> None:
     """Create the store if it is missing, and mend its paths if it has moved. Many may try at once."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with lock(file):
-        if not file.exists():
+        if not file.exists() or not file.stat().st_size:
             _create(file)
         _follow_move(file)
 

@@ -66,7 +66,7 @@ def values_of(key: str, text: str) -> list[Any]:
     except HydraException as error:
         raise InputError(
             f"Cannot read the override {key}={text} ({str(error).splitlines()[0]}).\n"
-            f"""Quote text twice, as in "{key}='some text'", or put the setting in a study file."""
+            f"""Quote text twice, as in "{key}='some text'", or use a study file. Files need no key."""
         ) from None
     values = _swept(key, override) if override.is_sweep_override() else [override.value()]
     if not 0 < len(values) <= MOST_JOBS:

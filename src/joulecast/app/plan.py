@@ -14,7 +14,7 @@ import yaml
 from joulecast.app.composition import composed_options
 from joulecast.app.job import Job
 from joulecast.app.overrides import MOST_JOBS, Request, values_of
-from joulecast.app.plugins import Plugin
+from joulecast.app.plugins import Plugin, as_options
 from joulecast.app.record import label, short, telling_keys
 from joulecast.core import words
 from joulecast.core.errors import InputError, unknown
@@ -155,5 +155,5 @@ def _asked(key: str, values: list[Any]) -> str:
 
 def _command(job: Job, request: Request, is_sweep: bool) -> str:
     """A job of a sweep has no command of its own, so its saved config stands in."""
-    plugins = [word for plugin in job.plugins for word in ("--plugin", plugin.path.name)]
-    return shlex.join(["joulecast", "run", *(["config.yaml", *plugins] if is_sweep else request.typed)])
+    arguments = ["config.yaml", *as_options(job.plugins)] if is_sweep else request.typed
+    return shlex.join(["joulecast", "run", *arguments])

@@ -48,5 +48,9 @@ def load_files(paths: Sequence[str]) -> tuple[Plugin, ...]:
     return tuple(plugins)
 
 
+def as_options(plugins: Sequence[Plugin]) -> list[str]:
+    return [word for plugin in plugins for word in ("--plugin", plugin.path.name)]
+
+
 def cause(error: BaseException) -> str:
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

@@ -199,7 +199,7 @@ def _usual_metric(values: pd.DataFrame, records: Sequence[Record]) -> str:
 def _pooled_backtest(runs: Sequence[Record], file_of: FileOf) -> pd.DataFrame | None:
     """A backtest whose every error is the mean absolute error over the seeds."""
     paths = [file_of(run, "backtest.csv") for run in runs]
-    if None in paths:
+    if not all(path and path.exists() for path in paths):
         return None
     frames = pd.concat(read_table(path) for path in paths if path)
     errors = frames.assign(error=(frames["forecast"] - frames["actual"]).abs())

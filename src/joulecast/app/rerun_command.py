@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import shlex
 from typing import TYPE_CHECKING
 
+from joulecast.app.plugins import Plugin, as_options, load_files
 from joulecast.app.run_command import add_output_arguments
 from joulecast.core import words
 from joulecast.core.errors import InputError
 
 if TYPE_CHECKING:
     from joulecast.app.job import Job
-    from joulecast.app.plugins import Plugin
     from joulecast.app.stored import StoredRun
 
 
@@ -26,14 +27,14 @@ def run(args: argparse.Namespace) -> int:
     import shutil
     from dataclasses import replace
 
-    from joulecast.app import changes, plugins, single
+    from joulecast.app import changes, single
     from joulecast.app.ranking import show_tables
     from joulecast.app.stored import StoredRun
     from joulecast.app.tracker import scratch_folder
 
     with scratch_folder() as scratch:
         before = StoredRun.fetch(args.run, scratch)
-        job = _job(before, plugins.load_files(args.plugin))
+        job = _job(before, load_files(args.plugin))
         if not before.run_id:  # --output may name this very folder
             before = replace(before, folder=shutil.copytree(before.folder, scratch / "before"))
         folder = single.run(job, args.output, args.formats, {"rerun_of": before.run_id})
@@ -68,7 +69,7 @@ def _job(stored: StoredRun, plugins: tuple[Plugin, ...]) -> Job:
     if study.data and table is None:
         raise InputError(f"The input table of {stored.label} is missing, so it cannot be repeated.")
     dataset = load(study.data, table) if study.data else None
-    command = f"joulecast rerun {stored.run_id}" if stored.run_id else "joulecast rerun ."
+    command = shlex.join(["joulecast", "rerun", stored.run_id or ".", *as_options(plugins)])
     return Job(
         stored.provenance["experiment"], study, dataset, plugins, f"rerun of {stored.label}", "", command
     )

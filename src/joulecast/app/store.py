@@ -122,7 +122,10 @@ class Store:
         if name not in self._ids:
             if self.client.get_experiment_by_name(name) is None:
                 try:
-                    self.client.create_experiment(name, self._file and location.artifact_root(self._file))
+                    root = location.artifact_root(self._file) if self._file else None
+                    self.client.create_experiment(
+                        name, root, {"mlflow.experimentKind": "custom_model_development"}
+                    )
                 except MlflowException as error:  # another process may have been quicker
                     if error.error_code != "RESOURCE_ALREADY_EXISTS":
                         raise

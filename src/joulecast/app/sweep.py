@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
@@ -14,15 +16,19 @@ from joulecast.app.job import Job, formats_named
 from joulecast.app.launch import Launcher
 from joulecast.app.plan import Plan
 from joulecast.app.ranking import Ranking, show_tables
-from joulecast.app.record import Record, digest
+from joulecast.app.record import PROVENANCE, Record, digest
 from joulecast.app.single import RESULTS
 from joulecast.app.tracker import Tracker, scratch_folder
 from joulecast.app.worker import Workplace
 from joulecast.core import words
+from joulecast.core.errors import InputError
 from joulecast.report.delimited import csv_bytes
-from joulecast.report.destination import write_file
+from joulecast.report.destination import write_file, write_folder
 from joulecast.report.folder import check_destination
 from joulecast.report.names import safe_names
+
+if TYPE_CHECKING:
+    from joulecast.app.store import Store
 
 RANKING = "ranking.csv"
 MOST_FAILURES_SHOWN = 5
@@ -75,32 +81,24 @@ class _Sweep:
         if missing:
             launcher.run(missing, workplace, self._track)
 
-    def close(self, status: str) -> None:
-        for parent in self.parents.values():
-            self.tracker.attempt(lambda store, parent=parent: store.end_sweep(parent, status))  # type: ignore[misc]
+    def close(self, status: str, files: Sequence[str] = ()) -> None:
+        def end(store: Store) -> None:
+            for parent in self.parents.values():
+                store.attach(parent, self.workplace.root, files)
+                store.end_sweep(parent, status)
+
+        self.tracker.attempt(end)
 
     def conclude(self, root: Path) -> int:
         """Ranks the jobs and says which failed. Returns the exit status."""
         folders = {job.key: self.workplace.folder(job) for job in self.plan.jobs}
         records = [self.records[job.key] for job in self.plan.jobs]
         failed = [record for record in records if record.error]
-        with scratch_folder() as scratch:
-
-            def file_of(record: Record, name: str) -> Path | None:
-                own = folders[record.tags["job"]] / name
-                return (
-                    own
-                    if own.exists()
-                    else self.tracker.attempt(lambda s: s.download(record.run_id, name, scratch))
-                )
-
-            ranking = Ranking([record for record in records if not record.error])
-            tables = ranking.tables(file_of)
+        ranking = Ranking([record for record in records if not record.error])
+        tables = ranking.tables(lambda record, name: folders[record.tags["job"]] / name)
         if tables:
             write_file(csv_bytes(ranking.export()), root.expanduser() / RANKING)
-            for parent in self.parents.values():
-                self.tracker.attempt(lambda s, p=parent: s.attach(p, self.workplace.root, [RANKING]))  # type: ignore[misc]
-        self.close("FAILED" if failed else "FINISHED")
+        self.close("FAILED" if failed else "FINISHED", [RANKING] if tables else [])
         for job in self.plan.jobs if not self.tracker.trouble else ():
             self.workplace.forget(job)
         show_tables(tables)
@@ -118,9 +116,26 @@ class _Sweep:
         )
         self.parents[experiment] = parent or ""
         for record in self.tracker.attempt(lambda store: store.records([experiment])) or ():
+            job = jobs.get(record.tags["job"])
             has_files = set(self.workplace.formats) <= set(record.tags.get("formats", "").split(","))
-            if record.tags["parent"] and has_files and (job := jobs.get(record.tags["job"])):
-                self.records.setdefault(job.key, replace(record, params=job.params))
+            if job and job.key not in self.records and record.tags["parent"] and has_files:
+                self._reuse(job, record)
+
+    def _reuse(self, job: Job, record: Record) -> None:
+        """A job that another sweep did is copied from the store, so that this sweep's folder is whole."""
+        folder = self.workplace.folder(job)
+
+        def fetch(store: Store) -> None:
+            with scratch_folder() as scratch, suppress(InputError):
+                source = store.download(record.run_id, "", scratch)
+                files = [path for path in source.rglob("*") if path.is_file()]
+                if (source / PROVENANCE).exists():
+                    write_folder({p.relative_to(source).as_posix(): p.read_bytes() for p in files}, folder)
+
+        if not folder.exists():
+            self.tracker.attempt(fetch)
+        if folder.exists():
+            self.records[job.key] = replace(record, params=job.params)
 
     def _track(self, job: Job) -> None:
         record = self.workplace.outcome(job)

@@ -63,9 +63,12 @@ def reading() -> Iterator[Store]:
 
     from joulecast.app.store import Store
 
+    store = None
     try:
-        yield Store()
-    except (MlflowException, SQLAlchemyError) as error:
+        yield (store := Store())
+    except Exception as error:
+        if store and not isinstance(error, MlflowException | SQLAlchemyError):
+            raise
         raise InputError(f"Cannot read the runs in {location.place()}: {_cause(error)}") from None
 
 

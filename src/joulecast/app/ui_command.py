@@ -5,13 +5,16 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from typing import IO
 
 from joulecast.core.errors import InputError
 
 HOST = "127.0.0.1"
 PORTS = range(5000, 5020)
+FIRST_PAGE = "#/experiments?workflowType=machine_learning"  # MLflow would open on its pages for chatbots
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,10 +30,29 @@ def run(args: argparse.Namespace) -> int:
     port = _free_port(PORTS if args.port is None else [args.port])
     if file := location.database():
         location.prepare(file)
-    # The store's address may hold a password, which the list of processes would show.
+    print(f"Starting the MLflow UI on {location.place()} ...", flush=True)
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        server = _started(location.tracking_uri(), port, log)
+        try:
+            while server.poll() is None and not _answers(port):
+                time.sleep(0.2)
+            if server.poll() is None:
+                print(f"Open http://{HOST}:{port}/{FIRST_PAGE}\nCtrl-C stops it.", flush=True)
+            server.wait()
+        except KeyboardInterrupt:
+            return 0
+        finally:
+            server.terminate()
+            server.wait()
+        log.seek(0)
+        raise InputError(f"The MLflow UI stopped:\n{location.hidden(''.join(log.readlines()[-3:])).rstrip()}")
+
+
+def _started(uri: str, port: int, log: IO[str]) -> subprocess.Popen:
     settings = {
-        "MLFLOW_BACKEND_STORE_URI": location.tracking_uri(),
-        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_BACKEND_STORE_URI": uri,  # not an argument, where any user could read its password
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # a dozen idle processes
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
     }
     command = [
         sys.executable,
@@ -44,19 +66,7 @@ def run(args: argparse.Namespace) -> int:
         "--workers",
         "1",
     ]
-    print(f"Starting the MLflow UI on {location.place()} ...", flush=True)
-    server = subprocess.Popen([*command, "--uvicorn-opts", "--log-level warning"], env=os.environ | settings)
-    try:
-        while server.poll() is None and not _answers(port):
-            time.sleep(0.2)
-        if server.poll() is None:
-            print(f"Open http://{HOST}:{port} in a browser. Ctrl-C stops it.", flush=True)
-        return server.wait()
-    except KeyboardInterrupt:
-        return 0
-    finally:
-        server.terminate()
-        server.wait()
+    return subprocess.Popen(command, env=os.environ | settings, stdout=log, stderr=log)
 
 
 def _free_port(ports: range | list[int]) -> int:
