@@ -71,7 +71,7 @@ class PointFitted(Fitted):
         """
 
     def optimism(self) -> np.ndarray:
-        """By row, how many times as large true errors are as those of hindcasts with parameters held fixed."""
+        """By row, how many times larger true errors are than those of hindcasts with fixed parameters."""
         return np.ones(len(self.history))
 
     def forecast(self, horizon: int, given: Forecast | None = None) -> Forecast:

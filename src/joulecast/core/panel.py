@@ -31,6 +31,7 @@ class Measure:
 
     unit: str = ""
     between: tuple[float, float] | None = None
+    label: str = ""  # for sentences and figures, in place of the name
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +122,9 @@ class Panel:
     def unit(self, series: str) -> str:
         return self.measures[series].unit if series in self.measures else ""
 
+    def label(self, series: str) -> str:
+        return self.measures.get(series, Measure()).label or series
+
     def require(self, series: str, role: str = "series") -> None:
         if series not in self.series_names:
             raise unknown(role, series, self.series_names)
@@ -142,7 +146,9 @@ class Panel:
         """The same series with declared (lowest, highest) values, which their observations must respect."""
         for series in ranges:
             self.require(series)
-        declared = {series: Measure(self.unit(series), between) for series, between in ranges.items()}
+        declared = {
+            name: replace(self.measures.get(name, Measure()), between=ends) for name, ends in ranges.items()
+        }
         panel = replace(self, measures={**self.measures, **declared})
         slack = 1e-9 * np.abs(self.values)  # shares that add up to 100 miss it by rounding
         outside = (self.values + slack < panel.bounds[:, :1]) | (self.values - slack > panel.bounds[:, 1:])

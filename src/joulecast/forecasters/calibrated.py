@@ -40,9 +40,9 @@ class CalibratedFit(Fitted):
             return Forecast((), np.empty(0, int), np.empty((0, horizon)), skipped=self.skipped)
         point = self.inner.predict(horizon)
         hindcasts = self.inner.hindcast(HINDCAST_STEPS, DEPTH)
-        forecast = with_paths(self.history, point, hindcasts, self.seed, self.inner.optimism()).bounded(
-            self.history
-        )
+        forecast = with_paths(
+            self.history, point, hindcasts, self.seed, optimism=self.inner.optimism()
+        ).bounded(self.history)
         failed = [self.history.keys[row] for row in np.flatnonzero(~np.isfinite(point).all(axis=1))]
         reasons = {}
         if failed:

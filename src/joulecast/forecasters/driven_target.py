@@ -15,8 +15,6 @@ from joulecast.forecasters.driven_sample import DriverFitted, Sample
 from joulecast.forecasters.paths import with_paths
 from joulecast.forecasters.spread import DEPTH, HINDCAST_STEPS
 
-# Calibration allows for doubt about where a series is heading. Here the drivers' paths carry part of that.
-OWN_SHARE = 0.9
 FARTHEST_RATIO = 4.0  # between two forecasts of one series, where one is used to scale the other
 
 
@@ -59,7 +57,9 @@ class Targets:
         for row, key in enumerate(keys):
             if key in trend.rows and (leaning := self.model.leaning(indices[row])):
                 usual[row] += leaning * (trend.point[trend.rows[key], :horizon, None] - plain[row])
-        calibrated = cache(lambda: with_paths(history, usual[..., 0], self._hindcasts, self.seed))
+        calibrated = cache(
+            lambda: with_paths(history, usual[..., 0], self._hindcasts, self.seed, explained=True)
+        )
 
         def moved(paths: np.ndarray, rows: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
             """`paths` moved as `start` is to `end`: in proportion, for a series that stays above zero."""
@@ -68,8 +68,7 @@ class Targets:
 
         def follow(drivers: Forecast) -> Forecast:
             def draw(rows: np.ndarray, joint: bool) -> np.ndarray:
-                erring = usual[rows] + OWN_SHARE * (calibrated().paths(rows) - usual[rows])
-                return moved(modelled(drivers, rows), rows, plain[rows], erring)
+                return moved(modelled(drivers, rows), rows, plain[rows], calibrated().paths(rows))
 
             point = moved(modelled(drivers.without_paths(), everyone), everyone, plain, usual)
             return Forecast(keys, self.origins[indices], point[..., 0], draw)

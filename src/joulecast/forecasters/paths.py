@@ -23,14 +23,20 @@ LARGEST_LOADING = 3.0  # in mean errors, so that one crisis does not decide a co
 
 
 def with_paths(
-    history: Panel, point: np.ndarray, hindcasts: np.ndarray, seed: int, optimism: np.ndarray | float = 1.0
+    history: Panel,
+    point: np.ndarray,
+    hindcasts: np.ndarray,
+    seed: int,
+    *,
+    optimism: np.ndarray | float = 1.0,
+    explained: bool = False,
 ) -> Forecast:
     """`point` with paths calibrated on the errors of `hindcasts`. The paths are not yet bounded."""
     _, depth, steps = hindcasts.shape
     low, high = history.bounds.T[..., None]
     point = point.clip(low, high)
     errors = outturns(history, steps, depth) - hindcasts.clip(low[..., None], high[..., None])
-    marginals = spread(history, point, (errors.T * optimism).T)
+    marginals = spread(history, point, (errors.T * optimism).T, explained)
     coupling = _Coupling(history, errors[:, :, 0].copy(), seed)
 
     def draw(rows: np.ndarray, joint: bool) -> np.ndarray:

@@ -24,6 +24,7 @@ CHANGES_WEIGHT = 0.5  # how many errors the series' own changes count for
 LEVEL_POWER = 1.2  # how errors grow with the level of a series
 FUTURE_POWER = 0.3  # and with its forecast level, which is less sure
 MOVE_DOUBT = 0.3  # the scale of the error in the forecast change itself, as a share of it
+EXPLAINED_WIDTH = 0.9  # of the errors around a path that follows from drivers
 POOLING = 0.22  # how far a series' relative scale is drawn to that of its namesakes
 OWN_REVERSION = 0.35  # the weight of a series' own evidence that its errors do not add up
 SHARED_REVERSION = 0.7  # and of its namesakes'
@@ -45,8 +46,11 @@ class Spread:
         return self.scales[rows] @ np.stack([shape.clip(max=0), shape.clip(min=0)])
 
 
-def spread(history: Panel, point: np.ndarray, errors: np.ndarray) -> Spread:
-    """`errors` are outturn minus hindcast, by row, origin and step; any of them may be NaN."""
+def spread(history: Panel, point: np.ndarray, errors: np.ndarray, explained: bool = False) -> Spread:
+    """`errors` are outturn minus hindcast, by row, origin and step; any of them may be NaN.
+
+    An `explained` path follows from drivers, whose own paths carry part of the doubt about it.
+    """
     past = _Past.of(history, errors.shape[1])
     names = codes_of(key.series for key in history.keys)
     move = np.where(np.isfinite(point), point, np.nan) - past.level
@@ -56,8 +60,9 @@ def spread(history: Panel, point: np.ndarray, errors: np.ndarray) -> Spread:
 
     steps = np.arange(1, point.shape[1] + 1)
     scale = WIDTH * yearly * _growth(len(steps)) / steps ** _reversion(errors, names)
+    width, doubt = (EXPLAINED_WIDTH, MOVE_DOUBT / 2) if explained else (1.0, MOVE_DOUBT)
     # Limited by the scale, so that a model that has never been wrong keeps bands of no width.
-    scale = np.hypot(scale, np.minimum(MOVE_DOUBT * np.abs(move), (1 + steps) * scale))
+    scale = width * np.hypot(scale, np.minimum(doubt * np.abs(move), (1 + steps) * scale))
     size_ahead = np.maximum(past.size + move, 0.3 * past.size)
     scale *= np.where(past.floored, ratio(size_ahead, past.size) ** FUTURE_POWER, SIGNED_WIDTH)
     relative = ratio(scale, scale + size_ahead).clip(max=0.4)

@@ -11,7 +11,7 @@ from joulecast.core.words import amount
 from joulecast.policy.spec import PolicyTarget
 
 SEARCHED_GROWTH = (-0.1, 0.2)  # a year, for the break-even
-HALVINGS = 6
+HALVINGS = 4  # after which a straight line between the ends is within a few hundredths of a point
 
 
 def series_of(target: PolicyTarget) -> list[str]:

@@ -1,5 +1,6 @@
 """CSV that opens correctly in Excel and in pandas."""
 
+import codecs
 import csv
 import io
 import re
@@ -27,8 +28,10 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
         body,
         pyarrow.csv.WriteOptions(include_header=False),
     )
-    # Without the byte order mark, Excel reads UTF-8 in the local code page.
-    return f"{header.getvalue()[:-2]}\n".encode("utf-8-sig") + body.getvalue()
+    text = f"{header.getvalue()[:-2]}\n".encode() + body.getvalue()
+    # Without a byte order mark, Excel reads UTF-8 in the local code page. ASCII needs none, and many
+    # programs would take it for part of the first column's name.
+    return text if text.isascii() else codecs.BOM_UTF8 + text
 
 
 def written_once(column: pd.Series, write: Callable[[object], str]) -> pa.Array:

@@ -97,15 +97,15 @@ def _comparisons(chosen: str, rivals: Mapping[str, Comparison]) -> Table:
 
 def _trust(summary: pd.DataFrame, frame: pd.DataFrame, rivals: Mapping[str, Comparison]) -> str:
     first, by_model = summary.iloc[0], summary.set_index("model")
-    measure, form = ("mase", "MASE {:.2f}") if np.isnan(first["mape"]) else ("mape", "{:.1f}%")
+    measure, form = ("mase", "{:.2f}") if np.isnan(first["mape"]) else ("mape", "{:.1f}%")
     if np.isnan(first[measure]):
         return "The series did not vary before the backtest's origins, so its errors have no scale."
     baselines = [name for name in BASELINES if name in rivals]
     beside = listing(f"{form.format(by_model.loc[name, measure])} for {name}" for name in baselines)
     return (
-        f"In backtests on {span(frame['year'].min(), frame['year'].max())}, the error of {first['model']} "
-        f"was {form.format(first[measure])}, beside {beside}, and its 80% range held "
-        f"{first['in_80_band']:.0f}% of the time. {_standing(rivals[baselines[-1]], baselines[-1])}"
+        f"In backtests on {span(frame['year'].min(), frame['year'].max())}, the {measure.upper()} of "
+        f"{first['model']} was {form.format(first[measure])}, beside {beside}, and its 80% range "
+        f"held {first['in_80_band']:.0f}% of the time. {_standing(rivals[baselines[-1]], baselines[-1])}"
     )
 
 

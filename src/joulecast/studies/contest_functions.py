@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from joulecast.core.charts import Lines
+from joulecast.core.charts import Chart, Lines, Ranges
 from joulecast.core.errors import InputError
 from joulecast.core.result import Result, Table
 from joulecast.core.settings import Choice
@@ -30,7 +30,7 @@ def function_contest(contest: ContestSpec, tuner: Choice, seed: int) -> Result:
         ),
         cautions=_cautions(contest),
         tables={"standings": _standings(scores, not contest.ablation), "means": _means(scores)},
-        charts=_convergence(scores),
+        charts=_charts(scores),
         method=(
             f"The test functions are those of Yao, Liu and Lin (1999), in {contest.dimensions} dimensions. "
             f"A shift moves each coordinate of the minimum by up to {LARGEST_SHIFT:.0%} of the way to the "
@@ -106,20 +106,41 @@ def _means(scores: Scores) -> Table:
     return Table(frame, "Mean and standard deviation of the final value")
 
 
-def _convergence(scores: Scores) -> tuple[Lines, ...]:
-    """One unimodal and one multimodal function of each suite; the table has them all."""
-    charts: dict[tuple[str, bool], Lines] = {}
-    for (suite, problem), heats in scores.heats.items():
-        function, curves = FUNCTIONS[problem], curves_frame(heats, scores.lineup.drawn)
-        chart = Lines(
-            name=f"convergence_{suite}_{problem}",
-            title=f"Convergence on {suite} {problem} ({function.title})",
-            caption="The median run's best value so far. A line ends where it reaches the minimum.",
-            x_label="evaluations",
-            y_label="distance above the minimum",
-            frame=curves.where(curves > 0),
-            log=True,
-        )
-        if function.shiftable or len(scores.heats) == 1:
-            charts.setdefault((suite, function.multimodal), chart)
-    return tuple(charts.values())
+def _charts(scores: Scores) -> tuple[Chart, ...]:
+    """Of one unimodal and one multimodal function in each suite; the tables have them all."""
+    shown: dict[tuple[str, bool], tuple[str, str]] = {}
+    for suite, problem in scores.heats:
+        if FUNCTIONS[problem].shiftable or len(scores.heats) == 1:
+            shown.setdefault((suite, FUNCTIONS[problem].multimodal), (suite, problem))
+    courses = list(shown.values())
+    return (
+        *(_convergence(scores, *each) for each in courses),
+        *(_spread(scores, *each) for each in courses[-1:]),
+    )
+
+
+def _convergence(scores: Scores, suite: str, problem: str) -> Lines:
+    curves = curves_frame(scores.heats[suite, problem], scores.lineup.drawn)
+    return Lines(
+        name=f"convergence_{suite}_{problem}",
+        title=f"Convergence on {suite} {problem} ({FUNCTIONS[problem].title})",
+        caption="The median run's best value so far. A line ends where it reaches the minimum.",
+        x_label="evaluations",
+        y_label="distance above the minimum",
+        frame=curves.where(curves > 0),
+        log=True,
+    )
+
+
+def _spread(scores: Scores, suite: str, problem: str) -> Ranges:
+    heats = scores.heats[suite, problem]
+    ends = {label: np.quantile(heats[label].values, [0, 0.5, 1]) for label in scores.lineup.drawn}
+    return Ranges(
+        name=f"spread_{suite}_{problem}",
+        title=f"Final values on {suite} {problem} ({FUNCTIONS[problem].title})",
+        caption="The best, median and worst run.",
+        x_label="final value",
+        frame=pd.DataFrame.from_dict(ends, orient="index", columns=["low", "middle", "high"]).sort_values(
+            "middle"
+        ),
+    )

@@ -131,6 +131,6 @@ class Payoff:
                 caption="The median run's best so far, at the latest origin.",
                 x_label="evaluations",
                 y_label="validation error",
-                frame=curves_frame(latest, drawn),
+                frame=curves_frame(latest, drawn).iloc[1:],  # the first point would flatten the rest
             ),
         )

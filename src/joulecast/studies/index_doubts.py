@@ -87,7 +87,7 @@ def _ranges(view: View, lines: pd.DataFrame, caption: str) -> Ranges:
     return Ranges(
         name="index_robustness",
         title=f"{what} under other choices",
-        caption=caption,
+        caption=f"{caption} The dot is their median, not the study's own value.",
         x_label=what,
         frame=lines[columns].set_axis(["low", "middle", "high"], axis=1),
     )

@@ -97,6 +97,8 @@ def _tables(view: View, label: str, graded: pd.DataFrame, indicators: pd.DataFra
     both = pd.concat([graded[columns], indicators[columns]]).sort_values(
         "entity", kind="stable", ignore_index=True
     )
+    weights = view.index.weights.set_index("indicator")
+    both["unit"] = both["series"].map(dict(weights.get("unit", {})) | {INDEX: "index points"}).fillna("")
     return {
         "grade_odds": Table(
             odds,

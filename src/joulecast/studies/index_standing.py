@@ -83,6 +83,7 @@ def _grades(view: View) -> str:
 
 def _weights_chart(view: View) -> Bars:
     weights = view.index.weights.set_index("indicator")[["weight"]].rename(index=view.label)
+    weights = weights.sort_values("weight", ascending=False, kind="stable")
     return Bars(
         name="index_weights",
         title="Weights of the indicators",

@@ -80,7 +80,7 @@ def _effects(plan: Plan, fitted: DrivenFit, forecasts: Mapping[str, Forecast]) -
         return Result()
     target, entity = str(plan.study.target), frame["entity"].iloc[0]
     unit, own = plan.history.unit(target), frame[frame["entity"] == entity]
-    caption = f"What each driver adds to the change in {target} up to {year}"
+    caption = f"{plan.history.label(target)}: what each driver adds to the change up to {year}"
     note = "An elasticity is the target's response, in percent, to a lasting rise of 1% in the driver."
     bars = own.pivot(index="driver", columns="scenario", values="contribution")
     chart = Bars(
@@ -88,7 +88,9 @@ def _effects(plan: Plan, fitted: DrivenFit, forecasts: Mapping[str, Forecast]) -
         title=caption if entity == NO_ENTITY else f"{caption} ({entity})",
         caption=bases(plan),
         y_label=unit,
-        frame=bars.reindex(index=own["driver"].unique(), columns=list(forecasts)),
+        frame=bars.reindex(index=own["driver"].unique(), columns=list(forecasts)).rename(
+            index=plan.history.label
+        ),
     )
     return Result(tables={"effects": Table(frame, caption, {"contribution": unit}, (note,))}, charts=(chart,))
 

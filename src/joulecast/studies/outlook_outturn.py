@@ -34,7 +34,7 @@ def against_outturn(plan: Plan, table: pd.DataFrame, rivals: Mapping[str, pd.Dat
         "An error below 0 means that the forecast was too low. Scenarios are conditional on their drivers.",
     )
     return Result(
-        answer=(f"Against what happened in {years}, the mean error is {scores}.",) if scores else (),
+        answer=(f"Against what happened in {years}, the MAPE is {scores}.",) if scores else (),
         tables={
             "outturn_errors": Table(summary, f"Error on {years}", {"mape": "%", "mean_error": "%"}, note),
             "outturn": Table(frame, "Each forecast beside what has happened since", {"error": "%"}, note),

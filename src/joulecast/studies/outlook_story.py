@@ -1,6 +1,6 @@
 """A forecast table as sentences, a summary and fan charts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,8 @@ import pandas as pd
 from joulecast.core.charts import Fan
 from joulecast.core.panel import Key, lines_of
 from joulecast.core.result import Result, Table
-from joulecast.core.words import amount, count, number
+from joulecast.core.words import amount, count, listing, number
+from joulecast.studies.accuracy import BASELINES
 from joulecast.studies.outlook_drivers import CONDITIONAL, TRUE_FORECAST, bases
 from joulecast.studies.outlook_plan import Plan
 from joulecast.studies.outlook_targets import goals_on
@@ -34,18 +35,17 @@ def story(plan: Plan, table: pd.DataFrame, rivals: Mapping[str, pd.DataFrame]) -
         ),
         "forecast": Table(table.drop(columns=unnamed), "Forecasts, with 80% and 95% bands"),
     }
-    answer = [_sentence(line, several) for line in shown.head(MOST_SENTENCES).itertuples()]
-    if len(shown) > MOST_SENTENCES:
-        answer = answer[:1]
+    told = featured if len(shown) <= MOST_SENTENCES else featured[:1]
+    answer = [sentence for key in told for sentence in _sentences(plan, key, lines_of(ends, key))]
     if (total := len(ends[["entity", "series"]].drop_duplicates())) > len(featured):
         tables["overview"] = _overview(ends, unnamed)
         answer.append(
             f"{count(total, 'series', 'series')} were forecast. The figures show {len(featured)}: the first "
             "series of the data, for the entities where they are largest. The tables hold them all."
         )
-    subject = plan.study.target or (featured[0].series if total == 1 else "")
+    subject = f" of {plan.history.label(featured[0].series)}" if plan.study.target or total == 1 else ""
     return Result(
-        title=f"{f'Forecast of {subject}' if subject else 'Forecast'} to {ends['year'].max()}",
+        title=f"Forecast{subject} to {ends['year'].max()}",
         answer=tuple(answer),
         tables=tables,
         charts=tuple(_fan(plan, whole, key, rivals) for key in _charted(plan, featured, whole)),
@@ -76,14 +76,31 @@ def _featured(plan: Plan, ends: pd.DataFrame) -> list[Key]:
     return [Key(line.entity, line.series) for line in ranked.head(MOST_FIGURES).itertuples()]
 
 
-def _sentence(line: pd.Series, several: bool) -> str:
-    what = f"{Key(line.entity, line.series)}{f' under {line.scenario}' if several else ''}"
-    change = "" if np.isnan(line.growth) else f", {line.growth:+.1f}% a year from {line.origin}"
-    condition = "" if line.basis == TRUE_FORECAST else f" This is {CONDITIONAL}."
-    return (
-        f"{what}: {amount(line.forecast, line.unit)} in {line.year} "
-        f"(80% range {number(line.lo80)} to {number(line.hi80)}){change}.{condition}"
+def _sentences(plan: Plan, key: Key, lines: pd.DataFrame) -> Iterator[str]:
+    """The first scenario in full, then the others in one sentence."""
+    first, *others = lines.itertuples()
+    under = f" under '{first.scenario}'" if others or first.basis != TRUE_FORECAST else ""
+    condition = "" if first.basis == TRUE_FORECAST else f", {CONDITIONAL}"
+    change = "" if np.isnan(first.growth) else f", or {first.growth:+z.1f}% a year from {first.origin}"
+    yield (
+        f"{_title(plan, key)} is forecast at {amount(first.forecast, first.unit)} in {first.year}{under}"
+        f"{condition}{change}. The 80% range is {number(first.lo80)} to {number(first.hi80)}."
     )
+    for basis, opening in (
+        (TRUE_FORECAST, "With the drivers forecast"),
+        (CONDITIONAL, CONDITIONAL.capitalize()),
+    ):
+        values = [
+            f"{number(line.forecast)} ({number(line.lo80)} to {number(line.hi80)}) under '{line.scenario}'"
+            for line in others
+            if line.basis == basis
+        ]
+        if values:
+            yield f"{opening}, it is {listing(values)}."
+
+
+def _title(plan: Plan, key: Key) -> str:
+    return str(Key(key.entity, plan.history.label(key.series)))
 
 
 def _overview(ends: pd.DataFrame, unnamed: list[str]) -> Table:
@@ -103,15 +120,17 @@ def _charted(plan: Plan, featured: list[Key], table: pd.DataFrame) -> list[Key]:
 
 def _fan(plan: Plan, table: pd.DataFrame, key: Key, rivals: Mapping[str, pd.DataFrame]) -> Fan:
     own, history = lines_of(table, key), plan.history.by_year(key)
-    lines = {label: lines_of(paths, key).set_index("year")["forecast"] for label, paths in rivals.items()}
+    lines = {}
     if key.series == plan.study.target:
+        named = {label: paths for label, paths in rivals.items() if label not in BASELINES}
+        lines = {label: lines_of(paths, key).set_index("year")["forecast"] for label, paths in named.items()}
         lines |= {each.name: pd.Series(each.values) for each in plan.study.published}
     later = plan.dataset.panel.by_year(key).loc[history.index[-1] + 1 :]
     return Fan(
         name=f"forecast {key}",
-        title=str(key),
+        title=_title(plan, key),
         caption=bases(plan) if plan.drivers else "",
-        y_label=plan.history.unit(key.series),
+        y_label=plan.history.unit(key.series) or plan.history.label(key.series),
         history=history,
         forecasts={
             name if len(plan.scenarios) > 1 else "Forecast": own[own["scenario"] == name]

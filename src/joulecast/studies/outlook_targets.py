@@ -1,6 +1,7 @@
 """Policy targets under each scenario: odds, margins and break-even growth."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from joulecast.policy.scenarios import growing
 from joulecast.policy.spec import PEAK_WATCH, PolicyTarget
 from joulecast.studies.outlook_drivers import CONDITIONAL, TRUE_FORECAST
 from joulecast.studies.outlook_plan import Plan
+from joulecast.studies.spec import TREND
 
 TOGETHER = "All targets together"
 MOST_SENTENCES = 5
@@ -30,8 +32,8 @@ NOTES = (
 
 
 def target_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast]) -> Result:
-    stated = plan.study.policy_targets
-    lines = [line for name, each in forecasts.items() for line in _lines(plan, fitted, name, each)]
+    stated, break_evens = plan.study.policy_targets, _BreakEvens(plan, fitted)
+    lines = [line for name, each in forecasts.items() for line in _lines(plan, break_evens, name, each)]
     if not lines:
         return Result(cautions=("No policy target has a forecast of its series.",) if stated else ())
     frame = pd.DataFrame(lines).sort_values("entity", kind="stable", ignore_index=True)
@@ -39,7 +41,7 @@ def target_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast
     notes = (*NOTES, *([peak_note] if any(target.peaks_by for target in stated) else []))
     caption = "The odds of meeting each target"
     return Result(
-        answer=tuple(_sentences(frame)),
+        answer=tuple(_sentences(frame, plan.history.label)),
         cautions=NOTES[:1],
         tables={"targets": Table(frame, caption, {"break_even": "% a year"}, notes, odds=("probability",))},
         assumptions=tuple(
@@ -62,7 +64,9 @@ def goals_on(plan: Plan, key: Key, lines: pd.DataFrame) -> tuple[Goal, ...]:
     return tuple(goal for goal in goals if np.isfinite(goal.value))
 
 
-def _lines(plan: Plan, fitted: Fitted, scenario: str, forecast: Forecast) -> Iterator[dict[str, Any]]:
+def _lines(
+    plan: Plan, break_evens: "_BreakEvens", scenario: str, forecast: Forecast
+) -> Iterator[dict[str, Any]]:
     history, stated = plan.history, plan.study.policy_targets
     outcomes: dict[str, list[tuple[np.ndarray, bool]]] = {}
     basis = CONDITIONAL if plan.scenarios[scenario] else TRUE_FORECAST
@@ -79,7 +83,7 @@ def _lines(plan: Plan, fitted: Fitted, scenario: str, forecast: Forecast) -> Ite
 
     for target in stated:
         entities = targets.entities_of(target, forecast)
-        lever, rates = _break_even(plan, fitted, scenario, target, entities)
+        lever, rates = break_evens.lever(target), break_evens.rates(scenario, target, entities)
         unit = targets.unit_of(target, history) if target.change is None else "percentage points"
         for entity in entities:
             margins = targets.margins(target, forecast, history, entity)
@@ -106,28 +110,46 @@ def _lines(plan: Plan, fitted: Fitted, scenario: str, forecast: Forecast) -> Ite
             }
 
 
-def _break_even(
-    plan: Plan, fitted: Fitted, scenario: str, target: PolicyTarget, entities: list[str]
-) -> tuple[str, dict[str, float]]:
-    """The lever is the target's own, or else the first driver that a scenario states, or else the first."""
-    stated = [driver for assumptions in plan.study.scenarios.values() for driver in assumptions]
-    lever = next(iter(filter(None, [target.lever, *stated, *plan.drivers])), "")
-    history, given = plan.history, plan.scenarios[scenario]
-    entities = [
-        e for e in entities if Key(e, lever) in history.rows and not targets.is_settled(target, history, e)
-    ]
-    if not entities:
-        return lever, {}
-    driver = history.take(Key(entity, lever) for entity in entities)
+@dataclass(frozen=True, eq=False)
+class _BreakEvens:
+    """Searched once for all the scenarios that differ only in the lever."""
 
-    def at_growth(rates: np.ndarray) -> Forecast:
-        path = growing(driver, rates[:, None].repeat(plan.steps, axis=1)).bounded(driver)
-        return fitted.forecast(plan.steps, given.merged(path) if given else path)
+    plan: Plan
+    fitted: Fitted
+    found: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)
 
-    return lever, dict(zip(entities, targets.break_even(target, entities, history, at_growth), strict=True))
+    def lever(self, target: PolicyTarget) -> str:
+        """The target's own, or else the first driver that a scenario states, or else the first."""
+        stated = [driver for assumptions in self.plan.study.scenarios.values() for driver in assumptions]
+        return next(filter(None, [target.lever, *stated, *self.plan.drivers]), "")
+
+    def rates(self, scenario: str, target: PolicyTarget, entities: list[str]) -> dict[str, float]:
+        given, lever = self.plan.scenarios[scenario], self.lever(target)
+        alike = given is None or all(key.series == lever for key in given.keys)
+        case = (target.name, TREND if alike else scenario)
+        if case not in self.found:
+            self.found[case] = self._search(given, target, entities)
+        return self.found[case]
+
+    def _search(self, given: Forecast | None, target: PolicyTarget, entities: list[str]) -> dict[str, float]:
+        history, steps, lever = self.plan.history, self.plan.steps, self.lever(target)
+        entities = [
+            e
+            for e in entities
+            if Key(e, lever) in history.rows and not targets.is_settled(target, history, e)
+        ]
+        if not entities:
+            return {}
+        driver = history.take(Key(entity, lever) for entity in entities)
+
+        def at_growth(rates: np.ndarray) -> Forecast:
+            path = growing(driver, rates[:, None].repeat(steps, axis=1)).bounded(driver)
+            return self.fitted.forecast(steps, given.merged(path) if given else path)
+
+        return dict(zip(entities, targets.break_even(target, entities, history, at_growth), strict=True))
 
 
-def _sentences(frame: pd.DataFrame) -> Iterator[str]:
+def _sentences(frame: pd.DataFrame, label: Callable[[str], str]) -> Iterator[str]:
     entity, several = frame["entity"].iloc[0], frame["entity"].nunique() > 1
     whose = f" ({entity})" if several and entity != NO_ENTITY else ""
     for name, lines in list(frame[frame["entity"] == entity].groupby("target", sort=False))[:MOST_SENTENCES]:
@@ -135,8 +157,8 @@ def _sentences(frame: pd.DataFrame) -> Iterator[str]:
         if first["status"] != "open":
             yield f"{name}{whose}: already {first['status']}."
             continue
-        by_scenario = [f"{chance(line.probability)} under {line.scenario}" for line in lines.itertuples()]
+        by_scenario = [f"{chance(line.probability)} under '{line.scenario}'" for line in lines.itertuples()]
         words = listing(by_scenario) if len(lines) > 1 else chance(first["probability"])
-        under = f" under {first['scenario']}" if lines["break_even"].round(1).nunique() > 1 else ""
-        even = f" They are even{under} if {first['lever']} grows by {first['break_even']:.1f}% a year."
+        under = f" under '{first['scenario']}'" if lines["break_even"].round(1).nunique() > 1 else ""
+        even = f" They are even{under} with {label(first['lever'])} at {first['break_even']:+.1f}% a year."
         yield f"{name}{whose}: the odds are {words}.{'' if np.isnan(first['break_even']) else even}"

@@ -42,7 +42,7 @@ def _findings(study: Study, dataset: Dataset) -> Result:
     table = series.tables["forecast"]
     if "forecast" in index.tables:
         lines = index.tables["forecast"].frame
-        lines = lines[lines["series"] == INDEX].assign(unit="", basis=TRUE_FORECAST)
+        lines = lines[lines["series"] == INDEX].assign(basis=TRUE_FORECAST)
         table = replace(table, frame=pd.concat([lines, table.frame], ignore_index=True))
     charts = tuple(chart for chart in series.charts if chart.name not in {each.name for each in index.charts})
     first = Result(tables={"forecast": table}, metrics={"evaluations": effort})
