@@ -188,6 +188,28 @@ KINDS = {
         "地区：北京市\n指标,2019年,2020年,2021年\n煤炭,1,2,3",
         {("北京市", "煤炭"): A},
     ),
+    "down, a dash for no unit": ("year,coal,oil\n,-,Mt\n2019,1,4\n2020,2,5\n2021,3,6", FUELS),
+    "down, a yearbook's header": (
+        "年 份,总量,比重(%),\n,(万吨),煤 炭,石 油\n2019,1,1,4\n2020,2,2,5\n2021,3,3,6",
+        {("all", "总量 (万吨)"): A, ("all", "比重(%), 煤炭"): A, ("all", "比重(%), 石油"): B},
+    ),
+    "long, typed in any case": (
+        "country,year,coal\nChina,2019,1\nchina ,2020,2\nCHINA,2021,3",
+        {("China", "coal"): A},
+    ),
+    "long, code and name in one cell": (
+        long("siec,geo,time,OBS_VALUE", "C0:coal,CN:China,{y},{v}", "C0:coal,IN:India,{y},{v}"),
+        PLACES,
+    ),
+    "across, a code for each row": (
+        "API,,2019,2020,2021\n,coal\nC.CHN.A,China,1,2,3\nC.IND.A,India,4,5,6\n,oil\nO.CHN.A,China,4,5,6\nO.IND.A,India,1,2,3",
+        FOUR,
+    ),
+    "across, names on the right": ("2019,2020,2021,what\n1,2,3,coal\n4,5,6,oil", FUELS),
+    "across, a notice above the title": (
+        "These data are under review\ncoal\n,2019,2020,2021\nChina,1,2,3\nIndia,4,5,6",
+        PLACES,
+    ),
     "across, no labels": ("2019,2020,2021\n1,2,3", {("all", "my"): A}),
 }
 
@@ -301,6 +323,14 @@ def test_sheets_with_the_same_names(write, lines):
 def test_a_series_continues_on_the_next_sheet(write, lines):
     path = write({"Old": [["year", "coal"], [2019, 1], [2020, 2]], "New": [["year", "coal"], [2021, 3]]})
     assert lines(read(path)) == {("all", "coal"): A}
+
+
+def test_sheets_of_months_or_of_metadata_are_passed_over(write, lines):
+    months = [["Month", "coal"], *([f"2019-{month:02}", 9] for month in range(1, 13))]
+    about = [["Country", "Latest census", "Rank"], ["Chad", 2009, 1], ["Peru", 2017, 2], ["Fiji", 2011, 3]]
+    assert lines(read(write({"Monthly": months, "Yearly": across(("coal", A)), "About": about}))) == {
+        ("all", "coal"): A
+    }
 
 
 def test_dates_and_a_margin_in_a_workbook(write, lines):

@@ -11,7 +11,9 @@ from joulecast.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="CSV, TSV, xlsx, xls or ods; several are joined")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="CSV, TSV, xlsx, xls or ods; several are joined"
+    )
     parser.add_argument("--output", "-o", type=Path, default=Path("study.yaml"), help="study.yaml by default")
     data_options.add_arguments(parser)
 
@@ -31,7 +33,9 @@ def run(args: argparse.Namespace) -> int:
     except FileExistsError:
         raise InputError(f"{args.output} exists and is left as it is. Name another with --output.") from None
     except OSError as error:
-        raise InputError(f"Cannot write {args.output}: {error.strerror}. Name another with --output.") from None
+        raise InputError(
+            f"Cannot write {args.output}: {error.strerror}. Name another with --output."
+        ) from None
     print(dataset.notes[0])
     print(f"Wrote {args.output}. Next: joulecast run {shlex.quote(str(args.output))}")
     return 0

@@ -110,4 +110,6 @@ def _grid(frame: pd.DataFrame) -> Grid:
     levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
     cells = np.vstack([*(level.to_numpy(object) for level in levels), frame.to_numpy(object)])
     cells[pd.isna(cells)] = ""
+    if len(levels) > 1 and all(level.name for level in levels) and role_of(str(cells[0, 0])) is Role.YEAR:
+        cells[: len(levels), 0] = [level.name for level in levels]  # which level holds the entities
     return Grid(cells, NAME)

@@ -10,7 +10,8 @@ from joulecast.core.errors import InputError, unknown
 from joulecast.core.words import listing
 
 Aliases = Mapping[str, Collection[str]]  # a name -> the codes that a file gives for it
-_LAST_BRACKET = re.compile(r"(.*\S)\s*[(\[（【]((?:[^()\[\]（）]|\([^()]*\))+)[)\]）】]", re.DOTALL)
+BRACKET = re.compile(r"[(\[（【]((?:[^()\[\]（）]|\([^()]*\))+)[)\]）】]")
+_LAST_BRACKET = re.compile(rf"(.*?\S)\s*{BRACKET.pattern}", re.DOTALL)
 
 
 def split_bracket(name: str) -> tuple[str, str]:

@@ -43,6 +43,7 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
     stop = _next_header(grid, header, start, columns)
     rows = np.arange(start, stop)
     beside = [c for c in range(len(headers)) if c < columns[0] or role_of(headers[c]) in _NAMING]
+    beside = beside or list(range(columns[-1] + 1, len(headers)))  # the names may stand on the right
     others = sorted(set(range(len(headers))) - {*beside, *columns})
     others = [c for c in others if any(map(is_number, grid.cells[start:stop, c][:200]))]
     for column in [*others, *beside[1:]]:
@@ -136,7 +137,8 @@ def _label_columns(grid: Grid, header: int, rows: np.ndarray, columns: list[int]
     for column in columns:
         cells, name = grid.cells[rows, column], _header_of(grid, header, column)
         names = name.split(",")
-        if len(names) > 1 and len(rows) and all(str(cell).count(",") == len(names) - 1 for cell in cells[:3]):
+        packed = [str(cell).count(",") == len(names) - 1 for cell in cells[:20]]
+        if len(names) > 1 and sum(packed) > len(packed) / 2:
             # Several dimensions packed in one column.
             parts = [(str(cell).split(",") + [""] * len(names))[: len(names)] for cell in cells]
             labels += [
@@ -144,7 +146,7 @@ def _label_columns(grid: Grid, header: int, rows: np.ndarray, columns: list[int]
                 for n, p in zip(names, np.array(parts, object).T, strict=True)
             ]
         else:
-            labels.append(Label.of(cells, grid.letter(column), name))
+            labels += Label.of(cells, grid.letter(column), name).unpacked()
     return [label for label in labels if any(label.names)]
 
 

@@ -11,7 +11,14 @@ from joulecast.data.finder.grid import Grid, sample, text
 from joulecast.data.finder.headers import Headers, find_headers
 from joulecast.data.finder.labels import HEADINGS, Label, combine, last_marked, unmerged
 from joulecast.data.finder.layout import Layout, refuse_overlong_rows, skipped_columns, skipped_rows
-from joulecast.data.finder.periods import QUARTER, Periods, is_mistyped_year, part_of_year, periods
+from joulecast.data.finder.periods import (
+    FIRST_YEAR,
+    QUARTER,
+    Periods,
+    is_mistyped_year,
+    part_of_year,
+    periods,
+)
 from joulecast.data.finder.titles import is_remark
 from joulecast.data.finder.values import is_missing, is_mistyped_number, is_number, is_word, read_values
 from joulecast.data.finder.vocabulary import Role, role_of
@@ -39,9 +46,11 @@ def lay_out_down(grid: Grid, first: int, year_column: int, reading: Reading) -> 
     used = found.year > 0
     rows, found = body[used], found[used]
     labels = [Label.of(grid.cells[rows, c], grid.letter(c), headers.names[c]) for c in beside]
+    labels = [replace(label, role=Role.MONTH) if label.role is Role.DATE else label for label in labels]
     for label in labels:
         found = _with_months(found, label) if label.role is Role.MONTH else found
-    labels = unmerged([label for label in labels if label.role is not Role.MONTH])
+    labels = unmerged([part for label in labels if label.role is not Role.MONTH for part in label.unpacked()])
+    labels = [label if label.role is Role.UNIT else label.respelt() for label in labels]
     if is_heading.any():
         names = np.full(len(body), "", object)
         names[is_heading] = ["".join(grid.texts(row)) for row in body[is_heading]]
@@ -91,7 +100,7 @@ def _classify_columns(
     """The columns of values, those of labels, and those of neither."""
     roles = [role_of(name) for name in headers.names]
     has_value = Role.VALUE in roles
-    is_long = has_value and Role.SERIES in roles
+    is_long = has_value and bool({Role.SERIES, Role.DIMENSION, Role.UNIT} & set(roles))
     shown = grid.cells[sample(dated, 40 if len(roles) < 200 else 8)]
     values: list[int] = []
     labels: list[int] = []
@@ -101,7 +110,9 @@ def _classify_columns(
         if column == year_column or not (cells or name):
             continue
         chosen = fold(reading.entity_column or " ") in (fold(name) or None, grid.letter(column).lower())
-        if role in (Role.YEAR, Role.DATE) or (role is Role.REMARK and not _is_measured(cells)):
+        if role is Role.DATE and cells and all(part_of_year(text(cell)) is not None for cell in cells):
+            labels.append(column)  # quarters or months, beside a column of years
+        elif role in (Role.YEAR, Role.DATE) or (role is Role.REMARK and (is_long or not _is_measured(cells))):
             neither.append(column)
         elif role is Role.VALUE:
             (values if cells else neither).append(column)
@@ -150,6 +161,7 @@ def _undated_rows(
     last = np.flatnonzero(dated)[-1]
     merged = merged and not (dated[1:] & (np.diff(found.year) == 0)).any()
     is_heading, continues = np.zeros(len(body), bool), np.zeros(len(body), bool)
+    early = {year for cell in grid.cells[body[~dated], year_column] if (year := text(cell)).isdecimal()}
     for at in np.flatnonzero(~dated):
         cells = grid.cells[body[at]]
         written = text(cells[year_column])
@@ -161,6 +173,10 @@ def _undated_rows(
             is_heading[at] = at < last and alone and not is_remark(names[0])
         elif not written and merged and at and (dated[at - 1] or continues[at - 1]):
             continues[at] = True
+        elif (
+            written in early and len(early) > 3 and int(written) < FIRST_YEAR
+        ):  # a long-run history, not a typo
+            continue
         elif is_mistyped_year(written) or (not written and at < last and not _is_total_row(cells)):
             problem = f"'{written}' is not a year" if written else "this row has values but no year"
             raise grid.fault(body[at], year_column, f"{problem}. Write the year with four digits.")

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from joulecast.core.errors import InputError
+
+# Invisible characters, and the spaces that justify a Chinese name: 北 京
+_PADDING = re.compile("[\ufeff\u200b]|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +52,8 @@ def _as_slice(rising: np.ndarray) -> np.ndarray | slice:
 def text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return " ".join(str(cell).replace("\ufeff", "").replace("\u200b", "").split())
+    written = " ".join(str(cell).split())
+    return written if written.isascii() else _PADDING.sub("", written)
 
 
 def letter(column: int) -> str:

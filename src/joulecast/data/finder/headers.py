@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from joulecast.data.finder.grid import Grid
-from joulecast.data.finder.labels import HEADER, Label, distinct
+from joulecast.data.finder.labels import HEADER, Label
 from joulecast.data.finder.values import is_missing, is_number
 from joulecast.data.finder.vocabulary import Role, is_unit, role_of
 from joulecast.data.names import split_bracket
 
 MOST_ROWS = 4
+_NO_UNIT = ("-", "–", "—")
 
 
 @dataclass(frozen=True)
@@ -24,25 +25,21 @@ class Headers:
         """A label from each row, for the columns of values."""
         labels: list[Label] = []
         for row in reversed(self.rows):
-            label = Label.of(grid.cells[row, columns], HEADER)
+            label = Label.of(["" if cell in _NO_UNIT else cell for cell in grid.cells[row, columns]], HEADER)
             role = role_of(grid.texts(row)[self.year_column])
             if role in (Role.UNIT, Role.ENTITY, Role.CODE, Role.REMARK):
                 label = replace(label, role=role)
-            if (labels and distinct([*labels, label], len(columns)) < len(columns)) or (
-                labels and _repeats(labels)
+            if (
+                label.looks_merged()
+                and any(not lower.holds_units for lower in labels)
+                and not label.holds_units
             ):
-                label = label.filled_on() if label.looks_merged() else label
+                label = label.filled_on()
             if any(label.names):
                 labels.insert(0, label)
         if len(columns) == 1:  # a lone column called Value has no name, but may have a unit
             return [label for old in labels for label in _without_value_word(old)]
         return labels
-
-
-def _repeats(labels: list[Label]) -> bool:
-    named = [label for label in labels if not label.holds_units]
-    size = len(labels[0].codes)
-    return bool(named) and distinct(named, size) < size
 
 
 def _without_value_word(label: Label) -> list[Label]:

@@ -12,9 +12,11 @@ import pandas as pd
 
 from joulecast.data.finder.grid import sample, text
 from joulecast.data.finder.vocabulary import Role, is_unit, role_of
+from joulecast.data.names import fold
 from joulecast.data.places import is_place
 
 HEADINGS, HEADER = "headings", "header"  # where a label is, if not in a column
+_FOOTNOTE = re.compile(r"(?<=\S)( ?[*†‡]+|(?<=\w\w) ?#|( ?\[note \d+\])+)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,9 @@ class Label:
 
     @property
     def holds_codes(self) -> bool:
-        return self.role is Role.CODE or all(re.fullmatch(r"[A-Z\d_.,\-]+", name) for name in self.examples)
+        return self.role is Role.CODE or all(
+            re.fullmatch(r"[A-Z\d_.,\-]+|[a-z]\d{3,}", name) for name in self.examples
+        )
 
     @property
     def holds_places(self) -> bool:
@@ -66,6 +70,19 @@ class Label:
         """Each blank takes the text before it, as a merged cell shows."""
         return self[last_marked((self.names != "")[self.codes])]
 
+    def respelt(self) -> Label:
+        """`china` and `China` as one name, spelt as it is first."""
+        groups, _ = pd.factorize(np.array([fold(name) for name in self.names], object))
+        return replace(self, codes=groups[self.codes], names=self.names[first_of_each(groups)])
+
+    def unpacked(self) -> list[Label]:
+        """`DE:Germany` as a code and a name."""
+        if not self.examples or not all(re.match(r"[A-Z\d_.\-]+: ?\S", name) for name in self.examples):
+            return [self]
+        codes, _, names = np.array([name.partition(":") for name in self.names], object).T
+        code = replace(Label.of(codes, self.where, f"{self.header} code")[self.codes], role=Role.CODE)
+        return [code, Label.of(names, self.where, self.header)[self.codes]]
+
     def looks_merged(self) -> bool:
         """Whether there are blanks, and no text stands twice in a row."""
         blank = (self.names == "")[self.codes]
@@ -75,9 +92,7 @@ class Label:
 def clean(cell: object) -> str:
     """A label without its footnote mark."""
     written = text(cell)
-    return (
-        re.sub(r"(?<=\S)( ?[*†‡]+| #)$", "", written) if written.endswith(("*", "†", "‡", "#")) else written
-    )
+    return _FOOTNOTE.sub("", written) if written.endswith(("*", "†", "‡", "#", "]")) else written
 
 
 def last_marked(marks: np.ndarray) -> np.ndarray:

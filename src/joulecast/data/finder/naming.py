@@ -46,7 +46,7 @@ def name_lines(labels: list[Label], size: int, entity_column: str | None) -> Nam
     if not parts and units and units[0].varies and units[0].holds_codes:
         parts = units[:1]
     elif not parts:
-        parts = [label for label in rest if label.where != HEADINGS and not label.varies]
+        parts = [label for label in rest if label.names[0] and not label.varies]
         parts = [label for label in parts if not label.holds_codes] or parts
     series = _joined(parts, size)
     entities = entity.texts if entity else _blank(size)
@@ -103,7 +103,7 @@ def _unit_labels(labels: list[Label]) -> list[Label]:
     """The labels that hold units, the most readable first."""
     units = [label for label in labels if label.role is Role.UNIT]
     if not units and len(labels) > 1:
-        units = [label for label in labels[1:] if label.role is Role.UNKNOWN and label.holds_units][-1:]
+        units = [label for label in labels if label.role is Role.UNKNOWN and label.holds_units][-1:]
     return sorted(units, key=lambda label: label.holds_codes)
 
 
@@ -119,27 +119,32 @@ def _describes(label: Label, entity: Label, size: int) -> bool:
 
 def _series_labels(labels: list[Label], others: list[Label], size: int) -> list[Label]:
     """The labels that make up a series' name. Codes and headings stay only where they are needed."""
-    main = [label for label in labels if label.role is Role.SERIES]
-    main += [label for label in labels if label.where == HEADER and label.role is Role.UNKNOWN]
-    kept = [label for label in labels if label in main or label.varies]
-    spare = [label for label in kept if label.holds_codes or label.where == HEADINGS]
-    for label in sorted(reversed(spare), key=lambda label: (label.role is not Role.CODE, label in main)):
+    kept = [label for label in labels if _is_main(label) or label.varies]
+    spare = [label for label in reversed(kept) if label.holds_codes or label.where == HEADINGS]
+    for label in sorted(
+        spare, key=lambda label: (label.role is not Role.CODE, label.where == HEADINGS, _is_main(label))
+    ):
         without = [other for other in kept if other is not label]
-        needless = distinct([*others, *without], size) == distinct([*others, *kept], size)
-        by_name = distinct(without, size) == distinct(kept, size)
-        replaced = label not in main or any(
-            (o in main and o.where != HEADER) or o.where == label.where for o in without
-        )
-        if (needless and label.where == HEADINGS) or (without and by_name and replaced):
+        if _is_main(label):  # a code for the same thing as a name
+            replaced = any(
+                _is_main(other) and (other.where == HEADER) == (label.where == HEADER) for other in without
+            )
+        else:
+            replaced = bool(without) or label.where == HEADINGS
+        if replaced and distinct([*others, *without], size) == distinct([*others, *kept], size):
             kept = without
-    return sorted(kept, key=lambda label: label.role is not Role.SERIES or label.where == HEADINGS)
+    return sorted(kept, key=lambda label: label.role is not Role.SERIES)
+
+
+def _is_main(label: Label) -> bool:
+    return label.role is Role.SERIES or (label.where == HEADER and label.role is Role.UNKNOWN)
 
 
 def _joined(labels: list[Label], size: int) -> np.ndarray:
     if len(labels) <= 1:
         return labels[0].texts if labels else _blank(size)
     lines = zip(*(label.texts for label in labels), strict=True)
-    return np.array([", ".join(filter(None, parts)) for parts in lines], object)
+    return np.array([", ".join(filter(None, parts)).replace(", (", " (") for parts in lines], object)
 
 
 def _codes(names: np.ndarray, labels: list[Label]) -> dict[str, set[str]]:

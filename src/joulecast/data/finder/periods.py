@@ -123,7 +123,7 @@ def is_timeline(found: Periods) -> bool:
         return False
     if len(years) == 1:
         return len(np.unique(found.part[dated])) > 1
-    return bool((np.diff(years) <= 10).mean() >= 0.5)
+    return bool((np.diff(years) <= 10).mean() >= 0.5 or (len(years) > 2 and not (years % 5).any()))
 
 
 def is_mistyped_year(written: str) -> bool:

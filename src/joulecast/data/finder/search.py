@@ -116,9 +116,18 @@ def _unnamed_column(grid: Grid, reading: Reading, stop: int) -> YearColumn | Non
         if (first := _first_year(grid, range(reading.header_row or 0, stop), column)) is not None:
             cells = np.append(grid.cells[first:, column][:30], sample(grid.cells[first + 30 :, column], 30))
             found = periods(cells[cells != ""])
-            if is_timeline(found[np.arange(np.flatnonzero(found.year)[-1] + 1)]):
+            timeline = is_timeline(found[np.arange(np.flatnonzero(found.year)[-1] + 1)])
+            if reading.year_column or (timeline and not _is_register(grid, first, column)):
                 return YearColumn(first, column, None)
     return None
+
+
+def _is_register(grid: Grid, first: int, column: int) -> bool:
+    """A list of things with a year each, such as countries and their latest census."""
+    names, years = grid.cells[first : first + 50, 0], periods(grid.cells[first : first + 50, column]).year
+    steps = np.diff(years[years > 0])
+    in_order = (steps >= 0).all() or (steps <= 0).all()
+    return column > 0 and not in_order and len(set(names)) == len(names) and not any(map(is_number, names))
 
 
 def _first_year(grid: Grid, rows: range, column: int) -> int | None:

@@ -41,6 +41,10 @@ def read_grids(name: str, opened: Opened, reading: Reading) -> Source:
         found = [table for layout in layouts if _has_data(table := read_table(layout, reading))]
         tables += found
         skipped += [] if found else [(grid.sheet, "no table of years")]
+    monthly = [table for table in tables if _is_monthly(table)]
+    if len(monthly) < len(tables):  # a workbook with monthly and yearly sheets
+        tables = [table for table in tables if table not in monthly]
+        skipped += [(table.grid.sheet, "a table of months or quarters (--monthly)") for table in monthly]
     if not tables:
         sheets = listing(f"'{grid.sheet}'" for grid in opened.grids if grid.sheet)
         raise InputError(
@@ -71,6 +75,10 @@ def _by_sheet(remarks: Iterable[tuple[str, str]]) -> list[str]:
     for sheet, remark in remarks:
         sheets.setdefault(remark, {}).update({f"'{sheet}'": None} if sheet else {})
     return [f"{listing(names, most=4)}: {remark}" if names else remark for remark, names in sheets.items()]
+
+
+def _is_monthly(table: Table) -> bool:
+    return not len(table.cells) and bool((table.problems["year"] == 0).any())
 
 
 def _has_data(table: Table) -> bool:

@@ -18,6 +18,7 @@ _REMARK = re.compile(
 )
 _TABLE_NUMBER = re.compile(r"(table|tabelle|tableau|表) ?[A-Z]?\d[\d.\-]*[a-z]?[:.]?\s*", re.IGNORECASE)
 _YEARS = r"\d{4}([-–/]\d\d)?( ?([-–—~]|to|bis) ?\d{4}([-–/]\d\d)?)年?"
+_SENTENCE = re.compile(r" (is|are|was|were|may|has|have) |.{60}\.$")
 _LONGEST_TITLE = 120
 
 
@@ -59,7 +60,7 @@ def read_titles(grid: Grid, header: int, corner: str) -> Titles:
         elif len(cells) == 2:
             facts[key] = value
         elif role in (None, Role.UNKNOWN, Role.DIMENSION) and len(line) <= _LONGEST_TITLE and len(cells) == 1:
-            lines.append(line)
+            lines += [] if _SENTENCE.search(line) else [line]
     if is_unit(corner):
         units.insert(0, bare_unit(corner))
     elif corner:

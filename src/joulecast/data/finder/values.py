@@ -22,7 +22,7 @@ from joulecast.data.spec import Reading
 
 _BATCH = 500  # cells converted in one call, which one odd cell spoils
 _MISSING = re.compile(
-    r"|[-–—−_.…·*?/^x]+|: ?[a-z]{0,3}|n[./ ]? ?[adp]\.?|nan|null|none|missing|no data|k\.? ?a\.?|s\.o\.|[cfwz]|ie|ne|no"
+    r"|[-–—−_.…·*?/^x]+|: ?[a-z]{0,3}|n[./ ]? ?[adp]\.?|nan|null|none|missing|no data( reported)?|k\.? ?a\.?|s\.o\.|[cfwz]|ie|ne|no"
     r"|not (available|applicable|reported|meaningful)|withheld|[(\[]([a-z]|na)[)\]]|<na>|#[a-z/0]+[!?]?|无|缺失"
 )
 _FLAG = r"\s*(?:[*†‡#]+|[(\[]\w{1,4}[)\]])|\s+(?:[bdefiprsuv]{1,3}|[BEFPR]|\d\))|[eprEPR]"

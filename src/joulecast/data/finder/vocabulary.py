@@ -6,7 +6,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from joulecast.data.names import split_bracket
+from joulecast.data.names import BRACKET, split_bracket
 
 
 class Role(Enum):
@@ -33,14 +33,14 @@ _WORDS = {
     Role.YEAR: r"years?|yr|(fiscal|financial|calendar) year|fy|jahre?|ann[ée]es?|años?|ano|anno|jaar|år|rok|год|年|年份|年度",
     Role.DATE: r"time|time period|period|date|observation date|ref date|yyyymm|ds|zeit|datum|fecha|période|时间|日期",
     Role.MONTH: r"month|quarter|monat|mois|mes|月|月份|季度",
-    Role.VALUE: r"values?|obs value|observation value|observation|amount|wert|valeur|valor|值|数值|数据",
+    Role.VALUE: r"values?|obs value|observation value|observation|amount|quantity|wert|valeur|valor|值|数值|数据",
     Role.ENTITY: rf"({_PLACE})( ?names?| labels?|名称)?",
     Role.SERIES: r"(series|indicators?|variables?|description|item|metric|measure|indikator|indicateur|指标|项目)"
     r"( ?names?| labels?|名称)?|unique id",
     Role.DIMENSION: r"model|scenario|fuel|product|sector|flow|commodity|technology|category|industry|partner",
     Role.UNIT: r"units?|units? of measure(ment)?|unit measure|unit name|uom|einheit|unité|unidad|单位|计量单位",
     Role.REMARK: r"(.* )?(flags?|status|(foot)?notes?|comments?|remarks?|decimals|updated?)( .*)?"
-    r"|(column |sort )?order|unit mult(iplier)?"
+    r"|(column |sort )?order|unit mult(iplier)?|dguid|coordinate|symbol|terminated"
     r"|freq|frequency|time frequency|dataflow|structure( id| name)?|action|(data )source|filled|(year|time) code"
     r"|unnamed: \d+|no\.|nr\.?|#|序号|备注|注|数据来源",
     Role.CODE: r"(.* )?(codes?|id|iso ?[23]?)|iso .*|.*代码",
@@ -84,8 +84,7 @@ def mentions_unit(written: str) -> bool:
 
 def unit_in(name: str) -> str:
     """`Mt` from `Coal (Mt)`, and nothing from `Coal (including lignite)`."""
-    bracket = split_bracket(name)[1]
-    return bracket if bracket and mentions_unit(bracket) else ""
+    return next((inside.strip() for inside in reversed(BRACKET.findall(name)) if mentions_unit(inside)), "")
 
 
 def bare_unit(written: str) -> str:

@@ -1,0 +1,50 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from joulecast.core.errors import InputError
+from joulecast.data.formulas import Formula, in_dependency_order
+
+
+def test_arithmetic_on_arrays_of_any_shape():
+    formula = Formula("sqrt(a^2 + b**2) - log(exp(1)) * abs(-煤炭) / 2")
+    assert formula.names == ("a", "b", "煤炭")
+    values = {"a": np.full((2, 1, 3), 3), "b": np.full((4, 1), 4.0), "煤炭": 6}
+    np.testing.assert_allclose(pickle.loads(pickle.dumps(formula))(values), np.full((2, 4, 3), 2.0))
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_is_undefined_is_not_finite():
+    for text in ("a + 9**9**9", "1 / a", "log(a)", "(a - 1) ** 0.5"):
+        assert not np.isfinite(Formula(text)({"a": np.zeros(2)})).any()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "open('x')",
+        "a.real",
+        "a[0]",
+        "a if a else 1",
+        "a < 1",
+        "'a' * 3",
+        "sqrt(a, a)",
+        "a +",
+        "coal use",
+        "",
+        "1 + 1",
+        "a" + "+a" * 600,
+        "-" * 990 + "a",
+    ],
+)
+def test_anything_else_is_refused(text):
+    with pytest.raises(InputError):
+        Formula(text)
+
+
+def test_dependency_order():
+    formulas = {"c": Formula("b + a"), "b": Formula("a + x"), "a": Formula("x")}
+    assert list(in_dependency_order(formulas)) == ["a", "b", "c"]
+    with pytest.raises(InputError, match="circle"):
+        in_dependency_order(formulas | {"x": Formula("c")})
