@@ -100,7 +100,7 @@ def test_faults_name_their_cell(text, message, write):
 
 def test_a_fault_names_its_sheet_and_spares_other_choices(write):
     path = write({"Fuels": [["Title"], ["year", "coal", "oil"], [2019, 1, "4o"], [2020, 2, 5], [2021, 3, 6]]})
-    with pytest.raises(InputError, match="my.xlsx, sheet 'Fuels', cell C3"):
+    with pytest.raises(InputError, match=r"my.xlsx, sheet 'Fuels', cell C3"):
         read(path)
     assert read(path, only="coal")["value"].tolist() == [1, 2, 3]
     assert read(path, years={"from": 2020})["value"].tolist() == [2, 3, 5, 6]
@@ -154,17 +154,17 @@ def test_encoding_override(write):
 
 def test_unreadable_files(write, tmp_path):
     write("year,coal\n2019,1", "energy.csv")
-    with pytest.raises(InputError, match="Did you mean 'energy.csv'"):
+    with pytest.raises(InputError, match=r"Did you mean 'energy.csv'"):
         read(tmp_path / "enrgy.csv")
     with pytest.raises(InputError, match="is a folder"):
         read(tmp_path)
     book = write({"S": [["year", "coal"], [2019, 1]]})
     book.write_bytes(book.read_bytes()[:200])
-    with pytest.raises(InputError, match="Cannot open my.xlsx as a workbook"):
+    with pytest.raises(InputError, match=r"Cannot open my.xlsx as a workbook"):
         read(book)
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         archive.writestr("energy.csv", "year,coal")
-    with pytest.raises(InputError, match="archive of energy.csv. Unpack"):
+    with pytest.raises(InputError, match=r"archive of energy.csv. Unpack"):
         read(tmp_path / "all.zip")
 
 

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,7 +20,7 @@ FORMS = {
     "long, a Series": LONG.set_index(["series", "year"])["value"],
     "long, nullable and categorical": LONG.convert_dtypes().astype({"series": "category"}),
     "long, all text": LONG.astype(str),
-    "long, dates": LONG.assign(year=pd.to_datetime(LONG["year"], format="%Y")),
+    "long, dates": LONG.assign(year=pd.to_datetime(LONG["year"].astype(str), format="%Y")),
     "long, other names": LONG.set_axis(["ds", "unique_id", "value"], axis=1),
     "long, repeated": pd.concat([LONG, LONG]),
     "wide": WIDE,
@@ -83,7 +85,7 @@ def test_refusals(frame, message):
 def test_gap_rules_against_pandas(values):
     series = pd.Series(values, index=range(2000, 2000 + len(values)), dtype=float)
     years = series.dropna().index
-    start = max((b for a, b in zip(years, years[1:], strict=False) if b - a > 3), default=years[0])
+    start = max((b for a, b in pairwise(years) if b - a > 3), default=years[0])
     stretch = series.loc[start : years[-1]]
     panel = to_panel(pd.DataFrame({"year": series.index, "value": series.to_numpy()}))
     assert panel.years.tolist() == stretch.index.tolist()

@@ -28,7 +28,8 @@ KINDS = {
     "down, years last": ("coal,oil,when\n1,4,2019\n2,5,2020\n3,6,2021", FUELS),
     "down, row numbers": (",year,coal,oil\n0,2019,1,4\n1,2020,2,5\n2,2021,3,6", FUELS),
     "down, titles, units, blank rows and notes": (
-        "Fuel use 2019-2021\nUpdated:,2022-03-01\n\nYear,coal,oil\n,Mt,kb/d\n\n2019,1,4\n\n2020,2,5\n2021,3,6\n"
+        "Fuel use 2019-2021\nUpdated:,2022-03-01\n\nYear,coal,oil\n,Mt,kb/d\n\n"
+        "2019,1,4\n\n2020,2,5\n2021,3,6\n"
         "Total,6,15\n\nSource: an office",
         FUELS,
     ),
@@ -111,7 +112,8 @@ KINDS = {
     ),
     "long, codes beside labels": (
         long(
-            "REF_AREA,Reference area,MEASURE,Measure,TIME_PERIOD,Time period,OBS_VALUE,Observation value,UNIT_MULT",
+            "REF_AREA,Reference area,MEASURE,Measure,TIME_PERIOD,Time period,"
+            "OBS_VALUE,Observation value,UNIT_MULT",
             "CHN,China,C_1,coal,{y},,{v},,0",
             "IND,India,C_1,coal,{y},,{v},,0",
         ),
@@ -120,6 +122,10 @@ KINDS = {
     "long, two units": (
         long("indicator,unit,year,value", "coal,TJ,{y},{v}", "coal,ktoe,{y},{v}"),
         {("all", "coal (TJ)"): A, ("all", "coal (ktoe)"): B},
+    ),
+    "long, two measures": (
+        "year,fuel,quantity,price\n2019,coal,1,4\n2020,coal,2,5\n2021,coal,3,6",
+        {("all", "quantity"): A, ("all", "price"): B},
     ),
     "long, an id for each row": (long("id,fuel,year,value", "1{v},coal,{y},{v}", "2{v},oil,{y},{v}"), FUELS),
     "long, month 13": (
@@ -173,11 +179,13 @@ KINDS = {
         FOUR,
     ),
     "across, packed dimensions": (
-        "freq,siec,geo\\TIME_PERIOD\t2019 \t2020 \t2021 \t2022 \nA,C0,DE\t1 \t2 b\t3 ep\t: \nA,C0,EL\t4 \t5 \t6 p\t: c",
+        "freq,siec,geo\\TIME_PERIOD\t2019 \t2020 \t2021 \t2022 \n"
+        "A,C0,DE\t1 \t2 b\t3 ep\t: \nA,C0,EL\t4 \t5 \t6 p\t: c",
         {("DE", "C0"): A, ("EL", "C0"): B},
     ),
     "across, IAMC": (
-        "Model,Scenario,Region,Variable,Unit,2019,2020,2021\nM,Low,R5,Final|Coal,EJ/yr,1,2,3\nM,High,R5,Final|Coal,EJ/yr,4,5,6",
+        "Model,Scenario,Region,Variable,Unit,2019,2020,2021\nM,Low,R5,Final|Coal,EJ/yr,1,2,3\n"
+        "M,High,R5,Final|Coal,EJ/yr,4,5,6",
         {("R5", "Final|Coal, Low"): A, ("R5", "Final|Coal, High"): B},
     ),
     "across, Chinese": (
@@ -202,7 +210,8 @@ KINDS = {
         PLACES,
     ),
     "across, a code for each row": (
-        "API,,2019,2020,2021\n,coal\nC.CHN.A,China,1,2,3\nC.IND.A,India,4,5,6\n,oil\nO.CHN.A,China,4,5,6\nO.IND.A,India,1,2,3",
+        "API,,2019,2020,2021\n,coal\nC.CHN.A,China,1,2,3\nC.IND.A,India,4,5,6\n"
+        ",oil\nO.CHN.A,China,4,5,6\nO.IND.A,India,1,2,3",
         FOUR,
     ),
     "across, names on the right": ("2019,2020,2021,what\n1,2,3,coal\n4,5,6,oil", FUELS),
@@ -351,7 +360,8 @@ def test_ods(tmp_path, lines):
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         archive.writestr(
             "content.xml",
-            f'<office:document-content><table:table table:name="S">{rows}</table:table></office:document-content>',
+            f'<office:document-content><table:table table:name="S">{rows}</table:table>'
+            "</office:document-content>",
         )
     assert lines(read(tmp_path / "my.ods")) == FUELS
 

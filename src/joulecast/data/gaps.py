@@ -63,7 +63,7 @@ class GapRules:
         starts = first_year + cut[rows].sum(axis=1)
         if not rows.size:
             return []
-        named = listing(f"{keys[row]} from {start}" for row, start in zip(rows, starts, strict=True))
+        named = listing(f"{keys[row]} from {start}" for row, start in zip(rows.tolist(), starts, strict=True))
         return [
             f"After a gap of more than {count(self.longest_gap, 'year')}, only the latest unbroken stretch "
             f"is used: {named}. --longest-gap bridges more."

@@ -140,6 +140,4 @@ def _partial_entities_note(chosen: Observations) -> list[str]:
     partial = sizes.index[sizes < sizes.max()]
     if not len(partial):
         return []
-    return [
-        f"Not in every file, so with fewer series: {listing(partial)}. --same-entity joins labels that differ."
-    ]
+    return [f"Not in every file: {listing(partial)}. --same-entity joins labels that differ."]

@@ -62,7 +62,7 @@ def _refuse_empty_join(name: str, own: Observations, others: Observations) -> No
     mine, theirs = own.names("entity"), others.names("entity")
     if not set(mine) & set(theirs):
         if NO_ENTITY in (*mine, *theirs):
-            cure = "One file names no entity: name it with --entity, or with 'entity' beside its path in a study."
+            cure = "One file names no entity. Pass --entity, or set 'entity' beside its path in a study."
         else:
             cure = (
                 "Say which labels are the same, as in --same-entity Germany=DE, or 'same_entity' in a study."

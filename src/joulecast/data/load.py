@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.errors import InputError
-from joulecast.core.panel import NO_ENTITY, Measure, Panel
+from joulecast.core.panel import NO_ENTITY, Key, Measure, Panel
 from joulecast.core.words import count, listing, number, span
 from joulecast.data.derived import with_derived, with_inputs
 from joulecast.data.formulas import Formula, in_dependency_order
@@ -22,6 +22,7 @@ from joulecast.data.spec import DataSpec
 from joulecast.data.stored import fingerprint, table_from_csv, table_to_csv
 
 __all__ = ["Dataset", "load", "prepare", "table_from_csv", "table_to_csv"]
+_MOST_ENDS = 4  # last years that a note lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,16 +123,17 @@ def _ends_note(panel: Panel) -> list[str]:
     if len(ends) == 1:
         return []
     said = []
-    for end in ends:
+    for end in ends[:_MOST_ENDS]:
         keys = [panel.keys[row] for row in np.flatnonzero(panel.last_years == end)]
-        names = [
-            key.series if len(panel.entities) == 1 else key.entity if len(panel.series_names) == 1 else key
-            for key in keys
-        ]
-        said.append(
-            f"{end} for {listing(names, most=3) if len(names) <= 3 or end != ends[0] else f'{len(names):,} series'}"
-        )
-    more = f"; earlier for {(panel.last_years < ends[3]).sum():,} more" if len(ends) > 4 else ""
-    return [
-        f"Series end in different years, and each forecast starts from its own: {'; '.join(said[:4])}{more}."
-    ]
+        names = listing((_shortest(key, panel) for key in keys), most=3)
+        said.append(f"{end} for {f'{len(keys):,} series' if end == ends[0] and len(keys) > 3 else names}")
+    if len(ends) > _MOST_ENDS:
+        said.append(f"earlier for {(panel.last_years <= ends[_MOST_ENDS]).sum():,} more")
+    return [f"Series end in different years, and each forecast starts from its own: {'; '.join(said)}."]
+
+
+def _shortest(key: Key, panel: Panel) -> str:
+    """As much of a key as tells it from the others."""
+    if len(panel.entities) == 1:
+        return key.series
+    return key.entity if len(panel.series_names) == 1 else str(key)

@@ -129,7 +129,8 @@ class Observations:
                 cure = "Delete one, choose a --sheet, or give one file a 'prefix' in the study."
             raise InputError(
                 f"{Key(line['entity'], line['series'])} has two different values for {first.year}: "
-                f"{first.value:.12g} ({self._cell(first)}) and {second.value:.12g} ({self._cell(second)}). {cure}"
+                f"{first.value:.12g} ({self._cell(first)}) and {second.value:.12g} ({self._cell(second)}). "
+                f"{cure}"
             )
         return np.delete(order, repeats + 1)
 
@@ -140,7 +141,7 @@ class Observations:
 
 
 def _merged(groups: Iterable[Iterable[tuple[str, Iterable[str]]]]) -> dict[str, set[str]]:
-    merged = defaultdict(set)
+    merged: dict[str, set[str]] = defaultdict(set)
     for group in groups:
         for name, codes in group:
             merged[name].update(codes)

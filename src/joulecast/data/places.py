@@ -9,11 +9,13 @@ from pathlib import Path
 from joulecast.data.names import split_bracket
 
 _TOTAL = re.compile(
-    r"(total|all|other|rest of)( .*)?|.* (total|countries|income|members|states \(.*)|.*\(.*excl.*\)|world|wld|global"
-    r"|(of which: )?(non-)?(oecd|opec)\b.*|(european union|euro area|eu|ea)([ _-]?\d+.*| - .*| \(.*)?|g7|g20|asean"
-    r"|brics|cis|(sub-saharan |(north|south|east|west)(ern)? |central |latin )?(africa|america|asia|europe)"
-    r"( pacific| (&|and) .*| \(.*)?|oceania|middle east( (&|and) .*)?|arab world|insgesamt|gesamt|welt|monde"
-    r"|全国|全球|世界|合计|总计|欧盟|[东中西]部(地区)?"
+    r"(total|all|other|rest of)( .*)?|.* (total|countries|income|members|states \(.*)|.*\(.*excl.*\)"
+    r"|world|wld|global|(of which: )?(non-)?(oecd|opec)\b.*"
+    r"|(european union|euro area|eu|ea)([ _-]?\d+.*| - .*| \(.*)?|g7|g20|asean|brics|cis"
+    r"|(sub-saharan |(north|south|east|west)(ern)? |central |latin )?(africa|america|asia|europe)"
+    r"( pacific| (&|and) .*| \(.*)?"
+    r"|oceania|middle east( (&|and) .*)?|arab world|insgesamt|gesamt|welt|monde|全国|全球|世界|合计"
+    r"|总计|欧盟|[东中西]部(地区)?"
 )
 _CHINESE_SUFFIX = re.compile("(省|市|(壮族|回族|维吾尔)?自治区|特别行政区)$")
 

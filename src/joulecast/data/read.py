@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ from joulecast.data.frames import read_frame
 from joulecast.data.gather import gather
 from joulecast.data.spec import DataSpec, FileSpec
 
-Readable = str | os.PathLike[str] | Sequence[Any] | pd.DataFrame | pd.Series
+Readable: TypeAlias = str | os.PathLike[str] | Sequence[Any] | pd.DataFrame | pd.Series
 
 
 def read(source: Readable, **options: Any) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -121,14 +122,14 @@ def _next_header(grid: Grid, header: int, start: int, columns: np.ndarray) -> in
     """The row where another table's years stand, or the end of the grid."""
     cells, first = grid.cells, columns[0]
     likely = _YEAR_CELLS | set(cells[header, columns])
-    for row in start + np.flatnonzero(list(map(likely.__contains__, cells[start:, first]))):
+    for row in compress(range(start, len(cells)), map(likely.__contains__, cells[start:, first])):
         if grid.texts(row) == grid.texts(header):
-            return int(row)
+            return row
         apart = not any(map(is_number, cells[row - 1, first:])) or not any(cells[row, :first])
         if apart or cells[row, 0] == cells[header, 0] != cells[row - 1, 0]:
             years = [period(cell).year for cell in cells[row, first:] if cell != ""]
             if len(years) >= 3 and set(np.diff(years[:10])) in ({1}, {-1}):
-                return int(row)
+                return row
     return len(cells)
 
 
@@ -151,7 +152,7 @@ def _label_columns(grid: Grid, header: int, rows: np.ndarray, columns: list[int]
 
 
 def _header_of(grid: Grid, header: int, column: int) -> str:
-    """A label column's name. Where the corner says TIME or nothing, the name may stand just below or above."""
+    """A label column's name. Where the corner says TIME or nothing, it may stand just below or above."""
     own = text(grid.cells[header, column])
     if (parts := re.fullmatch(r"(.*)[\\/](.*)", own)) and role_of(parts[2]) in (Role.YEAR, Role.DATE):
         return parts[1].strip()
@@ -177,14 +178,14 @@ def _classify_rows(
         (used if is_mistyped_number(cells[row, columns[column]]) else worded)[row] = True
     texts = np.array([label.texts for label in labels], object).reshape(len(labels), len(cells)).T
     label_count = (texts != "").sum(axis=1)
-    for row in np.flatnonzero((numbers <= 1) & (label_count == 1) & used):
+    for row in np.flatnonzero((numbers <= 1) & (label_count == 1) & used).tolist():
         used[row] = not is_remark("".join(texts[row]))
     bare = np.flatnonzero(~used & ~worded & (label_count > 0))
     marked = (cells[bare][:, columns] != "").any(axis=1)
     known, headers = set(texts[used].ravel()), {label.header for label in labels}
     last = np.flatnonzero(used).max(initial=-1)
     is_heading = np.zeros(len(cells), bool)
-    for row, has_marks in zip(bare, marked, strict=True):
+    for row, has_marks in zip(bare.tolist(), marked, strict=True):
         name = "".join(texts[row])
         is_legend = row > last and len(name) <= 2 and (cells[row] != "").sum() == 2
         if is_legend or headers.issuperset(filter(None, texts[row])):

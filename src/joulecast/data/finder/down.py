@@ -100,7 +100,12 @@ def _classify_columns(
     """The columns of values, those of labels, and those of neither."""
     roles = [role_of(name) for name in headers.names]
     has_value = Role.VALUE in roles
-    is_long = has_value and bool({Role.SERIES, Role.DIMENSION, Role.UNIT} & set(roles))
+    # In long form, other numbers beside the Value column describe it. Beside a Quantity they are series.
+    is_long = any(
+        role is Role.VALUE and fold(name) not in ("amount", "quantity")
+        for name, role in zip(headers.names, roles, strict=True)
+    )
+    is_long &= bool({Role.SERIES, Role.DIMENSION, Role.UNIT} & set(roles))
     shown = grid.cells[sample(dated, 40 if len(roles) < 200 else 8)]
     values: list[int] = []
     labels: list[int] = []

@@ -72,13 +72,13 @@ def _text_file(content: bytes, name: str, reading: Reading) -> Opened:
     delimiter = reading.delimiter or _delimiter(text)
     if len(text) > MOST_CELLS:
         _within(text.count(delimiter) + text.count("\n"), MOST_CELLS, name, "cells")
-    rows = _rows(text, delimiter, name)
-    widths = np.fromiter(map(len, rows), int, len(rows))
-    width = int(widths.max(initial=1))
-    _within(len(rows) * width, MOST_CELLS, name, "cells")
-    for row in np.flatnonzero(widths < width):
-        rows[row] += [""] * (width - len(rows[row]))
-    grid = Grid(_array(rows), name, delimiter=delimiter, widths=widths)
+    cells, widths = _split(text, delimiter, name)
+    shape = (len(widths), int(widths.max(initial=1)))
+    _within(shape[0] * shape[1], MOST_CELLS, name, "cells")
+    if len(cells) < shape[0] * shape[1]:
+        ragged, cells = cells, np.full(shape, "", object)
+        cells[np.arange(shape[1]) < widths[:, None]] = ragged
+    grid = Grid(cells.reshape(shape), name, delimiter=delimiter, widths=widths)
     separator = "tabs" if delimiter == "\t" else f"'{delimiter}'"
     return Opened([grid], f"{encoding} text separated by {separator}")
 
@@ -117,25 +117,24 @@ def _delimiter(text: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else candidates[0]
 
 
-def _rows(text: str, delimiter: str, name: str) -> list[list[str]]:
+def _split(text: str, delimiter: str, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """All cells in one run, and how many each row has. A list kept for each row would busy the collector."""
     spaced = f'{delimiter} "' in text[:5000]  # otherwise leading spaces are kept, as an indent
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes twice as long
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced)
-    rows: list[list[str]] = []
+    cells: list[str] = []
+    widths: list[int] = []
     try:
-        rows.extend(reader)
-        if rows and rows[-1] and "\n" in rows[-1][-1].strip() and text.count('"') % 2:
-            rows.pop()
+        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced):
+            cells += row
+            widths.append(len(row))
+        if cells and "\n" in cells[-1].strip() and text.count('"') % 2:
+            widths.pop()
             raise csv.Error
     except csv.Error:
         raise InputError(
-            f"{name}, row {len(rows) + 1}: a quotation mark is never closed. Close it."
+            f"{name}, row {len(widths) + 1}: a quotation mark is never closed. Close it."
         ) from None
-    return rows
-
-
-def _array(rows: list[list]) -> np.ndarray:
-    return np.array(rows, dtype=object, ndmin=2)
+    return np.fromiter(cells, object, len(cells)), np.array(widths, int)
 
 
 def _workbook(content: bytes, name: str, wanted: tuple[str, ...]) -> Opened:
@@ -153,7 +152,7 @@ def _workbook(content: bytes, name: str, wanted: tuple[str, ...]) -> Opened:
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             cells += (sheet.total_height + 1) * (sheet.total_width + 1)
             _within(cells, MOST_CELLS, name, "cells")
-            grids.append(Grid(_array(sheet.to_python(skip_empty_area=False)), name, title))
+            grids.append(Grid(np.array(sheet.to_python(skip_empty_area=False), object, ndmin=2), name, title))
     except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error, OSError) as error:  # type: ignore[attr-defined]
         raise InputError(
             f"Cannot open {name} as a workbook ({error}). Save it again as xlsx, without a password."

@@ -38,22 +38,15 @@ def name_lines(labels: list[Label], size: int, entity_column: str | None) -> Nam
     rest = [label for label in rest if label not in about_entity]
     parts = _series_labels(rest, [label for label in (entity, *units[:1]) if label], size)
 
-    unit = (
-        np.array([bare_unit(name) for name in units[0].names], object)[units[0].codes]
-        if units
-        else _blank(size)
-    )
-    if not parts and units and units[0].varies and units[0].holds_codes:
-        parts = units[:1]
-    elif not parts:
-        parts = [label for label in rest if label.names[0] and not label.varies]
-        parts = [label for label in parts if not label.holds_codes] or parts
+    parts = parts or _stand_ins(rest, units)
     series = _joined(parts, size)
     entities = entity.texts if entity else _blank(size)
     return Names(
         entity=entities,
         series=series,
-        unit=unit,
+        unit=np.array(list(map(bare_unit, units[0].names)), object)[units[0].codes]
+        if units
+        else _blank(size),
         entity_codes=_codes(entities, [label for label in about_entity if label.holds_codes]),
         series_codes=_codes(series, [label for label in rest if label not in parts and label.holds_codes]),
         entity_source=_source(entity) if entity else "",
@@ -62,19 +55,14 @@ def name_lines(labels: list[Label], size: int, entity_column: str | None) -> Nam
 
 
 def _chosen_entity(labels: list[Label], wanted: str) -> Label | None:
-    for label in [*reversed(labels)]:
-        if fold(wanted) == fold(label.header):
-            return label
-    at = [label for label in labels if fold(wanted) == fold(label.where)]
-    if at or wanted in (SHEET, NOWHERE):
-        return (
-            next((label for label in at if label.holds_places), at[-1 if wanted == HEADINGS else 0])
-            if at
-            else None
-        )
-    choices = [
-        label.where if label.where in (HEADER, HEADINGS) else label.header or label.where for label in labels
-    ]
+    by_header = [label for label in labels if fold(wanted) == fold(label.header)]
+    found = by_header or [label for label in labels if fold(wanted) == fold(label.where)]
+    if found:  # of several header rows the top one, and of nested headings the inner one
+        found = found if wanted == HEADER else found[::-1]
+        return next((label for label in found if label.holds_places), found[0])
+    if wanted in (SHEET, NOWHERE):
+        return None
+    choices = [label.header or label.where for label in labels]
     raise unknown("entity column", wanted, [*choices, SHEET, NOWHERE])
 
 
@@ -85,14 +73,12 @@ def _guessed_entity(labels: list[Label], size: int) -> Label | None:
         for label in labels
         if label.role in (Role.UNKNOWN, Role.CODE) and (label.holds_places or _is_place_code(label.header))
     ]
-    best = None
-    for label in candidates:
-        finer = best and distinct([best, label], size) == len(label.names) >= len(best.names)
-        if not best or (
-            finer and (len(label.names) > len(best.names) or best.holds_codes > label.holds_codes)
-        ):
-            best = label if not best or best.holds_codes or not label.holds_codes else best
-    return best
+    if not candidates:
+        return None
+    within_first = [
+        label for label in candidates if distinct([candidates[0], label], size) == len(label.names)
+    ]
+    return max(within_first, key=lambda label: (len(label.names), not label.holds_codes))
 
 
 def _is_place_code(header: str) -> bool:
@@ -134,6 +120,14 @@ def _series_labels(labels: list[Label], others: list[Label], size: int) -> list[
         if replaced and distinct([*others, *without], size) == distinct([*others, *kept], size):
             kept = without
     return sorted(kept, key=lambda label: label.role is not Role.SERIES)
+
+
+def _stand_ins(labels: list[Label], units: list[Label]) -> list[Label]:
+    """For a table where nothing else names the series: unit codes that differ, or what every row says."""
+    if units and units[0].varies and units[0].holds_codes:
+        return units[:1]
+    constant = [label for label in labels if label.names[0] and not label.varies]
+    return [label for label in constant if not label.holds_codes] or constant
 
 
 def _is_main(label: Label) -> bool:

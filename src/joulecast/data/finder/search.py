@@ -131,7 +131,7 @@ def _is_register(grid: Grid, first: int, column: int) -> bool:
 
 
 def _first_year(grid: Grid, rows: range, column: int) -> int | None:
-    """The first row with a year in this column that is not a title: it has values, or another year follows."""
+    """The first row with a year in this column that is no title: it has values, or a year follows."""
     cells = grid.cells
     for row in range(rows.start, min(rows.stop, len(cells))):
         if period(cells[row, column]).year:

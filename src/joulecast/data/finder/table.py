@@ -72,10 +72,11 @@ def _cells_and_problems(
 
 
 def _fiscal_note(layout: Layout, reading: Reading) -> list[str]:
-    return [
-        f"The fiscal year {year}-{(year + 1) % 100:02} counts as {year + (reading.fiscal_year == 'end')} (--fiscal-year)."
-        for year in layout.periods.year[layout.periods.fiscal][:1]
-    ]
+    if not layout.periods.fiscal.any():
+        return []
+    start = layout.periods.year[layout.periods.fiscal][0]
+    counted = start + (reading.fiscal_year == "end")
+    return [f"The fiscal year {start}-{(start + 1) % 100:02} counts as {counted} (--fiscal-year)."]
 
 
 def _lines(layout: Layout, reading: Reading) -> tuple[Names, np.ndarray]:
@@ -127,9 +128,8 @@ def _take_units(layout: Layout, lines: np.ndarray, names: Names) -> None:
 
 
 def _understood(layout: Layout, names: Names) -> list[str]:
-    said = [
-        f"{layout.description}, {count(int(layout.used.sum()), 'row')} (--layout, --header-row, --year-column)"
-    ]
+    rows = count(int(layout.used.sum()), "row")
+    said = [f"{layout.description}, {rows} (--layout, --header-row, --year-column)"]
     if names.entity_source:
         said.append(f"entities in {names.entity_source} (--entity-column)")
     said.append(f"decimal {'comma' if layout.values.decimal == ',' else 'point'} (--decimal)")

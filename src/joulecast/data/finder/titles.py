@@ -36,7 +36,8 @@ def is_remark(line: str) -> bool:
 
 
 def read_titles(grid: Grid, header: int, corner: str) -> Titles:
-    declared, lines, units, facts, entity = [], [], [], {}, ""
+    units: list[str] = []
+    declared, lines, facts, entity = [], [], {}, ""
     for row in range(max(header - 30, 0), header):
         cells = [cell for cell in grid.texts(row) if cell]
         line = " ".join(cells).lstrip("# ")
@@ -68,7 +69,7 @@ def read_titles(grid: Grid, header: int, corner: str) -> Titles:
     numbered = [line for line in lines if _TABLE_NUMBER.match(line)]
     with_unit = [line for line in lines if unit_in(line)]
     names = [name for line in (*declared, *numbered, *with_unit, *lines) if (name := _as_name(line))]
-    units += [unit for line in (*declared, *lines) if (unit := unit_in(line))]
+    units += filter(None, map(unit_in, (*declared, *lines)))
     lines = [name for line in (*lines, *declared) if (name := _as_name(line))]
     return Titles(names, lines, facts, units[0] if units else "", entity)
 

@@ -22,8 +22,9 @@ from joulecast.data.spec import Reading
 
 _BATCH = 500  # cells converted in one call, which one odd cell spoils
 _MISSING = re.compile(
-    r"|[-–—−_.…·*?/^x]+|: ?[a-z]{0,3}|n[./ ]? ?[adp]\.?|nan|null|none|missing|no data( reported)?|k\.? ?a\.?|s\.o\.|[cfwz]|ie|ne|no"
-    r"|not (available|applicable|reported|meaningful)|withheld|[(\[]([a-z]|na)[)\]]|<na>|#[a-z/0]+[!?]?|无|缺失"
+    r"|[-–—−_.…·*?/^x]+|: ?[a-z]{0,3}|n[./ ]? ?[adp]\.?|nan|null|none|missing|no data( reported)?"
+    r"|k\.? ?a\.?|s\.o\.|[cfwz]|ie|ne|no|not (available|applicable|reported|meaningful)|withheld"
+    r"|[(\[]([a-z]|na)[)\]]|<na>|#[a-z/0]+[!?]?|无|缺失"
 )
 _FLAG = r"\s*(?:[*†‡#]+|[(\[]\w{1,4}[)\]])|\s+(?:[bdefiprsuv]{1,3}|[BEFPR]|\d\))|[eprEPR]"
 _NUMBER = re.compile(
@@ -31,8 +32,14 @@ _NUMBER = re.compile(
     r"(?P<digits>-?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[\d.,]*\d\.?))(?P<exponent>[eE][-+]?\d+)?"
     rf"(?:{_FLAG})*(?: ?(?P<unit>[^\d\s.,].*?))??(?:{_FLAG})*"
 )
-# Whole cells that can be read in one way only.
-_CLUE = r"(?m)^[^\w\n]*(?:\d{{1,3}}(?:{0}\d{{2,3}})+(?:{0}\d{{3}}|{1}\d+)|(?:0?|\d{{4,}}|\d+[^\w\n.,]\d{{3}}){1}\d+|\d+{1}(?:\d\d?|\d{{4,}}))(?![\d.,])"
+# A number that can be read in one way only, where {0} is the thousands separator and {1} the decimal mark.
+_CLUE = (
+    r"(?m)^[^\w\n]*(?:"
+    r"\d{{1,3}}(?:{0}\d{{2,3}})+(?:{0}\d{{3}}|{1}\d+)"  # 1,234,567 or 1,234.5
+    r"|(?:0?|\d{{4,}}|\d+[^\w\n.,]\d{{3}}){1}\d+"  # 0.125, 1234.567 or 1 234.567
+    r"|\d+{1}(?:\d\d?|\d{{4,}})"  # 1.5 or 1.2345
+    r")(?![\d.,])"
+)
 _CLUES = {".": re.compile(_CLUE.format(",", r"\.")), ",": re.compile(_CLUE.format(r"\.", ","))}
 _GROUPED = {
     ".": re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
@@ -166,7 +173,7 @@ def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[st
         elif readings[0] != readings[-1]:
             values.either[at] = (readings[0], readings[-1])
             values.problems[at] = (
-                f"'{written}' could be {readings[0]:g} or {readings[-1]:g}. Say which mark is the decimal one: "
+                f"'{written}' could be {readings[0]:g} or {readings[-1]:g}. Give the decimal mark: "
                 "--decimal . for the first, or --decimal , for the second."
             )
         else:

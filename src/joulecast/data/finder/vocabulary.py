@@ -24,37 +24,59 @@ class Role(Enum):
 
 
 _PLACE = (
-    r"entity|entities|country|countries|nation|economy|region|province|state|territory|geo|geography|location"
-    r"|area|ref area|reference area|reporter|reporting country|geopolitical entity|city|county|municipality"
-    r"|district|country or area|country/region|country/area|region/country|member state|land|bundesland|pays"
-    r"|país|pais|paese|région|地区|省份|省|省市|国家|区域|城市|国家/地区|国家或地区"
+    r"entity|entities|country|countries|nation|economy|region|province|state|territory|geo|geography"
+    r"|location|area|ref area|reference area|reporter|reporting country|geopolitical entity|city"
+    r"|county|municipality|district|country or area|country/region|country/area|region/country"
+    r"|member state|land|bundesland|pays|país|pais|paese|région|地区|省份|省|省市|国家|区域|城市"
+    r"|国家/地区|国家或地区"
 )
 _WORDS = {
-    Role.YEAR: r"years?|yr|(fiscal|financial|calendar) year|fy|jahre?|ann[ée]es?|años?|ano|anno|jaar|år|rok|год|年|年份|年度",
-    Role.DATE: r"time|time period|period|date|observation date|ref date|yyyymm|ds|zeit|datum|fecha|période|时间|日期",
+    Role.YEAR: (
+        r"years?|yr|(fiscal|financial|calendar) year|fy|jahre?|ann[ée]es?|años?|ano|anno|jaar|år|rok|год"
+        r"|年|年份|年度"
+    ),
+    Role.DATE: (
+        r"time|time period|period|date|observation date|ref date|yyyymm|ds|zeit|datum|fecha|période|时间"
+        r"|日期"
+    ),
     Role.MONTH: r"month|quarter|monat|mois|mes|月|月份|季度",
-    Role.VALUE: r"values?|obs value|observation value|observation|amount|quantity|wert|valeur|valor|值|数值|数据",
+    Role.VALUE: (
+        r"values?|obs value|observation value|observation|amount|quantity|wert|valeur|valor|值|数值|数据"
+    ),
     Role.ENTITY: rf"({_PLACE})( ?names?| labels?|名称)?",
-    Role.SERIES: r"(series|indicators?|variables?|description|item|metric|measure|indikator|indicateur|指标|项目)"
-    r"( ?names?| labels?|名称)?|unique id",
-    Role.DIMENSION: r"model|scenario|fuel|product|sector|flow|commodity|technology|category|industry|partner",
-    Role.UNIT: r"units?|units? of measure(ment)?|unit measure|unit name|uom|einheit|unité|unidad|单位|计量单位",
-    Role.REMARK: r"(.* )?(flags?|status|(foot)?notes?|comments?|remarks?|decimals|updated?)( .*)?"
-    r"|(column |sort )?order|unit mult(iplier)?|dguid|coordinate|symbol|terminated"
-    r"|freq|frequency|time frequency|dataflow|structure( id| name)?|action|(data )source|filled|(year|time) code"
-    r"|unnamed: \d+|no\.|nr\.?|#|序号|备注|注|数据来源",
+    Role.SERIES: (
+        r"(series|indicators?|variables?|description|item|metric|measure|indikator|indicateur|指标|项目)"
+        r"( ?names?| labels?|名称)?|unique id"
+    ),
+    Role.DIMENSION: (
+        r"model|scenario|fuel|product|sector|flow|commodity|technology|category|industry|partner"
+    ),
+    Role.UNIT: (
+        r"units?|units? of measure(ment)?|unit measure|unit name|uom|einheit|unité|unidad|单位|计量单位"
+    ),
+    Role.REMARK: (
+        r"(.* )?(flags?|status|(foot)?notes?|comments?|remarks?|decimals|updated?)( .*)?"
+        r"|(column |sort )?order|unit mult(iplier)?|dguid|coordinate|symbol|terminated|freq|frequency"
+        r"|time frequency|dataflow|structure( id| name)?|action|(data )source|filled|(year|time) code"
+        r"|unnamed: \d+|no\.|nr\.?|#|序号|备注|注|数据来源"
+    ),
     Role.CODE: r"(.* )?(codes?|id|iso ?[23]?)|iso .*|.*代码",
 }
 _PATTERNS = {role: re.compile(words) for role, words in _WORDS.items()}
 
 _UNIT = (
-    r"[%‰$€£¥]|us\$|per ?cent(age)?|pc|[kmgtpe]?(wh|toe|tce|btu)|[kmgtpe]?[wjt]|(exa|peta|tera|giga|mega)?joules?"
-    r"|(kilo|mega|giga|tera)watt(-?hours?)?|(kilo|mega|mm)?(tonnes?|tons?)|[kmg]?tco2e?|barrels?|bbl|[km]?b/d|boe"
-    r"|kg(oe|ce)?|[bm]cm|[bt]cf|m[3³]|km[2²]?|litres?|liters?|gallons?|met(re|er)s|quad(rillion)?s?|mio|mrd|bn|mn"
-    r"|(thousand|[mb]illion|trillion)s?|usd|eur|euros?|cny|rmb|gbp|lcu|yuan|dollars?|index|people|persons?|years"
+    r"[%‰$€£¥]|us\$|per ?cent(age)?|pc|[kmgtpe]?(wh|toe|tce|btu)|[kmgtpe]?[wjt]"
+    r"|(exa|peta|tera|giga|mega)?joules?|(kilo|mega|giga|tera)watt(-?hours?)?"
+    r"|(kilo|mega|mm)?(tonnes?|tons?)|[kmg]?tco2e?|barrels?|bbl|[km]?b/d|boe|kg(oe|ce)?|[bm]cm|[bt]cf"
+    r"|m[3³]|km[2²]?|litres?|liters?|gallons?|met(re|er)s|quad(rillion)?s?|mio|mrd|bn|mn"
+    r"|(thousand|[mb]illion|trillion)s?|usd|eur|euros?|cny|rmb|gbp|lcu|yuan|dollars?|index|people"
+    r"|persons?|years"
     r"|(?:[十百千万亿]*(吨|元|美元|人|千瓦时|千瓦小时|千瓦|立方米|桶|公里|千克|焦耳?)(标准煤|标煤|标准油)?)"
 )
-_FILLER = r"per|of|in|at|oil|coal|equivalent|capita|head|day|year|cubic|metric|short|current|constant|prices|gdp|co2e?|us|[\d.]+"
+_FILLER = (
+    r"per|of|in|at|oil|coal|equivalent|capita|head|day|year|cubic|metric|short|current|constant|prices"
+    r"|gdp|co2e?|us|[\d.]+"
+)
 _UNIT_WORD, _FILLER_WORD = re.compile(_UNIT), re.compile(_FILLER)
 
 
