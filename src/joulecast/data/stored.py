@@ -25,12 +25,10 @@ def table_to_csv(table: pd.DataFrame) -> str:
 
 def table_from_csv(text: str) -> pd.DataFrame:
     try:
-        table = pd.read_csv(
-            io.StringIO(text),
-            usecols=TABLE_COLUMNS,
-            dtype=_TYPES,
-            na_filter=False,
-            float_precision="round_trip",
+        # Values come in as text, since the parser's own conversion may be off in the last digit.
+        types = _TYPES | {"value": object}
+        table = pd.read_csv(io.StringIO(text), usecols=TABLE_COLUMNS, dtype=types, na_filter=False).astype(
+            _TYPES
         )
     except ValueError as error:
         raise InputError(f"The stored data are damaged ({error}). Run the study from its files.") from None
