@@ -183,3 +183,13 @@ def test_the_shipped_options_by_hand():
     shares = np.array([78767, 19823, 2095, 5697]) / 106382
     assert values(security, "China", "y2")[1990] == pytest.approx(np.hypot.reduce(shares))
     assert values(security, "China", "y5")[2022] == pytest.approx(100 * 100.93 * 3601.3e6 / 18316.8e9)
+
+
+def test_labels_reach_the_panel(write):
+    spec = {
+        "files": write("year,coal,oil\n2019,1,4\n2020,2,5"),
+        "series": {"coal": {"label": "Hard coal", "between": [0, 9]}, "oil": None},
+        "derived": {"both": {"formula": "coal + oil", "label": "All fuels"}},
+    }
+    panel = load(DataSpec.model_validate(spec)).panel
+    assert list(map(panel.label, ("coal", "oil", "both"))) == ["Hard coal", "oil", "All fuels"]

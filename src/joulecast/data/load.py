@@ -9,16 +9,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from joulecast.core.errors import InputError
 from joulecast.core.panel import NO_ENTITY, Key, Measure, Panel
-from joulecast.core.words import count, listing, number, span
+from joulecast.core.words import count, listing, span
 from joulecast.data.derived import with_derived, with_inputs
 from joulecast.data.formulas import Formula, in_dependency_order
 from joulecast.data.gaps import GapRules
 from joulecast.data.gather import Gathered, gather
 from joulecast.data.names import matches, resolve
 from joulecast.data.places import is_total
-from joulecast.data.spec import DataSpec
+from joulecast.data.spec import DataSpec, Declared
 from joulecast.data.stored import fingerprint, table_from_csv, table_to_csv
 
 __all__ = ["Dataset", "load", "prepare", "table_from_csv", "table_to_csv"]
@@ -58,9 +57,11 @@ def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered)
         needed = with_inputs((name for wanted in spec.only for name in matches(wanted, names)), formulas)
         formulas = {name: formula for name, formula in formulas.items() if name in needed}
     rules = GapRules(spec.longest_gap, spec.fill_ends)
-    panel, gap_notes = rules.panel(table, _measures(spec, table, formulas))
+    declared: dict[str, Declared] = {**spec.series, **spec.derived}
+    panel, gap_notes = rules.panel(table, _measures(table, formulas, declared))
     panel, derived_notes = with_derived(panel, formulas, rules)
-    _check_ranges(panel)
+    ranges = {name: entry.between for name, entry in declared.items() if entry.between}
+    panel = panel.between({name: ends for name, ends in ranges.items() if name in panel.series_names})
     notes = [f"Read {gathered.origin}: {contents(table)}.", *gathered.notes, *gap_notes, *derived_notes]
     return Dataset(
         panel, formulas, (*notes, *_zeros_note(panel), *_totals_note(panel), *_ends_note(panel)), table
@@ -76,24 +77,16 @@ def contents(table: pd.DataFrame) -> str:
     return f"{series}, {years}" if entities == [NO_ENTITY] else f"{series} for {whose}, {years}"
 
 
-def _measures(spec: DataSpec, table: pd.DataFrame, formulas: Mapping[str, Formula]) -> dict[str, Measure]:
-    units = table.drop_duplicates("series")
-    measures = {
-        name: Measure(unit, spec.series[name].between if name in spec.series else None)
-        for name, unit in zip(units["series"], units["unit"], strict=True)
+def _measures(
+    table: pd.DataFrame, formulas: Mapping[str, Formula], declared: Mapping[str, Declared]
+) -> dict[str, Measure]:
+    firsts = table.drop_duplicates("series")
+    units = dict(zip(firsts["series"], firsts["unit"], strict=True))
+    units |= {name: declared[name].unit or "" for name in formulas}
+    return {
+        name: Measure(unit, label=declared[name].label if name in declared else "")
+        for name, unit in units.items()
     }
-    return measures | {n: Measure(spec.derived[n].unit or "", spec.derived[n].between) for n in formulas}
-
-
-def _check_ranges(panel: Panel) -> None:
-    slack = 1e-9 * np.abs(panel.values)  # shares that add up to 100 miss it by rounding
-    outside = (panel.values + slack < panel.bounds[:, :1]) | (panel.values - slack > panel.bounds[:, 1:])
-    for row, column in np.argwhere(outside & ~panel.filled)[:1]:
-        low, high = panel.bounds[row]
-        raise InputError(
-            f"{panel.keys[row]} is {number(panel.values[row, column])} in {panel.first_year + column}, "
-            f"outside its range of {low:g} to {high:g}. Correct the value, or widen 'between'."
-        )
 
 
 def _zeros_note(panel: Panel) -> list[str]:

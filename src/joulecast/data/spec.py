@@ -60,7 +60,8 @@ class FileSpec(Reading):
         return {"path": os.fspath(written)} if isinstance(written, str | os.PathLike) else written
 
 
-class _Declared(Spec):
+class Declared(Spec):
+    label: str = ""  # shown in sentences and figures in place of the name
     unit: str | None = None
     between: tuple[float, float] | None = None
 
@@ -72,7 +73,7 @@ class _Declared(Spec):
         return between
 
 
-class SeriesSpec(_Declared):
+class SeriesSpec(Declared):
     name: str | None = None  # in the file; the short name itself if left out
 
     @model_validator(mode="before")
@@ -81,7 +82,7 @@ class SeriesSpec(_Declared):
         return {"name": written} if written is None or isinstance(written, str | int) else written
 
 
-class DerivedSpec(_Declared):
+class DerivedSpec(Declared):
     formula: str
 
     @model_validator(mode="before")
