@@ -74,12 +74,12 @@ def test_the_leaders_are_tested_on_paired_errors_and_exported(joulecast):
     joulecast.ok("run", "-m", "study.yaml", "forecaster=naive,drift", "horizon=1", "-o", "out")
     errors = []
     for name in ("drift", "naive"):
-        frame = pd.read_csv(next(Path("out").glob(f"forecaster_{name}*/backtest.csv")))
+        frame = pd.read_csv(next(Path("out").glob(f"{name}*/backtest.csv")))
         errors.append(
             ((frame["forecast"] - frame["actual"]).abs() / frame["scale"]).groupby(frame["origin"]).mean()
         )
     out = joulecast.ok("compare", "study", "--output", "table_out.csv")
-    p_value = float(re.search(r"forecaster=naive +\S+ +(\S+) +better", out)[1])
+    p_value = float(re.search(r"naive +\S+ +(\S+) +better", out)[1])
     assert p_value == pytest.approx(
         stats.ttest_rel(*errors).pvalue, rel=0.01
     )  # the same test, one step ahead

@@ -124,6 +124,7 @@ def test_a_scenario_may_have_any_name(joulecast):
         ("run study.yaml -m seed=1,2 hydra/launcher=nope", "joblib"),
         ("run study.yaml -m hydra/launcher=joblib hydra.launcher.nope=1", "nope"),
         ("run study.yaml hydra.launcher._target_=os.system", "cannot be set"),
+        ("run study.yaml hydra/launcher=submitit_slurm", "Add -m"),
         ("run study.yaml --target nope", "energy"),
         ("run study.yaml split=holdout split.last_year=1800", "last_year"),
         ("run study.yaml --ouput x", "Did you mean '--output'"),

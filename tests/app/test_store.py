@@ -103,7 +103,7 @@ def test_a_shared_server_takes_sweeps_comparisons_and_reruns(joulecast, monkeypa
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
     assert joulecast("run", "-m", "study.yaml", "forecaster=naive,drift")[::2] == (0, "")
     shutil.rmtree("results")
-    assert "The leader, forecaster=drift" in joulecast.ok("compare", "study")
+    assert "The leader, drift" in joulecast.ok("compare", "study")
     assert "numbers match" in joulecast.ok("rerun", joulecast.runs()[0].info.run_id[:8])
     assert f"open http://127.0.0.1:{port}" in joulecast.ok("ui")
     assert not Path("mlruns").exists()

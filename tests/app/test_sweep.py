@@ -22,9 +22,7 @@ def test_jobs_are_grouped_named_and_ranked(joulecast):
     (parent,), runs = joulecast.runs(sweeps=True), joulecast.runs()
     assert parent.data.metrics == {}
     assert {run.data.tags["mlflow.parentRunId"] for run in runs} == {parent.info.run_id}
-    assert {run.info.run_name for run in runs} == {
-        f"forecaster={f} seed={s}" for f in ("naive", "drift") for s in "01"
-    }
+    assert {run.info.run_name for run in runs} == {f"{f} seed={s}" for f in ("naive", "drift") for s in "01"}
     assert out.index("drift") < out.index("naive")
     assert pd.read_csv("out/ranking.csv")[["forecaster", "seeds"]].values.tolist() == [
         ["drift", 2],
@@ -49,10 +47,7 @@ def test_jobs_that_cannot_differ_run_once(joulecast):
 
 def test_a_setting_goes_to_the_options_that_have_it(joulecast):
     names = planned(joulecast, "-m", "study.yaml", "forecaster=drift,svr", "forecaster.kernel=linear,rbf")
-    assert names == [
-        "forecaster=drift",
-        *(f"forecaster=svr forecaster.kernel={k}" for k in ("linear", "rbf")),
-    ]
+    assert names == ["drift", *(f"svr forecaster.kernel={k}" for k in ("linear", "rbf"))]
     assert joulecast("run", "-m", "study.yaml", "forecaster=drift,naive", "forecaster.kernel=rbf").status == 2
 
 
@@ -71,7 +66,7 @@ def test_a_study_sweeps_itself_and_the_command_line_still_wins(joulecast):
 
 def test_glob_covers_a_group(joulecast):
     names = planned(joulecast, "-m", "study.yaml", "forecaster=svr", "tuner=glob(*woa)")
-    assert names == ["tuner=iwoa", "tuner=woa"]
+    assert names == ["iwoa", "woa"]
 
 
 @pytest.mark.parametrize("experiment", experiment_names())
@@ -95,7 +90,7 @@ def test_a_plugin_is_swept_against_ours_with_the_same_results_on_any_launcher(jo
         monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{Path(f'{name}.db').absolute()}")
         Path(f"{name}.db").write_bytes(Path("mlruns/mlflow.db").read_bytes())
         joulecast.ok(*sweep, *launcher, "-o", name)
-        files[name] = {path.relative_to(name): path.read_bytes() for path in Path(name).glob("forecaster*/*")}
+        files[name] = {path.relative_to(name): path.read_bytes() for path in Path(name).glob("[dm]*/*")}
         digests = [run.data.tags["joulecast.plugin.0"] for run in joulecast.runs()]
         assert digests == [hashlib.sha256(Path("my_models.py").read_bytes()).hexdigest()] * 3
     assert files["one"] == files["several"] == files["submitit"] != {}
@@ -105,7 +100,7 @@ def test_a_failing_job_is_recorded_and_the_others_finish(joulecast):
     sweep = ["run", "-m", "study.yaml", *PLUGIN, "forecaster=broken,drift,naive"]
     status, out, err = joulecast(*sweep)
     assert status == 1
-    assert "forecaster=broken: RuntimeError: no luck" in err
+    assert "broken: RuntimeError: no luck" in err
     assert "2 runs ranked" in out
     (failed,) = joulecast.runs("FAILED")
     assert [each.path for each in joulecast.client.list_artifacts(failed.info.run_id)] == ["traceback.txt"]
@@ -122,7 +117,7 @@ def test_a_job_with_bad_settings_gives_status_2(joulecast):
 def test_a_worker_that_dies_fails_only_its_own_job(joulecast, launcher):
     status, _, err = joulecast("run", "-m", "study.yaml", *PLUGIN, "forecaster=fatal,drift,naive", *launcher)
     assert status == 1
-    assert "forecaster=fatal" in err
+    assert "fatal: " in err
     assert {run.data.params["forecaster"] for run in joulecast.runs()} == {"drift", "naive"}
 
 

@@ -125,17 +125,18 @@ def _scoring(result: Result) -> dict[str, str]:
         return {
             "cases": digest([result.config.get(key) for key in ("contest", "target", "split", "horizon")])
         }
-    scored = result.tables["backtest"].frame.sort_values(CASE)
+    scored = result.tables["backtest"].frame
     series = scored["series"].unique()
     what = series[0] if len(series) == 1 else words.count(len(series), "series", "series")
     years = words.span(scored["year"].min(), scored["year"].max())
     origins = words.span(scored["origin"].min(), scored["origin"].max())
     return {
         "cases": _hashed(scored[CASE]),
-        "truth": _hashed(scored[["actual"]].astype("float32")),
+        "truth": _hashed(scored[CASE].assign(actual=scored["actual"].astype("float32"))),
         "scored": f"{what} in {years}, forecast from {origins}",
     }
 
 
 def _hashed(frame: pd.DataFrame) -> str:
-    return digest([frame[column].tolist() for column in frame])
+    """The same in any order of rows."""
+    return f"{pd.util.hash_pandas_object(frame, index=False).to_numpy().sum():016x}"

@@ -111,7 +111,8 @@ class Launcher:
             import submitit
 
             kind = submitit.SlurmJob if self.name == "submitit_slurm" else submitit.LocalJob
-            if (job := kind(logs / "%j", folder.name)).paths.submitted_pickle.exists():
+            job: Any = kind(logs / "%j", folder.name)
+            if job.paths.submitted_pickle.exists():
                 job.wait()
 
 

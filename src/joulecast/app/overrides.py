@@ -42,7 +42,7 @@ def is_file(word: str) -> bool:
 
 def parse(words: Sequence[str], named: Mapping[str, Any], multirun: bool) -> Request:
     """`named` holds what came as ordinary options, which Hydra never sees."""
-    sources, hydra, axes = [], [], {}
+    sources, hydra, axes = [], [], dict[str, list[Any]]()
     for word in words:
         key, _, text = word.lstrip("+~").partition("=")
         if not is_override(word):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +49,11 @@ class Ranking:
                 league.effects(),
                 league.duels(file_of),
             ]
-        return [table for table in tables if table is not None]
+        found = [table for table in tables if table is not None]
+        if len(self.leagues) > 1:
+            note = "The groups were scored on different data or years, so they are ranked apart."
+            found[-1] = replace(found[-1], notes=(*found[-1].notes, note))
+        return found
 
     def export(self) -> pd.DataFrame:
         """Every line of every group, with all its metrics."""
@@ -122,8 +126,6 @@ class _League:
         pooled = ["seeds", self.metric, f"{self.metric}_sd"] if frame["seeds"].max() > 1 else [self.metric]
         others = [key for key in SHOWN if key != self.metric and key in frame and frame[key].fillna(0).any()]
         notes = []
-        if apart:
-            notes.append("Groups were scored on different data or years, so they are ranked apart.")
         if len({runs[0].tags.get("truth") for runs in self.setups}) > 1:
             notes.append(
                 "These runs forecast differently built series, such as different indices, so their errors do "

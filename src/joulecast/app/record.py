@@ -73,7 +73,7 @@ def versions() -> dict[str, str]:
 
 def flat_params(config: Mapping[str, Any]) -> dict[str, str]:
     """Short values under fixed keys. Configs that differ in more than title or folder get different ones."""
-    params = {}
+    params: dict[str, str] = {}
     for key, entry in config.items():
         if key == "data":
             params |= _data_params(entry)
@@ -122,7 +122,8 @@ def telling_keys(runs: Sequence[Mapping[str, str]]) -> list[str]:
 
 
 def label(params: Mapping[str, str], keys: Sequence[str]) -> str:
-    """`forecaster=svr seed=1`. A variant goes by its name alone."""
+    """`svr pso seed=1`. An option goes by its name alone, since the UI's column of names is narrow."""
+    pairs = [(key, params[key]) for key in keys if key in params]
     return " ".join(
-        params[key] if key == "variant" else f"{key}={params[key]}" for key in keys if key in params
+        text if key in TELLING_FIRST and text != "none" else f"{key}={text}" for key, text in pairs
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from joulecast.app import data_options
+from joulecast.core.errors import InputError
 
 EPILOG = """\
 overrides:
@@ -71,6 +72,8 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if planned.is_sweep:
         return sweep.run(planned, request.hydra, args.output, args.formats)
+    if request.hydra:
+        raise InputError("A launcher runs the jobs of a sweep. Add -m, or leave out hydra/launcher.")
     single.run(planned.jobs[0], args.output, args.formats)
     return 0
 

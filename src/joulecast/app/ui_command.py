@@ -14,7 +14,7 @@ from joulecast.core.errors import InputError
 
 HOST = "127.0.0.1"
 PORTS = range(5000, 5020)
-FIRST_PAGE = "#/experiments?workflowType=machine_learning"  # MLflow would open on its pages for chatbots
+MOST_LINKS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from joulecast.app import location
+    from joulecast.app.tracker import reading
 
     if location.tracking_uri().startswith(("http://", "https://")):
         print(f"The runs are on a server, which has the UI already: open {location.place()}")
@@ -30,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
     port = _free_port(PORTS if args.port is None else [args.port])
     if file := location.database():
         location.prepare(file)
+    with reading() as store:
+        experiments = [pair for pair in store.experiments().items() if pair[0] != "Default"]
     print(f"Starting the MLflow UI on {location.place()} ...", flush=True)
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         server = _started(location.tracking_uri(), port, log)
@@ -37,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
             while server.poll() is None and not _answers(port):
                 time.sleep(0.2)
             if server.poll() is None:
-                print(f"Open http://{HOST}:{port}/{FIRST_PAGE}\nCtrl-C stops it.", flush=True)
+                print(_invitation(f"http://{HOST}:{port}", experiments), flush=True)
             server.wait()
         except KeyboardInterrupt:
             return 0
@@ -46,6 +49,15 @@ def run(args: argparse.Namespace) -> int:
             server.wait()
         log.seek(0)
         raise InputError(f"The MLflow UI stopped:\n{location.hidden(''.join(log.readlines()[-3:])).rstrip()}")
+
+
+def _invitation(address: str, experiments: list[tuple[str, str]]) -> str:
+    """MLflow opens on its pages for chatbots, so each link goes straight to an experiment's runs."""
+    links = [
+        f"  {name}: {address}/#/experiments/{number}/runs?workflowType=machine_learning"
+        for name, number in experiments[:MOST_LINKS]
+    ]
+    return "\n".join([f'Open {address} and choose "Model training", or go to:', *links, "Ctrl-C stops it."])
 
 
 def _started(uri: str, port: int, log: IO[str]) -> subprocess.Popen:
