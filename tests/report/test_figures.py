@@ -10,7 +10,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from report.samples import AWKWARD, bands, charts
 
-from joulecast.core.charts import Bars, Fan, Heatmap, Lines, Ranges
+from joulecast.core.charts import Bars, Fan, Heatmap, Lines, Ranges, Zone
 from joulecast.report.figures.draw import draw
 from joulecast.report.figures.scales import Amounts, tick_labels
 
@@ -103,3 +103,15 @@ def test_too_many_names_are_cut_and_the_title_says_so():
 )
 def test_ticks_read_as_plain_amounts(ticks, expected):
     assert Amounts().format_ticks(ticks) == expected
+
+
+def test_bars_are_labelled_to_the_same_decimal_place():
+    frame = pd.DataFrame({"change": [0.17512, 0.000245, -0.00311]}, list("abc"))
+    axes = draw(Bars(frame=frame, **NAMED)).axes[0]
+    assert [text.get_text().strip() for text in axes.texts] == ["0.175", "0.000", "−0.003"]
+
+
+def test_a_grade_at_the_edge_keeps_its_name_whole():
+    zones = (Zone("II (basically secure)", 0.6, 0.8), Zone("III (weakly secure)", 0.4, 0.6))
+    chart = Fan(history=pd.Series({2020: 0.41, 2021: 0.61}), forecasts={}, zones=zones, **NAMED)
+    assert [text.get_text() for text in draw(chart).axes[0].texts] == ["III (weakly\nsecure)", "II"]

@@ -72,18 +72,38 @@ def test_a_file_of_the_users_is_never_replaced(tmp_path, name):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("place", [".", "{}"])
+def test_results_may_join_the_users_own_files(tmp_path, monkeypatch, place):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "latex").mkdir()
+    for name in ("my.xlsx", "latex/paper.tex"):
+        (tmp_path / name).write_text("mine")
+    before = contents(tmp_path)
+    for _ in range(2):
+        folder = save(result(), place.format(tmp_path), LIGHT)
+    assert before.items() < contents(tmp_path).items()
+    assert "forecast.csv" in written(folder) and "my.xlsx" not in written(folder)
+
+
+@pytest.mark.parametrize("name", ["history.csv", "latex"])
+def test_a_clash_with_the_users_own_files_changes_nothing(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=f"added or edited: {name}"):
+        save(result(), tmp_path, LIGHT)
+    assert contents(tmp_path) == {Path(name): b"mine"}
+
+
 def test_a_place_that_is_not_for_results_is_refused_before_the_work(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match="working folder"):
-        check_destination(".")
-    (tmp_path / "my.xlsx").write_text("input")
-    with pytest.raises(InputError, match=r"holds my\.xlsx"):
+    for name in ("my.xlsx", "config.yaml"):
+        (tmp_path / name).write_text("input")
+    with pytest.raises(InputError, match=r"added or edited: config\.yaml"):
         check_destination(tmp_path)
     for path in ("my.xlsx", "my.xlsx/results"):
         with pytest.raises(InputError, match="is a file"):
             check_destination(path)
     check_destination("new/results")
-    assert [path.name for path in tmp_path.iterdir()] == ["my.xlsx"]
+    assert {path.name for path in tmp_path.iterdir()} == {"my.xlsx", "config.yaml"}
 
 
 def test_a_manifest_cannot_claim_a_file_outside_its_folder(tmp_path):

@@ -16,7 +16,7 @@ def test_special_characters_are_escaped():
 
 
 def test_a_long_table_states_its_cut_and_minus_is_a_minus():
-    text = latex_table(Table(pd.DataFrame({"x": [-1.5] * 100}), "Long"), "long", "long.csv")
+    text = latex_table(Table(pd.DataFrame({"x": [-1.5] * 100}), "Long"), "long")
     assert text.count(r"$-$1.500 \\") == 45
     assert "The first 45 of 100 rows. All are in long.csv." in text
 

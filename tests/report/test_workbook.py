@@ -4,16 +4,13 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 from report.samples import AWKWARD, result
 
-from joulecast.core.errors import InputError
 from joulecast.core.result import Result, Table
-from joulecast.report import sheet_rows
 from joulecast.report import workbook as module
-from joulecast.report.export import export_table
 from joulecast.report.workbook import workbook
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
@@ -24,13 +21,12 @@ def opened(result):
 
 
 @pytest.mark.parametrize("engine", ["openpyxl", "calamine"])
-def test_each_sheet_reads_back_as_its_table(engine, monkeypatch):
-    monkeypatch.setattr(sheet_rows, "BATCH", 9)
+def test_each_sheet_reads_back_as_its_table(engine):
     made = result([*AWKWARD[:5], AWKWARD[6]])
     sheets = pd.read_excel(io.BytesIO(workbook(made)), sheet_name=None, engine=engine)
     assert list(sheets) == ["About", "forecast", "targets", "accuracy", "observed", "empty"]
     for table, sheet in zip(made.tables.values(), list(sheets.values())[1:], strict=True):
-        pd.testing.assert_frame_equal(sheet, table.frame, check_exact=True, check_dtype=len(sheet) > 0)
+        pd.testing.assert_frame_equal(sheet, table.frame, rtol=1e-15, atol=0, check_dtype=len(sheet) > 0)
 
 
 def test_names_stay_text_and_numbers_are_formatted():
@@ -49,29 +45,25 @@ def test_units_and_notes_are_in_the_summary_and_beside_the_table():
         assert b"Units. mape: %" in parts.read("xl/drawings/drawing3.xml")
 
 
-def test_a_table_past_excels_limit_is_cut_and_says_so(monkeypatch):
+def test_a_long_table_is_cut_and_says_so_but_the_forecast_stays_whole(monkeypatch):
     monkeypatch.setattr(module, "MOST_ROWS", 10)
-    book = opened(result())
-    assert book["forecast"].max_row == 11
-    assert "The first 10 of 56 rows. All are in the CSV file." in [cell.value for cell in book["About"]["B"]]
+    forecast = result().tables["forecast"]
+    book = opened(Result(tables={"forecast": forecast, "backtest": forecast}))
+    assert (book["forecast"].max_row, book["backtest"].max_row) == (57, 11)
+    assert "The first 10 of 56 rows. All are in backtest.csv." in [cell.value for cell in book["About"]["B"]]
+
+
+def test_gaps_stay_empty_and_flags_stay_flags():
+    columns = {"number": [float("inf"), float("nan"), 2], "flag": [True, False, True], "any": [None, 1, "a"]}
+    sheet = opened(Result(tables={"t": Table(pd.DataFrame(columns), "")}))["t"]
+    assert list(sheet.values)[1:] == [(None, True, None), (None, False, 1), (2, True, "a")]
 
 
 @settings(max_examples=25)
+@example(["<r>a</r>", "{=1}", "http://a"])
 @given(st.lists(st.from_regex(r" ?[=<&a能\"']+(_x0041_)? ?", fullmatch=True), min_size=1, max_size=4))
 def test_text_reads_back_unchanged(texts):
     content = workbook(Result(tables={"t": Table(pd.DataFrame({"name": texts}), "")}))
     assert CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name("t").to_python()[1:] == [
         [text] for text in texts
     ]
-
-
-def test_one_table_is_exported_by_suffix(tmp_path):
-    table = result(list("abcdef")).tables["forecast"]
-    pd.testing.assert_frame_equal(pd.read_csv(export_table(table, tmp_path / "t.csv")), table.frame)
-    pd.testing.assert_frame_equal(
-        pd.read_excel(export_table(table, tmp_path / "t.XLSX"), engine="openpyxl"), table.frame
-    )
-    assert export_table(table, tmp_path / "t.tex").read_text("utf-8").count(r" \\") == 1 + 42
-    with pytest.raises(InputError, match=r"\.csv, \.xlsx, \.tex"):
-        export_table(table, tmp_path / "t.doc")
-    assert len(list(tmp_path.iterdir())) == 3

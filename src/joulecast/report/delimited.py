@@ -4,7 +4,6 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -34,18 +33,16 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return text if text.isascii() else codecs.BOM_UTF8 + text
 
 
-def written_once(column: pd.Series, write: Callable[[object], str]) -> pa.Array:
-    """`write` applied to a column, at the cost of its distinct values alone."""
+def _arrow(column: pd.Series) -> pa.Array:
+    """Text is checked at the cost of its distinct values alone."""
+    if is_numeric(column):
+        return pa.array(column, from_pandas=True)
     try:
         codes, distinct = pd.factorize(column)
     except TypeError:  # lists or mappings
         codes, distinct = pd.factorize(column.map(str, na_action="ignore"))
-    texts = pa.array([write(value) for value in distinct.tolist()], pa.string())
+    texts = pa.array([_inert(value) for value in distinct.tolist()], pa.string())
     return texts.take(pa.array(codes, mask=np.less(codes, 0)))
-
-
-def _arrow(column: pd.Series) -> pa.Array:
-    return pa.array(column, from_pandas=True) if is_numeric(column) else written_once(column, _inert)
 
 
 def _inert(value: object) -> str:

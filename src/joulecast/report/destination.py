@@ -14,6 +14,8 @@ from joulecast.core import words
 from joulecast.core.errors import InputError
 
 MANIFEST = ".joulecast.json"  # each file that joulecast wrote, with its SHA-256
+# Names that results are all but sure to need, so a clash with one is refused before the work is done.
+USUAL = ("config.yaml", "metrics.json", "forecast.csv", "ranking.csv", "report.html", "results.xlsx")
 
 
 def check_destination(folder: str | Path) -> None:
@@ -60,15 +62,8 @@ def write_file(content: bytes, path: Path) -> None:
 
 def _check_contents(folder: Path) -> None:
     ours = _manifest(folder)
-    others = sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
-    if not ours and (others or folder.samefile(Path.cwd())):
-        held = f"holds {words.listing(others, most=3)}" if others else "is the working folder"
-        raise InputError(
-            f"'{folder}' {held}, and results need a folder of their own. Nothing in it was changed.\n"
-            f"Name a new or empty folder, such as '{folder / 'results'}'."
-        )
-    present = [name for name in ours if (folder / name).exists()]
-    _refuse_to_replace(folder, [name for name in present if _digest(folder / name) != ours[name]])
+    present = [name for name in dict.fromkeys([*ours, *USUAL]) if (folder / name).exists()]
+    _refuse_to_replace(folder, [name for name in present if _digest(folder / name) != ours.get(name)])
 
 
 def _refuse_to_replace(folder: Path, names: list[str]) -> None:
@@ -95,7 +90,9 @@ def _manifest(folder: Path) -> dict[str, str]:
 def _exchange(folder: Path, scratch: Path, new: list[str]) -> None:
     """Swap the old results for the new, or put the old back. Whatever else the folder holds stays put."""
     old = [name for name in (*written(folder), MANIFEST) if (folder / name).exists()]
-    _refuse_to_replace(folder, [name for name in new if name not in old and os.path.lexists(folder / name)])
+    taken = [name for name in new if name not in old and os.path.lexists(folder / name)]
+    homes = {parent.as_posix() for name in new for parent in Path(name).parents}
+    _refuse_to_replace(folder, taken + sorted(name for name in homes if (folder / name).is_file()))
     moves = [(folder / name, scratch / "old" / name) for name in old]
     moves += [(scratch / "new" / name, folder / name) for name in new]
     begun = []

@@ -56,14 +56,14 @@ _LETTERS = r"""%% pdfLaTeX stops at a character that it has no font for. Show it
 
 def latex_files(tables: Mapping[str, Table]) -> dict[str, str]:
     """A file for each table, and `all-tables.tex`, which compiles as it is."""
-    files = {f"{name}.tex": latex_table(table, name, f"{name}.csv") for name, table in tables.items()}
+    files = {f"{name}.tex": latex_table(table, name) for name, table in tables.items()}
     body = "\n\\clearpage\n".join(files.values()) or "No tables."
     return files | {"all-tables.tex": _DOCUMENT % {"letters": _letters(body), "tables": body}}
 
 
-def latex_table(table: Table, name: str, rest: str = "") -> str:
-    """Only the first rows of a long table, if the file `rest` has the others."""
-    shown = cells(table, _rows_on_a_page(table) if rest else None, rest)
+def latex_table(table: Table, name: str) -> str:
+    """Only the first rows of a long table."""
+    shown = cells(table, _rows_on_a_page(table), f"{name}.csv")
     caption = f"{shown.caption} ({shown.context})" if shown.context else shown.caption
     notes = escaped(" ".join(shown.notes[:10]))
     lines = [

@@ -1,7 +1,9 @@
 """The Excel workbook: a summary, then a sheet for each table with its column names in the first row."""
 
 import io
+import math
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -12,31 +14,37 @@ from xlsxwriter import Workbook
 from joulecast.core.result import Result, Table
 from joulecast.report.cells import cut_note, decimals, is_numeric, printable
 from joulecast.report.names import safe_names
-from joulecast.report.sheet_rows import Rows, with_rows
 
-MOST_ROWS = 1_048_575  # Excel's limit, less the headings
+MOST_ROWS = 10_000  # a cell takes far longer to write here than in the CSV file, which has them all
+WHOLE = ("forecast", "index", "index_forecast")  # the tables that may be longer,
+EXCEL_ROWS = 1_048_575  # up to Excel's limit
 SUMMARY = "About"
 TEXT_WIDTH = 110  # characters
 Styles = Callable[..., Any]  # settings -> the workbook's one format that has them
 
 
-def workbook(result: Result, summary: bool = True) -> bytes:
+def workbook(result: Result) -> bytes:
     out = io.BytesIO()
     book = Workbook(out, {"in_memory": True})
     book.set_properties({"title": printable(result.title)})
     style = cache(lambda **settings: book.add_format(settings))
     # Excel keeps the name History for itself.
     wanted = ["observed" if name.casefold() == "history" else name for name in result.tables]
-    tables = dict(zip(safe_names(wanted, 31, [SUMMARY, "history"]), result.tables.values(), strict=True))
-    if summary:
-        _write_summary(book.add_worksheet(SUMMARY), result, tables, style)
-    formats = [_prepare_sheet(book.add_worksheet(name), table, style) for name, table in tables.items()]
+    parts = [_part(name, table) for name, table in result.tables.items()]
+    tables = dict(zip(safe_names(wanted, 31, [SUMMARY, "history"]), parts, strict=True))
+    _write_summary(book.add_worksheet(SUMMARY), result, tables, style)
+    for name, table in tables.items():
+        _write_table(book.add_worksheet(name), table, style)
     book.close()
-    rows = [
-        Rows(table.frame.iloc[:MOST_ROWS], [each.xf_index or 0 for each in columns])
-        for table, columns in zip(tables.values(), formats, strict=True)
-    ]
-    return with_rows(out.getvalue(), dict(enumerate(rows, start=1 + summary)))
+    return out.getvalue()
+
+
+def _part(name: str, table: Table) -> Table:
+    most = EXCEL_ROWS if name in WHOLE else MOST_ROWS
+    if len(table.frame) <= most:
+        return table
+    cut = cut_note(most, len(table.frame), f"{name}.csv")
+    return replace(table, frame=table.frame.iloc[:most], notes=(cut, *table.notes))
 
 
 def _write_summary(sheet: Any, result: Result, tables: dict[str, Table], style: Styles) -> None:
@@ -73,32 +81,21 @@ def _write_summary(sheet: Any, result: Result, tables: dict[str, Table], style: 
 
 def _about(table: Table) -> list[str]:
     units = "; ".join(f"{column}: {unit}" for column, unit in table.units.items() if unit)
-    cut = cut_note(MOST_ROWS, len(table.frame), "the CSV file") if len(table.frame) > MOST_ROWS else ""
-    return [
-        printable(line) for line in (table.caption, cut, units and f"Units. {units}", *table.notes) if line
-    ]
+    return [printable(line) for line in (table.caption, *table.notes, units and f"Units. {units}") if line]
 
 
-def _prepare_sheet(sheet: Any, table: Table, style: Styles) -> list[Any]:
-    """Write all but the rows, and return each column's format."""
-    formats = []
+def _write_table(sheet: Any, table: Table, style: Styles) -> None:
     for place, (name, column) in enumerate(table.frame.items()):
         numeric = is_numeric(column)
-        pattern = (
-            "0.0%"
-            if name in table.odds
-            else _pattern(column, table.units.get(name, ""))
-            if numeric
-            else "General"
-        )
-        formats.append(style(num_format=pattern))
+        look = style(num_format="0.0%" if name in table.odds else _pattern(column, table.units.get(name, "")))
         longest = 10 if numeric else max((cell_len(str(value)) for value in column.iloc[:200]), default=0)
-        sheet.set_column(place, place, min(max(longest, cell_len(str(name)) + 3) + 3, 60), formats[-1])
+        sheet.set_column(place, place, min(max(longest, cell_len(str(name)) + 3) + 3, 60), look)
         side = {"align": "right", "indent": 2} if numeric else {}  # clear of the filter's button
         sheet.write_string(0, place, printable(name), style(bold=True, bottom=1, bg_color="#e8f1f7", **side))
+        _write_column(sheet, place, column)
     length, width = table.frame.shape
     if width:
-        sheet.autofilter(0, 0, min(length, MOST_ROWS), width - 1)
+        sheet.autofilter(0, 0, length, width - 1)
     sheet.freeze_panes(1, 0)
     sheet.repeat_rows(0)
     sheet.set_landscape()
@@ -108,10 +105,24 @@ def _prepare_sheet(sheet: Any, table: Table, style: Styles) -> list[Any]:
     height = 20 * sum(cell_len(line) // 55 + 1 for line in about) + 20
     box = {"width": 420, "height": height, "object_position": 3, "line": {"color": "#d5d9de"}}
     sheet.insert_textbox(1, width + 1, "\n".join(about), box)
-    return formats
+
+
+def _write_column(sheet: Any, place: int, column: pd.Series) -> None:
+    """By type, because XlsxWriter's `write` would take some names for formulas or links."""
+    for row, (value, held) in enumerate(zip(column.tolist(), column.notna().tolist(), strict=True), start=1):
+        if not held:
+            continue
+        if isinstance(value, bool):
+            sheet.write_boolean(row, place, value)
+        elif not isinstance(value, float | int):
+            sheet.write_string(row, place, printable(value))
+        elif math.isfinite(value):
+            sheet.write_number(row, place, value)
 
 
 def _pattern(column: pd.Series, unit: str) -> str:
+    if not is_numeric(column):
+        return "General"
     sizes = column.astype(float).abs()
     places, largest = decimals(column, unit), sizes.max()
     if places is None and largest < 1e7 and sizes[sizes > 0].min() >= 0.01:

@@ -7,7 +7,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
 from joulecast.core.charts import Bars
-from joulecast.report.cells import number_texts
+from joulecast.report.cells import decimals, number_texts
 from joulecast.report.figures.layout import Plot, turned
 from joulecast.report.figures.scales import amount_axis, name_axis, whole_axis
 from joulecast.report.figures.style import GREY, LINE, fill_colour, width
@@ -51,7 +51,12 @@ def _spans(values: np.ndarray, stacked: bool) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _write_values(axes: Axes, values: pd.Series, tips: np.ndarray) -> float:
-    texts = [f" {text}".replace("-", "−") for text in number_texts(values)]
+    largest = values.abs().max()
+    if 0 < largest < 1 and (places := decimals(pd.Series([largest]))):  # a bar shows no finer difference
+        written = [f"{value:z.{places}f}" if np.isfinite(value) else "n/a" for value in values]
+    else:
+        written = number_texts(values)
+    texts = [f" {text}".replace("-", "−") for text in written]
     for place, (text, tip) in enumerate(zip(texts, tips, strict=True)):
         axes.text(max(tip, 0), place, text, va="center", color=GREY)
     return max(map(width, texts))

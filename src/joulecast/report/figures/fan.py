@@ -17,6 +17,7 @@ from joulecast.report.figures.style import COLOURS, GREY, INK, SIZE, line_style,
 
 BANDS = ((80, 0.2, 0.31), (95, 0.14, 0.14))  # level, opacity, and the tint that the overlap gives
 GOAL_MARKERS = "DsP^vX"
+ZONE_ROOM = 70  # points
 CLOSE_UP_YEARS = 15  # of history, at least
 
 
@@ -159,7 +160,8 @@ def _draw_zones(axes: Axes, zones: tuple[Zone, ...], height: float) -> float:
             axes.axhspan(low, high, color="#f0f1f3", lw=0, zorder=0)
         lines = int((high - low) / (top - bottom) * height / SIZE)
         if lines:
-            label = wrapped(zone.label, 70, lines=1 if lines < 3 else 2)
+            cramped = lines < 3 and width(zone.label) > ZONE_ROOM  # then the name without its meaning
+            label = wrapped(zone.label.partition(" (")[0] if cramped else zone.label, ZONE_ROOM, 2 - cramped)
             beside = axes.get_yaxis_transform()
             axes.text(1.012, (low + high) / 2, label, transform=beside, va="center", color=GREY)
             room = max(room, width(label) + 5)

@@ -42,4 +42,4 @@ def _over_years(axes: Axes, chart: Ranges, years: pd.Index) -> Plot:
     amount_axis(axes, "y", [low, middle, high], log=chart.log)
     band = axes.fill_between(years, low, high, color=COLOURS[0], alpha=0.25, lw=0)
     (line,) = axes.plot(years, middle, color=COLOURS[0])
-    return Plot(keys=[(line, "Middle"), (band, "Range")], labels=("Year", chart.x_label or chart.y_label))
+    return Plot(keys=[(line, "Median"), (band, "Range")], labels=("Year", chart.x_label or chart.y_label))
