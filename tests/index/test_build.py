@@ -14,6 +14,8 @@ from joulecast.core.errors import InputError
 from joulecast.index.build import build_index
 from joulecast.index.grades import ranks
 
+pytestmark = pytest.mark.filterwarnings("ignore:A weight of 0|.* an indicator is missing")
+
 NAN = np.nan
 BOTH = {"a": "higher", "b": "lower"}
 MIXED = BOTH | {"c": {"better": "closest", "to": 0}}
@@ -212,3 +214,11 @@ def test_bad_settings_are_refused(directions, settings, message):
 def test_indicators_that_never_meet_are_refused():
     with pytest.raises(InputError, match="a covers 2000-2001; b covers 2002"):
         build_index(over_time(a=[1, 2, NAN], b=[NAN, NAN, 3]), BOTH)
+
+
+def test_a_constant_or_missing_indicator_is_named_in_a_warning():
+    panel = over_time(a=[1, 2, 3, np.nan], b=[4, 4, 4, 4])
+    with pytest.warns(UserWarning) as raised:
+        build_index(panel, {"a": "higher", "b": "lower"})
+    assert ["weight of 0 goes to b" in str(each.message) for each in raised] == [True, False]
+    assert "a is missing" in str(raised[1].message)

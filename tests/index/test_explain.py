@@ -12,6 +12,8 @@ from index.tables import across, over_time, wandering
 from joulecast.core.errors import InputError
 from joulecast.index.build import build_index
 
+pytestmark = pytest.mark.filterwarnings("ignore:A weight of 0|.* an indicator is missing")
+
 DIRECTIONS = {"a": "higher", "b": "lower", "c": "higher"}
 
 

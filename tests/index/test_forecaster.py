@@ -15,6 +15,8 @@ from joulecast.forecasters.registry import make_forecaster
 from joulecast.index.build import build_index
 from joulecast.index.forecaster import APPROACHES, IndexForecaster
 
+pytestmark = pytest.mark.filterwarnings("ignore:A weight of 0|.* an indicator is missing")
+
 DIRECTIONS = {"a": "higher", "b": "lower", "c": "higher"}
 
 

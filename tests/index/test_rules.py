@@ -16,6 +16,8 @@ from joulecast.core.shipped import CONF
 from joulecast.index.build import build_index
 from joulecast.index.registry import INDICES, make_index
 
+pytestmark = pytest.mark.filterwarnings("ignore:A weight of 0|.* an indicator is missing")
+
 TABLE = {"a": [1, 4, 2, 8, 5], "b": [9, 3, 7, 1, 2], "c": [2, 2, 9, 4, 3]}
 HIGHER = dict.fromkeys(TABLE, "higher")
 MATRIX = np.array([*TABLE.values()], float).T

@@ -126,8 +126,52 @@ def test_a_forecast_off_the_scale_is_kept_graded_and_names_its_cause():
 def test_years_held_back_do_not_reach_the_forecast():
     panel = wandering(1, 16)
     held, cut = run(panel, forecast_from=2011), run(panel.until(2011))
-    assert held.tables["forecast"].frame.equals(cut.tables["forecast"].frame)
+    assert all(held.tables[name].frame.equals(table.frame) for name, table in cut.tables.items())
+    assert held.answer[0] == cut.answer[0] and "in 2011" in held.answer[0]
+    frozen = run(panel, reference_years={"to": 2011}).tables["index"].frame["index"].iloc[-4:]
+    since = held.tables["index_outturn"].frame
+    assert since["actual"].tolist() == pytest.approx(frozen.tolist())
+    missed = np.abs(since["forecast"] - frozen.to_numpy()).mean()
+    assert f"in 2012-2015, the forecast missed the index by {missed:.3f}" in held.answer[1]
     assert held.charts[0].outturn.index.tolist() == [2012, 2013, 2014, 2015]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"forecast_from": 2030}, "year of the data, 2000-2011"),
+        ({"forecast_from": 1980}, "year of the data, 2000-2011"),
+        ({"horizon": 2005}, "not after the data's last year, 2011"),
+    ],
+)
+def test_years_that_cannot_be_are_refused(changes, message):
+    with pytest.raises(InputError, match=message):
+        run(wandering(1, 12), **changes)
+
+
+def test_the_seed_decides_the_paths_and_the_draws():
+    first, again, other = (run(wandering(1, 12), seed=seed) for seed in (1, 1, 2))
+    for name in ("grade_odds", "robustness"):
+        assert first.tables[name].frame.equals(again.tables[name].frame)
+        assert not first.tables[name].frame.equals(other.tables[name].frame)
+
+
+def test_entities_yet_to_report_do_not_lift_the_others_ranks():
+    panel = wandering(10, 8)
+    cells = np.ones(panel.values.shape, bool)
+    cells[0, -2:] = cells[3, -1] = cells[6, -1] = False  # a of e00 ends in 2005, and of e01 and e02 in 2006
+    result = run(panel.keep(cells))
+    assert result.answer[0].startswith("Of 9 entities in 2006")
+    ranks = next(chart for chart in result.charts if chart.name == "index_ranks")
+    assert ranks.frame.index.tolist() == list(range(2000, 2007))
+    assert "a is missing for e00, e01 and e02, in some of 2006-2007" in result.cautions[0]
+
+
+def test_chinas_doubts_run_forwards_in_time_and_say_that_its_own_score_is_high(security):
+    ranges = next(chart for chart in security.charts if chart.name == "index_robustness").frame
+    assert list(ranges.index) == [str(year) for year in range(1990, 2023)]
+    assert ranges["high"].iloc[-1] < security.tables["index"].frame["index"].iloc[-1]
+    assert "which is below the study's own" in security.answer[-1]
 
 
 def test_beside_a_target_the_index_leaves_it_the_plain_names():

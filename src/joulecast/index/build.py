@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,19 +22,30 @@ from joulecast.index.scored import Scored, outside
 from joulecast.index.spec import Indicator, as_written
 from joulecast.index.yardstick import Yardstick
 
+Period = Years | Mapping[str, int] | tuple[int, int] | None
+
 
 def build_index(
     panel: Panel,
     directions: Mapping[str, Any],
     method: Choice = "entropy",
-    reference_years: Years | Mapping[str, int] | tuple[int, int] | None = None,
+    reference_years: Period = None,
     **settings: Any,
 ) -> Index:
     """`directions` gives each indicator "higher", "lower", or a mapping as in a study file's `indicators`.
 
-    `settings` are those of the `index` group. The reference years are all years by default.
+    `settings` are those of the `index` group. The reference years are all years by default. An indicator
+    that is constant or missing gets a warning, since a caller may never read `cautions`.
     """
-    chosen = make_index(({"name": method} if isinstance(method, str) else method) | settings)
+    choice = (method if isinstance(method, dict) else {"name": method}) | settings
+    index = index_of(panel, directions, choice, reference_years)
+    for caution in cautions.left_out(index.scored):
+        warnings.warn(caution, stacklevel=3)
+    return index
+
+
+def index_of(panel: Panel, directions: Mapping[str, Any], method: Choice, reference_years: Period) -> Index:
+    chosen = make_index(method)
     if chosen is None:
         raise InputError("The method 'none' builds no index. Choose a weighting rule, such as 'entropy'.")
     indicators = _indicators(panel, directions, chosen)
@@ -98,7 +110,7 @@ class Index:
 
 
 def _indicators(panel: Panel, directions: Mapping[str, Any], method: Method) -> Indicators:
-    if not directions or not isinstance(directions, Mapping):
+    if not isinstance(directions, Mapping) or not directions:
         example = as_written(dict.fromkeys(panel.series_names[:3], "higher"))
         raise InputError(
             "An index needs indicators, each with the direction that is better (higher or lower):\n"

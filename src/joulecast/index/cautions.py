@@ -38,19 +38,25 @@ def overlaps(scored: Scored) -> pd.DataFrame:
 
 
 def cautions(scored: Scored) -> Iterator[str]:
-    yardstick, readings = scored.yardstick, scored.readings
+    yardstick = scored.yardstick
     if yardstick.method.note:
         yield yardstick.method.note
     for name in yardstick.method.reverse:
         better = yardstick.indicators[name].better
         yield f"{name} is reversed: {better} counts as better here, against its declared direction."
     yield from yardstick.weighing.cautions
-    if flat := list(compress(readings.names, ~yardstick.usable)):
+    yield from left_out(scored)
+    yield from _outliers(scored)
+    yield from _off_the_scale(scored)
+
+
+def left_out(scored: Scored) -> Iterator[str]:
+    """Indicators that count for nothing, and scores that lack one."""
+    yardstick = scored.yardstick
+    if flat := list(compress(scored.readings.names, ~yardstick.usable)):
         winsorised = " once winsorised" if yardstick.method.winsorise else ""
         yield f"A weight of 0 goes to {listing(flat)}, which never varied in the reference years{winsorised}."
     yield from _gaps(scored)
-    yield from _outliers(scored)
-    yield from _off_the_scale(scored)
 
 
 def _outliers(scored: Scored) -> Iterator[str]:

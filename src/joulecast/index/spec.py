@@ -1,9 +1,4 @@
-"""An indicator, as a study file declares it.
-
-The study's `index` group is a `core.settings.Choice`: a name in `index.registry.INDICES`, or a mapping of
-`name` and settings. `index.registry.make_index(choice)` turns it into an `index.method.Method`, or into None
-for `none`; `studies.index_study.run_index` does that itself.
-"""
+"""An indicator, as a study file declares it."""
 
 from __future__ import annotations
 

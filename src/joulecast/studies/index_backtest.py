@@ -64,6 +64,28 @@ def track_record(
     return labelled.then(_in_points(result, own)).then(Result(tables=tables, cautions=stated))
 
 
+def outturn(forecast: pd.DataFrame, observed: Panel) -> pd.DataFrame:
+    """The forecast's years that have been observed since, on the same scale and weights."""
+    actual = observed.observed().to_long()[["entity", "year", "value"]].rename(columns={"value": "actual"})
+    frame = forecast[["entity", "year", "forecast", "lo80", "hi80"]].merge(actual)
+    return frame.assign(error=frame["forecast"] - frame["actual"])
+
+
+def against_outturn(frame: pd.DataFrame) -> Result:
+    if frame.empty:
+        return Result()
+    held = frame["actual"].between(frame["lo80"], frame["hi80"]).mean()
+    note = "An error below 0 means that the forecast was too low."
+    return Result(
+        answer=(
+            f"Against what happened in {span(frame['year'].min(), frame['year'].max())}, the forecast missed "
+            f"the index by {frame['error'].abs().mean():.3f} on average, and its 80% range held {held:.0%} "
+            "of the time.",
+        ),
+        tables={"index_outturn": Table(frame, "The forecast beside what has happened since", notes=(note,))},
+    )
+
+
 def _stated_orders(model: IndexForecaster, panel: Panel, origin: int) -> tuple[str, ...]:
     """Labels a run whose ARIMA orders were given, and names those that the first origin could not bear."""
     arima = getattr(model.model, "model", None)
@@ -89,8 +111,8 @@ def _in_points(result: Result, own: pd.DataFrame) -> Result:
     beside = listing(f"{summary.at[name, 'mae']:.3f} for {name}" for name in baselines)
     sentence = (
         f"In backtests on {span(own['year'].min(), own['year'].max())}, {first.name} missed the index by "
-        f"{first['mae']:.3f} on average, beside {beside} (against {baselines[0]}: "
-        f"{verdicts.at[baselines[0], 'verdict']}); its 80% range held {first['in_80_band']:.0f}% of the time."
+        f"{first['mae']:.3f} on average, beside {beside}, and its 80% range held {first['in_80_band']:.0f}% "
+        f"of the time. Against {baselines[0]}: {verdicts.at[baselines[0], 'verdict']}."
     )
     note = "MAPE exaggerates errors where an index is near 0; go by MAE or MASE."
     table = replace(table, notes=(*table.notes, note), headline=False)

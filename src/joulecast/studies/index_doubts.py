@@ -48,7 +48,7 @@ def _draws(view: View, seed: int) -> Result:
         "aggregation": "the aggregation",
     }
     design = f"{count(view.method.draws, 'draw')} vary {listing(varied[name] for name in view.method.vary)}."
-    caption = f"{design} Ranges hold the middle 90% of the draws."
+    caption = f"{design} Ranges hold the middle 90% of them."
     shares = tuple(name for name in frame.columns if name.startswith(("grade ", "grade_")))
     latest = frame[frame["year"] == view.year]
     changes = view.index.one_at_a_time
@@ -71,9 +71,11 @@ def _verdict(view: View, latest: pd.DataFrame) -> str:
             f"and the typical rank spans {count(round(width), 'place')} (90% of draws)."
         )
     line = lines_of(latest, view.shown[0]).iloc[0]
+    side = "below" if line["index"] > line["high"] else "above" if line["index"] < line["low"] else ""
+    apart = f", which is {side} the study's own" if side else ""
     return (
         f"{opening} the {view.year} index{of(line['entity'])} lies between {line['low']:.3f} and "
-        f"{line['high']:.3f} (90% of draws), and its grade holds in {line['grade_holds']:.0%} of them."
+        f"{line['high']:.3f} (90% of draws){apart}. Its grade holds in {line['grade_holds']:.0%} of them."
     )
 
 
@@ -82,12 +84,12 @@ def _ranges(view: View, lines: pd.DataFrame, caption: str) -> Ranges:
         lines = lines.sort_values("rank", kind="stable").set_index("entity")
         columns, what = ["best_rank", "median_rank", "worst_rank"], f"Rank in {view.year}"
     else:
-        lines = lines.iloc[::-1].astype({"year": str}).set_index("year")
+        lines = lines.astype({"year": str}).set_index("year")
         columns, what = ["low", "median", "high"], "Index"
     return Ranges(
         name="index_robustness",
         title=f"{what} under other choices",
-        caption=f"{caption} The dot is their median, not the study's own value.",
+        caption=f"{caption} The middle mark is their median, not the study's own value.",
         x_label=what,
         frame=lines[columns].set_axis(["low", "middle", "high"], axis=1),
     )

@@ -10,14 +10,13 @@ from joulecast.core.charts import Fan
 from joulecast.core.forecast import BANDS, YEARS_AT_ONCE, Forecast
 from joulecast.core.panel import Key, Panel, key_columns
 from joulecast.core.result import METRICS, Result, Table
-from joulecast.core.settings import Years
 from joulecast.core.words import chance, count, listing
 from joulecast.evaluation.horizon import Horizon
 from joulecast.forecasters.paths import PATHS
 from joulecast.index.forecaster import APPROACHES, INDEX, IndexFit, IndexForecaster, index_panel
 from joulecast.index.grades import Grading
 from joulecast.index.scored import outside
-from joulecast.studies.index_backtest import APPROACH_WORDS, track_record
+from joulecast.studies.index_backtest import APPROACH_WORDS, against_outturn, outturn, track_record
 from joulecast.studies.index_standing import now
 from joulecast.studies.index_view import View, lines_of, of
 from joulecast.studies.models import calibrated_models, idle_tuner
@@ -26,16 +25,16 @@ from joulecast.studies.spec import Study
 FEWEST_YEARS = 4
 
 
-def outlook(study: Study, view: View, panel: Panel, period: Years) -> Result:
-    yardstick, models = view.index.scored.yardstick, calibrated_models(study)
-    whole = index_panel(yardstick, panel)
-    panel = panel.keep(panel.years >= whole.first_year)
-    history = panel if study.forecast_from is None else panel.until(study.forecast_from)
+def outlook(study: Study, view: View, history: Panel, all_years: Panel) -> Result:
+    """`all_years` goes on past `history` if the study holds years back."""
+    yardstick, models, period = view.index.scored.yardstick, calibrated_models(study), study.reference_years
     known = index_panel(yardstick, history)
+    history = history.keep(history.years >= known.first_year)
     if (years := int(known.lengths.max(initial=0))) < FEWEST_YEARS:
         return _no_forecast(view, f"It has {count(years, 'year')}, and {FEWEST_YEARS} are needed.")
 
     label, horizon = next(iter(models)), Horizon(study.horizon)
+    years_ahead = horizon.ahead(known)
     fitted = IndexForecaster(models[label], yardstick, period, refit=False).fit(history)
     forecast = fitted.forecast(horizon.steps(known))
     keys = [key for key in forecast.keys if key.series == APPROACHES[view.method.route]]
@@ -45,6 +44,7 @@ def outlook(study: Study, view: View, panel: Panel, period: Years) -> Result:
     graded = horizon.within(_graded(forecast.take(keys), view.method.grading))
     indicators = forecast.take([key for key in forecast.keys if key.series in yardstick.indicators])
     points = horizon.within(forecast.without_paths().to_frame())
+    since = outturn(graded, index_panel(yardstick, all_years))
     far = _off_the_scale(view, forecast, view.entities)
     ahead = Result(
         answer=tuple(_sentences(view, entity, graded) for entity in view.shown),
@@ -53,16 +53,16 @@ def outlook(study: Study, view: View, panel: Panel, period: Years) -> Result:
             **_tables(view, label, graded, horizon.within(indicators.to_frame())),
             "index_approaches": _side_by_side(points),
         },
-        charts=tuple(_fan(view, entity, label, graded, points) for entity in view.shown),
+        charts=tuple(_fan(view, entity, label, graded, points, since) for entity in view.shown),
         method=(f"The index is forecast by {label}, {APPROACH_WORDS[view.method.route]}. {far}".strip(),),
     )
     forecasters = {
         name: IndexForecaster(model, yardstick, period, refit=not view.method.look_ahead)
         for name, model in models.items()
     }
-    tested = panel.keep(panel.years <= whole.last_year)
-    record = track_record(study, view, forecasters, tested, horizon.ahead(known))
-    return _with_models(ahead.then(record), fitted, view)
+    tested = history.keep(history.years <= known.last_year)
+    record = track_record(study, view, forecasters, tested, years_ahead)
+    return _with_models(ahead.then(against_outturn(since)).then(record), fitted, view)
 
 
 def _no_forecast(view: View, why: str) -> Result:
@@ -82,7 +82,7 @@ def _graded(forecast: Forecast, grading: Grading) -> pd.DataFrame:
     frame, size = forecast.to_frame().assign(series=INDEX), max(YEARS_AT_ONCE // forecast.horizon, 1)
     chunks = np.split(np.arange(len(forecast.keys)), range(size, len(forecast.keys), size))
     odds = np.concatenate([grading.odds(forecast.paths(rows, joint=False)) for rows in chunks])
-    odds = (PATHS * odds + 1 / len(grading.names)) / (PATHS + 1)  # no count of paths makes a grade certain
+    odds = (PATHS * odds + 1 / len(grading.names)) / (PATHS + 1)  # never certain, and the sum stays 1
     shares = {f"grade {name}": odds[..., place].ravel() for place, name in enumerate(grading.names)}
     frame = frame.assign(grade=grading.name(frame["forecast"].to_numpy()), **shares)
     beyond = outside(frame["forecast"].to_numpy())
@@ -167,11 +167,13 @@ def _off_the_scale(view: View, forecast: Forecast, entities: Collection[str]) ->
     return f"Forecasts of {listing(names, most=12)} lie beyond the reference scale." if names else ""
 
 
-def _fan(view: View, entity: str, label: str, graded: pd.DataFrame, points: pd.DataFrame) -> Fan:
+def _fan(
+    view: View, entity: str, label: str, graded: pd.DataFrame, points: pd.DataFrame, since: pd.DataFrame
+) -> Fan:
     history, lines, own = view.history(entity), lines_of(graded, entity), lines_of(points, entity)
     origin = lines["origin"].iloc[0] if len(lines) else history.index[-1]
     others = {
-        f"Approach: {name}": path.set_index("year")["forecast"]
+        f"Approach: {name}": pd.concat([history.loc[origin:origin], path.set_index("year")["forecast"]])
         for name, series in APPROACHES.items()
         if name not in (view.method.route, "combined") and len(path := own[own["series"] == series])
     }
@@ -182,7 +184,7 @@ def _fan(view: View, entity: str, label: str, graded: pd.DataFrame, points: pd.D
         y_label="Index",
         history=history.loc[:origin],
         forecasts={label: lines} if len(lines) else {},
-        outturn=history.loc[origin + 1 :] if history.index[-1] > origin else None,
+        outturn=lines_of(since, entity).set_index("year")["actual"],
         lines=others,
         zones=view.zones,
     )

@@ -7,7 +7,7 @@ import pandas as pd
 from joulecast.core.charts import Bars, Chart, Heatmap, Lines
 from joulecast.core.result import Result, Table
 from joulecast.core.words import count, listing
-from joulecast.studies.index_view import View, lines_of, of
+from joulecast.studies.index_view import NEARLY_ALL, View, lines_of, of
 
 MOST_LINES = 8
 SCALES = {
@@ -56,7 +56,7 @@ def leaders(view: View) -> tuple[str, ...]:
 
 def now(view: View, entity: str) -> str:
     last = lines_of(view.index.scores, entity).iloc[-1]
-    rank = f", rank {last['rank']}" if view.is_panel else ""
+    rank = f", rank {last['rank']} of {view.sizes[last['year']]:,}" if view.is_panel else ""
     return (
         f"The index{of(entity)} was {last['index']:.3f} in {last['year']}: {view.grade(last['index'])}{rank}."
     )
@@ -103,14 +103,17 @@ def _panel_charts(view: View) -> Iterator[Chart]:
         frame=_by_year(scores, order, "index").T,
         scale_label="Index",
     )
-    if scores["year"].nunique() > 1:
+    sizes, size = view.sizes, len(ranked)
+    comparable = sizes.index[sizes.between(NEARLY_ALL * size, size / NEARLY_ALL)]
+    if len(comparable) > 1:
         followed = list(dict.fromkeys([*view.shown, *ranked]))[:MOST_LINES]
+        years = range(comparable[0], comparable[-1] + 1)
         yield Lines(
             name="index_ranks",
             title="Ranks by year",
-            caption="Among the entities that have a score in each year.",
+            caption=f"In the years when about as many entities have a score as the {size:,} of {view.year}.",
             y_label="Rank",
-            frame=_by_year(scores, followed, "rank"),
+            frame=_by_year(scores, followed, "rank").reindex(comparable).reindex(years),
             ranks=True,
         )
 

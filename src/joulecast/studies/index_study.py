@@ -6,9 +6,8 @@ from dataclasses import replace
 from joulecast.core.errors import InputError
 from joulecast.core.panel import Key, Panel
 from joulecast.core.result import Result
-from joulecast.core.settings import Years
 from joulecast.data.load import Dataset
-from joulecast.index.build import build_index
+from joulecast.index.build import index_of
 from joulecast.index.forecaster import APPROACHES, INDEX
 from joulecast.studies.index_doubts import doubts
 from joulecast.studies.index_outlook import outlook
@@ -25,9 +24,9 @@ def run_index(study: Study, dataset: Dataset) -> Result:
         )
     sources = {name: dataset.named(name, "indicator") for name in study.indicators}
     panel = _renamed(dataset.panel, sources) if sources else dataset.panel
-    period = _reference_years(study)
-    view = View(build_index(panel, study.indicators, study.index, period))
-    ahead, here = outlook(study, view, panel, period), standing(view)
+    history = _known(panel, study.forecast_from)
+    view = View(index_of(history, study.indicators, study.index, study.reference_years))
+    ahead, here = outlook(study, view, history, panel), standing(view)
     if study.target:
         ahead = _set_apart(ahead)
     # Its tables and cautions come before the forecast's; the fan comes before its charts.
@@ -63,11 +62,8 @@ def _renamed(panel: Panel, sources: Mapping[str, str]) -> Panel:
     return Panel.of(rows, panel.first_year, panel.values[picked], panel.filled[picked], measures)
 
 
-def _reference_years(study: Study) -> Years:
-    """Years held back from the forecast stay out of its scale too."""
-    period, origin = study.reference_years, study.forecast_from
-    if origin is None:
-        return period
-    if period.first is not None and period.first > origin:
-        raise InputError(f"reference_years begin after forecast_from ({origin}). Choose earlier ones.")
-    return period.model_copy(update={"last": min(period.last or origin, origin)})
+def _known(panel: Panel, origin: int | None) -> Panel:
+    """Years held back reach no scale, weight, backtest or forecast."""
+    if origin is not None and not panel.first_year <= origin <= panel.last_year:
+        raise InputError(f"forecast_from: name a year of the data, {panel.first_year}-{panel.last_year}.")
+    return panel if origin is None else panel.until(origin)

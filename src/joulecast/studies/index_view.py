@@ -16,6 +16,7 @@ from joulecast.index.build import Index
 from joulecast.index.method import Method
 
 MOST_SHOWN = 3
+NEARLY_ALL = 0.9  # ranks among fewer entities than this share cannot be set side by side
 MOST_IN_FULL = 5000  # entity-years up to which the detailed tables cover every year
 
 
@@ -36,10 +37,16 @@ class View:
         return len(self.index.scores) <= MOST_IN_FULL
 
     @cached_property
+    def sizes(self) -> pd.Series:
+        """How many entities have a score, by year."""
+        return self.index.scores.groupby("year").size()
+
+    @cached_property
     def year(self) -> int:
-        """The latest year in which most entities have a score, so that its ranks mean something."""
-        sizes = self.index.scores.groupby("year").size()
-        return int(sizes.index[sizes > sizes.max() / 2].max())
+        """The latest year that few entities have yet to report, so that its ranks mean something."""
+        sizes = self.sizes
+        reported = sizes >= NEARLY_ALL * sizes.rolling(3, min_periods=1).max()
+        return int(sizes.index[reported & (sizes > sizes.max() / 2)].max())
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
