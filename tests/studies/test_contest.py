@@ -109,3 +109,10 @@ def test_the_function_contests_need_no_data_and_obey_the_command_line(experiment
 def test_a_contest_that_cannot_be_held_says_why(experiment, changes, message):
     with pytest.raises(InputError, match=message):
         run(experiment, **changes)
+
+
+def test_a_plugin_that_only_forecasts_the_drivers_is_not_lost_on_the_way_to_a_worker(monkeypatch):
+    monkeypatch.setitem(FORECASTERS, "flat", None)
+    register_forecaster("flat", lambda values, horizon: np.full(horizon, values[-1]))
+    one, two = (run(driver_forecaster="flat", **{"contest.workers": size}) for size in (1, 2))
+    assert one.tables["test_errors"].frame.equals(two.tables["test_errors"].frame)

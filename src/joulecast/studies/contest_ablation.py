@@ -36,7 +36,7 @@ def ablation(scores: Scores, places: Mapping[str, str]) -> Result:
                 name="effects",
                 title="Places gained by each change",
                 caption="The mean rank with the switch off, less the mean rank with it on.",
-                y_label="places gained",
+                y_label="Places gained",
                 frame=labelled.pivot_table("places_gained", "change", "suite", sort=False),
             ),
         ),

@@ -113,9 +113,10 @@ def _charts(scores: Scores) -> tuple[Chart, ...]:
         if FUNCTIONS[problem].shiftable or len(scores.heats) == 1:
             shown.setdefault((suite, FUNCTIONS[problem].multimodal), (suite, problem))
     courses = list(shown.values())
+    last_of_each_suite = dict(courses).items()
     return (
         *(_convergence(scores, *each) for each in courses),
-        *(_spread(scores, *each) for each in courses[-1:]),
+        *(_spread(scores, *each) for each in last_of_each_suite),
     )
 
 
@@ -125,8 +126,8 @@ def _convergence(scores: Scores, suite: str, problem: str) -> Lines:
         name=f"convergence_{suite}_{problem}",
         title=f"Convergence on {suite} {problem} ({FUNCTIONS[problem].title})",
         caption="The median run's best value so far. A line ends where it reaches the minimum.",
-        x_label="evaluations",
-        y_label="distance above the minimum",
+        x_label="Evaluations",
+        y_label="Distance above the minimum",
         frame=curves.where(curves > 0),
         log=True,
     )
@@ -139,7 +140,7 @@ def _spread(scores: Scores, suite: str, problem: str) -> Ranges:
         name=f"spread_{suite}_{problem}",
         title=f"Final values on {suite} {problem} ({FUNCTIONS[problem].title})",
         caption="The best, median and worst run.",
-        x_label="final value",
+        x_label="Final value",
         frame=pd.DataFrame.from_dict(ends, orient="index", columns=["low", "middle", "high"]).sort_values(
             "middle"
         ),

@@ -122,15 +122,15 @@ class Payoff:
                 name="test_error",
                 title="Test error of each tuner's choices",
                 caption="The best, median and worst run.",
-                x_label=self._test_words,
+                x_label=self._test_words + " (%)" * (self.measure == "mape"),
                 frame=spread.loc[drawn],
             ),
             Lines(
                 name="convergence",
                 title="Convergence of the validation error",
                 caption="The median run's best so far, at the latest origin.",
-                x_label="evaluations",
-                y_label="validation error",
+                x_label="Evaluations",
+                y_label="Validation error" + " (%)" * (not self.printed),
                 frame=curves_frame(latest, drawn).iloc[1:],  # the first point would flatten the rest
             ),
         )

@@ -104,8 +104,8 @@ class Scores:
                 Bars(
                     name="mean_ranks",
                     title="Mean rank of each tuner",
-                    caption="Rank 1 is the best.",
-                    y_label="mean rank",
+                    caption="A shorter bar is better.",
+                    y_label="Mean rank (1 is the best)",
                     frame=pd.DataFrame(ranks).sort_values(next(iter(ranks))),
                 ),
             ),

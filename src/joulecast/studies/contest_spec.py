@@ -27,9 +27,7 @@ class ContestSpec(Spec):
     functions: tuple[Annotated[str, AfterValidator(_known)], ...] = Field(tuple(FUNCTIONS), min_length=1)
     forms: tuple[Literal["shifted", "plain"], ...] = Field(("shifted", "plain"), min_length=1)
     dimensions: int = Field(30, ge=2, le=500)
-    workers: Annotated[int, Field(ge=1, le=256)] | Literal["all"] = (
-        1  # processes; results do not depend on it
-    )
+    workers: Annotated[int, Field(ge=1, le=256)] | Literal["all"] = 1  # results do not depend on it
 
     @property
     def needs_data(self) -> bool:

@@ -16,8 +16,8 @@ class Optuna(Tuner):
         super().__post_init__()
         if self.evaluations > MOST_TRIALS:
             raise InputError(
-                f"Each Optuna trial costs more than the last, so {self.evaluations:,} would take too long. "
-                f"Set evaluations to a few hundred ({MOST_TRIALS:,} at most), or choose another tuner."
+                f"Optuna cannot make {self.evaluations:,} evaluations: each trial costs more than the last. "
+                f"Give it a few hundred, as in evaluations=300 ({MOST_TRIALS:,} at most)."
             )
 
     def search(self, problem: Problem) -> None:
