@@ -115,3 +115,11 @@ def test_a_grade_at_the_edge_keeps_its_name_whole():
     zones = (Zone("II (basically secure)", 0.6, 0.8), Zone("III (weakly secure)", 0.4, 0.6))
     chart = Fan(history=pd.Series({2020: 0.41, 2021: 0.61}), forecasts={}, zones=zones, **NAMED)
     assert [text.get_text() for text in draw(chart).axes[0].texts] == ["III (weakly\nsecure)", "II"]
+
+
+def test_a_stack_of_too_many_kinds_keeps_its_height_and_names_the_largest():
+    frame = pd.DataFrame([np.arange(1.0, 31)], [2020], [f"i{size}" for size in range(1, 31)])
+    figure = draw(Bars(frame=frame, stacked=True, **NAMED))
+    assert figure.axes[0].collections[-1].get_paths()[0].vertices[:, 1].max() == 30 * 31 / 2
+    names = [text.get_text() for text in figure.legends[0].texts]
+    assert names == [*(f"i{size}" for size in range(18, 31)), "The other 17"]

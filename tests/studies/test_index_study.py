@@ -96,6 +96,8 @@ def test_one_year_of_provinces_is_ranked_but_not_forecast():
     assert "forecast" not in result.tables and np.isnan(result.metrics["mase"])
     assert any("not forecast. It has 1 year" in caution for caution in result.cautions)
     assert len(result.tables["robustness"].frame) == 30
+    bars = next(chart for chart in result.charts if chart.name == "index").frame
+    assert bars.index.tolist() == result.tables["ranking"].frame["entity"].tolist()
 
 
 def test_a_ragged_panel_names_whom_it_cannot_serve_and_charts_a_few():

@@ -36,6 +36,7 @@ def first(x):
         ({"tuner": 3}, "not a tuner"),
         ({"tuner": lambda problem: None}, "tried no point"),
         ({"tuner": lambda problem: problem.evaluate([1, 2])}, "points of 1 coordinates"),
+        ({"f": 3}, "must be a function"),
         ({"seed": -1}, "seed"),
         ({"f": np.sum, "vectorized": True}, "1 values for 30 points"),
         ({"f": lambda x: "low"}, "must return numbers"),

@@ -113,11 +113,8 @@ def _charts(scores: Scores) -> tuple[Chart, ...]:
         if FUNCTIONS[problem].shiftable or len(scores.heats) == 1:
             shown.setdefault((suite, FUNCTIONS[problem].multimodal), (suite, problem))
     courses = list(shown.values())
-    last_of_each_suite = dict(courses).items()
-    return (
-        *(_convergence(scores, *each) for each in courses),
-        *(_spread(scores, *each) for each in last_of_each_suite),
-    )
+    suite = "shifted" if "shifted" in dict(courses) else "plain"  # many plain runs differ only by rounding
+    return (*(_convergence(scores, *each) for each in courses), _spread(scores, suite, dict(courses)[suite]))
 
 
 def _convergence(scores: Scores, suite: str, problem: str) -> Lines:

@@ -95,6 +95,10 @@ def _weights_chart(view: View) -> Bars:
 
 def _panel_charts(view: View) -> Iterator[Chart]:
     scores, ranked = view.index.scores, list(view.ranking["entity"])
+    if len(view.sizes) == 1:
+        frame = view.ranking.set_index("entity")[["index"]]
+        yield Bars(name="index", title=f"The index in {view.year}", y_label="Index", frame=frame)
+        return
     order = list(dict.fromkeys([*ranked, *view.entities]))
     yield Heatmap(
         name="index_map",

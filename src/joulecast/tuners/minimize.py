@@ -37,7 +37,9 @@ def minimize(
     `bounds` holds `(low, high)` for each coordinate, or `(low, high, "log")` or `(low, high, "integer")`.
     With `vectorized`, `f` takes one point a row and returns a value for each. NaN counts as the worst value.
     """
-    objective = f if vectorized else lambda points: [f(point) for point in points]
+    if not callable(f):
+        raise InputError(f"The objective must be a function of one point, not {f!r:.60}.")
+    objective = f if vectorized else lambda points: list(map(f, points))
     return repeat(objective, bounds, with_budget(tuner, evaluations), runs=1, seed=seed)[0]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from joulecast.core.charts import Bars, Chart, Fan, Heatmap, Lines, Ranges
@@ -13,7 +14,7 @@ from joulecast.report.figures.heatmap import draw_heatmap
 from joulecast.report.figures.layout import Drawing, Plot, lay_out
 from joulecast.report.figures.lines import draw_lines
 from joulecast.report.figures.ranges import consecutive_years, draw_ranges
-from joulecast.report.figures.style import GREY, house_style
+from joulecast.report.figures.style import FILLS, GREY, house_style
 
 DRAWERS: dict[type[Chart], Callable[[Axes, Any], Plot]] = {
     Fan: draw_fan,
@@ -44,6 +45,10 @@ def legible(chart: Chart) -> Chart:
     if names > MOST_NAMES and not _runs_along_years(chart):
         title = f"{chart.title} (the first {MOST_NAMES} of {names:,})"
         chart = replace(chart, title=title, frame=chart.frame.iloc[:MOST_NAMES])
+    if isinstance(chart, Bars) and chart.stacked and kinds > MOST_KINDS:  # a stack must keep its height
+        largest = chart.frame.abs().sum().rank(method="first", ascending=False).to_numpy() < len(FILLS)
+        rest = chart.frame.loc[:, ~largest].sum(axis=1).rename(f"The other {(~largest).sum():,}")
+        return replace(chart, frame=pd.concat([chart.frame.loc[:, largest], rest], axis=1))
     most = MOST_NAMES if isinstance(chart, Lines) and chart.ranks else MOST_KINDS
     if isinstance(chart, Lines | Bars) and kinds > most:
         title = f"{chart.title} (the first {most} of {kinds:,})"

@@ -23,7 +23,7 @@ def draw_heatmap(axes: Axes, chart: Heatmap) -> Plot:
         edgecolors="face",  # or viewers of the SVG show seams between the cells
         linewidth=0.2,
     )
-    whole_axis(axes, first, last, margin=0.5)
+    whole_axis(axes, first, last, margin=0.5, most=6)
     name_axis(axes, list(frame.index), lines=1)
     plot = Plot(height=max(len(frame) * (LINE - 0.5), 90), labels=(chart.x_label or "Year", chart.y_label))
     tall = min(SCALE_HEIGHT / plot.height, 1)

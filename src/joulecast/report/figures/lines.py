@@ -14,7 +14,7 @@ MOST_MARKED_POINTS = 15
 
 def draw_lines(axes: Axes, chart: Lines) -> Plot:
     frame = chart.frame.astype(float).sort_index()
-    whole_axis(axes, frame.index.min(), frame.index.max())
+    whole_axis(axes, frame.index.min(), frame.index.max(), most=7 if chart.ranks else 10)
     plot = Plot()
     for place, (label, series) in enumerate(frame.items()):
         style = line_style(place)

@@ -58,11 +58,11 @@ def amount_axis(axes: Axes, along: str, values: ArrayLike, log: bool = False, ze
     axis.grid(True)
 
 
-def whole_axis(axes: Axes, first: float, last: float, margin: float = 0.0) -> None:
-    """Years, or other whole numbers, along the bottom."""
+def whole_axis(axes: Axes, first: float, last: float, margin: float = 0.0, most: int = 10) -> None:
+    """Years, or other whole numbers, along the bottom. `most` limits the ticks."""
     margin = margin or max(0.02 * (last - first), 0.15)
     axes.set_xlim(first - margin, last + margin)
-    axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     pattern = "{:z,.0f}" if last >= 3000 else "{:z.0f}"
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: pattern.format(value)))
 
