@@ -15,7 +15,7 @@ from joulecast.core.result import Result, Table
 from joulecast.report.cells import cut_note, decimals, is_numeric, printable
 from joulecast.report.names import safe_names
 
-MOST_ROWS = 10_000  # a cell takes far longer to write here than in the CSV file, which has them all
+MOST_ROWS = 5000  # a cell takes far longer to write here than in the CSV file, which has them all
 WHOLE = ("forecast", "index", "index_forecast")  # the tables that may be longer,
 EXCEL_ROWS = 1_048_575  # up to Excel's limit
 SUMMARY = "About"
