@@ -112,4 +112,4 @@ def _grid(frame: pd.DataFrame) -> Grid:
     cells[pd.isna(cells)] = ""
     if len(levels) > 1 and all(level.name for level in levels) and role_of(str(cells[0, 0])) is Role.YEAR:
         cells[: len(levels), 0] = [level.name for level in levels]  # which level holds the entities
-    return Grid(cells, NAME)
+    return Grid(cells, NAME, exact=True)

@@ -4,29 +4,28 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
 from joulecast.data.finder.grid import Grid, text
-from joulecast.data.finder.labels import HEADER, HEADINGS, Label, clean, last_marked, unmerged
+from joulecast.data.finder.labels import HEADER, HEADINGS, Label, clean, last_marked, tidying, unmerged
 from joulecast.data.finder.layout import Layout, refuse_overlong_rows, skipped_columns, skipped_rows
 from joulecast.data.finder.periods import (
     FIRST_YEAR,
     LAST_YEAR,
     Periods,
+    counts_years,
     is_mistyped_year,
     is_timeline,
-    period,
     periods,
 )
 from joulecast.data.finder.titles import is_remark
 from joulecast.data.finder.values import Values, is_mistyped_number, is_number, is_word, read_values
-from joulecast.data.finder.vocabulary import Role, role_of
+from joulecast.data.finder.vocabulary import Role, is_total_word, is_unit, role_of
 from joulecast.data.spec import Reading
 
 _YEAR_CELLS = frozenset(form(year) for year in range(FIRST_YEAR, LAST_YEAR + 1) for form in (str, float))
-_NAMING = (Role.ENTITY, Role.SERIES, Role.DIMENSION, Role.UNIT, Role.CODE)
+_NAMING = (Role.ENTITY, Role.SERIES, Role.DIMENSION, Role.UNIT, Role.SCALE, Role.CODE)
 
 
 def is_year_row(cells: np.ndarray) -> bool:
@@ -41,6 +40,7 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
     columns, found, column_labels, start = _year_columns(grid, header)
     if not len(columns):
         return None
+    start += start < len(grid.cells) and _numbers_columns(grid.texts(start))
     stop = _next_header(grid, header, start, columns)
     rows = np.arange(start, stop)
     beside = [c for c in range(len(headers)) if c < columns[0] or role_of(headers[c]) in _NAMING]
@@ -61,7 +61,12 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
     refuse_overlong_rows(grid, list(range(header, start)), rows[used])
     end = int(rows[used][-1]) + 1
     is_heading &= rows < end
-    inner = [label[used] for label in labels]
+    inner = _with_totals([label[used] for label in labels], values.numbers[used])
+    outer = [
+        *(label[used] for label in _headings(labels, is_heading)),
+        *(_indent_parents(grid.cells[rows[used], beside[-1]]) if beside and not grid.exact else ()),
+        *unmerged(inner[:-1]),
+    ]
     is_title = len(labels) == 1 and labels[0].role is Role.UNKNOWN and not reading.entity_column
     ignored = rows[~used & ~is_heading & ((rows < end) | (stop == len(grid.cells)))]
     return Layout(
@@ -72,12 +77,7 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
         columns=columns,
         values=values,
         used=used,
-        row_labels=[
-            *(label[used] for label in _headings(labels, is_heading)),
-            *(_indent_parents(grid.cells[rows[used], beside[-1]]) if beside else ()),
-            *unmerged(inner[:-1]),
-            *inner[-1:],
-        ],
+        row_labels=[*outer, *(label if outer else label.qualified() for label in inner[-1:])],
         column_labels=column_labels,
         periods=found,
         across=True,
@@ -105,32 +105,71 @@ def _year_columns(grid: Grid, header: int) -> tuple[np.ndarray, Periods, list[La
         if dated.sum() > len(np.unique(found.year[columns])) and not any(map(is_number, below[columns])):
             label = Label.of(below[named[dated]], HEADER)
             return named[dated], found[owners[dated]], [label], header + 2
+    columns, labels = _captioned(grid, header, columns, found)
+    units = Label.of(grid.cells[min(header + 1, len(grid.cells) - 1), columns], HEADER, "unit")
+    if not units.varies and is_unit(units.names[0]) and is_word(units.names[0]):
+        return columns, found[columns], [*labels, units], header + 2
+    return columns, found[columns], labels, header + 1
 
-    # Where the years start again, a caption above tells a second series from a growth rate or a share.
-    above = Label.of(grid.cells[header - 1] if header else [""] * len(found.year), HEADER, "above")
-    captions = above.filled_on()[columns]
+
+def _numbers_columns(texts: list[str]) -> bool:
+    """A row such as (1), (2), (3)."""
+    names = list(filter(None, texts))
+    return len(names) > 2 and names == [f"({number + 1})" for number in range(len(names))]
+
+
+def _captioned(
+    grid: Grid, header: int, columns: np.ndarray, found: Periods
+) -> tuple[np.ndarray, list[Label]]:
+    """Where years repeat, a caption above tells a second series from a growth rate or a share."""
     stamps = (found.year * 2000 + found.part)[columns]
-    if len(set(stamps)) == len(stamps) or not captions.varies:
-        return columns, found[columns], [], header + 1
+    distinct, counts = np.unique(stamps, return_counts=True)
+    if not header or len(distinct) == len(stamps):
+        return columns, []
+    above = Label.of(grid.cells[header - 1], HEADER, "above")
+    plain = above.texts[columns] == ""
+    if (counts > 1).mean() < 0.5 and sorted(stamps[plain]) == list(distinct):
+        return columns[plain], []
+    captions = above.filled_on()[columns]
     sizes = np.array([len(set(stamps[captions.codes == code])) for code in range(len(captions.names))])
     kept = sizes[captions.codes] > min(2, sizes.max() - 1)
-    labels = [captions[kept]] if captions[kept].varies else []
-    return columns[kept], found[columns[kept]], labels, header + 1
+    return columns[kept], [captions[kept]] if captions[kept].varies else []
 
 
 def _next_header(grid: Grid, header: int, start: int, columns: np.ndarray) -> int:
-    """The row where another table's years stand, or the end of the grid."""
+    """The row where another table's years or column names stand, or the end of the grid."""
     cells, first = grid.cells, columns[0]
+    own = set(periods(cells[header, columns]).year)
     likely = _YEAR_CELLS | set(cells[header, columns])
-    for row in compress(range(start, len(cells)), map(likely.__contains__, cells[start:, first])):
-        if grid.texts(row) == grid.texts(header):
+    follows_gap = cells[start - 1 : -1, first] == ""
+    for at in np.flatnonzero(follows_gap | [cell in likely for cell in cells[start:, first]]):
+        row = start + int(at)
+        if cells[row, first] == "" or (cells[row, first] not in likely and is_number(cells[row, first])):
+            continue
+        if cells[row, first] in likely and grid.texts(row) == grid.texts(header):
             return row
-        apart = not any(map(is_number, cells[row - 1, first:])) or not any(cells[row, :first])
-        if apart or cells[row, 0] == cells[header, 0] != cells[row - 1, 0]:
-            years = [period(cell).year for cell in cells[row, first:] if cell != ""]
-            if len(years) >= 3 and set(np.diff(years[:10])) in ({1}, {-1}):
+        apart = not any(map(is_number, cells[row - 1, first:]))
+        same_corner = not any(cells[row, :first]) or cells[row, 0] == cells[header, 0] != cells[row - 1, 0]
+        if counts_years(cells[row, first:]):
+            years = periods(cells[row, first:]).year
+            if same_corner or (apart and not own.isdisjoint([*(years - 1), *(years + 1)])):
                 return row
+        elif (
+            apart
+            and _names_columns(cells[row], first)
+            and any(map(is_number, cells[start:row, columns].flat))
+        ):
+            return row
     return len(cells)
+
+
+def _names_columns(cells: np.ndarray, first: int) -> bool:
+    """As opposed to a heading, a row of units, or a series with remarks in place of values."""
+    names = [text(cell) for cell in cells[first:] if cell != ""]
+    if not all(map(is_word, names)) or any(map(is_mistyped_number, names)):
+        return False
+    of_years = role_of(text(cells[0])) in (Role.YEAR, Role.DATE)
+    return (of_years and not is_unit(names[0])) or len(set(names)) == len(names) > 1
 
 
 def _label_columns(grid: Grid, header: int, rows: np.ndarray, columns: list[int]) -> list[Label]:
@@ -147,7 +186,8 @@ def _label_columns(grid: Grid, header: int, rows: np.ndarray, columns: list[int]
                 for n, p in zip(names, np.array(parts, object).T, strict=True)
             ]
         else:
-            labels += Label.of(cells, grid.letter(column), name).unpacked()
+            label = Label.of(cells, grid.letter(column), name, tidying(grid))
+            labels += [label] if grid.exact else label.unpacked()
     return [label for label in labels if any(label.names)]
 
 
@@ -195,6 +235,20 @@ def _classify_rows(
         else:
             is_heading[row] = label_count[row] == 1
     return used, is_heading
+
+
+def _with_totals(labels: list[Label], numbers: np.ndarray) -> list[Label]:
+    """A row without a name that adds up those above is called Total, and belongs to none of their groups."""
+    if not labels or "" not in labels[0].names:
+        return labels
+    names = labels[0].texts
+    above = np.nancumsum(numbers, axis=0) - numbers
+    for row in np.flatnonzero(np.isclose(above, numbers, rtol=1e-3).all(axis=1) & (names == "")):
+        others = [name for label in labels[1:] if (name := label.names[label.codes[row]])]
+        merged = others and len(set(names[:row]) - {""}) == 1  # one cell, over the parts and their sum
+        if row > 1 and not merged and all(map(is_total_word, others)):
+            names[row] = "Total"
+    return [Label.of(names, labels[0].where, labels[0].header, str), *labels[1:]]
 
 
 def _headings(labels: list[Label], is_heading: np.ndarray) -> list[Label]:

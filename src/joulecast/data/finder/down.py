@@ -7,21 +7,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from joulecast.core.panel import LONG_COLUMNS
 from joulecast.data.finder.grid import Grid, sample, text
 from joulecast.data.finder.headers import Headers, find_headers
-from joulecast.data.finder.labels import HEADINGS, Label, combine, last_marked, unmerged
+from joulecast.data.finder.labels import HEADINGS, Label, combine, last_marked, tidying, unmerged
 from joulecast.data.finder.layout import Layout, refuse_overlong_rows, skipped_columns, skipped_rows
 from joulecast.data.finder.periods import (
     FIRST_YEAR,
     QUARTER,
     Periods,
+    counts_years,
     is_mistyped_year,
     part_of_year,
     periods,
 )
 from joulecast.data.finder.titles import is_remark
 from joulecast.data.finder.values import is_missing, is_mistyped_number, is_number, is_word, read_values
-from joulecast.data.finder.vocabulary import Role, role_of
+from joulecast.data.finder.vocabulary import Role, is_total_word, role_of
 from joulecast.data.names import fold
 from joulecast.data.spec import Reading
 
@@ -45,12 +47,7 @@ def lay_out_down(grid: Grid, first: int, year_column: int, reading: Reading) -> 
     found, is_heading = _undated_rows(grid, body, found, year_column, columns, merged=bool(beside))
     used = found.year > 0
     rows, found = body[used], found[used]
-    labels = [Label.of(grid.cells[rows, c], grid.letter(c), headers.names[c]) for c in beside]
-    labels = [replace(label, role=Role.MONTH) if label.role is Role.DATE else label for label in labels]
-    for label in labels:
-        found = _with_months(found, label) if label.role is Role.MONTH else found
-    labels = unmerged([part for label in labels if label.role is not Role.MONTH for part in label.unpacked()])
-    labels = [label if label.role is Role.UNIT else label.respelt() for label in labels]
+    labels, found = _row_labels(grid, headers, rows, beside, found)
     if is_heading.any():
         names = np.full(len(body), "", object)
         names[is_heading] = ["".join(grid.texts(row)) for row in body[is_heading]]
@@ -80,16 +77,45 @@ def lay_out_down(grid: Grid, first: int, year_column: int, reading: Reading) -> 
     )
 
 
+def _row_labels(
+    grid: Grid, headers: Headers, rows: np.ndarray, beside: list[int], found: Periods
+) -> tuple[list[Label], Periods]:
+    """The labels, and the periods with the months that a column of their own gives."""
+    exact = grid.exact or set(LONG_COLUMNS[1:]) <= set(headers.names)
+    tidy = text if exact and not grid.exact else tidying(grid)
+    labels = []
+    for column in beside:
+        label = Label.of(grid.cells[rows, column], grid.letter(column), headers.names[column], tidy)
+        if label.role in (Role.DATE, Role.MONTH):
+            found = _with_months(found, label)
+        else:
+            labels += [label] if exact else label.unpacked()
+    labels = unmerged(labels)
+    respelt = [label if label.role is Role.UNIT else label.respelt() for label in labels]
+    if grid.exact or all(len(new.names) == len(old.names) for new, old in zip(respelt, labels, strict=True)):
+        return labels, found
+    # `CO2` and `co2` are two names if both have a value for one year.
+    sizes = [
+        combine([found.year, found.part, *(x.codes for x in each)], len(rows)).max()
+        for each in (labels, respelt)
+    ]
+    return (respelt if sizes[0] == sizes[1] else labels), found
+
+
 def _next_header(grid: Grid, headers: Headers, found: Periods, year_column: int) -> int:
     """The row where another table's column names stand, or the end of the grid."""
     dated = headers.end + np.flatnonzero(found.year)
     undated = headers.end + np.flatnonzero(found.year == 0)
     if not len(dated):
         return len(grid.cells)
-    for row in undated[(undated > dated[0]) & (undated < dated[-1])]:
+    for row in undated[undated > dated[0]]:
         right = [cell for cell in grid.cells[row, year_column + 1 :] if cell != ""]
         named = role_of(text(grid.cells[row, year_column])) in (Role.YEAR, Role.DATE)
-        if named or (right and all(map(is_word, right)) and grid.cells[row, year_column] == ""):
+        if row < dated[-1] and (
+            named or (right and all(map(is_word, right)) and grid.cells[row, year_column] == "")
+        ):
+            return int(row)
+        if counts_years(right) and not any(map(is_number, grid.cells[row - 1])):
             return int(row)
     return len(grid.cells)
 
@@ -107,6 +133,7 @@ def _classify_columns(
     )
     is_long &= bool({Role.SERIES, Role.DIMENSION, Role.UNIT} & set(roles))
     shown = grid.cells[sample(dated, 40 if len(roles) < 200 else 8)]
+    has_year_once = year_column == 0 or len(set(grid.cells[dated, year_column])) == len(dated)
     values: list[int] = []
     labels: list[int] = []
     neither: list[int] = []
@@ -117,16 +144,25 @@ def _classify_columns(
         chosen = fold(reading.entity_column or " ") in (fold(name) or None, grid.letter(column).lower())
         if role is Role.DATE and cells and all(part_of_year(text(cell)) is not None for cell in cells):
             labels.append(column)  # quarters or months, beside a column of years
-        elif role in (Role.YEAR, Role.DATE) or (role is Role.REMARK and (is_long or not _is_measured(cells))):
+        elif (
+            role in (Role.YEAR, Role.DATE)
+            or (role is Role.REMARK and (is_long or not _is_measured(cells)))
+            or (
+                column < year_column
+                and fold(name) in ("no", "index", "idx", "row")
+                and _counts_rows(grid.cells[dated, column])
+            )
+        ):
             neither.append(column)
         elif role is Role.VALUE:
             (values if cells else neither).append(column)
         elif (
             chosen
             or role in (Role.CODE, Role.MONTH, Role.UNIT)
+            or (role is Role.SCALE and is_long)
             or not _is_numeric(cells[:40], has_value)
             or (
-                role in _NAMING
+                (role in _NAMING or (column < year_column and role is Role.UNKNOWN and not has_year_once))
                 and _is_numbered(grid.cells[dated, column], grid.cells[dated, year_column], role)
             )
         ):
@@ -147,6 +183,11 @@ def _is_numeric(cells: list, values_are_elsewhere: bool) -> bool:
     return sum(is_number(cell) or is_mistyped_number(cell) for cell in cells) >= len(cells) * 0.3
 
 
+def _counts_rows(cells: np.ndarray) -> bool:
+    numbers = list(map(text, cells[:20]))
+    return any(numbers == [str(start + step) for step in range(len(numbers))] for start in (0, 1))
+
+
 def _is_measured(cells: list) -> bool:
     return any(is_number(cell) and not text(cell).isdecimal() for cell in cells)
 
@@ -164,7 +205,7 @@ def _undated_rows(
     """The periods with the years of merged cells filled in, and which rows are headings."""
     dated = found.year > 0
     last = np.flatnonzero(dated)[-1]
-    merged = merged and not (dated[1:] & (np.diff(found.year) == 0)).any()
+    merged = merged and (dated[1:] & dated[:-1]).sum() < dated.sum() / 2 - 0.5
     is_heading, continues = np.zeros(len(body), bool), np.zeros(len(body), bool)
     early = {year for cell in grid.cells[body[~dated], year_column] if (year := text(cell)).isdecimal()}
     for at in np.flatnonzero(~dated):
@@ -178,20 +219,14 @@ def _undated_rows(
             is_heading[at] = at < last and alone and not is_remark(names[0])
         elif not written and merged and at and (dated[at - 1] or continues[at - 1]):
             continues[at] = True
-        elif (
-            written in early and len(early) > 3 and int(written) < FIRST_YEAR
-        ):  # a long-run history, not a typo
+        elif written in early and len(early) > 3 and int(written) < FIRST_YEAR:  # history, not a typo
             continue
-        elif is_mistyped_year(written) or (not written and at < last and not _is_total_row(cells)):
+        elif is_mistyped_year(written) or (
+            not written and at < last and not any(is_total_word(text(c)) for c in cells)
+        ):
             problem = f"'{written}' is not a year" if written else "this row has values but no year"
             raise grid.fault(body[at], year_column, f"{problem}. Write the year with four digits.")
     return found[np.where(continues, last_marked(dated), np.arange(len(body)))], is_heading
-
-
-def _is_total_row(cells: np.ndarray) -> bool:
-    return any(
-        text(cell).casefold() in ("total", "subtotal", "sum", "average", "mean", "合计") for cell in cells
-    )
 
 
 def _with_months(found: Periods, label: Label) -> Periods:

@@ -109,6 +109,8 @@ def _delimiter(text: str) -> str:
     figures = [bool(_FIGURES.search(line)) for line in lines]
     shown = "\n".join([line[:400] for at, line in enumerate(lines) if any(figures[at : at + 2])][:15])
     candidates = [delimiter for delimiter in ",;\t|" if delimiter in shown] or [","]
+    if all("\t" in line for line in shown.splitlines()[-3:]) and "\t" in candidates:
+        return "\t"  # labels often hold commas, and hardly ever tabs
     if len(candidates) == 1:
         return candidates[0]
     from clevercsv import Detector

@@ -20,6 +20,7 @@ class Grid:
     sheet: str = ""
     delimiter: str = ""  # of a text file
     widths: np.ndarray | None = None  # in a text file, how many cells each line of the file has
+    exact: bool = False  # a program wrote the names, so nothing in them is decoration
     top: int = 0  # a part of a sheet remembers its corner
     left: int = 0
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from joulecast.data.finder.grid import Grid
-from joulecast.data.finder.labels import HEADER, Label
+from joulecast.data.finder.grid import Grid, text
+from joulecast.data.finder.labels import HEADER, Label, tidying
 from joulecast.data.finder.values import is_missing, is_number
 from joulecast.data.finder.vocabulary import Role, is_unit, role_of
 from joulecast.data.names import split_bracket
@@ -25,8 +25,9 @@ class Headers:
         """A label from each row, for the columns of values."""
         labels: list[Label] = []
         for row in reversed(self.rows):
-            label = Label.of(["" if cell in _NO_UNIT else cell for cell in grid.cells[row, columns]], HEADER)
-            role = role_of(grid.texts(row)[self.year_column])
+            cells = ["" if cell in _NO_UNIT else cell for cell in grid.cells[row, columns]]
+            label = Label.of(cells, HEADER, tidy=tidying(grid))
+            role = role_of(text(grid.cells[row, self.year_column]))
             if role in (Role.UNIT, Role.ENTITY, Role.CODE, Role.REMARK):
                 label = replace(label, role=role)
             if (
@@ -36,10 +37,10 @@ class Headers:
             ):
                 label = label.filled_on()
             if any(label.names):
-                labels.insert(0, label)
+                labels[:0] = label.unpacked() if label.holds_places and not grid.exact else [label]
         if len(columns) == 1:  # a lone column called Value has no name, but may have a unit
             return [label for old in labels for label in _without_value_word(old)]
-        return labels
+        return [labels[0].qualified()] if len(labels) == 1 else labels
 
 
 def _without_value_word(label: Label) -> list[Label]:
@@ -58,6 +59,8 @@ def find_headers(grid: Grid, first: int, year_column: int, header_row: int | Non
     # A heading such as a country's name may stand between the header and the first year.
     worded = [row for row in above if max(named[row], default=-1) > year_column or len(named[row]) > 1]
     anchors = [row for row in above if role_of(above[row][year_column]) in (Role.YEAR, Role.DATE)]
+    if not header_row and not anchors and (keyed := _keyed_rows(above, named, year_column)):
+        return Headers(keyed, first, above[keyed[0]], year_column)
     if header_row:
         main = header_row - 1 - grid.top
         above[main] = grid.texts(main)
@@ -81,6 +84,18 @@ def find_headers(grid: Grid, first: int, year_column: int, header_row: int | Non
         rows.insert(0, row)
     names = [next(filter(None, (above[r][c] for r in (main, *rows))), "") for c in range(grid.cells.shape[1])]
     return Headers(rows, rows[-1] + 1, names, year_column)
+
+
+def _keyed_rows(above: dict[int, list[str]], named: dict[int, list[int]], year_column: int) -> list[int]:
+    """Of a block of facts on each column (Title, Unit, Source, Next release), the rows that name it."""
+    keys = {row: above[row][year_column] for row in above if named[row]}
+    title = next((row for row in keys if role_of(keys[row]) is Role.SERIES), None)
+    if title is None:
+        return []
+    later = [row for row in keys if row > title]
+    if len(later) < 2 or not all(keys[row] and set(named[row]) <= set(named[title]) for row in later):
+        return []
+    return [title, *(row for row in later if role_of(keys[row]) in (Role.UNIT, Role.ENTITY))]
 
 
 def _is_upper_header(texts: list[str], named: list[int], year_column: int) -> bool:

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from joulecast.data.finder.grid import sample, text
+from joulecast.data.finder.grid import Grid, sample, text
 from joulecast.data.finder.vocabulary import Role, is_unit, role_of
 from joulecast.data.names import fold
 from joulecast.data.places import is_place
 
+Tidy = Callable[[object], str]
 HEADINGS, HEADER = "headings", "header"  # where a label is, if not in a column
 _FOOTNOTE = re.compile(r"(?<=\S)( ?[*†‡]+|(?<=\w\w) ?#|( ?\[note \d+\])+)$", re.IGNORECASE)
+_PACKED = [
+    re.compile(r"(?P<code>[A-Z\d_.\-]+): ?(?P<name>\S.*)"),
+    re.compile(r"(?P<name>.+) \[(?P<code>[A-Z\d]+)\]"),
+]
+_RELATIVE = re.compile("%|change|growth|share|yoy|增速|增长|同比|占比|比重", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +36,11 @@ class Label:
     role: Role = Role.UNKNOWN
 
     @classmethod
-    def of(cls, cells: np.ndarray | Sequence[str], where: str, header: str = "") -> Label:
+    def of(
+        cls, cells: np.ndarray | Sequence[str], where: str, header: str = "", tidy: Tidy | None = None
+    ) -> Label:
         codes, distinct = pd.factorize(np.asarray(cells, object), use_na_sentinel=False)
-        merged, names = pd.factorize(np.array([clean(cell) for cell in distinct], object))
+        merged, names = pd.factorize(np.array(list(map(tidy or clean, distinct)), object))
         return cls(merged[codes], names, where, header, role_of(header))
 
     def __getitem__(self, chosen: np.ndarray) -> Label:
@@ -76,12 +84,25 @@ class Label:
         return replace(self, codes=groups[self.codes], names=self.names[first_of_each(groups)])
 
     def unpacked(self) -> list[Label]:
-        """`DE:Germany` as a code and a name."""
-        if not self.examples or not all(re.match(r"[A-Z\d_.\-]+: ?\S", name) for name in self.examples):
-            return [self]
-        codes, _, names = np.array([name.partition(":") for name in self.names], object).T
-        code = replace(Label.of(codes, self.where, f"{self.header} code")[self.codes], role=Role.CODE)
-        return [code, Label.of(names, self.where, self.header)[self.codes]]
+        """`DE:Germany` or `Germany [DE]` as a code and a name."""
+        for form in _PACKED[: 1 + self.holds_places]:
+            if self.examples and all(map(form.fullmatch, self.examples)):
+                found = [form.fullmatch(name) or {"code": "", "name": name} for name in self.names]
+                code = Label.of([parts["code"] for parts in found], self.where, f"{self.header} code")
+                name = Label.of([parts["name"] for parts in found], self.where, self.header)
+                return [replace(code, role=Role.CODE)[self.codes], replace(name, role=self.role)[self.codes]]
+        return [self]
+
+    def qualified(self) -> Label:
+        """A `% change` after each of several series takes that series' name."""
+        if len(self.names) == len(self.codes):
+            return self
+        repeated = np.bincount(self.codes) > 1
+        if not all(_RELATIVE.search(name) for name in self.names[repeated]) or repeated[self.codes[0]]:
+            return self
+        follows, texts = repeated[self.codes], self.texts
+        names = np.where(follows, texts[last_marked(~follows)] + ", " + texts, texts)
+        return Label.of(names, self.where, self.header)
 
     def looks_merged(self) -> bool:
         """Whether there are blanks, and no text stands twice in a row."""
@@ -93,6 +114,10 @@ def clean(cell: object) -> str:
     """A label without its footnote mark."""
     written = text(cell)
     return _FOOTNOTE.sub("", written) if written.endswith(("*", "†", "‡", "#", "]")) else written
+
+
+def tidying(grid: Grid) -> Tidy:
+    return (lambda cell: cell if isinstance(cell, str) else text(cell)) if grid.exact else clean
 
 
 def last_marked(marks: np.ndarray) -> np.ndarray:
@@ -120,7 +145,7 @@ def distinct(labels: Iterable[Label], size: int) -> int:
 
 def unmerged(labels: list[Label]) -> list[Label]:
     """Label columns with the blanks under merged cells filled."""
-    plain = (Role.CODE, Role.REMARK, Role.UNIT)
+    plain = (Role.CODE, Role.REMARK, Role.UNIT, Role.SCALE)
     return [
         label.filled_on() if label.role not in plain and label.looks_merged() else label for label in labels
     ]

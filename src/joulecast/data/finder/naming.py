@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from joulecast.core.errors import unknown
 from joulecast.data.finder.labels import HEADER, HEADINGS, Label, distinct
 from joulecast.data.finder.vocabulary import Role, bare_unit, role_of
 from joulecast.data.names import fold
+from joulecast.data.places import is_place
 
 SHEET, NOWHERE = "sheet", "none"  # further choices of `entity_column`
 
@@ -33,7 +34,8 @@ def name_lines(labels: list[Label], size: int, entity_column: str | None) -> Nam
     last_resort = next((label.names[0] for label in labels if label.role is Role.VALUE), "")
     rest = [label for label in labels if label is not entity and label.role not in (Role.REMARK, Role.VALUE)]
     units = _unit_labels(rest)
-    rest = [label for label in rest if label not in units]
+    scales = [label for label in rest if label.role is Role.SCALE and label.where != HEADER]
+    rest = [label for label in rest if label not in (*units, *scales)]
     about_entity = [label for label in rest if entity and _describes(label, entity, size)]
     rest = [label for label in rest if label not in about_entity]
     parts = _series_labels(rest, [label for label in (entity, *units[:1]) if label], size)
@@ -44,9 +46,7 @@ def name_lines(labels: list[Label], size: int, entity_column: str | None) -> Nam
     return Names(
         entity=entities,
         series=series,
-        unit=np.array(list(map(bare_unit, units[0].names)), object)[units[0].codes]
-        if units
-        else _blank(size),
+        unit=_units(units, scales, size),
         entity_codes=_codes(entities, [label for label in about_entity if label.holds_codes]),
         series_codes=_codes(series, [label for label in rest if label not in parts and label.holds_codes]),
         entity_source=_source(entity) if entity else "",
@@ -75,22 +75,43 @@ def _guessed_entity(labels: list[Label], size: int) -> Label | None:
     ]
     if not candidates:
         return None
+    if all(label.holds_codes for label in candidates):  # their names may stand under another header, or none
+        candidates += [label for label in labels if _spells_out(label, candidates[0], size)]
     within_first = [
         label for label in candidates if distinct([candidates[0], label], size) == len(label.names)
     ]
     return max(within_first, key=lambda label: (len(label.names), not label.holds_codes))
 
 
+def _spells_out(label: Label, codes: Label, size: int) -> bool:
+    if label.role is not Role.UNKNOWN or label.where == HEADER or not any(map(is_place, label.examples)):
+        return False
+    return distinct([codes, label], size) == len(codes.names) == len(label.names)
+
+
 def _is_place_code(header: str) -> bool:
-    return role_of(header.casefold().replace("code", "").strip(" _()")) is Role.ENTITY
+    name = header.casefold().replace("code", "").strip(" _()")
+    return name in ("iso", "iso2", "iso3") or role_of(name) is Role.ENTITY
 
 
 def _unit_labels(labels: list[Label]) -> list[Label]:
     """The labels that hold units, the most readable first."""
     units = [label for label in labels if label.role is Role.UNIT]
-    if not units and len(labels) > 1:
+    if not units and sum(label.role is not Role.CODE or label.where == HEADER for label in labels) > 1:
         units = [label for label in labels if label.role is Role.UNKNOWN and label.holds_units][-1:]
     return sorted(units, key=lambda label: label.holds_codes)
+
+
+def _units(units: list[Label], scales: list[Label], size: int) -> np.ndarray:
+    """`Millions, tonnes` from a unit and its scale, which may be a power of ten."""
+    parts = [replace(label, names=np.array(list(map(bare_unit, label.names)), object)) for label in units[:1]]
+    for label in sorted(scales, key=lambda label: label.holds_codes)[:1]:
+        names = [
+            "" if fold(n) in ("0", "units") else f"10^{n}" if n.isdecimal() and len(n) < 3 else n
+            for n in label.names
+        ]
+        parts.insert(0, replace(label, names=np.array(names, object)))
+    return _joined(parts, size)
 
 
 def _describes(label: Label, entity: Label, size: int) -> bool:
@@ -119,7 +140,18 @@ def _series_labels(labels: list[Label], others: list[Label], size: int) -> list[
             replaced = bool(without) or label.where == HEADINGS
         if replaced and distinct([*others, *without], size) == distinct([*others, *kept], size):
             kept = without
+    named = [label for label in kept if label.role in (Role.SERIES, Role.DIMENSION) and not label.holds_codes]
+    for label in [
+        label for label in kept if label.role is Role.UNKNOWN and label.where not in (HEADER, HEADINGS)
+    ]:
+        if any(_echoes(label, other) for other in named):
+            kept.remove(label)
     return sorted(kept, key=lambda label: label.role is not Role.SERIES)
+
+
+def _echoes(label: Label, other: Label) -> bool:
+    """`01. Coal` beside `Coal`."""
+    return all(name in longer for name, longer in zip(other.texts, label.texts, strict=True))
 
 
 def _stand_ins(labels: list[Label], units: list[Label]) -> list[Label]:
@@ -138,7 +170,9 @@ def _joined(labels: list[Label], size: int) -> np.ndarray:
     if len(labels) <= 1:
         return labels[0].texts if labels else _blank(size)
     lines = zip(*(label.texts for label in labels), strict=True)
-    return np.array([", ".join(filter(None, parts)).replace(", (", " (") for parts in lines], object)
+    return np.array(
+        [", ".join(dict.fromkeys(filter(None, parts))).replace(", (", " (") for parts in lines], object
+    )
 
 
 def _codes(names: np.ndarray, labels: list[Label]) -> dict[str, set[str]]:

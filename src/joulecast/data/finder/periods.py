@@ -5,8 +5,10 @@ from __future__ import annotations
 import datetime
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +22,8 @@ QUARTER, HALF, DATE = 20, 30, 100
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
-_MARKS = r"(?:\s*(?:[*†‡#]+|\d?\)|[(\[][^()\[\]]{1,20}[)\]]|[abefpr]|est\.?|prov\.?|estimate|provisional))*"
+_STATUS = r"(?:est|prov|prel|prelim|rev)\.?|estimated?|provisional|preliminary|revised|actual|final"
+_MARKS = rf"(?! ?(?:feb|apr))(?:\s*(?:[*†‡#]+|\d?\)|\d/|[(\[][^()\[\]]{{1,20}}[)\]]|[abefpr]|{_STATUS}))*"
 _TIME = r"(?:[ t]\d\d?:\d\d.*)?"
 _WHOLE = re.compile(
     rf"(?:'|(?:fy|cy|yr?|year|x|f)[ _]?)?(\d[,. ]?\d{{3}})(?:[.,]0+|\.|\s*年度?|-?a1?)?{_MARKS}"
@@ -124,6 +127,12 @@ def is_timeline(found: Periods) -> bool:
     if len(years) == 1:
         return len(np.unique(found.part[dated])) > 1
     return bool((np.diff(years) <= 10).mean() >= 0.5 or (len(years) > 2 and not (years % 5).any()))
+
+
+def counts_years(cells: Iterable[object]) -> bool:
+    """Whether the first filled cells are three or more years in a row, which values seldom are."""
+    years = [period(cell).year for cell in islice((cell for cell in cells if cell != ""), 10)]
+    return len(years) >= 3 and set(np.diff(years)) in ({1}, {-1})
 
 
 def is_mistyped_year(written: str) -> bool:

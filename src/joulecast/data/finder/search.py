@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,10 @@ import numpy as np
 from joulecast.core.errors import InputError
 from joulecast.data.finder.across import is_year_row, lay_out_across
 from joulecast.data.finder.down import lay_out_down
-from joulecast.data.finder.grid import Grid, sample, text
+from joulecast.data.finder.grid import Grid, address, sample, text
 from joulecast.data.finder.layout import Layout
 from joulecast.data.finder.periods import is_timeline, period, periods
+from joulecast.data.finder.sides import apart_columns, cut_at
 from joulecast.data.finder.values import is_number
 from joulecast.data.finder.vocabulary import Role, role_of
 from joulecast.data.names import matches, resolve
@@ -28,18 +29,25 @@ class YearColumn(NamedTuple):
     header: int | None  # the row where a word such as Year says so
 
 
-def find_tables(grid: Grid, reading: Reading) -> Iterator[Layout]:
-    if reading.header_row and reading.header_row >= len(grid.cells):
-        return
-    for part in _side_by_side(grid, reading):
-        layout = _first_table(part, reading)
-        while layout:
-            yield layout
-            part, rest = part.part(top=layout.end), reading.model_copy(update={"header_row": None})
-            layout = _first_table(part, rest) if layout.more_below else None
+def find_tables(grid: Grid, reading: Reading) -> tuple[list[Layout], list[str]]:
+    """The tables, and lines for `inspect` on the parts of the grid that hold none."""
+    layouts: list[Layout] = []
+    skipped: list[str] = []
+    if not grid.cells.size or (reading.header_row or 0) >= len(grid.cells):
+        return layouts, skipped
+    below = reading.model_copy(update={"header_row": None})
+    for part in (part for side in cut_at(grid, apart_columns(grid)) for part in _twins(side, reading)):
+        while layout := _first_table(part, below if part.top else reading):
+            layouts.append(layout)
+            if not layout.more_below:
+                break
+            part = part.part(top=layout.end)
+        else:
+            skipped.append(f"from cell {address(part.top, part.left)}: no table of years")
+    return layouts, skipped
 
 
-def _side_by_side(grid: Grid, reading: Reading) -> list[Grid]:
+def _twins(grid: Grid, reading: Reading) -> list[Grid]:
     """The grid, cut where a second table with its own column of years begins."""
     down = None if reading.year_column or reading.layout == "across" else _named_column(grid, reading)
     if down is None or down.header is None:
@@ -48,15 +56,12 @@ def _side_by_side(grid: Grid, reading: Reading) -> list[Grid]:
     twins = [c for c, name in enumerate(names) if name == names[down.column] and c > down.column]
     twins = [c for c in twins if any(names[c + 1 :]) and any(names[down.column + 1 : c])]
     margin = sum(map(bool, names[: down.column]))
-    edges = [0, *(column - margin for column in twins)]
-    return [grid.part(left=left, right=right) for left, right in zip(edges, [*edges[1:], None], strict=True)]
+    return cut_at(grid, [column - margin for column in twins])
 
 
 def _first_table(grid: Grid, reading: Reading) -> Layout | None:
-    may_run_down, may_run_across = (
-        reading.layout != "across",
-        reading.layout != "down" and not reading.year_column,
-    )
+    may_run_down = reading.layout != "across"
+    may_run_across = reading.layout != "down" and not reading.year_column
     down = _named_column(grid, reading) if may_run_down else None
     last = down.first + 1 if down else min(len(grid.cells), SEARCHED_ROWS)
     rows = [reading.header_row - 1] if reading.header_row else range(last)
@@ -98,12 +103,10 @@ def _named_column(grid: Grid, reading: Reading) -> YearColumn | None:
                     return YearColumn(first, column, row)
         if sum(map(is_number, grid.cells[row, :30])) > 1:  # the headers are behind us
             break
-    if reading.year_column and not (reading.year_column.isalpha() and len(reading.year_column) <= 2):
-        name = resolve("column", reading.year_column, seen) if not grid.sheet else ""
-        if name:
-            raise InputError(
-                f"{grid.place}: the column '{name}' holds no years. Choose another --year-column."
-            )
+    wanted_name = reading.year_column if not re.fullmatch("[A-Za-z]{0,2}", reading.year_column or "") else ""
+    if wanted_name and not (grid.sheet or grid.top or grid.left):
+        name = resolve("column", wanted_name, seen)
+        raise InputError(f"{grid.place}: the column '{name}' holds no years. Choose another --year-column.")
     return None
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from joulecast.core.panel import NO_ENTITY
 from joulecast.data.finder.naming import NOWHERE, SHEET
 from joulecast.data.finder.table import Table
-from joulecast.data.finder.vocabulary import unit_in
+from joulecast.data.finder.vocabulary import is_total_word, unit_in
 from joulecast.data.observations import Observations
 from joulecast.data.places import is_place
 from joulecast.data.spec import Reading
@@ -73,10 +73,12 @@ def _lines(table: Table, owner: str, reading: Reading, stacked: bool) -> pd.Data
         *(titles.lines[::-1] if stacked else titles.names),
         sheet,
         names.last_resort,
-        PurePath(grid.file).stem,
+        "value" if grid.exact else PurePath(grid.file).stem,
     ]
     title = next(name for name in candidates if (name and name != owner) or name is candidates[-1])
     series = np.where(names.series == "", UNNAMED if names.series.any() else title, names.series)
+    for line in np.flatnonzero(series == UNNAMED):
+        series[line] = names.entity[line] if is_total_word(names.entity[line]) else UNNAMED
     in_name = {name: unit_in(name) or titles.unit for name in set(series)}
     entity = UNNAMED if names.entity.any() else owner or reading.entity or NO_ENTITY
     return pd.DataFrame(

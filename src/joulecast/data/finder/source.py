@@ -37,10 +37,10 @@ def read_grids(name: str, opened: Opened, reading: Reading) -> Source:
     tables: list[Table] = []
     skipped = [(sheet, "hidden") for sheet in opened.hidden_sheets]
     for grid in opened.grids:
-        layouts = find_tables(grid, reading) if grid.cells.size else ()
+        layouts, unread = find_tables(grid, reading)
         found = [table for layout in layouts if _has_data(table := read_table(layout, reading))]
         tables += found
-        skipped += [] if found else [(grid.sheet, "no table of years")]
+        skipped += [(grid.sheet, line) for line in (unread if found else ["no table of years"])]
     monthly = [table for table in tables if _is_monthly(table)]
     if len(monthly) < len(tables):  # a workbook with monthly and yearly sheets
         tables = [table for table in tables if table not in monthly]
@@ -53,14 +53,11 @@ def read_grids(name: str, opened: Opened, reading: Reading) -> Source:
             "--header-row, --year-column or --delimiter."
         )
     used = list(dict.fromkeys(table.grid.sheet for table in tables if table.grid.sheet))
+    form = count(len(used), "sheet") if len(used) > 1 else f"sheet '{used[0]}'" if used else opened.form
     return Source(
         name,
         observations_of(tables, reading),
-        form=opened.form
-        if not used
-        else f"sheet '{used[0]}'"
-        if len(used) == 1
-        else count(len(used), "sheet"),
+        form=form,
         understood=_by_sheet((table.grid.sheet, line) for table in tables for line in table.understood),
         skipped=_by_sheet(
             [*skipped, *((table.grid.sheet, line) for table in tables for line in table.skipped)]

@@ -32,7 +32,7 @@ class Table:
 def read_table(layout: Layout, reading: Reading) -> Table:
     grid = layout.grid
     names, lines = _lines(layout, reading)
-    assumed = _settle_by_size(layout, lines) + _fiscal_note(layout, reading)
+    assumed = _settle_by_size(layout, lines) + _fiscal_note(layout, reading) + _brackets_note(layout)
     _take_units(layout, lines, names)
     cells, problems, monthly = to_years(*_cells_and_problems(layout, lines, reading), reading)
     return Table(
@@ -77,6 +77,12 @@ def _fiscal_note(layout: Layout, reading: Reading) -> list[str]:
     start = layout.periods.year[layout.periods.fiscal][0]
     counted = start + (reading.fiscal_year == "end")
     return [f"The fiscal year {start}-{(start + 1) % 100:02} counts as {counted} (--fiscal-year)."]
+
+
+def _brackets_note(layout: Layout) -> list[str]:
+    values = layout.values
+    negative = values.bracketed and (values.numbers[layout.used] < 0).any()
+    return [f"Numbers in brackets, such as {values.bracketed}, are read as negative."] if negative else []
 
 
 def _lines(layout: Layout, reading: Reading) -> tuple[Names, np.ndarray]:

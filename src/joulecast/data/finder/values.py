@@ -22,11 +22,11 @@ from joulecast.data.spec import Reading
 
 _BATCH = 500  # cells converted in one call, which one odd cell spoils
 _MISSING = re.compile(
-    r"|[-–—−_.…·*?/^x]+|: ?[a-z]{0,3}|n[./ ]? ?[adp]\.?|nan|null|none|missing|no data( reported)?"
+    r"|[-–—−_.…·*?/^x]+|: ?[a-z]{0,3}([@|][a-z])?|n[./ ]? ?[adp]\.?|nan|null|none|missing|no data( reported)?"
     r"|k\.? ?a\.?|s\.o\.|[cfwz]|ie|ne|no|not (available|applicable|reported|meaningful)|withheld"
     r"|[(\[]([a-z]|na)[)\]]|<na>|#[a-z/0]+[!?]?|无|缺失"
 )
-_FLAG = r"\s*(?:[*†‡#]+|[(\[]\w{1,4}[)\]])|\s+(?:[bdefiprsuv]{1,3}|[BEFPR]|\d\))|[eprEPR]"
+_FLAG = r"\s*(?:[*†‡#]+|[(\[]\w{1,4}[)\]])|\s+(?:[bcdefinprsuvz]{1,3}(?<!bn)|[a-z]{0,3}[@|][A-Z]|[BEFPR]|\d\))|[eprEPR]"
 _NUMBER = re.compile(
     r"'?(?:[EPR]{1,2} |[~≈] ?)?(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?"
     r"(?P<digits>-?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[\d.,]*\d\.?))(?P<exponent>[eE][-+]?\d+)?"
@@ -50,6 +50,9 @@ _MEANS_ZERO = re.compile(
     r"(?:nil|zero|null or zero|rounded to zero|less than|nichts vorhanden|genau null|néant)",
     re.IGNORECASE,
 )
+_MEANS_DOUBT = re.compile(
+    r"^(?!.*(negativ|minus|loss|deficit|decrease)).*(\( ?\)|brackets|parenthes)", re.IGNORECASE
+)
 
 
 class Written(NamedTuple):
@@ -58,6 +61,7 @@ class Written(NamedTuple):
     digits: str
     exponent: str
     unit: str
+    bracketed: bool = False  # an accountant's minus
 
     def value(self, decimal: str) -> float | None:
         if not _GROUPED[decimal].fullmatch(self.digits):
@@ -75,9 +79,9 @@ class Values:
     decimal: str | None
     problems: dict[int, str] = field(default_factory=dict)
     units: dict[int, str] = field(default_factory=dict)
-    either: dict[int, tuple[float, float]] = field(
-        default_factory=dict
-    )  # read with a point, and with a comma
+    either: dict[int, tuple[float, float]] = field(default_factory=dict)  # with a point, with a comma
+    accounting: bool = True  # whether brackets mean a minus
+    bracketed: str = ""  # the first number in brackets
     marks: dict[str, str] = field(default_factory=dict)  # a mark -> what it was taken for
 
 
@@ -104,7 +108,10 @@ def is_word(cell: object) -> bool:
 
 def read_values(block: np.ndarray, grid: Grid, reading: Reading) -> Values:
     cells = block.ravel()
-    zeros = {*reading.zero, *_zero_marks(grid)} - set(reading.missing)
+    legend = _legend(grid)
+    zeros = {*reading.zero, *(mark for line in legend for mark in _MEANS_ZERO.findall(line))} - set(
+        reading.missing
+    )
     marks: dict[str, str] = {}
     present = cells != ""
     # Setting the common marks aside in bulk spares an exception for each.
@@ -115,6 +122,8 @@ def read_values(block: np.ndarray, grid: Grid, reading: Reading) -> Values:
     at = np.flatnonzero(present)
     written = cells[present]
     values = Values(np.full(len(cells), nan), reading.decimal or _decimal_mark(written, grid), marks=marks)
+    # Continental offices, and those whose legend explains brackets, put uncertain figures in them.
+    values.accounting = values.decimal != "," and not any(map(_MEANS_DOUBT.search, legend))
     plain = _plain_numbers(written, values.decimal)
     values.numbers[at] = plain
     for index in np.flatnonzero(~np.isfinite(plain)).tolist():
@@ -168,6 +177,10 @@ def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[st
                 f"'{written}' is not a number with '{values.decimal or '.'}' as its decimal mark. "
                 "Correct it, or set --decimal."
             )
+        elif number.bracketed and not values.accounting:
+            values.problems[at] = (
+                f"'{written}' could be negative, or only uncertain. Write it with a minus sign or without brackets."
+            )
         elif abs(readings[0]) == inf:
             values.problems[at] = f"'{written}' is too large a number. Correct it."
         elif readings[0] != readings[-1]:
@@ -178,6 +191,8 @@ def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[st
             )
         else:
             values.numbers[at] = readings[0]
+        if number.bracketed:
+            values.bracketed = values.bracketed or written
         if number.unit:
             values.units[at] = number.unit
 
@@ -185,11 +200,12 @@ def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[st
 @lru_cache(maxsize=4096)
 def _take_apart(cell: str) -> Written | None:
     written = unicodedata.normalize("NFKC", re.sub("(?<=\\d)[¹²³⁴⁵⁶⁷⁸⁹]", "*", text(cell)))
-    match = _NUMBER.fullmatch(re.sub("^[−–]", "-", written)) if len(written) < 60 else None
+    signed, bracketed = re.subn(r"^([$€£¥]?) ?\( ?([$€£¥]?[\d.][^()]*)\)", r"-\1\2", written)
+    match = _NUMBER.fullmatch(re.sub("^[−–]", "-", signed)) if len(written) < 60 else None
     if not match or (match["unit"] and (match["unit"][0] in "([" or not is_unit(match["unit"]))):
         return None
     digits = match["sign"].strip("+") + re.sub("[ '’]", "", match["digits"])
-    return Written(digits, match["exponent"] or "", match["unit"] or match["currency"])
+    return Written(digits, match["exponent"] or "", match["unit"] or match["currency"], bool(bracketed))
 
 
 def _decimal_mark(cells: np.ndarray, grid: Grid) -> str | None:
@@ -205,8 +221,7 @@ def _decimal_mark(cells: np.ndarray, grid: Grid) -> str | None:
     return None if in_doubt else "."
 
 
-def _zero_marks(grid: Grid) -> set[str]:
-    """The marks that the sheet's own legend explains as nil."""
+def _legend(grid: Grid) -> list[str]:
+    """The lines where a sheet may explain its marks."""
     edges = np.concatenate([grid.cells[:15, :4], grid.cells[-40:, :4]])
-    lines = (" ".join(filter(None, map(text, row))) for row in edges)
-    return {mark for line in lines for mark in _MEANS_ZERO.findall(line)}
+    return [" ".join(filter(None, map(text, row))) for row in edges]

@@ -18,6 +18,7 @@ class Role(Enum):
     SERIES = auto()  # always part of a series' name
     DIMENSION = auto()  # part of the name where it varies
     UNIT = auto()
+    SCALE = auto()  # thousands or millions of the unit
     CODE = auto()
     REMARK = auto()  # never part of a name
     UNKNOWN = auto()
@@ -26,9 +27,8 @@ class Role(Enum):
 _PLACE = (
     r"entity|entities|country|countries|nation|economy|region|province|state|territory|geo|geography"
     r"|location|area|ref area|reference area|reporter|reporting country|geopolitical entity|city"
-    r"|county|municipality|district|country or area|country/region|country/area|region/country"
+    r"|county|municipality|district|plant|facility|company|firm"
     r"|member state|land|bundesland|pays|país|pais|paese|région|地区|省份|省|省市|国家|区域|城市"
-    r"|国家/地区|国家或地区"
 )
 _WORDS = {
     Role.YEAR: (
@@ -43,21 +43,22 @@ _WORDS = {
     Role.VALUE: (
         r"values?|obs value|observation value|observation|amount|quantity|wert|valeur|valor|值|数值|数据"
     ),
-    Role.ENTITY: rf"({_PLACE})( ?names?| labels?|名称)?",
+    Role.ENTITY: rf"({_PLACE})(( ?/ ?| or |或)({_PLACE}))*( ?names?| labels?|名称)?",
     Role.SERIES: (
-        r"(series|indicators?|variables?|description|item|metric|measure|indikator|indicateur|指标|项目)"
+        r"(series|indicators?|variables?|description|title|item|metric|measure|indikator|indicateur|指标|项目)"
         r"( ?names?| labels?|名称)?|unique id"
     ),
     Role.DIMENSION: (
         r"model|scenario|fuel|product|sector|flow|commodity|technology|category|industry|partner"
     ),
     Role.UNIT: (
-        r"units?|units? of measure(ment)?|unit measure|unit name|uom|einheit|unité|unidad|单位|计量单位"
+        r"units?|units? of measure(ment)?|(value )?unit( measure)?( name| label)?|uom|einheit|unité|unidad|单位|计量单位"
     ),
+    Role.SCALE: r"scale|scalar factor|power ?code|unit mult(iplier)?( label)?",
     Role.REMARK: (
         r"(.* )?(flags?|status|(foot)?notes?|comments?|remarks?|decimals|updated?)( .*)?"
-        r"|(column |sort )?order|unit mult(iplier)?|dguid|coordinate|symbol|terminated|freq|frequency"
-        r"|time frequency|dataflow|structure( id| name)?|action|(data )source|filled|(year|time) code"
+        r"|(column |sort )?order|dguid|coordinate|symbol|terminated|freq|frequency"
+        r"|time frequency|dataflow|structure( id| name)?|action|(data )source|filled|(year|time|zeit) (code|label)"
         r"|unnamed: \d+|no\.|nr\.?|#|序号|备注|注|数据来源"
     ),
     Role.CODE: r"(.* )?(codes?|id|iso ?[23]?)|iso .*|.*代码",
@@ -68,7 +69,7 @@ _UNIT = (
     r"[%‰$€£¥]|us\$|per ?cent(age)?|pc|[kmgtpe]?(wh|toe|tce|btu)|[kmgtpe]?[wjt]"
     r"|(exa|peta|tera|giga|mega)?joules?|(kilo|mega|giga|tera)watt(-?hours?)?"
     r"|(kilo|mega|mm)?(tonnes?|tons?)|[kmg]?tco2e?|barrels?|bbl|[km]?b/d|boe|kg(oe|ce)?|[bm]cm|[bt]cf"
-    r"|m[3³]|km[2²]?|litres?|liters?|gallons?|met(re|er)s|quad(rillion)?s?|mio|mrd|bn|mn"
+    r"|m[3³]|km[2²]?|litres?|liters?|gallons?|met(re|er)s|quad(rillion)?s?|mio|mrd|bn|mn|anzahl|prozent"
     r"|(thousand|[mb]illion|trillion)s?|usd|eur|euros?|cny|rmb|gbp|lcu|yuan|dollars?|index|people"
     r"|persons?|years"
     r"|(?:[十百千万亿]*(吨|元|美元|人|千瓦时|千瓦小时|千瓦|立方米|桶|公里|千克|焦耳?)(标准煤|标煤|标准油)?)"
@@ -97,7 +98,13 @@ def is_unit(written: str) -> bool:
     if written[:1] in "([（" and written[-1:] in ")]）" and written:
         return True
     words = _words(written)
+    if words[:1] in (["oil"], ["coal"], ["gdp"], ["co2"], ["co2e"]):  # `Coal (Mt)`, unlike `Mt of coal`
+        return False
     return mentions_unit(written) and all(_UNIT_WORD.fullmatch(w) or _FILLER_WORD.fullmatch(w) for w in words)
+
+
+def is_total_word(written: str) -> bool:
+    return bool(re.search(r"\b((sub)?total|sum|average|mean|insgesamt)\b|[合总小]计", written.casefold()))
 
 
 def mentions_unit(written: str) -> bool:
