@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from panels import economy, growing, long
+from sklearn.preprocessing import StandardScaler
 
 import joulecast
 
@@ -70,3 +71,87 @@ def test_the_interface_loads_neither_mlflow_nor_hydra():
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
     )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"seed": -1}, "seed: .*greater than or equal to 0"),
+        ({"between": {"gdp": (1e9, 0)}}, "lowest and then its highest"),
+        ({"between": {"gdp": (0, None)}}, "between.gdp"),
+        ({"target": "energy", "future": {"gdp": [1.0]}}, "must be a frame"),
+        ({"target": "energy", "future": long(9000, gdp=[1.0])}, "limit is 150"),
+        ({"forecaster": StandardScaler()}, "is not a forecaster"),
+    ],
+)
+def test_arguments_of_the_wrong_kind_are_refused(arguments, message):
+    with pytest.raises(joulecast.InputError, match=message):
+        joulecast.forecast(HISTORY, 3, **arguments)
+
+
+def test_one_driver_needs_no_list():
+    named, listed = (joulecast.forecast(HISTORY, 3, target="energy", drivers=d) for d in ("gdp", ["gdp"]))
+    pd.testing.assert_frame_equal(named, listed)
+
+
+def test_given_values_that_change_nothing_are_pointed_out():
+    with pytest.warns(UserWarning, match="gdp is given.*cannot use drivers"):
+        joulecast.forecast(HISTORY, 3, "drift", target="energy", future=long(2020, gdp=[3000.0]))
+
+
+def test_a_backtest_says_how_many_years_it_takes():
+    with pytest.raises(joulecast.InputError, match="4 years or more"):
+        joulecast.backtest(long(a=[1.0, 2.0, 4.0]), 1)
+    assert len(joulecast.backtest(long(a=[1.0, 2.0, 4.0, 5.0]), 1)) == 1
+
+
+def test_too_many_drivers_are_refused():
+    history = long(**{f"s{seed}": growing(seed, 10) for seed in range(502)})
+    with pytest.raises(joulecast.InputError, match="501 candidates, and the limit is 500"):
+        joulecast.forecast(history, 1, target="s0")
+
+
+def energy(history=HISTORY, horizon=5, **arguments):
+    table = joulecast.forecast(history, horizon, target="energy", **arguments)
+    return table[table["series"] == "energy"].set_index("year")
+
+
+@pytest.mark.filterwarnings("ignore:gdp is given")
+@pytest.mark.parametrize("lag", [0, 2])
+@pytest.mark.parametrize("future", [None, long(2020, gdp=SERIES["gdp"][-1] * 1.08 ** np.arange(1, 6))])
+def test_a_combination_with_a_target_is_the_mean_of_its_members(future, lag):
+    history = long(energy=SERIES["energy"], gdp=SERIES["gdp"][: 30 - lag])
+    members = ["auto", "svr", "drift"]
+    mix = energy(
+        history, forecaster={"name": "combination", "members": members, "weights": [2, 1, 1]}, future=future
+    )
+    alone = [energy(history, forecaster=member, future=future)["forecast"] for member in members]
+    np.testing.assert_allclose(mix["forecast"], np.average(alone, 0, [2, 1, 1]), rtol=2e-3)
+    assert (mix["lo80"] < mix["forecast"]).all()
+
+
+def test_bands_keep_their_relative_width_when_a_driver_is_given_far_away():
+    near, far = (energy(future=long(2020, gdp=[SERIES["gdp"][-1] * k] * 5)).iloc[-1] for k in (1, 100))
+    assert far["hi80"] / far["lo80"] - 1 == pytest.approx(near["hi80"] / near["lo80"] - 1, rel=0.01)
+
+
+def test_a_given_driver_does_not_bring_back_a_spent_fuel():
+    spent = (SERIES["energy"] * np.linspace(1, -0.15, 30)).clip(0)
+    history = long(energy=SERIES["energy"], gdp=SERIES["gdp"], nuclear=spent)
+    for factor in (0.7, 1.5):
+        future = long(2020, gdp=[SERIES["gdp"][-1] * factor] * 5)
+        table = joulecast.forecast(history, 5, target="energy", drivers=["gdp"], future=future)
+        assert (table.loc[table["series"] == "nuclear", ["forecast", "lo80"]] == 0).all(axis=None)
+
+
+@pytest.mark.parametrize("left", [0, 0.1])
+def test_after_a_collapse_the_band_allows_for_a_recovery(left):
+    values = growing()
+    table = joulecast.forecast(long(a=np.append(values, left * values[-1])), 5)
+    assert (table["hi95"] > values[-1]).all()
+    assert (table["forecast"] < 0.2 * values[-1]).all()
+
+
+def test_an_explosive_forecast_is_not_a_sure_one():
+    last = joulecast.forecast(long(a=growing(rate=0.3, noise=0.2)), 2060, "grey").iloc[-1]
+    assert last["hi80"] > 1.5 * last["forecast"] > 2 * last["lo80"]

@@ -11,19 +11,21 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from joulecast.core.errors import InputError, unknown
+from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.forecast import BANDS, Forecast
 from joulecast.core.forecaster import Forecaster
 from joulecast.core.panel import NO_ENTITY, Key, Panel
-from joulecast.core.settings import Choice
+from joulecast.core.settings import Choice, Seed, checked
 from joulecast.core.words import count
 from joulecast.data.frames import to_panel
 from joulecast.data.read import read
 from joulecast.evaluation import backtest as backtesting
-from joulecast.evaluation.horizon import Horizon
+from joulecast.evaluation.horizon import LONGEST, Horizon
 from joulecast.evaluation.splits import make_split
 from joulecast.forecasters.calibrated import Calibrated
 from joulecast.forecasters.driven import Driven
+from joulecast.forecasters.driven_fit import DrivenFit
+from joulecast.forecasters.driven_reading import ignored
 from joulecast.forecasters.registry import FORECASTERS, make_forecaster, register_forecaster
 from joulecast.forecasters.tuned import Tuned
 from joulecast.index import build
@@ -68,13 +70,14 @@ def forecast(
     are its candidate drivers, and `future` gives any of their later values. `between` holds series within
     (lowest, highest). A series that cannot be forecast is left out, with a warning that says why.
     """
-    panel, ahead = _panel(history, between), Horizon(horizon)
+    panel, ahead, seed = _panel(history, between), Horizon(horizon), checked(Seed, seed, "seed")
     model = _model(panel, forecaster, target, drivers, tuner, seed)
     ahead.ahead(panel.select([target]) if target else panel)
     steps = ahead.steps(panel)
     given = None if future is None else _given(future, panel, target, steps)
     with progress_bar():
-        made = model.fit(panel).forecast(steps, given)
+        fitted = model.fit(panel)
+        made = fitted.forecast(steps, given)
         made.require(target)
         table = ahead.within(made.to_frame())
     if made.skipped:
@@ -82,6 +85,8 @@ def forecast(
         warnings.warn(
             f"No forecast for {count(len(made.skipped), 'series', 'series')}. {reasons}", stacklevel=2
         )
+    if given and isinstance(fitted, DrivenFit) and (unused := ignored(fitted, given)):
+        warnings.warn(" ".join(unused[:10]), stacklevel=2)
     return table[["entity", "series", "year", "forecast", *BANDS, "origin"]]
 
 
@@ -99,7 +104,7 @@ def backtest(
 ) -> pd.DataFrame:
     """True forecasts from past origins: the columns of `forecast`, with `actual`, `step`, and `scale`, by
     which an error is divided for MASE. With `target`, only that series is scored."""
-    panel = _panel(history, between)
+    panel, seed = _panel(history, between), checked(Seed, seed, "seed")
     model = _model(panel, forecaster, target, drivers, tuner, seed)
     years = Horizon(horizon).ahead(panel.select([target]) if target else panel)
     with progress_bar():
@@ -135,7 +140,9 @@ def run(source: str | os.PathLike, **overrides: Any) -> Report:
         register_forecaster(overrides["forecaster"], model)
     study = load_study(source, **overrides)
     with progress_bar():
-        result = run_study(study, load(study.data) if study.data else None)
+        dataset = load(study.data) if study.data else None
+        with about(os.fspath(source)):
+            result = run_study(study, dataset)
     arguments = [
         repr(os.fspath(source)),
         *(f"**{{{k!r}: {v!r}}}" if "." in k else f"{k}={v!r}" for k, v in overrides.items()),
@@ -162,7 +169,7 @@ def _is_tuner(model: Any) -> bool:
 
 def _panel(history: pd.DataFrame, between: Mapping[str, tuple[float, float]] | None) -> Panel:
     panel = to_panel(history)
-    return panel.between(between) if between else panel
+    return panel.between(checked(dict[str, tuple[float, float]], between, "between")) if between else panel
 
 
 def _model(
@@ -174,7 +181,7 @@ def _model(
         if drivers:
             raise InputError("Drivers need a target. Name the series to explain with target=.")
         return Calibrated(model, seed)
-    driven = Driven(model, target, drivers, background=make_forecaster("auto", seed), seed=seed)
+    driven = Driven(model, target, [drivers] if isinstance(drivers, str) else drivers, seed=seed)
     driven.check(panel)
     return driven
 
@@ -185,7 +192,9 @@ def _given(future: pd.DataFrame, history: Panel, target: str | None, steps: int)
         raise InputError(
             "`future` gives drivers, which need a target. Name the series to explain with target=."
         )
-    if future.empty:
+    if not isinstance(future, pd.DataFrame):
+        raise InputError("`future` must be a frame, with the columns entity, series, year and value.")
+    if future.empty or ("value" in future and future["value"].isna().all()):
         return None
     values = read(future).pivot(index=["entity", "series"], columns="year", values="value")
     if len(history.entities) == 1:
@@ -196,10 +205,13 @@ def _given(future: pd.DataFrame, history: Panel, target: str | None, steps: int)
         if key.entity not in history.entities:
             raise unknown("entity in `future`:", key.entity, history.entities)
     years = range(values.columns.min(), values.columns.max() + 1)
+    if years[-1] - history.last_year > LONGEST:
+        raise InputError(f"`future` runs to {years[-1]}, and the limit is {LONGEST} years ahead.")
     cells = values.reindex(columns=years).to_numpy()
     given = Forecast.read_off(
         Panel.of(keys, years[0], cells), history, max(steps, years[-1] - history.last_year)
     )
     if not given.keys:
-        raise InputError(f"`future` has no value after the history, which ends in {history.last_year}.")
+        end = history.select(key.series for key in keys).last_year
+        raise InputError(f"`future` has no value after the history, where its series end in {end}.")
     return given

@@ -159,3 +159,75 @@ def test_without_a_target_the_headline_is_the_index_and_the_parts_still_add_up(r
     table = with_parts["forecast"].pivot(index="year", columns="series", values="forecast")
     np.testing.assert_allclose(table["coal"] + table["oil"] + table["gas"], table["energy"])
     assert table["index"].notna().all()
+
+
+def test_a_refusal_names_the_study_file(run):
+    with pytest.raises(joulecast.InputError, match=r"study\.yaml: drivers: 'energy' is the target"):
+        run(target="energy", drivers=["energy"])
+
+
+def test_a_scenario_keeps_the_future_rows_of_drivers_that_it_leaves_out(run):
+    people = growing(5, 35, 0.01, 0.002)
+    history = long(energy=SERIES["energy"], gdp=SERIES["gdp"], people=people)
+    report = run(history, target="energy", scenarios=SCENARIOS)
+    np.testing.assert_allclose(by_year(report, "slow")["people"], people[30:])
+    assert any("0.5% a year; people as in the data's rows" in each for each in report.assumptions)
+
+
+def test_drivers_are_observations_up_to_the_targets_last_year_in_any_entity(run):
+    late = long(entity="B", energy=SERIES["energy"][:-6], gdp=SERIES["gdp"])
+    report = run(pd.concat([long(energy=SERIES["energy"], gdp=SERIES["gdp"]), late]), target="energy")
+    table = report["forecast"]
+    assert "scenario" not in table
+    assert set(table.loc[table["series"] == "gdp", "origin"]) == {2019}
+
+
+def test_a_scenario_holds_to_the_horizon_for_a_driver_that_ends_early(run):
+    def last(horizon):
+        history = long(energy=SERIES["energy"], gdp=SERIES["gdp"][:-2])
+        return by_year(run(history, target="energy", scenarios=SCENARIOS, horizon=horizon), "fast")["energy"][
+            2024
+        ]
+
+    assert last(5) == pytest.approx(last(2024))
+
+
+def test_an_entity_that_a_scenario_cannot_apply_to_gets_a_true_forecast(run):
+    other = economy(1)
+    history = pd.concat(
+        [
+            long(energy=SERIES["energy"], gdp=SERIES["gdp"]),
+            long(entity="B", energy=10 * other["energy"], gdp=np.append(np.full(29, np.nan), 5.0)),
+        ]
+    )
+    scenarios = {"grey": {"gdp": {"forecaster": "grey"}}, "peak": {"gdp": {"peaks": 2025}}}
+    report = run(history, target="energy", scenarios=scenarios, policy_targets=[CAP])
+    lines = report["targets"].query("scenario != 'trend'")
+    assert set(zip(lines["entity"], lines["basis"], strict=True)) == {
+        ("A", "conditional on given drivers"),
+        ("B", "true forecast"),
+    }
+    assert any(sentence.startswith("Cap (B)") for sentence in report.answer)  # as the forecast's sentence
+
+
+def test_a_ratio_whose_divisor_runs_out_has_no_infinite_lines(run):
+    coal = np.linspace(100, 8, 30) + np.random.default_rng(0).normal(0, 1, 30)
+    report = run(long(co2=growing(), coal=coal), data={"derived": {"rate": "co2 / coal"}}, horizon=10)
+    for table in (report["forecast"], report["backtest"]):
+        values = table[["lo95", "lo80", "forecast", "hi80", "hi95"]].to_numpy()
+        assert np.isfinite(values).all()
+        assert (np.diff(values) >= 0).all()
+    assert any("undefined on the forecast" in caution for caution in report.cautions)
+
+
+def test_a_series_that_no_backtest_covers_is_named(run):
+    report = run(long(a=growing(), old=growing(1, 12)))
+    assert any("No backtest covers old" in caution for caution in report.cautions)
+
+
+def test_the_sentences_end_with_all_targets_and_doubt_an_unheard_of_rate(run):
+    caps = [CAP | {"name": f"Cap {k}", "at_most": CAP["at_most"] * (1.5 if k == 0 else 1)} for k in range(7)]
+    answer = run(target="energy", drivers=["gdp"], policy_targets=caps).answer
+    assert answer[1].endswith("a rate that it has never had.")
+    assert answer[5].endswith("% a year.")
+    assert answer[6].startswith("All targets together")

@@ -1,13 +1,23 @@
 """The error that users see."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from joulecast.core.words import listing
 
 
 class InputError(ValueError):
     """A problem in the user's data or settings. The message names the fault and its cure."""
+
+
+@contextmanager
+def about(key: str) -> Iterator[None]:
+    """Puts a key or a file's name before the message of an InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:

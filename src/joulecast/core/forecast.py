@@ -35,6 +35,10 @@ class Forecast:
     skipped: Mapping[Key, str] = field(default_factory=dict)  # series without a forecast, and why
 
     @classmethod
+    def empty(cls, horizon: int, skipped: Mapping[Key, str]) -> Forecast:
+        return cls((), np.empty(0, int), np.empty((0, horizon)), skipped=skipped)
+
+    @classmethod
     def read_off(cls, later: Panel, history: Panel, horizon: int) -> Forecast:
         """The values that `later` holds for the years after each series of `history`; NaN where it has none.
 
@@ -53,6 +57,12 @@ class Forecast:
     @cached_property
     def rows(self) -> dict[Key, int]:
         return {key: row for row, key in enumerate(self.keys)}
+
+    def last_years(self, history: Panel) -> dict[Key, int]:
+        """The last year with a value, for each series of `history` that has any."""
+        steps = (np.isfinite(self.point) * np.arange(1, self.horizon + 1)).max(axis=1, initial=0)
+        lines = zip(self.keys, self.origins.tolist(), steps.tolist(), strict=True)
+        return {key: origin + step for key, origin, step in lines if step and key in history.rows}
 
     def require(self, series: str | None = None) -> None:
         """Refuses a forecast that holds nothing, or nothing of `series`, and says why."""
@@ -91,7 +101,8 @@ class Forecast:
         """New series worked out from these, path by path and year by year.
 
         `inputs` gives each new key the same number of this forecast's keys. `formula` turns their values,
-        by input, new key, year and path, into values by new key, year and path.
+        by input, new key, year and path, into values by new key, year and path. Where it is
+        undefined or infinite, the value is NaN.
         """
         sources = list(inputs.values())
         origins = np.array([min(self.origins[self.rows[key]] for key in keys) for keys in sources], int)
@@ -99,7 +110,8 @@ class Forecast:
         def worked_out(forecast: Forecast, rows: np.ndarray) -> np.ndarray:
             columns = zip(*(sources[row] for row in rows), strict=True)
             values = [forecast.window(history, keys, origins[rows] + 1, self.horizon) for keys in columns]
-            return formula(np.stack(values))
+            result = formula(np.stack(values))
+            return np.where(np.isfinite(result), result, np.nan)
 
         if not inputs:
             return self.take([])
@@ -150,13 +162,18 @@ class Forecast:
         return replace(self, point=self.point.clip(low, high), draw=draw if self.draw else None)
 
     def to_frame(self) -> pd.DataFrame:
-        """`entity, series, origin, year, forecast` and the bands."""
+        """`entity, series, origin, year, forecast` and the bands.
+
+        A band always holds the forecast, which the paths alone may not where a bound or a ratio bends them.
+        """
         rows = np.arange(len(self.keys))
         bands = np.empty((*self.point.shape, len(BANDS)))
         size = max(YEARS_AT_ONCE // self.horizon, 1)
         for start in range(0, len(rows), size):
             chunk = rows[start : start + size]
             bands[chunk] = quantiles(self.paths(chunk, joint=False), list(BANDS.values()))
+        point, below = self.point[..., None], np.array(list(BANDS.values())) < 0.5
+        bands = np.where(below, np.fmin(bands, point), np.fmax(bands, point))
         line_rows = rows.repeat(self.horizon)
         return key_columns(self.keys, line_rows).assign(
             origin=self.origins[line_rows],

@@ -144,8 +144,10 @@ class Panel:
 
     def between(self, ranges: Mapping[str, tuple[float, float]]) -> Panel:
         """The same series with declared (lowest, highest) values, which their observations must respect."""
-        for series in ranges:
+        for series, (low, high) in ranges.items():
             self.require(series)
+            if not low < high:
+                raise InputError(f"between: give {series} its lowest and then its highest value: [0, 100].")
         declared = {
             name: replace(self.measures.get(name, Measure()), between=ends) for name, ends in ranges.items()
         }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
 from pydantic import Field as PydanticField
@@ -13,6 +13,7 @@ from pydantic import Field as PydanticField
 from joulecast.core.errors import InputError, unknown
 
 T = TypeVar("T")
+Seed = Annotated[int, PydanticField(ge=0, lt=2**31)]
 
 
 class Spec(BaseModel):
@@ -40,8 +41,8 @@ class Spec(BaseModel):
 class Years(Spec):
     """`{from: 2005, to: 2022}`, both included; either end may be left open."""
 
-    first: int | None = PydanticField(None, alias="from")
-    last: int | None = PydanticField(None, alias="to")
+    first: int | None = PydanticField(default=None, alias="from")
+    last: int | None = PydanticField(default=None, alias="to")
 
     @model_validator(mode="after")
     def _in_order(self) -> Years:

@@ -13,7 +13,7 @@ from joulecast.core.forecast import BANDS, Forecast
 from joulecast.core.forecaster import Forecaster
 from joulecast.core.panel import Panel
 from joulecast.core.progress import steps
-from joulecast.evaluation.splits import Holdout, Split
+from joulecast.evaluation.splits import SHORTEST_WINDOW, Holdout, Split
 
 CASE = ["entity", "series", "origin", "year"]
 COLUMNS = ["entity", "series", "year", "forecast", *BANDS, "origin", "actual", "step", "scale"]
@@ -48,9 +48,11 @@ def backtest(
 
     With `drivers`, each fit also forecasts given their later values. `tuned` counts the tuning effort.
     """
-    true, conditional, evaluations, obstacle = [], [], 0, ""
-    subject = panel.select(series) if set(series or ()) & set(panel.series_names) else panel
-    for origin, length in steps(split.folds(subject, horizon), "Backtesting"):
+    true, conditional, evaluations = [], [], 0
+    subject = panel.select(series) if series and set(series) & set(panel.series_names) else panel
+    folds = split.folds(subject, horizon)
+    obstacle = "" if folds else f"It takes {SHORTEST_WINDOW + 1} years or more."
+    for origin, length in steps(folds, "Backtesting"):
         history = panel.until(origin)
         if not len(history):
             continue
@@ -87,7 +89,7 @@ def _scored(forecast: Forecast, truth: Panel, origin: int, series: Collection[st
         step=frame["year"] - origin,
         scale=np.where(scale > 0, scale, np.nan).repeat(forecast.horizon),
     )
-    return frame.dropna(subset="actual")[COLUMNS]
+    return frame.dropna(subset=["forecast", "actual"])[COLUMNS]
 
 
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:

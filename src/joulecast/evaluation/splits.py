@@ -10,6 +10,7 @@ from joulecast.core.panel import Panel
 from joulecast.core.settings import Choice, build
 
 Count = Annotated[int, Field(ge=1)]
+SHORTEST_WINDOW = 3  # training years
 
 
 class Fold(NamedTuple):
@@ -45,7 +46,7 @@ class Rolling:
     first_window: Count = 8  # the fewest training years; a short table gets by with fewer, to keep 3 origins
 
     def folds(self, panel: Panel, horizon: int) -> list[Fold]:
-        window = min(self.first_window, max(len(panel.years) - 3, 3))
+        window = min(self.first_window, max(len(panel.years) - 3, SHORTEST_WINDOW))
         first = max(panel.first_year + window - 1, panel.last_year - (self.origins or max(10, 2 * horizon)))
         return [Fold(year, min(horizon, panel.last_year - year)) for year in range(first, panel.last_year)]
 

@@ -37,7 +37,7 @@ class CalibratedFit(Fitted):
 
     def forecast(self, horizon: int, given: Forecast | None = None) -> Forecast:
         if self.inner is None:
-            return Forecast((), np.empty(0, int), np.empty((0, horizon)), skipped=self.skipped)
+            return Forecast.empty(horizon, self.skipped)
         point = self.inner.predict(horizon)
         hindcasts = self.inner.hindcast(HINDCAST_STEPS, DEPTH)
         forecast = with_paths(

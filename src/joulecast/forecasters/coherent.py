@@ -44,8 +44,7 @@ class CoherentFit(Fitted):
         linked = {*parts, *derived}.union(*parts.values(), *(formula.names for formula in derived.values()))
         forecast = self.inner.forecast(horizon + _lag(self.history.select(linked)), given)
         for total in top_down(parts):
-            fixed = set(given.keys) if given else set()
-            forecast = _reconciled(forecast, self.history, [total, *parts[total]], fixed)
+            forecast = _reconciled(forecast, self.history, [total, *parts[total]], given)
         for name, formula in derived.items():
             forecast = _with_derived(forecast, self.history, name, formula)
         return forecast.cut(horizon)
@@ -85,7 +84,9 @@ def _lag(panel: Panel) -> int:
     return int(np.ptp(panel.last_years)) if len(panel) else 0
 
 
-def _reconciled(forecast: Forecast, history: Panel, family: Sequence[str], given: set[Key]) -> Forecast:
+def _reconciled(
+    forecast: Forecast, history: Panel, family: Sequence[str], given: Forecast | None
+) -> Forecast:
     """The total stands, and the parts share the gap to it by their size. Observed and given values stay."""
     families = [[Key(entity, name) for name in family] for entity in adding_up(history, family)]
     keys = [key for members in families if all(key in forecast.rows for key in members) for key in members]
@@ -93,7 +94,8 @@ def _reconciled(forecast: Forecast, history: Panel, family: Sequence[str], given
         return forecast
     size, own = len(family), forecast.take(keys)
     bounds = history.bounds[[history.rows[key] for key in keys]]
-    movable = np.array([key not in given for key in keys])
+    stated = given.last_years(history) if given else {}
+    fixed_until = np.maximum(own.origins, [stated.get(key, 0) for key in keys])
 
     def adjusted(source: Forecast, rows: np.ndarray) -> np.ndarray:
         wanted, place = np.unique(
@@ -102,9 +104,7 @@ def _reconciled(forecast: Forecast, history: Panel, family: Sequence[str], given
         members = (wanted[:, :1] * size + np.arange(size)).ravel()
         starts = wanted[:, 1].repeat(size) + 1
         values = source.window(history, [keys[row] for row in members], starts, own.horizon)
-        free = (starts[:, None] + np.arange(own.horizon) > own.origins[members, None]) & movable[
-            members, None
-        ]
+        free = starts[:, None] + np.arange(own.horizon) > fixed_until[members, None]
 
         def by_family(cells: np.ndarray) -> np.ndarray:
             return cells.reshape(len(wanted), size, *cells.shape[1:])
@@ -117,14 +117,15 @@ def _reconciled(forecast: Forecast, history: Panel, family: Sequence[str], given
 
 
 def _add_up(values: np.ndarray, free: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """By family, member (the total first), year and path."""
+    """By family, member (the total first), year and path. The total gives way only if the parts cannot."""
     total, parts, free = values[:, :1], values[:, 1:], free[:, 1:]
     sizes = np.abs(parts) * free
     sizes = np.where(sizes.sum(axis=1, keepdims=True) > 0, sizes, free)
     shares = sizes / np.maximum(sizes.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    parts = parts + shares * (total - parts.sum(axis=1, keepdims=True))
-    parts = parts.clip(bounds[:, 1:, ..., 0], bounds[:, 1:, ..., 1])
-    return np.concatenate([parts.sum(axis=1, keepdims=True), parts], axis=1)  # a bound may have moved the sum
+    wanted = parts + shares * (total - parts.sum(axis=1, keepdims=True))
+    parts = wanted.clip(bounds[:, 1:, ..., 0], bounds[:, 1:, ..., 1])
+    gives_way = (parts != wanted).any(axis=1, keepdims=True) | ~free.any(axis=1, keepdims=True)
+    return np.concatenate([np.where(gives_way, parts.sum(axis=1, keepdims=True), total), parts], axis=1)
 
 
 def _with_derived(forecast: Forecast, history: Panel, name: str, formula: Formula) -> Forecast:

@@ -1,6 +1,6 @@
 """A weighted mean of other forecasters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,8 +19,8 @@ class Combination:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        weights = np.array(self.weights or np.ones(len(self.members)), float)
-        if len(weights) != len(self.models) or not (np.all(weights >= 0) and 0 < weights.sum() < np.inf):
+        weights = self.weights or [1.0] * len(self.members)
+        if len(weights) != len(self.models) or not (0 < sum(weights) < np.inf and min(weights) >= 0):
             raise InputError("A combination needs members and, if any weights, one of 0 or more for each.")
 
     @cached_property
@@ -30,12 +30,16 @@ class Combination:
         return [make_forecaster(member, self.seed) for member in self.members]
 
     @property
+    def shares(self) -> np.ndarray:
+        weights = np.array(self.weights or np.ones(len(self.members)), float)
+        return weights / weights.sum()
+
+    @property
     def min_years(self) -> int:
         return max(model.min_years for model in self.models)
 
     def fit(self, history: Panel) -> "CombinationFit":
-        weights = np.array(self.weights or np.ones(len(self.members)), float)
-        return CombinationFit(history, [model.fit(history) for model in self.models], weights / weights.sum())
+        return CombinationFit(history, [model.fit(history) for model in self.models], self.shares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +58,15 @@ class CombinationFit(PointFitted):
 
     def accounts(self) -> Mapping[Key, Account]:
         by_member = [member.accounts() for member in self.members]
+        return {
+            key: mean_account([own.get(key, Account("")) for own in by_member], self.weights)
+            for key in self.history.keys
+        }
 
-        def account(key: Key) -> Account:
-            parts = [(w, own.get(key, Account(""))) for w, own in zip(self.weights, by_member, strict=True)]
-            return Account(
-                "A weighted mean. " + " ".join(f"{weight:.0%}: {part.words}" for weight, part in parts),
-                {"members": [{"weight": float(weight), **part.parameters} for weight, part in parts]},
-            )
 
-        return {key: account(key) for key in self.history.keys}
+def mean_account(accounts: Sequence[Account], weights: np.ndarray) -> Account:
+    parts = list(zip(weights.tolist(), accounts, strict=True))
+    return Account(
+        "A weighted mean. " + " ".join(f"{weight:.0%}: {part.words}" for weight, part in parts),
+        {"members": [{"weight": weight, **part.parameters} for weight, part in parts]},
+    )

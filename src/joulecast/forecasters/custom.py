@@ -42,7 +42,7 @@ class Custom:
         try:
             if is_function:
                 inspect.signature(self.model).bind(None, None, **self.settings)
-                model = partial(self.model, **self.settings)
+                model: Any = partial(self.model, **self.settings)
             else:
                 model = replace(self.model, **self.settings) if self.settings else self.model
         except TypeError as error:

@@ -14,11 +14,14 @@ from joulecast.core.errors import InputError, unknown
 from joulecast.core.panel import Key, Panel
 from joulecast.forecasters.auto import Auto
 from joulecast.forecasters.calibrated import Calibrated, CalibratedFit
+from joulecast.forecasters.combination import Combination
+from joulecast.forecasters.driven_blend import Blend, WithoutDrivers
 from joulecast.forecasters.driven_choice import Screening, Selection, Selector
 from joulecast.forecasters.driven_fit import DrivenFit
+from joulecast.forecasters.driven_sample import DriverFitted, Sample
 from joulecast.forecasters.driven_target import Targets
 from joulecast.forecasters.elasticity import Elasticity
-from joulecast.forecasters.tuned import Tuned, uses_drivers
+from joulecast.forecasters.tuned import untuned, uses_drivers
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,7 @@ class Driven:
     drivers: Sequence[str] | None = None  # the candidates; None: each entity's other series
     screening: Screening = "none"
     background: Any = field(default_factory=Auto)  # forecasts the other series, and a target without drivers
-    stand_ins: Mapping[str, str] = field(
-        default_factory=dict
-    )  # candidate -> the series modelled in its place
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # candidate -> what is modelled in its place
     priors: Mapping[str, float] = field(default_factory=dict)  # driver -> the elasticity that `auto` expects
     seed: int = 0
     screen_only: Sequence[str] = ()  # graded with the candidates, but never modelled
@@ -42,7 +43,7 @@ class Driven:
             )
         if self.target in self.named:
             raise InputError(
-                f"'{self.target}' is the target, so it cannot be a driver too. Take it off the drivers."
+                f"drivers: '{self.target}' is the target, so it cannot be a driver too. Take it off the list."
             )
 
     @property
@@ -61,19 +62,24 @@ class Driven:
     def fit(self, history: Panel) -> DrivenFit:
         history.require(self.target, "target")
         background = Calibrated(self.background, self.seed).fit(history)
-        model = self.model.model if isinstance(self.model, Tuned) else self.model
-        if isinstance(model, Auto):
-            priors = {self.stand_ins.get(name, name): value for name, value in self.priors.items()}
-            model = Elasticity(priors, leans=isinstance(self.background, Auto))
-        elif uses_drivers(model):
-            model = self.model
-        else:
+        if not uses_drivers(self.model):
             own_past = Calibrated(self.model, self.seed).fit(history.select([self.target]))
             return DrivenFit(history, self, background, own_past=own_past)
         selections = self.selections(history, _forecastable(background))
         samples = [selection.sample for selection in selections.values() if selection.sample]
-        targets = Targets(history, samples, model.fit_drivers(samples), self.seed) if samples else None
+        if not samples:
+            return DrivenFit(history, self, background, selections)
+        targets = Targets(history, samples, self._fitted(self.model, history, samples), self.seed)
         return DrivenFit(history, self, background, selections, targets)
+
+    def _fitted(self, model: Any, history: Panel, samples: Sequence[Sample]) -> DriverFitted:
+        plain = untuned(model)
+        if isinstance(plain, Auto):
+            priors = {self.stand_ins.get(name, name): value for name, value in self.priors.items()}
+            return Elasticity(priors, leans=isinstance(self.background, Auto)).fit_drivers(samples)
+        if isinstance(plain, Combination):
+            return Blend([self._fitted(member, history, samples) for member in plain.models], plain.shares)
+        return model.fit_drivers(samples) if uses_drivers(model) else WithoutDrivers(model, history, samples)
 
     def selections(self, history: Panel, forecastable: set[Key]) -> dict[Key, Selection]:
         """The drivers of each entity that has the target."""

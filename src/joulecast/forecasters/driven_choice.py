@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from joulecast.core.errors import InputError
 from joulecast.core.panel import Key, Panel
 from joulecast.core.words import count, listing
 from joulecast.forecasters.driven_sample import Sample
@@ -15,6 +16,7 @@ from joulecast.forecasters.regression_lessons import ROUNDING
 from joulecast.forecasters.screening import PASS_MARK, grey_grades
 
 FEWEST_YEARS = 8  # that a target and its drivers must share
+MOST_DRIVERS = 500  # of one target; the work grows with the cube of their number
 LONGEST_LAG = 5  # years by which a driver may end before the target
 
 Screening = Literal["none", "gra"] | Sequence[str]
@@ -58,6 +60,11 @@ class Selector:
         }
         years = self._shared_years(target, selection, {name: self.modelled(name) for name in selection.kept})
         if names := tuple(dict.fromkeys(map(self.modelled, selection.kept))):
+            if len(names) > MOST_DRIVERS:
+                raise InputError(
+                    f"drivers: {target} has {len(names):,} candidates, and the limit is {MOST_DRIVERS}. "
+                    "List the few that matter as its drivers."
+                )
             drivers = np.column_stack([self._values(Key(target.entity, name))[years] for name in names])
             last_year = int(self.history.years[years][-1])
             selection.sample = Sample(target, last_year, self._values(target)[years], names, drivers)

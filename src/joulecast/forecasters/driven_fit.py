@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from joulecast.core.errors import InputError, unknown
@@ -45,8 +44,7 @@ class DrivenFit(Fitted):
                 own
             )
         if not self.targets or not self.driven:
-            nothing = Forecast((), np.empty(0, int), np.empty((0, horizon)))
-            return lambda others: others.merged(nothing)
+            return lambda others: others.cut(horizon)
         follow = self.targets.follower(self._others(horizon, None), horizon)
         return lambda others: others.merged(follow(others).bounded(self.history))
 
@@ -60,7 +58,7 @@ class DrivenFit(Fitted):
         span = horizon + (max(self.targets.lags) if self.targets else 0)
         if given:
             self._check(given)
-            last_years = driven_reading.last_given_years(given, self.history)
+            last_years = given.last_years(self.history)
             ends, rows = self.history.last_years, self.history.rows
             span = max([span, *(year - int(ends[rows[key]]) for key, year in last_years.items())])
         if span not in self._conditioners:

@@ -14,6 +14,7 @@ import numpy as np
 
 from joulecast.core.forecast import Forecast
 from joulecast.core.panel import Key, Panel
+from joulecast.forecasters.paths import PATHS
 
 RIDGE = 0.1  # stated series that go together share their effect, and do not offset each other
 FARTHEST = 4.0  # standard deviations; a correlation says nothing about a departure beyond this
@@ -46,8 +47,15 @@ class Conditioner:
         paths = lru_cache(ENTITIES_KEPT)(lambda entity: cases[entity].paths(self._drawn(entity)))
         places = [place for entity in entities for place in range(len(self.members[entity]))]
 
+        def one(row: int) -> np.ndarray:
+            """A series that is given in full needs no paths of the others."""
+            key = keys[row]
+            if key in stated and np.isfinite(values := self.given_values(given, key, with_paths=True)).all():
+                return np.broadcast_to(values, (base.horizon, PATHS))
+            return paths(key.entity)[places[row]]
+
         def draw(wanted: np.ndarray, joint: bool) -> np.ndarray:
-            return np.array([paths(keys[row].entity)[places[row]] for row in wanted])
+            return np.array([one(row) for row in wanted])
 
         point = np.vstack([cases[entity].point for entity in entities])
         return base.merged(Forecast(keys, base.origins[rows], point, draw))
@@ -60,14 +68,14 @@ class Conditioner:
         inside = steps.clip(0, given.horizon - 1)
         return np.where((steps == inside)[:, None], values[inside], np.nan)
 
-    def _measure_links(self, entity: str) -> tuple[np.ndarray, np.ndarray]:
-        """The standard deviations by series and step, and the correlations between series."""
+    def _measure_links(self, entity: str, stated: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """The standard deviations by series and step, and the correlations of the `stated` with all."""
         paths = self._drawn(entity)
         deviations = paths - paths.mean(axis=-1, keepdims=True)
         spreads = deviations.std(axis=-1)
         spreads *= spreads > 1e-9 * np.abs(paths).mean(axis=-1)
         standard = _over(deviations, spreads[..., None]).reshape(len(paths), -1)
-        return spreads, standard @ standard.T / standard.shape[1]
+        return spreads, standard[list(stated)] @ standard.T / standard.shape[1]
 
 
 class _Case:
@@ -107,15 +115,16 @@ class _Case:
         moved[self.stated] = stated
         if not self.unstated:
             return moved
-        spreads, correlations = self.owner.links(self.entity)
+        spreads, correlations = self.owner.links(self.entity, tuple(self.stated))
         scale = spreads[self.stated, :, None]
         central = _over(self.stated_point - self.base_point[self.stated], scale)
         departures = _over(stated - drawn[self.stated], scale) - central + central.clip(-FARTHEST, FARTHEST)
-        among = correlations[np.ix_(self.stated, self.stated)] + RIDGE * np.eye(len(self.stated))
-        slopes = np.linalg.solve(among, correlations[np.ix_(self.stated, self.unstated)])
+        among = correlations[:, self.stated] + RIDGE * np.eye(len(self.stated))
+        slopes = np.linalg.solve(among, correlations[:, self.unstated])
+        alive = self.base_point > self.low  # growth elsewhere does not bring back a spent fuel
         for place, slope in zip(self.unstated, slopes.T, strict=True):
             same_years = _shifted(departures, self.origins[place] - self.origins[self.stated])
-            moved[place] += spreads[place, :, None] * np.tensordot(slope, same_years, axes=1)
+            moved[place] += alive[place] * spreads[place, :, None] * np.einsum("s,s...", slope, same_years)
         return moved
 
 

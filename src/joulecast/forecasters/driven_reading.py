@@ -54,7 +54,7 @@ def effects(fit: DrivenFit, forecast: Forecast, year: int) -> pd.DataFrame:
         horizon, names = year - targets.origins[index], targets.samples[index].names
         if key not in central.rows or not 0 < horizon <= central.horizon:
             continue
-        moving = _carried(targets.driver_paths(index, central, horizon)[0])
+        moving = _carried(targets.driver_paths(np.array([index]), central, horizon)[0][0])
         still = np.broadcast_to(moving[0], moving.shape)
         each = np.eye(len(names), dtype=bool)[:, None]
         nudged = each & (np.arange(horizon + 1) > 0)[:, None]
@@ -97,7 +97,7 @@ def cautions(fit: DrivenFit, forecast: Forecast, given: Forecast | None) -> list
     sentences += pushed[:MOST_SENTENCES]
     if len(pushed) > MOST_SENTENCES:
         sentences.append(f"Other drivers far outside their history: {len(pushed) - MOST_SENTENCES:,}.")
-    return sentences + (_ignored(fit, given) if given else [])
+    return sentences + (ignored(fit, given) if given else [])
 
 
 def _samples(fit: DrivenFit) -> dict[Key, Sample]:
@@ -137,9 +137,10 @@ def _beyond(value: float, seen: np.ndarray, margin: float) -> bool:
     return not seen.min() - margin <= value <= seen.max() + margin
 
 
-def _ignored(fit: DrivenFit, given: Forecast) -> list[str]:
+def ignored(fit: DrivenFit, given: Forecast) -> list[str]:
+    """A sentence for each given series that the target's model does not use."""
     target, samples, unused = fit.settings.target, _samples(fit), defaultdict(list)
-    for entity, name in last_given_years(given, fit.history):
+    for entity, name in given.last_years(fit.history):
         key = Key(entity, target)
         if fit.own_past:
             unused[name, "this forecaster cannot use drivers"].append(entity)
@@ -154,13 +155,6 @@ def _ignored(fit: DrivenFit, given: Forecast) -> list[str]:
         f"{name} is given{_among(entities)}, but is no driver of {target} ({why})."
         for (name, why), entities in unused.items()
     ]
-
-
-def last_given_years(given: Forecast, history: Panel) -> dict[Key, int]:
-    """For each series of the history that has any value given."""
-    steps = (np.isfinite(given.point) * np.arange(1, given.horizon + 1)).max(axis=1, initial=0)
-    lines = zip(given.keys, given.origins.tolist(), steps.tolist(), strict=True)
-    return {key: origin + step for key, origin, step in lines if step and key in history.rows}
 
 
 def _among(entities: list[str]) -> str:

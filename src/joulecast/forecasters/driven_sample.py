@@ -65,6 +65,6 @@ class DriverFitted(ABC):
     @abstractmethod
     def account(self, index: int) -> Account: ...
 
-    def leaning(self, index: int) -> float:
-        """How far the forecast with nothing given moves towards the target's own forecast without drivers."""
-        return 0.0
+    def usual(self, index: int, level: float, drivers: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """`project` when nothing is given. It may lean towards `own`, the forecast without drivers."""
+        return self.project(index, level, drivers)

@@ -16,6 +16,7 @@ from joulecast.forecasters.paths import with_paths
 from joulecast.forecasters.spread import DEPTH, HINDCAST_STEPS
 
 FARTHEST_RATIO = 4.0  # between two forecasts of one series, where one is used to scale the other
+DRIVERS_AT_ONCE = 32  # whose paths are drawn together
 
 
 class Targets:
@@ -32,11 +33,13 @@ class Targets:
             if np.isfinite(self.project(index, sample.drivers[None, -2:])).all()
         }
 
-    def driver_paths(self, index: int, forecast: Forecast, horizon: int) -> np.ndarray:
-        """By path, year and driver, from the target's last observed year."""
-        sample = self.samples[index]
-        keys = [Key(sample.key.entity, name) for name in sample.names]
-        return forecast.window(self.history, keys, self.origins[index], horizon + 1).T
+    def driver_paths(self, indices: np.ndarray, forecast: Forecast, horizon: int) -> list[np.ndarray]:
+        """For each sample: by path, year and driver, from the target's last observed year."""
+        samples = [self.samples[index] for index in indices]
+        keys = [Key(sample.key.entity, name) for sample in samples for name in sample.names]
+        sizes = [len(sample.names) for sample in samples]
+        values = forecast.window(self.history, keys, self.origins[indices].repeat(sizes), horizon + 1)
+        return [own.T for own in np.split(values, np.cumsum(sizes)[:-1])]
 
     def project(self, index: int, drivers: np.ndarray) -> np.ndarray:
         return self.model.project(index, self.levels[index], drivers)
@@ -45,18 +48,25 @@ class Targets:
         """Turns any forecast of the drivers into one of the target. `trend` is the one with nothing given."""
         keys, indices = tuple(self.places), np.array(list(self.places.values()))
         history, everyone = self.history.take(keys), np.arange(len(keys))
-        positive = history.bounds[:, :1, None] >= 0
+        positive, levels = history.bounds[:, :1, None] >= 0, self.levels[indices, None, None]
+        widest = max(len(sample.names) for sample in self.samples)
 
         def modelled(drivers: Forecast, rows: np.ndarray) -> np.ndarray:
+            batches = np.array_split(indices[rows], min(len(rows), 1 + len(rows) * widest // DRIVERS_AT_ONCE))
             return np.array(
-                [self.project(i, self.driver_paths(i, drivers, horizon)).T for i in indices[rows]]
+                [
+                    self.project(index, paths).T
+                    for batch in batches
+                    for index, paths in zip(batch, self.driver_paths(batch, drivers, horizon), strict=True)
+                ]
             )
 
         plain = modelled(trend.without_paths(), everyone)
         usual = plain.copy()
-        for row, key in enumerate(keys):
-            if key in trend.rows and (leaning := self.model.leaning(indices[row])):
-                usual[row] += leaning * (trend.point[trend.rows[key], :horizon, None] - plain[row])
+        for row, central in enumerate(self.driver_paths(indices, trend.without_paths(), horizon)):
+            if keys[row] in trend.rows:
+                own = trend.point[trend.rows[keys[row]], :horizon]
+                usual[row] = self.model.usual(indices[row], self.levels[indices[row]], central, own).T
         calibrated = cache(
             lambda: with_paths(history, usual[..., 0], self._hindcasts, self.seed, explained=True)
         )
@@ -64,7 +74,9 @@ class Targets:
         def moved(paths: np.ndarray, rows: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
             """`paths` moved as `start` is to `end`: in proportion, for a series that stays above zero."""
             ratio = np.divide(paths, start, out=np.ones_like(paths), where=positive[rows] & (start > 0))
-            return paths + ratio.clip(1 / FARTHEST_RATIO, FARTHEST_RATIO) * (end - start)
+            # A ratio that is large only because `start` nears zero is cut short.
+            most = np.maximum(FARTHEST_RATIO, ratio * (start >= levels[rows] / FARTHEST_RATIO))
+            return paths + ratio.clip(1 / FARTHEST_RATIO, most) * (end - start)
 
         def follow(drivers: Forecast) -> Forecast:
             def draw(rows: np.ndarray, joint: bool) -> np.ndarray:
@@ -90,9 +102,6 @@ class Targets:
         accounts = {}
         for index, sample in enumerate(self.samples):
             account = self.model.account(index)
-            if leaning := round(self.model.leaning(index), 2):
-                words = f"{account.words} Its trend leans {leaning:.0%} towards the forecast without drivers."
-                account = replace(account, words=words)
             accounts[sample.key] = replace(
                 account, parameters={**account.parameters, "drivers": [*sample.names]}
             )

@@ -55,10 +55,7 @@ class Growth:
 
 @dataclass(frozen=True)
 class Elasticity:
-    priors: Mapping[str, float] = field(
-        default_factory=dict
-    )  # stated elasticities, in place of the learnt prior
-
+    priors: Mapping[str, float] = field(default_factory=dict)  # stated, in place of the learnt prior
     leans: bool = True  # towards the forecast without drivers; two fair forecasts beat either alone
 
     def fit_drivers(self, samples: Sequence[Sample]) -> FittedElasticity:
@@ -169,7 +166,11 @@ class FittedElasticity(DriverFitted):
                 paths[index] = self._ahead(index, by_origin, sample.target[origins, None], drivers)
         return paths
 
-    def leaning(self, index: int) -> float:
+    def usual(self, index: int, level: float, drivers: np.ndarray, own: np.ndarray) -> np.ndarray:
+        plain = self.project(index, level, drivers)
+        return plain + self._leaning(index) * (own - plain)
+
+    def _leaning(self, index: int) -> float:
         """The share of the target's variance in growth that the drivers leave unexplained, up to a half."""
         sample, (target_scale, driver_scale) = self.samples[index], self.scales[index]
         growth = np.diff(target_scale(sample.target))
@@ -188,4 +189,6 @@ class FittedElasticity(DriverFitted):
             f"Growth from the drivers' growth and a trend of {trend:+z.1%} a year. "
             f"Elasticities, drawn towards {prior}: {each}."
         )
+        if leaning := round(self._leaning(index), 2):
+            words += f" Its trend leans {leaning:.0%} towards the forecast without drivers."
         return Account(words, {"trend": trend, "elasticities": elasticities})

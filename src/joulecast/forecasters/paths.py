@@ -74,8 +74,9 @@ class _Coupling:
         common = np.tensordot(self.loadings[rows, :-1], accumulated[:-1], axes=1)
         # One plane of shocks, turned by an amount that depends on the name alone, serves as everyone's own.
         turns = np.array([zlib.crc32(repr(self.history.keys[row]).encode()) for row in rows], int)
-        own = accumulated[-1][:, (turns[:, None] + np.arange(PATHS)) % PATHS].swapaxes(0, 1)
-        return common + self.loadings[rows, -1, None, None] * own
+        for shocks, row, turn in zip(common, rows, turns % PATHS, strict=True):
+            shocks += self.loadings[row, -1] * np.roll(accumulated[-1], -turn, axis=1)
+        return common
 
 
 @lru_cache(maxsize=4)

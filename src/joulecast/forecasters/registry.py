@@ -51,7 +51,7 @@ def make_forecaster(choice: Any, seed: int = 0) -> PointForecaster:
         return model
     if hasattr(model, "fit") and hasattr(model, "predict"):
         return Regressor(model, seed=seed)
-    if hasattr(model, "fit") or callable(model):
+    if (hasattr(model, "fit") or callable(model)) and not hasattr(model, "transform"):
         return Custom(model, ranges=_ranges(getattr(model, "ranges", None) or {}))
     raise InputError(
         f"{choice!r:.60} is not a forecaster. Give a name, a Forecaster, a scikit-learn regressor, "

@@ -54,20 +54,21 @@ def spread(history: Panel, point: np.ndarray, errors: np.ndarray, explained: boo
     past = _Past.of(history, errors.shape[1])
     names = codes_of(key.series for key in history.keys)
     move = np.where(np.isfinite(point), point, np.nan) - past.level
-    errors = past.as_yearly(errors)
+    rebound, errors = past.rebound(errors[:, :1, 0]), past.as_yearly(errors)
     yearly, bias = past.yearly_scale(errors, move[:, :1])
     yearly *= _pull_to_namesakes(past.floored * ratio(yearly, past.size), names)
 
     steps = np.arange(1, point.shape[1] + 1)
     scale = WIDTH * yearly * _growth(len(steps)) / steps ** _reversion(errors, names)
     width, doubt = (EXPLAINED_WIDTH, MOVE_DOUBT / 2) if explained else (1.0, MOVE_DOUBT)
-    # Limited by the scale, so that a model that has never been wrong keeps bands of no width.
-    scale = width * np.hypot(scale, np.minimum(doubt * np.abs(move), (1 + steps) * scale))
     size_ahead = np.maximum(past.size + move, 0.3 * past.size)
+    # Limited by the scale, so that a model that has never been wrong keeps bands of no width.
+    limit = scale * np.maximum(1 + steps, past.floored * ratio(size_ahead, past.size))
+    scale = width * np.hypot(scale, np.minimum(doubt * np.abs(move), limit))
     scale *= np.where(past.floored, ratio(size_ahead, past.size) ** FUTURE_POWER, SIGNED_WIDTH)
     relative = ratio(scale, scale + size_ahead).clip(max=0.4)
     tilt = BIAS * bias + past.floored * (SKEW * relative - SETBACKS)
-    return Spread(scale[..., None] * np.exp(tilt[..., None] * [-1, 1]))
+    return Spread(np.stack([scale / np.exp(tilt), np.hypot(scale * np.exp(tilt), rebound)], axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +97,11 @@ class _Past:
     @property
     def largest_error(self) -> np.ndarray:
         return np.where(self.floored, LARGEST_ERROR * self.size, np.inf)
+
+    def rebound(self, last_error: np.ndarray) -> np.ndarray:
+        """A series that has just collapsed may come back, whatever its errors would be at its new size."""
+        fall = self.floored * np.nan_to_num(-last_error).clip(0, np.nan_to_num(-self.changes[:, :1]).clip(0))
+        return fall * ratio(fall, fall + np.abs(self.level))
 
     def as_yearly(self, errors: np.ndarray) -> np.ndarray:
         """Each error as one year's at today's size."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -79,6 +79,7 @@ def _carried(pace: Pace, damping: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True, eq=False)
 class FittedTrend(PointFitted):
     model: DampedTrend
+    _hindcasts: dict[tuple[int, int], np.ndarray] = field(default_factory=dict, repr=False)
 
     def predict(self, horizon: int) -> np.ndarray:
         return self.shifted(np.zeros((len(self.history), horizon)))
@@ -88,7 +89,10 @@ class FittedTrend(PointFitted):
         return self._paths(shifts.shape[1], np.arange(1), shifts[:, None])[:, 0]
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        return self._paths(horizon, np.arange(1, depth + 1))
+        """Kept, since the panel's correction and the bands both ask for it."""
+        if (horizon, depth) not in self._hindcasts:
+            self._hindcasts[horizon, depth] = self._paths(horizon, np.arange(1, depth + 1))
+        return self._hindcasts[horizon, depth]
 
     def accounts(self) -> Mapping[Key, Account]:
         windows = in_blocks(self.history, np.arange(1), lambda windows: windows)[:, 0]

@@ -11,6 +11,8 @@ import numpy as np
 from joulecast.core.forecaster import Account, PointFitted
 from joulecast.core.panel import Key, Panel
 from joulecast.core.words import count, listing, number
+from joulecast.forecasters.auto import Auto
+from joulecast.forecasters.combination import Combination
 from joulecast.forecasters.driven_sample import DriverFitted, DriverModel, Sample
 from joulecast.forecasters.tuned_validation import Validation, with_settings
 from joulecast.tuners.baselines import NoTuning
@@ -23,7 +25,15 @@ def tunable(model: object) -> bool:
 
 
 def uses_drivers(model: object) -> bool:
-    return isinstance(model.model if isinstance(model, Tuned) else model, DriverModel)
+    """Whether the model forecasts a target from its drivers."""
+    model = untuned(model)
+    if isinstance(model, Combination):
+        return any(map(uses_drivers, model.models))
+    return isinstance(model, Auto | DriverModel)
+
+
+def untuned(model: object) -> object:
+    return model.model if isinstance(model, Tuned) else model
 
 
 @dataclass(frozen=True)

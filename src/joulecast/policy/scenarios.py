@@ -8,7 +8,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from joulecast.core.errors import InputError
+from joulecast.core.errors import InputError, about
 from joulecast.core.forecast import Forecast
 from joulecast.core.panel import Panel
 from joulecast.core.settings import name_of
@@ -27,10 +27,8 @@ def given_paths(
     """The stated drivers of one scenario, for every entity that has them; NaN where nothing is stated."""
     paths = []
     for driver, assumption in assumptions.items():
-        try:
+        with about(driver):
             paths.append(_path(assumption, history.select([driver]), horizon, seed))
-        except InputError as error:
-            raise InputError(f"{driver}: {error}") from None
     return reduce(Forecast.merged, paths) if paths else None
 
 
@@ -61,8 +59,7 @@ def _path(assumption: Assumption, driver: Panel, horizon: int, seed: int) -> For
         forecast = (
             Calibrated(make_forecaster(assumption.forecaster, seed), seed).fit(driver).forecast(horizon)
         )
-        for key, why in forecast.skipped.items():
-            raise InputError(f"{name_of(assumption.forecaster)} cannot forecast {key}. {why}")
+        forecast.require(driver.series_names[0])
         return forecast
     _check(assumption, driver)
     years = driver.last_years[:, None] + np.arange(1, horizon + 1)
@@ -109,10 +106,14 @@ def _rates(assumption: Assumption, driver: Panel, years: np.ndarray) -> np.ndarr
 
 
 def _recent_growth(driver: Panel) -> np.ndarray:
+    """NaN for an entity that has none, so that nothing is given for it."""
     recent = driver.aligned[:, -RECENT_YEARS - 1 :]
-    if (recent <= 0).any() or driver.lengths.min() < 2:
+    usable = ~(recent <= 0).any(axis=1) & (driver.lengths > 1)
+    if not usable.any():
         raise InputError("it has no recent growth rate to start from. Add one, as in 'growth: 2%'.")
-    return np.expm1(np.nanmean(np.diff(np.log(recent)), axis=1, keepdims=True))
+    rates = np.full((len(driver), 1), np.nan)
+    rates[usable, 0] = np.expm1(np.nanmean(np.diff(np.log(recent[usable])), axis=1))
+    return rates
 
 
 def _through_values(assumption: Assumption, driver: Panel, years: np.ndarray) -> np.ndarray:

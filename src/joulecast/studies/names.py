@@ -1,23 +1,13 @@
 """The series that a study names, matched to those in its data."""
 
 import graphlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
-from joulecast.core.errors import InputError, unknown
+from joulecast.core.errors import InputError, about, unknown
 from joulecast.data.load import Dataset
 from joulecast.forecasters.coherent import top_down
 from joulecast.policy.spec import PolicyTarget
 from joulecast.studies.spec import Study
-
-
-@contextmanager
-def about(key: str) -> Iterator[None]:
-    """Puts the study's key before the message of an InputError."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
 
 
 def with_data_names(study: Study, dataset: Dataset) -> Study:
@@ -46,7 +36,7 @@ def with_data_names(study: Study, dataset: Dataset) -> Study:
     if isinstance(study.screening, list):
         matched["screening"] = all_named("screening", study.screening)
     study = study.model_copy(update=matched)
-    _check_roles(study)
+    _check_parts(study)
     return study
 
 
@@ -59,9 +49,7 @@ def _matched(target: PolicyTarget, named: Callable[[str, str], str], dataset: Da
     return target.model_copy(update={f: named(f"{key}.{f}", name) for f, name in written.items() if name})
 
 
-def _check_roles(study: Study) -> None:
-    if study.target in (study.drivers or ()):
-        raise InputError(f"drivers: {study.target} is the target, and cannot explain itself. Remove it here.")
+def _check_parts(study: Study) -> None:
     try:
         top_down(study.parts)
     except graphlib.CycleError as error:

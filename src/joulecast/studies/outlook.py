@@ -1,23 +1,25 @@
 """The forecast study: backtest, forecast each scenario, and give the odds of each target."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
 from joulecast.core.forecast import Forecast
 from joulecast.core.forecaster import Fitted, Forecaster, PointForecaster
+from joulecast.core.panel import Key
 from joulecast.core.result import Result, Table
 from joulecast.core.words import count, listing
 from joulecast.data.load import Dataset
 from joulecast.evaluation.backtest import Backtest, backtest
+from joulecast.evaluation.metrics import SERIES
 from joulecast.evaluation.splits import make_split
 from joulecast.forecasters.calibrated import Calibrated
 from joulecast.forecasters.coherent import adding_up
 from joulecast.forecasters.paths import PATHS
-from joulecast.forecasters.tuned import Tuned
+from joulecast.forecasters.tuned import Tuned, uses_drivers
 from joulecast.studies.accuracy import BASELINES, accuracy
 from joulecast.studies.models import idle_tuner, point_models
-from joulecast.studies.outlook_drivers import CONDITIONAL, TRUE_FORECAST, basis, driver_findings, explains
+from joulecast.studies.outlook_drivers import CONDITIONAL, TRUE_FORECAST, basis, driver_findings
 from joulecast.studies.outlook_outturn import against_outturn
 from joulecast.studies.outlook_plan import Plan
 from joulecast.studies.outlook_story import story
@@ -40,7 +42,8 @@ def run_outlook(study: Study, dataset: Dataset) -> Result:
     forecasts = {name: fitted.forecast(plan.steps, given) for name, given in scenarios.items()}
     quoted = next(iter(forecasts.values()))
     quoted.require(study.target)
-    table = _forecast_table(plan, forecasts)
+    every_year = _forecast_table(plan, forecasts)
+    table = every_year.dropna(subset="forecast")
     # Without a target the figures are of many series, and the other models stay in the backtest.
     shown = [label for label in others if study.target and (label not in BASELINES or study.forecast_from)]
     rivals = {label: _rival(plan, models[label]).fit(plan.history) for label in shown}
@@ -59,12 +62,14 @@ def run_outlook(study: Study, dataset: Dataset) -> Result:
         .then(driver_findings(plan, fitted.inner, forecasts))
         .then(told)
     )
-    return result.then(Result(cautions=(*idle_tuner(study), *_unreconciled(plan)), method=METHOD))
+    gaps = (*_undefined(plan.horizon.within(every_year)), *_untested(plan, quoted, scored))
+    return result.then(Result(cautions=(*idle_tuner(study), *_unreconciled(plan), *gaps), method=METHOD))
 
 
 def _rival(plan: Plan, model: PointForecaster) -> Forecaster:
     """A model beside the chosen one: it needs the other series only if it can use them."""
-    return plan.forecaster(model) if plan.drivers and explains(model) else Calibrated(model, plan.study.seed)
+    driven = plan.drivers and uses_drivers(model)
+    return plan.forecaster(model) if driven else Calibrated(model, plan.study.seed)
 
 
 def _forecast_table(plan: Plan, forecasts: Mapping[str, Forecast]) -> pd.DataFrame:
@@ -81,7 +86,7 @@ def _forecast_table(plan: Plan, forecasts: Mapping[str, Forecast]) -> pd.DataFra
 
 
 def _accuracy(plan: Plan, models: Mapping[str, PointForecaster]) -> Result:
-    study, ahead = plan.study, plan.horizon.ahead(plan.subject)
+    study, ahead = plan.study, plan.ahead
     split, series = make_split(study.split), [study.target] if study.target else None
     backtests: dict[str, Backtest] = {}
     for label, model in models.items():
@@ -92,7 +97,7 @@ def _accuracy(plan: Plan, models: Mapping[str, PointForecaster]) -> Result:
             split,
             ahead,
             series=series,
-            drivers=plan.drivers if explains(model) else (),
+            drivers=plan.drivers if uses_drivers(model) else (),
             tuned=isinstance(model, Tuned),
         )
         variants = {label: tested.labelled(TRUE_FORECAST)}
@@ -139,6 +144,21 @@ def _accounts(
         fitted={"series": parameters},
         metrics={"evaluations": sum(account.evaluations for account in accounts.values())},
     )
+
+
+def _keys(table: pd.DataFrame) -> list[Key]:
+    return [Key(*key) for key in table[SERIES].drop_duplicates().to_numpy()]
+
+
+def _undefined(table: pd.DataFrame) -> Iterator[str]:
+    if keys := _keys(table[table["forecast"].isna()]):
+        yield f"{listing(keys, most=3)}: years whose formula is undefined on the forecast are left out."
+
+
+def _untested(plan: Plan, quoted: Forecast, scored: Result) -> Iterator[str]:
+    tested = set(_keys(scored.tables["backtest"].frame))
+    if tested and (keys := [key for key in plan.subject.keys if key in quoted.rows and key not in tested]):
+        yield f"No backtest covers {listing(keys, most=3)}: too few years, or none that are recent."
 
 
 def _unreconciled(plan: Plan) -> list[str]:

@@ -12,21 +12,14 @@ from joulecast.core.panel import NO_ENTITY
 from joulecast.core.result import Result, Table
 from joulecast.core.settings import name_of
 from joulecast.core.words import listing
-from joulecast.forecasters.auto import Auto
 from joulecast.forecasters.driven_fit import DrivenFit
-from joulecast.forecasters.tuned import uses_drivers
 from joulecast.policy.scenarios import described
 from joulecast.studies.outlook_plan import Plan
-from joulecast.studies.spec import FROM_FILE, TREND
+from joulecast.studies.spec import TREND
 
 TRUE_FORECAST = "true forecast"
 CONDITIONAL = "conditional on given drivers"
 GIVEN = "given"
-
-
-def explains(model: object) -> bool:
-    """Whether the model forecasts a target from its drivers."""
-    return isinstance(model, Auto) or uses_drivers(model)
 
 
 def basis(frame: pd.DataFrame, given: Forecast | None) -> np.ndarray | str:
@@ -37,6 +30,13 @@ def basis(frame: pd.DataFrame, given: Forecast | None) -> np.ndarray | str:
     cell = ["entity", "series", "year"]
     is_given = pd.MultiIndex.from_frame(frame[cell]).isin(pd.MultiIndex.from_frame(stated[cell]))
     return np.select([is_given, frame["entity"].isin(stated["entity"])], [GIVEN, CONDITIONAL], TRUE_FORECAST)
+
+
+def basis_by_entity(plan: Plan, scenario: str) -> dict[str, str]:
+    """A scenario gives nothing for an entity that lacks its drivers."""
+    given = plan.scenarios[scenario]
+    stated = {key.entity for key in given.last_years(plan.history)} if given else set()
+    return {entity: CONDITIONAL if entity in stated else TRUE_FORECAST for entity in plan.history.entities}
 
 
 def driver_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast]) -> Result:
@@ -66,19 +66,18 @@ def driver_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast
 
 
 def _effects(plan: Plan, fitted: DrivenFit, forecasts: Mapping[str, Forecast]) -> Result:
-    year = plan.subject.last_year + plan.horizon.ahead(plan.subject)
+    year = plan.subject.last_year + plan.ahead
     frames = [
-        fitted.effects(forecast, year).assign(
-            scenario=name, basis=CONDITIONAL if plan.scenarios[name] else TRUE_FORECAST
-        )
+        effects.assign(scenario=name, basis=effects["entity"].map(basis_by_entity(plan, name)))
         for name, forecast in forecasts.items()
+        for effects in [fitted.effects(forecast, year)]
     ]
     frame = pd.concat(frames, ignore_index=True)[
         ["entity", "scenario", "driver", "elasticity", "contribution", "basis"]
     ]
     if frame.empty:
         return Result()
-    target, entity = str(plan.study.target), frame["entity"].iloc[0]
+    target, entity = str(plan.study.target), plan.leading(frame["entity"])
     unit, own = plan.history.unit(target), frame[frame["entity"] == entity]
     caption = f"{plan.history.label(target)}: what each driver adds to the change up to {year}"
     note = "An elasticity is the target's response, in percent, to a lasting rise of 1% in the driver."
@@ -109,12 +108,11 @@ def _assumptions(plan: Plan) -> Iterator[str]:
     for name, given in plan.scenarios.items():
         if given is None:
             yield f"Scenario '{name}': nothing is given; the drivers are forecast by {forecaster}."
-        elif name == FROM_FILE:
-            drivers = listing(dict.fromkeys(key.series for key in given.keys))
-            yield f"Scenario '{name}': {drivers} as in the data's rows after the target's last year."
-        else:
-            stated = plan.study.scenarios[name].items()
-            parts = (f"{driver} {described(each, plan.history.unit(driver))}" for driver, each in stated)
-            yield f"Scenario '{name}': {'; '.join(parts)}."
+            continue
+        stated = plan.study.scenarios.get(name, {})
+        parts = [f"{driver} {described(each, plan.history.unit(driver))}" for driver, each in stated.items()]
+        if from_file := dict.fromkeys(key.series for key in given.keys if key.series not in stated):
+            parts.append(f"{listing(from_file)} as in the data's rows after the target's last year")
+        yield f"Scenario '{name}': {'; '.join(parts)}."
     if any(plan.scenarios.values()):
         yield "A driver that a scenario leaves out moves with those that it states, as it has in the past."

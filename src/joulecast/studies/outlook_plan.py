@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from joulecast.core.errors import InputError, unknown
+from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.forecast import Forecast
 from joulecast.core.forecaster import Forecaster, PointForecaster
 from joulecast.core.panel import Key, Panel
@@ -20,7 +21,6 @@ from joulecast.forecasters.driven import Driven
 from joulecast.forecasters.registry import make_forecaster
 from joulecast.policy import targets
 from joulecast.policy.scenarios import given_paths
-from joulecast.studies.names import about
 from joulecast.studies.spec import FROM_FILE, TREND, Study
 
 PUBLICATION_LAG = 2  # a driver this many years ahead of the target is observed; further ahead, it is assumed
@@ -63,20 +63,27 @@ class Plan:
 
     @cached_property
     def history(self) -> Panel:
-        """`known`, less the rows that run so far past the target that they must be assumptions."""
+        """`known`, less the rows that run so far past the target that they must be assumptions.
+
+        A year in which any entity has the target is past, so its rows are observations in all entities.
+        """
         known, target = self.known, self.study.target
         if target is None:
             return known
-        known.require(target, "target")
-        ends = known.last_years[
-            [known.rows.get(Key(key.entity, target), row) for key, row in known.rows.items()]
-        ]
-        return known.until(np.where(known.last_years > ends + PUBLICATION_LAG, ends, known.last_years))
+        if target not in known.series_names:
+            raise InputError(f"forecast_from: {target} begins after {known.last_year}. Name a later year.")
+        end = known.select([target]).last_year
+        return known.until(np.where(known.last_years > end + PUBLICATION_LAG, end, known.last_years))
 
     @cached_property
     def subject(self) -> Panel:
         """The series that the study is about."""
         return self.history.select([self.study.target]) if self.study.target else self.history
+
+    def leading(self, entities: Iterable[str]) -> str:
+        """The entity that sentences and figures speak of: where the target is largest, or else the first."""
+        levels = dict(zip(self.subject.keys, self.subject.aligned[:, -1], strict=True))
+        return max(entities, key=lambda entity: levels.get(Key(entity, self.study.target or ""), -np.inf))
 
     @cached_property
     def candidates(self) -> list[str]:
@@ -97,11 +104,22 @@ class Plan:
     def horizon(self) -> Horizon:
         return Horizon(self.study.horizon)
 
+    @property
+    def ahead(self) -> int:
+        """Years from the subject's last to the horizon."""
+        return self.horizon.ahead(self.subject)
+
     @cached_property
     def steps(self) -> int:
         """Enough years for the horizon and for every policy target."""
         needed = (Horizon(target.last_year).steps(self.history) for target in self.study.policy_targets)
         return max([self.horizon.steps(self.history), *needed])
+
+    @cached_property
+    def driver_steps(self) -> int:
+        """More, if it takes more for a driver that ends early to reach the target's last forecast year."""
+        drivers, year = self.history.select(self.drivers), self.subject.last_year + self.ahead
+        return max(self.steps, int(year - drivers.last_years.min(initial=year)))
 
     def forecaster(self, model: PointForecaster) -> Coherent:
         study = self.study
@@ -123,15 +141,21 @@ class Plan:
         return Coherent(inner, study.parts, derived, {*self.candidates, *study.screen_only})
 
     @cached_property
+    def future_rows(self) -> Forecast | None:
+        """The drivers' assumed values in the data. A scenario keeps those that it does not state anew."""
+        rows = Forecast.read_off(self.known, self.history.select(self.drivers), self.driver_steps)
+        return rows if rows.keys else None
+
+    @cached_property
     def scenarios(self) -> dict[str, Forecast | None]:
         """What each scenario gives, the one to quote first."""
         study = self.study
-        future_rows = Forecast.read_off(self.known, self.history.select(self.drivers), self.steps)
-        scenarios: dict[str, Forecast | None] = {FROM_FILE: future_rows} if future_rows.keys else {}
+        scenarios: dict[str, Forecast | None] = {FROM_FILE: self.future_rows} if self.future_rows else {}
         scenarios[TREND] = None
         for name, stated in study.scenarios.items():
             with about(f"scenarios.{name}"):
-                scenarios[name] = given_paths(stated, self.history, self.steps, study.seed)
+                given = given_paths(stated, self.history, self.driver_steps, study.seed)
+            scenarios[name] = self.future_rows.merged(given) if self.future_rows and given else given
         if study.scenario is None:
             return scenarios
         if study.scenario not in scenarios:

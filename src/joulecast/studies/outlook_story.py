@@ -56,7 +56,7 @@ def _ends(plan: Plan, table: pd.DataFrame) -> pd.DataFrame:
     """The last year of each of the subject's forecasts, beside the value that it starts from."""
     own = table[table["series"].isin(plan.subject.series_names)]
     ends = own.drop_duplicates(["entity", "series", "scenario"], keep="last")
-    rows = [plan.history.rows[key] for key in zip(ends["entity"], ends["series"], strict=True)]
+    rows = [plan.history.rows[Key(*key)] for key in zip(ends["entity"], ends["series"], strict=True)]
     start = pd.Series(plan.history.aligned[rows, -1], ends.index)
     ratio = (ends["forecast"] / start).where((start > 0) & (ends["forecast"] >= 0))
     ends = ends.assign(last_value=start, growth=100 * (ratio ** (1 / (ends["year"] - ends["origin"])) - 1))

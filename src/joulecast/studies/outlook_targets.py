@@ -1,6 +1,6 @@
 """Policy targets under each scenario: odds, margins and break-even growth."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,13 +10,13 @@ import pandas as pd
 from joulecast.core.charts import Goal
 from joulecast.core.forecast import Forecast, quantiles
 from joulecast.core.forecaster import Fitted
-from joulecast.core.panel import NO_ENTITY, Key
+from joulecast.core.panel import NO_ENTITY, Key, Panel
 from joulecast.core.result import Result, Table
 from joulecast.core.words import chance, listing, odds
 from joulecast.policy import targets
 from joulecast.policy.scenarios import growing
 from joulecast.policy.spec import PEAK_WATCH, PolicyTarget
-from joulecast.studies.outlook_drivers import CONDITIONAL, TRUE_FORECAST
+from joulecast.studies.outlook_drivers import basis_by_entity
 from joulecast.studies.outlook_plan import Plan
 from joulecast.studies.spec import TREND
 
@@ -38,10 +38,11 @@ def target_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast
         return Result(cautions=("No policy target has a forecast of its series.",) if stated else ())
     frame = pd.DataFrame(lines).sort_values("entity", kind="stable", ignore_index=True)
     peak_note = f"A peak counts if no value in the {PEAK_WATCH} years after its deadline is higher."
+    peak_note += " Once a later year is observed, it is judged on the observed years."
     notes = (*NOTES, *([peak_note] if any(target.peaks_by for target in stated) else []))
     caption = "The odds of meeting each target"
     return Result(
-        answer=tuple(_sentences(frame, plan.history.label)),
+        answer=tuple(_sentences(plan, frame)),
         cautions=NOTES[:1],
         tables={"targets": Table(frame, caption, {"break_even": "% a year"}, notes, odds=("probability",))},
         assumptions=tuple(
@@ -69,7 +70,7 @@ def _lines(
 ) -> Iterator[dict[str, Any]]:
     history, stated = plan.history, plan.study.policy_targets
     outcomes: dict[str, list[tuple[np.ndarray, bool]]] = {}
-    basis = CONDITIONAL if plan.scenarios[scenario] else TRUE_FORECAST
+    basis = basis_by_entity(plan, scenario)
 
     def line(entity: str, name: str, met: np.ndarray, settled: bool) -> dict[str, Any]:
         return {
@@ -78,7 +79,7 @@ def _lines(
             "target": name,
             "probability": float(met.all()) if settled else odds(met.mean()),
             "status": ("met" if met.all() else "missed") if settled else "open",
-            "basis": "observed" if settled else basis,
+            "basis": "observed" if settled else basis[entity],
         }
 
     for target in stated:
@@ -149,16 +150,29 @@ class _BreakEvens:
         return dict(zip(entities, targets.break_even(target, entities, history, at_growth), strict=True))
 
 
-def _sentences(frame: pd.DataFrame, label: Callable[[str], str]) -> Iterator[str]:
-    entity, several = frame["entity"].iloc[0], frame["entity"].nunique() > 1
-    whose = f" ({entity})" if several and entity != NO_ENTITY else ""
-    for name, lines in list(frame[frame["entity"] == entity].groupby("target", sort=False))[:MOST_SENTENCES]:
+def _sentences(plan: Plan, frame: pd.DataFrame) -> Iterator[str]:
+    """Of one entity: its first targets, and all of them together."""
+    entity = plan.leading(frame["entity"].unique())
+    whose = f" ({entity})" if len(plan.history.entities) > 1 and entity != NO_ENTITY else ""
+    peaks = {target.name for target in plan.study.policy_targets if target.peaks_by}
+    for place, (name, lines) in enumerate(frame[frame["entity"] == entity].groupby("target", sort=False)):
         first = lines.iloc[0]
+        if place >= MOST_SENTENCES and name != TOGETHER:
+            continue
         if first["status"] != "open":
-            yield f"{name}{whose}: already {first['status']}."
+            so_far = name in peaks and first["status"] == "met"
+            yield f"{name}{whose}: {'met so far' if so_far else 'already ' + first['status']}."
             continue
         by_scenario = [f"{chance(line.probability)} under '{line.scenario}'" for line in lines.itertuples()]
         words = listing(by_scenario) if len(lines) > 1 else chance(first["probability"])
-        under = f" under '{first['scenario']}'" if lines["break_even"].round(1).nunique() > 1 else ""
-        even = f" They are even{under} with {label(first['lever'])} at {first['break_even']:+.1f}% a year."
-        yield f"{name}{whose}: the odds are {words}.{'' if np.isnan(first['break_even']) else even}"
+        yield f"{name}{whose}: the odds are {words}.{_even(plan.history, lines)}"
+
+
+def _even(history: Panel, lines: pd.DataFrame) -> str:
+    first = lines.iloc[0]
+    if np.isnan(rate := first["break_even"]):
+        return ""
+    under = f" under '{first['scenario']}'" if lines["break_even"].round(1).nunique(dropna=False) > 1 else ""
+    seen = 100 * history.by_year(Key(first["entity"], first["lever"])).pct_change()
+    unseen = ", a rate that it has never had" if rate < seen.min() - 0.05 or rate > seen.max() + 0.05 else ""
+    return f" They are even{under} with {history.label(first['lever'])} at {rate:+z.1f}% a year{unseen}."

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from joulecast.core.errors import InputError, unknown
-from joulecast.core.settings import Choice, Spec, Years
+from joulecast.core.settings import Choice, Seed, Spec, Years
 from joulecast.data.spec import DataSpec
 from joulecast.index.spec import Indicator
 from joulecast.policy.spec import Assumption, PolicyTarget
@@ -53,7 +53,7 @@ class Study(Spec):
     score_with: Literal["forecast_drivers", "observed_drivers"] = "forecast_drivers"
     horizon: Annotated[int, Field(ge=1)] = 5
     forecast_from: int | None = None  # later years are held back, and shown as what happened
-    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    seed: Seed = 0
 
     contest: ContestSpec | None = None
     sweep: dict[str, Any] = Field(default_factory=dict)
