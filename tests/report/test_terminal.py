@@ -7,7 +7,7 @@ from report.samples import result
 from rich.text import Text
 
 from joulecast.core.progress import steps
-from joulecast.core.result import Table
+from joulecast.core.result import Result, Table
 from joulecast.report import progress
 from joulecast.report.folder import save
 from joulecast.report.progress import progress_bar
@@ -93,3 +93,10 @@ def test_no_bar_in_a_pipe_or_for_quick_work(monkeypatch):
         monkeypatch.setattr(progress, "PATIENCE", patience)
         assert len(nested_work()) == 4
         assert stream.getvalue() == ""
+
+
+def test_a_long_answer_leaves_room_for_only_the_top_of_a_long_table(capsys, tmp_path):
+    table = Table(pd.DataFrame({"rank": range(77)}), "Ranks", headline=True)
+    show(Result(answer=("A sentence.",) * 28, tables={"ranking": table}), tmp_path)
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) <= 40 and "The first 3 of 77 rows. All are in ranking.csv." in lines

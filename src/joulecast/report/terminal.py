@@ -17,6 +17,7 @@ from joulecast.report.names import named_tables
 SCREEN = 40  # lines; a taller window gets more
 WHOLE_ROWS = 16  # a headline table up to this length is shown whole
 FIRST_ROWS = 10  # and a longer one this far
+FEWEST_ROWS = 3  # or this far, on a full screen
 MOST_CAUTIONS = 5
 UNLIMITED = 10_000  # columns; piped text is never folded, so that it can be searched
 GAP = 2  # between columns
@@ -71,15 +72,19 @@ def _cautions(result: Result, has_page: bool) -> list[str]:
 
 
 def _ever_shorter(result: Result, saved: bool) -> Iterator[list[Cells]]:
-    """The headline tables; then, if they are on file as well, fewer of them, down to the first."""
-    tables = [
-        cells(table, FIRST_ROWS if len(table.frame) > WHOLE_ROWS else None, f"{name}.csv" * saved)
-        for name, table in named_tables(result).items()
-        if table.headline
-    ]
-    yield tables
-    for kept in reversed(range(1, len(tables) * saved)):
-        yield tables[:kept]
+    """The headline tables; then, if they are on file as well, fewer of them, down to the first's top."""
+
+    def tables(rows: int) -> list[Cells]:
+        return [
+            cells(table, rows if len(table.frame) > WHOLE_ROWS else None, f"{name}.csv" * saved)
+            for name, table in named_tables(result).items()
+            if table.headline
+        ]
+
+    yield (usual := tables(FIRST_ROWS))
+    if saved:
+        yield from (usual[:kept] for kept in reversed(range(1, len(usual))))
+        yield tables(FEWEST_ROWS)[:1]
 
 
 def _table(console: Console, table: Cells) -> RenderableType:
