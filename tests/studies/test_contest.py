@@ -44,7 +44,7 @@ def test_the_metrics_are_the_challengers_and_count_every_search(contest):
 def test_the_answer_stands_beside_the_untuned_model_and_drift(contest):
     assert "given observed drivers" in contest.answer[0]
     assert "untuned" in contest.answer[0]
-    assert "makes no clear difference" in contest.answer[0]  # three runs cannot show one
+    assert "needs more runs to judge" in contest.answer[0]  # three runs cannot show a difference
     assert "5.51% for drift" in contest.answer[0]
     assert line(contest, "standings", "iwoa")["validation"] < line(contest, "standings", "none")["validation"]
 

@@ -80,7 +80,7 @@ class Payoff:
         elif test["worse"] and tuned > (1 + SMALL_CHANGE) * untuned:
             verdict = "does harm"
         else:
-            verdict = "makes no clear difference"
+            verdict = "makes no clear difference" if self.scores.enough_runs else "needs more runs to judge"
         beside = {"untuned": untuned} | {f"for {name}": error for name, error in self._baselines.items()}
         return (
             f"Tuning {self._name} with {challenger} {verdict}: its mean test error ({self._test_words}) is "

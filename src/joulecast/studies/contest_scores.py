@@ -72,6 +72,10 @@ class Scores:
         return tally(tests[(tests["suite"] == suite) & (tests["tuner"] == self.lineup.challenger)], ["rival"])
 
     @property
+    def enough_runs(self) -> bool:
+        return can_tell_apart(int(self.runs["run"].max()), len(self.lineup.pairs))
+
+    @property
     def seconds(self) -> pd.Series:
         return self.summary.groupby("tuner")["seconds"].sum()
 
@@ -98,7 +102,7 @@ class Scores:
         weak = f"With {runs} runs, no pair of tuners can differ significantly. Raise contest.runs."
         ranks = {suite: ranking.mean_ranks for suite, ranking in self.rankings.items()}
         return Result(
-            cautions=() if can_tell_apart(runs, pairs) else (weak,),
+            cautions=() if self.enough_runs else (weak,),
             tables=self._tables(measure),
             charts=(
                 Bars(
