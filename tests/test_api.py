@@ -155,3 +155,8 @@ def test_after_a_collapse_the_band_allows_for_a_recovery(left):
 def test_an_explosive_forecast_is_not_a_sure_one():
     last = joulecast.forecast(long(a=growing(rate=0.3, noise=0.2)), 2060, "grey").iloc[-1]
     assert last["hi80"] > 1.5 * last["forecast"] > 2 * last["lo80"]
+
+
+def test_names_and_units_move_no_band_of_a_target():
+    other = energy(long(entity="Z", energy=SERIES["energy"], zz=SERIES["gdp"] * 1e9))
+    pd.testing.assert_frame_equal(other.drop(columns="entity"), energy().drop(columns="entity"))

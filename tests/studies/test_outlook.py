@@ -231,3 +231,27 @@ def test_the_sentences_end_with_all_targets_and_doubt_an_unheard_of_rate(run):
     assert answer[1].endswith("a rate that it has never had.")
     assert answer[5].endswith("% a year.")
     assert answer[6].startswith("All targets together")
+
+
+def test_a_series_that_drives_nothing_stays_observed_past_the_target(run):
+    history = long(
+        energy=SERIES["energy"][:-6], gdp=SERIES["gdp"], coal=SERIES["coal"][:-5], oil=SERIES["oil"]
+    )
+    report = run(
+        history,
+        data={"derived": {"coal_per_gdp": "coal / gdp"}},
+        target="energy",
+        drivers=["gdp"],
+        scenarios=SCENARIOS,
+        policy_targets=[{"name": "Oil", "series": "oil", "at_least": 1, "in": 2018}],
+    )
+    assert set(report["targets"]["status"]) == {"met"}
+    origins = report["forecast"].groupby("series")["origin"].first().to_dict()
+    assert origins == {"energy": 2013, "gdp": 2013, "coal": 2014, "oil": 2019, "coal_per_gdp": 2013}
+    assert any("'slow' and 'fast': The data's values of gdp after 2013" in each for each in report.cautions)
+
+
+def test_a_scenario_for_a_driver_without_history_is_refused(run):
+    history = pd.concat([long(energy=SERIES["energy"]), long(2020, gdp=growing(years=6))])
+    with pytest.raises(joulecast.InputError, match=r"scenarios\.slow: gdp: it has no values"):
+        run(history, target="energy", scenarios=SCENARIOS)

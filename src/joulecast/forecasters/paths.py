@@ -5,7 +5,6 @@ seed. The seed only decides how those values are strung into paths: by the ranks
 accumulate over the years, and that two series share as far as their past errors went together.
 """
 
-import zlib
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -14,6 +13,7 @@ from joulecast.core.forecast import Forecast
 from joulecast.core.forecaster import outturns
 from joulecast.core.panel import Panel
 from joulecast.forecasters.spread import spread
+from joulecast.forecasters.trend_pace import ratio
 
 PATHS = 1000
 LEVELS = (np.arange(PATHS) + 0.5) / PATHS
@@ -68,14 +68,22 @@ class _Coupling:
         loadings[:, -1] = 1.0
         return loadings / np.linalg.norm(loadings, axis=1, keepdims=True)
 
+    @cached_property
+    def turns(self) -> np.ndarray:
+        """One plane of shocks, turned by this much, serves as each series' own.
+
+        It comes from the digits of the latest changes, so that neither a name nor a unit moves a path.
+        """
+        changes = np.nan_to_num(np.abs(np.diff(self.history.aligned[:, -10:])))
+        digits = np.rint(999_983 * ratio(changes, changes.sum(axis=1, keepdims=True))).astype(int)
+        return digits[:, ::-1] @ np.arange(1, digits.shape[1] + 1) % PATHS
+
     def shocks(self, rows: np.ndarray, horizon: int) -> np.ndarray:
         """By row, step and path."""
         accumulated = _accumulated_shocks(self.seed, horizon)
         common = np.tensordot(self.loadings[rows, :-1], accumulated[:-1], axes=1)
-        # One plane of shocks, turned by an amount that depends on the name alone, serves as everyone's own.
-        turns = np.array([zlib.crc32(repr(self.history.keys[row]).encode()) for row in rows], int)
-        for shocks, row, turn in zip(common, rows, turns % PATHS, strict=True):
-            shocks += self.loadings[row, -1] * np.roll(accumulated[-1], -turn, axis=1)
+        for shocks, row in zip(common, rows, strict=True):
+            shocks += self.loadings[row, -1] * np.roll(accumulated[-1], self.turns[row], axis=1)
         return common
 
 

@@ -28,6 +28,8 @@ def given_paths(
     paths = []
     for driver, assumption in assumptions.items():
         with about(driver):
+            if driver not in history.series_names:
+                raise InputError("it has no values up to the year of the forecast. Add its history.")
             paths.append(_path(assumption, history.select([driver]), horizon, seed))
     return reduce(Forecast.merged, paths) if paths else None
 

@@ -44,11 +44,11 @@ def driver_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast
         return Result()
     cautions: dict[str, list[str]] = {}
     for name, forecast in forecasts.items():
-        for caution in fitted.cautions(forecast, plan.scenarios[name]):
+        for caution in (*_replaced(plan, name), *fitted.cautions(forecast, plan.scenarios[name])):
             cautions.setdefault(caution, []).append(name)
     result = Result(
         cautions=tuple(
-            caution if len(names) == len(forecasts) else f"Under {listing(names)}: {caution}"
+            caution if len(names) == len(forecasts) else f"Under {listing(map(repr, names))}: {caution}"
             for caution, names in cautions.items()
         ),
         assumptions=tuple(_assumptions(plan)),
@@ -65,13 +65,21 @@ def driver_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast
     return result.then(_effects(plan, fitted, forecasts))
 
 
+def _replaced(plan: Plan, scenario: str) -> Iterator[str]:
+    in_file = {key.series for key in plan.future_rows.keys} if plan.future_rows else set()
+    if drivers := [name for name in plan.study.scenarios.get(scenario, {}) if name in in_file]:
+        yield (
+            f"The data's values of {listing(drivers)} after {plan.subject.last_year}, the target's last "
+            "year, are replaced by what the scenario states."
+        )
+
+
 def _effects(plan: Plan, fitted: DrivenFit, forecasts: Mapping[str, Forecast]) -> Result:
     year = plan.subject.last_year + plan.ahead
-    frames = [
-        effects.assign(scenario=name, basis=effects["entity"].map(basis_by_entity(plan, name)))
-        for name, forecast in forecasts.items()
-        for effects in [fitted.effects(forecast, year)]
-    ]
+    frames = []
+    for name, forecast in forecasts.items():
+        effects = fitted.effects(forecast, year)
+        frames.append(effects.assign(scenario=name, basis=effects["entity"].map(basis_by_entity(plan, name))))
     frame = pd.concat(frames, ignore_index=True)[
         ["entity", "scenario", "driver", "elasticity", "contribution", "basis"]
     ]

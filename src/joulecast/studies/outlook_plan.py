@@ -63,7 +63,7 @@ class Plan:
 
     @cached_property
     def history(self) -> Panel:
-        """`known`, less the rows that run so far past the target that they must be assumptions.
+        """`known`, less the drivers' rows that run so far past the target that they may be assumptions.
 
         A year in which any entity has the target is past, so its rows are observations in all entities.
         """
@@ -73,7 +73,16 @@ class Plan:
         if target not in known.series_names:
             raise InputError(f"forecast_from: {target} begins after {known.last_year}. Name a later year.")
         end = known.select([target]).last_year
-        return known.until(np.where(known.last_years > end + PUBLICATION_LAG, end, known.last_years))
+        drivers, ends = {*self.candidates, *self.drivers}, known.last_years.copy()
+        cut = {
+            key
+            for key, row in known.rows.items()
+            if key.series in drivers and ends[row] > end + PUBLICATION_LAG
+        }
+        for name, formula in self.dataset.formulas.items():
+            cut |= {Key(key.entity, name) for key in cut if key.series in formula.names}
+        ends[[known.rows[key] for key in cut if key in known.rows]] = end
+        return known.until(ends)
 
     @cached_property
     def subject(self) -> Panel:
@@ -92,7 +101,7 @@ class Plan:
             return study.drivers or []
         parts = {part for parts in study.parts.values() for part in parts}
         others = {study.target, *self.dataset.formulas, *study.parts, *parts, *study.stand_ins.values()}
-        return [name for name in self.history.series_names if name not in others]
+        return [name for name in self.known.series_names if name not in others]
 
     @cached_property
     def drivers(self) -> list[str]:

@@ -81,10 +81,10 @@ def _sentences(plan: Plan, key: Key, lines: pd.DataFrame) -> Iterator[str]:
     first, *others = lines.itertuples()
     under = f" under '{first.scenario}'" if others or first.basis != TRUE_FORECAST else ""
     condition = "" if first.basis == TRUE_FORECAST else f", {CONDITIONAL}"
-    change = "" if np.isnan(first.growth) else f", or {first.growth:+z.1f}% a year from {first.origin}"
+    change = "" if np.isnan(first.growth) else f" ({first.growth:+z.1f}% a year from {first.origin})"
     yield (
-        f"{_title(plan, key)} is forecast at {amount(first.forecast, first.unit)} in {first.year}{under}"
-        f"{condition}{change}. The 80% range is {number(first.lo80)} to {number(first.hi80)}."
+        f"{_title(plan, key)} is forecast at {amount(first.forecast, first.unit)} in {first.year}{change}"
+        f"{under}{condition}. The 80% range is {number(first.lo80)} to {number(first.hi80)}."
     )
     for basis, opening in (
         (TRUE_FORECAST, "With the drivers forecast"),
