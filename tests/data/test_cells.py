@@ -3,11 +3,16 @@
 import re
 import zipfile
 
+import numpy as np
 import pytest
 import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
 
 from joulecast.core.errors import InputError
 from joulecast.data.finder import files
+from joulecast.data.finder.bulk import usual_numbers
+from joulecast.data.finder.values import _take_apart
 from joulecast.data.read import read
 
 
@@ -34,6 +39,8 @@ def column(*cells, delimiter=","):
         (["12.5%", "13 %"], [12.5, 13]),
         (["$1,200.50", "$3"], [1200.5, 3]),
         (["1.5 p", "2e", "3*", "4 (r)", "5 [x]", "R 6", "7¹"], [1.5, 2, 3, 4, 5, 6, 7]),
+        (["(12.5)", "(1,234.5)", "($4)", "3"], [-12.5, -1234.5, -4, 3]),
+        (["(1.5%)", "(3)%"], [-1.5, -3]),
         (["１２．５", "3"], [12.5, 3]),
         (["1", "..", ":", "n/a", "N.A.", "NA", "-", "--", "…", "#N/A", "np", " ", "NaN", "[x]", "2"], [1, 2]),
     ],
@@ -68,6 +75,8 @@ def test_marks_follow_the_legend_and_the_options(write):
         (column("2O41.5", "2", "3"), "cell B2: '2O41.5' is not a number"),
         (column("2O41.5", "2O42.5", "3"), "cell B2: '2O41.5' is not a number"),
         (column("1", "12k", "3"), "cell B3: '12k' is not a number"),
+        (column("1,5", "(2,5)", delimiter=";"), "cell B3: '(2,5)' could be negative, or only uncertain"),
+        (column("1", "(2)") + "\n( ) of limited reliability", "cell B3: '(2)' could be negative"),
         (column("1", "inf", "3"), "cell B3: 'inf' is not a number"),
         (column("1", "1e999", "3"), "cell B3: '1e999' is too large"),
         (column("1.5", "2.5", "3,5"), "cell B4: '3,5' is not a number with '.'"),
@@ -88,6 +97,7 @@ def test_marks_follow_the_legend_and_the_options(write):
         ("year,coal,coal\n2019,1,2\n2020,1,2", "two different values for 2019"),
         ('year,coal\n2019,"1\n2020,2\n2021,3', "row 2: a quotation mark is never closed"),
         ("name,age\nAda,36\nBo,41", "Found no table of yearly numbers in my.csv"),
+        ("fuel,2019,2020\n", "Found no table"),
         ("year,coal\n", "Found no table"),
         (" \n", "my.csv is empty"),
         ("<html><table></table></html>", "not a table of text"),
@@ -176,6 +186,26 @@ def test_limits(limit, write, monkeypatch):
     for path in paths[:1] if limit == "MOST_UNPACKED_BYTES" else paths:
         with pytest.raises(InputError, match=r"too large.*limit"):
             read(path)
+
+
+def test_an_ods_is_measured_before_it_is_opened(tmp_path):
+    cell = '<table:table-cell office:value-type="float" table:number-columns-repeated="702"/>'
+    with zipfile.ZipFile(tmp_path / "my.ods", "w") as archive:
+        archive.writestr("content.xml", f'<table:table-row table:number-rows-repeated="50000">{cell}')
+    with pytest.raises(InputError, match=r"too large: with cell ZZ50000"):
+        read(tmp_path / "my.ods")
+
+
+@given(
+    st.lists(st.from_regex(r"-?[0-9.,]{1,9}( ?[bnpmk]{0,2}|\*)", fullmatch=True), max_size=9),
+    st.sampled_from(".,"),
+)
+def test_numbers_read_in_bulk_are_those_read_one_by_one(cells, decimal):
+    numbers = usual_numbers(np.array(cells, object), decimal, all_text=True)
+    for cell, number in zip(cells, numbers, strict=True):
+        if not np.isnan(number):
+            assert _take_apart(cell).value(decimal) == number
+            assert not _take_apart(cell).unit
 
 
 def test_a_far_cell_is_refused_only_if_it_is_filled(tmp_path):

@@ -60,6 +60,15 @@ def test_a_series_keeps_its_name_whatever_it_is():
         )
 
 
+@pytest.mark.parametrize("names", [["x*", " a  b"], ["status", "id"], ["time", "month"], ["A:b", "北 京"]])
+def test_names_come_back_as_given(names):
+    wide = WIDE.set_axis(["year", *names], axis=1)
+    long = wide.melt("year", var_name="series").assign(entity="DE:x* ")
+    assert list(read(wide)["series"].unique()) == names
+    for frame in (long, long.astype(str)):
+        assert to_panel(frame).keys == tuple(Key("DE:x* ", name) for name in sorted(names))
+
+
 @pytest.mark.parametrize(
     ("frame", "message"),
     [

@@ -4,6 +4,7 @@ import datetime
 import zipfile
 
 import pytest
+import xlwt
 
 from joulecast.data.load import load
 from joulecast.data.read import read
@@ -219,6 +220,103 @@ KINDS = {
         "These data are under review\ncoal\n,2019,2020,2021\nChina,1,2,3\nIndia,4,5,6",
         PLACES,
     ),
+    "down, facts over each column": (
+        "Title,coal,oil\nID,ABMI,ABJR\nUnit,Mt,Mt\nNext release,20 May 2026,20 May 2026\n"
+        "2019,1,4\n2020,2,5\n2021,3,6\n2019 FEB,9,9\n2019 APR,8,8",
+        FUELS,
+    ),
+    "down, years with a status": (
+        "year,coal,oil\n2019 1/,1,4\n2020 revised,2,5\n2021 prelim.,3,6",
+        FUELS,
+    ),
+    "down, counted rows": ("No,year,coal,oil\n1,2019,1,4\n2,2020,2,5\n3,2021,3,6", FUELS),
+    "down, numbered columns": ("year,coal,oil\n(1),(2),(3)\n2019,1,4\n2020,2,5\n2021,3,6", FUELS),
+    "down, notes beside": ("year,coal,oil,,Parameter,Value\n2019,1,4,,rate,.5\n2020,2,5\n2021,3,6", FUELS),
+    "down, a spacer": ("year,coal,,oil\n2019,1,,4\n2020,2,,5\n2021,3,,6", FUELS),
+    "down, a spacer before names": ("year,coal,,kind,oil\n2019,1,,a,4\n2020,2,,a,5\n2021,3,,b,6", FUELS),
+    "down, side by side, unnamed": (",coal,,,oil\n2019,1,,2021,6\n2020,2,,2020,5\n2021,3,,2019,4", FUELS),
+    "down, offset": (
+        "year,coal\n2019,1,,year,oil\n2020,2,,2019,4\n2021,3,,2020,5\n,,,2021,6",
+        FUELS,
+    ),
+    "down, then across": ("year,coal\n2019,1\n2020,2\n2021,3\n\nfuel,2019,2020,2021\noil,4,5,6", FUELS),
+    "down, places with codes": ("coal\nyear,China [CHN],India [IND]\n2019,1,4\n2020,2,5\n2021,3,6", PLACES),
+    "down, changes": (
+        "year,coal,% change,oil,% change\n2019,1,4,4,1\n2020,2,5,5,2\n2021,3,6,6,3",
+        FUELS | {("all", "coal, % change"): B, ("all", "oil, % change"): A},
+    ),
+    "long, a fuel and its unit": (
+        long("Entity,Code,Year,Coal (TWh)", "China,CHN,{y},{v}", "India,IND,{y},{v}"),
+        {("China", "Coal (TWh)"): A, ("India", "Coal (TWh)"): B},
+    ),
+    "long, subtotals": (
+        "country,year,coal\nChina,2019,1\nChina,2020,2\nChina,2021,3\nChina Total,,6\nGrand Total,,6",
+        {("China", "coal"): A},
+    ),
+    "long, numbered plants": (
+        long("plant,year,coal", "101,{y},{v}", "3M,{y},{v}"),
+        {("101", "coal"): A, ("3M", "coal"): B},
+    ),
+    "long, numbered things": (
+        long("well,year,oil", "7,{y},{v}", "8,{y},{v}"),
+        {("all", "7, oil"): A, ("all", "8, oil"): B},
+    ),
+    "long, names beside numbered places": (
+        long("Region/Country/Area,,Year,coal", "156,China,{y},{v}", "356,India,{y},{v}"),
+        PLACES,
+    ),
+    "long, names as a program wrote them": (
+        long("entity,series,year,value", "CN:1,X:co2*,{y},{v}", "CN:1,X:CO2,{y},{v}"),
+        {("CN:1", "X:co2*"): A, ("CN:1", "X:CO2"): B},
+    ),
+    "across, then down": ("fuel,2019,2020,2021\noil,4,5,6\n\nyear,coal\n2019,1\n2020,2\n2021,3", FUELS),
+    "across, another table below": (
+        "fuel,2019,2020,2021\ncoal,1,2,3\noil,4,5,6\n\nFactors,kg/GJ,toe/t\nlignite,95,0.6",
+        FUELS,
+    ),
+    "across, notes beside": ("fuel,2019,2020,2021,,base,2015\ncoal,1,2,3,,rate,.03\noil,4,5,6", FUELS),
+    "across, side by side": (
+        "coal,2019,2020,2021,,oil,2019,2020,2021\nChina,1,2,3,,India,1,2,3\nIndia,4,5,6,,China,4,5,6",
+        FOUR,
+    ),
+    "across, numbered columns": ("fuel,2019,2020,2021\n(1),(2),(3),(4)\ncoal,1,2,3\noil,4,5,6", FUELS),
+    "across, growth and share first": (
+        "coal\n,Share,,Growth,,,\nMt,2021,2011-21,2021,2021,2020,2019\nChina,.3,.1,.5,3,2,1\nIndia,.7,.1,.2,6,5,4",
+        PLACES,
+    ),
+    "across, reversed, with a row of dashes": (
+        "coal\nShare,Growth,,,,\n-,,-,-,-,\n2021,2021,2021,2020,2019,Mt\n.3,.5,3,2,1,China\n.7,.2,6,5,4,India",
+        PLACES,
+    ),
+    "long, the usual spelling wins": (
+        "country,year,coal\nCHINA.,2019,1\nChina,2020,2\nChina,2021,3",
+        {("China", "coal"): A},
+    ),
+    "across, a nameless total": (
+        "fuel,2019,2020,2021\ncoal,1,2,3\noil,4,5,6\n,5,7,9",
+        FUELS | {("all", "Total"): {2019: 5, 2020: 7, 2021: 9}},
+    ),
+    "across, a total of no fuel": (
+        "country,fuel,2019,2020,2021\nChina,coal,1,2,3\nIndia,coal,4,5,6\nTotal,,5,7,9",
+        PLACES | {("Total", "coal"): {2019: 5, 2020: 7, 2021: 9}},
+    ),
+    "across, a total of no country": (
+        "country,fuel,2019,2020,2021\nChina,coal,1,2,3\nIndia,coal,4,5,6\n,Total,5,7,9",
+        PLACES | {("Total", "Total"): {2019: 5, 2020: 7, 2021: 9}},
+    ),
+    "across, values like years under a heading": (
+        "fuel,2019,2020,2021\noil,4,5,6\nSolid\ncoal,2001,2002,2003",
+        {("all", "oil"): B, ("all", "coal"): {2019: 2001, 2020: 2002, 2021: 2003}},
+    ),
+    "across, labels for sorting": (
+        "Product,Rank,2019,2020,2021\ncoal,01. coal,1,2,3\noil,02. oil,4,5,6",
+        FUELS,
+    ),
+    "across, more commas than tabs": (
+        "unit,bal,siec,geo\\time\t2019 \t2020 \t2021 \t2022 \n"
+        "TJ,FC,C0,DE\t1 n\t2 bep\t3 @C\t: @C\nTJ,FC,C0,NO\t4 d\t5 u\t6 \t: z",
+        {("DE", "FC, C0"): A, ("NO", "FC, C0"): B},
+    ),
     "across, no labels": ("2019,2020,2021\n1,2,3", {("all", "my"): A}),
 }
 
@@ -281,6 +379,9 @@ def test_fiscal_years(write):
         ("Exajoules,2019,2020\ncoal,1,2", "Exajoules"),
         (",,2019,2020\ncoal,Quad Btu,1,2", "Quad Btu"),
         ("fuel,2019,2020,Unit\ncoal,1,2,PJ", "PJ"),
+        ("fuel,2019,2020\n,Mt,Mt\ncoal,1,2", "Mt"),
+        ("series,unit,unit_mult,year,value\ncoal,t,6,2019,1\ncoal,t,6,2020,2", "10^6, t"),
+        ("series,Units,Scale,2019,2020\ncoal,Tonnes,Millions,1,2", "Millions, Tonnes"),
         ("year,coal\n2019,1%\n2020,2 %", "%"),
     ],
 )
@@ -364,6 +465,17 @@ def test_ods(tmp_path, lines):
             "</office:document-content>",
         )
     assert lines(read(tmp_path / "my.ods")) == FUELS
+
+
+def test_xls(tmp_path, lines):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("数据")
+    sheet.write_merge(0, 0, 0, 3, "能源")
+    for row, cells in enumerate(across(("煤炭", A), ("oil", B)), start=1):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(tmp_path / "my.xls")
+    assert lines(read(tmp_path / "my.xls")) == {("all", "煤炭"): A, ("all", "oil"): B}
 
 
 def test_each_guess_can_be_overridden(write, lines):

@@ -6,6 +6,7 @@ import io
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from joulecast.core.errors import InputError
 from joulecast.data.read import read
 
 ENTITIES = ["China", "Korea, Rep.", "NA", "Côte d'Ivoire", "007", "北京市"]
@@ -78,3 +79,36 @@ def test_any_panel_in_any_layout(panel, data, write, lines):
 
     expected = {key: {y: v for y, v in line.items() if v is not None} for key, line in values.items()}
     assert lines(read(path)) == expected
+
+
+CELLS = [
+    "",
+    "",
+    "",
+    "2019",
+    "2020",
+    "2021",
+    "1",
+    "2.5",
+    "(1)",
+    "..",
+    "Year",
+    "Total",
+    "China",
+    "Mt",
+    "Value",
+    "x",
+]
+
+
+@settings(max_examples=150, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    rows=st.lists(st.lists(st.sampled_from(CELLS), max_size=7), max_size=7), head=st.sampled_from(range(3))
+)
+def test_any_grid_is_read_or_refused(rows, head, write):
+    start = ["", "fuel,2019,2020,2021\n", "Year,coal\n2018,1\n"][head]
+    try:
+        table = read(write(start + "\n".join(map(",".join, rows))))
+    except InputError:
+        return
+    assert len(table) and not table.duplicated(["entity", "series", "year"]).any()

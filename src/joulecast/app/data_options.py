@@ -53,6 +53,11 @@ _OVERRIDING: dict[str, tuple[str, str, dict[str, Any]]] = {
 }
 
 
+def add_files(parser: argparse.ArgumentParser) -> None:
+    text = "CSV, TSV, xlsx, xls or ods; several are joined"
+    parser.add_argument("files", nargs="+", metavar="FILE", help=text)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     for title, options in (("choosing data", _CHOOSING), ("overriding the reader's guesses", _OVERRIDING)):
         group = parser.add_argument_group(title)

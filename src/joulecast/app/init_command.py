@@ -11,9 +11,7 @@ from joulecast.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="CSV, TSV, xlsx, xls or ods; several are joined"
-    )
+    data_options.add_files(parser)
     parser.add_argument("--output", "-o", type=Path, default=Path("study.yaml"), help="study.yaml by default")
     data_options.add_arguments(parser)
 

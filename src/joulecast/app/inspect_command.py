@@ -10,9 +10,7 @@ from joulecast.app import data_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="CSV, TSV, xlsx, xls or ods; several are joined"
-    )
+    data_options.add_files(parser)
     parser.add_argument("--csv", action="store_true", help="print the values as entity,series,year,value")
     parser.add_argument("--all", action="store_true", help="list every series and entity, however many")
     data_options.add_arguments(parser)

@@ -24,17 +24,13 @@ NAME = "the frame"
 
 def to_panel(frame: pd.DataFrame | pd.Series) -> Panel:
     """The panel of a long or wide frame, under the default gap rules."""
-    return to_noted_panel(frame)[0]
-
-
-def to_noted_panel(frame: pd.DataFrame | pd.Series) -> tuple[Panel, list[str]]:
-    """The same, with notes on what was filled or left out."""
     observations = read_frame(frame, Reading.model_validate({})).observations
     table = observations.table()
     if not len(table):
         raise InputError("The frame has no values. Pass one with the columns entity, series, year and value.")
     lines = observations.lines[observations.lines["unit"] != ""]
-    return GapRules().panel(table, dict(zip(lines["series"], map(Measure, lines["unit"]), strict=True)))
+    measures = dict(zip(lines["series"], map(Measure, lines["unit"]), strict=True))
+    return GapRules().panel(table, measures)[0]
 
 
 def read_frame(frame: pd.DataFrame | pd.Series, reading: Reading) -> Source:

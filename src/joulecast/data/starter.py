@@ -7,6 +7,7 @@ import math
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -75,9 +76,7 @@ def starter_study(spec: DataSpec, dataset: Dataset, destination: Path) -> str:
 def short_names(names: Iterable[str]) -> dict[str, str]:
     """For each name, one that can stand in a formula: `GDP (current US$)` becomes `gdp`."""
     forms = {name: _forms(name) for name in names}
-    users: dict[str, int] = {}
-    for form in (form for options in forms.values() for form in set(options)):
-        users[form] = users.get(form, 0) + 1
+    users = Counter(form for options in forms.values() for form in set(options))
     shorts: dict[str, str] = {}
     for name, options in forms.items():
         base = short = next((form for form in options if users[form] == 1), options[0])

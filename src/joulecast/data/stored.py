@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import hashlib
 import io
 
@@ -20,16 +19,15 @@ _RISKY_START = r"^(?=[=+\-@\t\r'])"
 def table_to_csv(table: pd.DataFrame) -> str:
     texts = [column for column in table.columns if _TYPES.get(column) is str]
     safe = {column: _each_distinct(table[column], _RISKY_START, "'") for column in texts}
-    return table.assign(**safe).to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_MINIMAL)
+    return table.assign(**safe).to_csv(index=False, lineterminator="\n")
 
 
 def table_from_csv(text: str) -> pd.DataFrame:
     try:
         # Values come in as text, since the parser's own conversion may be off in the last digit.
         types = _TYPES | {"value": object}
-        table = pd.read_csv(io.StringIO(text), usecols=TABLE_COLUMNS, dtype=types, na_filter=False).astype(
-            _TYPES
-        )
+        table = pd.read_csv(io.StringIO(text), usecols=TABLE_COLUMNS, dtype=types, na_filter=False)
+        table = table.astype(_TYPES)
     except ValueError as error:
         raise InputError(f"The stored data are damaged ({error}). Run the study from its files.") from None
     return table.assign(**{c: _each_distinct(table[c], "^'", "") for c in TABLE_COLUMNS if _TYPES[c] is str})

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
 from joulecast.data.finder.grid import Grid, text
-from joulecast.data.finder.labels import HEADER, HEADINGS, Label, clean, last_marked, tidying, unmerged
+from joulecast.data.finder.labels import HEADER, Label, last_marked, tidying, unmerged
 from joulecast.data.finder.layout import Layout, refuse_overlong_rows, skipped_columns, skipped_rows
 from joulecast.data.finder.periods import (
     FIRST_YEAR,
@@ -17,15 +16,23 @@ from joulecast.data.finder.periods import (
     counts_years,
     is_mistyped_year,
     is_timeline,
+    period,
     periods,
 )
-from joulecast.data.finder.titles import is_remark
-from joulecast.data.finder.values import Values, is_mistyped_number, is_number, is_word, read_values
-from joulecast.data.finder.vocabulary import Role, is_total_word, is_unit, role_of
+from joulecast.data.finder.rows import classify_rows, heading_labels, indent_parents, with_totals
+from joulecast.data.finder.values import (
+    is_measured,
+    is_missing,
+    is_mistyped_number,
+    is_number,
+    is_word,
+    read_values,
+)
+from joulecast.data.finder.vocabulary import NAMING, Role, is_unit, role_of
 from joulecast.data.spec import Reading
 
 _YEAR_CELLS = frozenset(form(year) for year in range(FIRST_YEAR, LAST_YEAR + 1) for form in (str, float))
-_NAMING = (Role.ENTITY, Role.SERIES, Role.DIMENSION, Role.UNIT, Role.SCALE, Role.CODE)
+_NAMING = (*NAMING, Role.UNIT, Role.SCALE, Role.CODE)
 
 
 def is_year_row(cells: np.ndarray) -> bool:
@@ -43,8 +50,7 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
     start += start < len(grid.cells) and _numbers_columns(grid.texts(start))
     stop = _next_header(grid, header, start, columns)
     rows = np.arange(start, stop)
-    beside = [c for c in range(len(headers)) if c < columns[0] or role_of(headers[c]) in _NAMING]
-    beside = beside or list(range(columns[-1] + 1, len(headers)))  # the names may stand on the right
+    beside = _beside(grid, headers, rows, columns)
     others = sorted(set(range(len(headers))) - {*beside, *columns})
     others = [c for c in others if any(map(is_number, grid.cells[start:stop, c][:200]))]
     for column in [*others, *beside[1:]]:
@@ -55,16 +61,16 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
 
     values = read_values(grid.block(rows, columns), grid, reading)
     labels = _label_columns(grid, header, rows, beside)
-    used, is_heading = _classify_rows(grid.cells[start:stop], columns, values, labels)
+    used, is_heading = classify_rows(grid.cells[start:stop], columns, values, labels)
     if not used.any():
         return None
     refuse_overlong_rows(grid, list(range(header, start)), rows[used])
     end = int(rows[used][-1]) + 1
     is_heading &= rows < end
-    inner = _with_totals([label[used] for label in labels], values.numbers[used])
+    inner = with_totals([label[used] for label in labels], values.numbers[used])
     outer = [
-        *(label[used] for label in _headings(labels, is_heading)),
-        *(_indent_parents(grid.cells[rows[used], beside[-1]]) if beside and not grid.exact else ()),
+        *(label[used] for label in heading_labels(labels, is_heading)),
+        *(indent_parents(grid.cells[rows[used], beside[-1]]) if beside and not grid.exact else ()),
         *unmerged(inner[:-1]),
     ]
     is_title = len(labels) == 1 and labels[0].role is Role.UNKNOWN and not reading.entity_column
@@ -89,6 +95,19 @@ def lay_out_across(grid: Grid, header: int, reading: Reading) -> Layout | None:
         corner=labels[0].header if is_title else "",
         more_below=stop < len(grid.cells),
     )
+
+
+def _beside(grid: Grid, headers: list[str], rows: np.ndarray, columns: np.ndarray) -> list[int]:
+    """The columns of labels: left of the years, else right of them, and any with a header that says so."""
+
+    def is_figures(column: int) -> bool:
+        cells = [cell for cell in grid.cells[rows[:50], column] if not is_missing(cell)]
+        measured = column > 0 and all(map(is_number, cells)) and is_measured(cells)
+        return measured or period(headers[column]).year > 0
+
+    named = [c for c, name in enumerate(headers) if role_of(name) in _NAMING]
+    left = [c for c in range(columns[0]) if not is_figures(c)]
+    return sorted({*left, *named}) or [c for c in range(columns[-1] + 1, len(headers)) if not is_figures(c)]
 
 
 def _year_columns(grid: Grid, header: int) -> tuple[np.ndarray, Periods, list[Label], int]:
@@ -126,7 +145,8 @@ def _captioned(
     distinct, counts = np.unique(stamps, return_counts=True)
     if not header or len(distinct) == len(stamps):
         return columns, []
-    above = Label.of(grid.cells[header - 1], HEADER, "above")
+    row = header - 1 - (header > 1 and not any(map(is_word, grid.cells[header - 1, columns])))
+    above = Label.of(grid.cells[row], HEADER, "above")
     plain = above.texts[columns] == ""
     if (counts > 1).mean() < 0.5 and sorted(stamps[plain]) == list(distinct):
         return columns[plain], []
@@ -142,7 +162,7 @@ def _next_header(grid: Grid, header: int, start: int, columns: np.ndarray) -> in
     own = set(periods(cells[header, columns]).year)
     likely = _YEAR_CELLS | set(cells[header, columns])
     follows_gap = cells[start - 1 : -1, first] == ""
-    for at in np.flatnonzero(follows_gap | [cell in likely for cell in cells[start:, first]]):
+    for at in np.flatnonzero(follows_gap | np.fromiter(map(likely.__contains__, cells[start:, first]), bool)):
         row = start + int(at)
         if cells[row, first] == "" or (cells[row, first] not in likely and is_number(cells[row, first])):
             continue
@@ -204,72 +224,3 @@ def _header_of(grid: Grid, header: int, column: int) -> str:
             if role_of(near) in _NAMING:
                 return near
     return ""
-
-
-def _classify_rows(
-    cells: np.ndarray, columns: np.ndarray, values: Values, labels: list[Label]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which rows are series, if only empty ones, and which are headings. The rest are notes."""
-    numbers = (~np.isnan(values.numbers)).sum(axis=1)
-    used = numbers > 0
-    worded = np.zeros(len(cells), bool)
-    for at in values.problems:
-        row, column = divmod(at, len(columns))
-        (used if is_mistyped_number(cells[row, columns[column]]) else worded)[row] = True
-    texts = np.array([label.texts for label in labels], object).reshape(len(labels), len(cells)).T
-    label_count = (texts != "").sum(axis=1)
-    for row in np.flatnonzero((numbers <= 1) & (label_count == 1) & used).tolist():
-        used[row] = not is_remark("".join(texts[row]))
-    bare = np.flatnonzero(~used & ~worded & (label_count > 0))
-    marked = (cells[bare][:, columns] != "").any(axis=1)
-    known, headers = set(texts[used].ravel()), {label.header for label in labels}
-    last = np.flatnonzero(used).max(initial=-1)
-    is_heading = np.zeros(len(cells), bool)
-    for row, has_marks in zip(bare.tolist(), marked, strict=True):
-        name = "".join(texts[row])
-        is_legend = row > last and len(name) <= 2 and (cells[row] != "").sum() == 2
-        if is_legend or headers.issuperset(filter(None, texts[row])):
-            continue
-        if has_marks or (row < last and (label_count[row] > 1 or name in known)):
-            used[row] = True
-        else:
-            is_heading[row] = label_count[row] == 1
-    return used, is_heading
-
-
-def _with_totals(labels: list[Label], numbers: np.ndarray) -> list[Label]:
-    """A row without a name that adds up those above is called Total, and belongs to none of their groups."""
-    if not labels or "" not in labels[0].names:
-        return labels
-    names = labels[0].texts
-    above = np.nancumsum(numbers, axis=0) - numbers
-    for row in np.flatnonzero(np.isclose(above, numbers, rtol=1e-3).all(axis=1) & (names == "")):
-        others = [name for label in labels[1:] if (name := label.names[label.codes[row]])]
-        merged = others and len(set(names[:row]) - {""}) == 1  # one cell, over the parts and their sum
-        if row > 1 and not merged and all(map(is_total_word, others)):
-            names[row] = "Total"
-    return [Label.of(names, labels[0].where, labels[0].header, str), *labels[1:]]
-
-
-def _headings(labels: list[Label], is_heading: np.ndarray) -> list[Label]:
-    """The heading over each row, and the one over that where two headings follow each other."""
-    if not is_heading.any():
-        return []
-    names = np.where(is_heading, np.sum([label.texts for label in labels], axis=0), "")
-    is_outer = is_heading & np.append(is_heading[1:], False)
-    levels = [marks for marks in (is_outer, is_heading & ~is_outer) if marks.any()]
-    return [Label.of(np.where(marks, names, ""), HEADINGS).filled_on() for marks in levels]
-
-
-def _indent_parents(cells: np.ndarray) -> list[Label]:
-    """For each row, the nearest row above it that is indented less: `Industry` for `  of which coal`."""
-    if not any(str(cell)[:1].isspace() for cell in set(cells)):
-        return []
-    parents: list[str] = []
-    open_rows: list[tuple[int, str]] = []
-    for name in map(str, cells):
-        indent = len(name) - len(name.lstrip())
-        open_rows = [(depth, parent) for depth, parent in open_rows if depth < indent]
-        parents.append(open_rows[-1][1] if open_rows else "")
-        open_rows.append((indent, clean(name)))
-    return [replace(Label.of(parents, HEADINGS), role=Role.DIMENSION)]

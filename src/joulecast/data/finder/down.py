@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from joulecast.core.panel import LONG_COLUMNS
-from joulecast.data.finder.grid import Grid, sample, text
+from joulecast.data.finder.columns import classify_columns
+from joulecast.data.finder.grid import Grid, text
 from joulecast.data.finder.headers import Headers, find_headers
 from joulecast.data.finder.labels import HEADINGS, Label, combine, last_marked, tidying, unmerged
 from joulecast.data.finder.layout import Layout, refuse_overlong_rows, skipped_columns, skipped_rows
@@ -22,12 +22,9 @@ from joulecast.data.finder.periods import (
     periods,
 )
 from joulecast.data.finder.titles import is_remark
-from joulecast.data.finder.values import is_missing, is_mistyped_number, is_number, is_word, read_values
-from joulecast.data.finder.vocabulary import Role, is_total_word, role_of
-from joulecast.data.names import fold
+from joulecast.data.finder.values import is_number, is_word, read_values
+from joulecast.data.finder.vocabulary import NAMING, Role, is_total_word, role_of
 from joulecast.data.spec import Reading
-
-_NAMING = (Role.ENTITY, Role.SERIES, Role.DIMENSION)
 
 
 def lay_out_down(grid: Grid, first: int, year_column: int, reading: Reading) -> Layout | None:
@@ -40,7 +37,7 @@ def lay_out_down(grid: Grid, first: int, year_column: int, reading: Reading) -> 
     dated = body[found.year > 0]
     if not len(dated):
         return None
-    columns, beside, unused = _classify_columns(grid, headers, dated, year_column, reading)
+    columns, beside, unused = classify_columns(grid, headers, dated, reading)
     refuse_overlong_rows(grid, headers.rows, dated)
     if not columns:
         return None
@@ -120,85 +117,6 @@ def _next_header(grid: Grid, headers: Headers, found: Periods, year_column: int)
     return len(grid.cells)
 
 
-def _classify_columns(
-    grid: Grid, headers: Headers, dated: np.ndarray, year_column: int, reading: Reading
-) -> tuple[list[int], list[int], list[int]]:
-    """The columns of values, those of labels, and those of neither."""
-    roles = [role_of(name) for name in headers.names]
-    has_value = Role.VALUE in roles
-    # In long form, other numbers beside the Value column describe it. Beside a Quantity they are series.
-    is_long = any(
-        role is Role.VALUE and fold(name) not in ("amount", "quantity")
-        for name, role in zip(headers.names, roles, strict=True)
-    )
-    is_long &= bool({Role.SERIES, Role.DIMENSION, Role.UNIT} & set(roles))
-    shown = grid.cells[sample(dated, 40 if len(roles) < 200 else 8)]
-    has_year_once = year_column == 0 or len(set(grid.cells[dated, year_column])) == len(dated)
-    values: list[int] = []
-    labels: list[int] = []
-    neither: list[int] = []
-    for column, (name, role) in enumerate(zip(headers.names, roles, strict=True)):
-        cells = _telling(shown[:, column], reading) or _telling(set(grid.cells[dated, column]), reading)
-        if column == year_column or not (cells or name):
-            continue
-        chosen = fold(reading.entity_column or " ") in (fold(name) or None, grid.letter(column).lower())
-        if role is Role.DATE and cells and all(part_of_year(text(cell)) is not None for cell in cells):
-            labels.append(column)  # quarters or months, beside a column of years
-        elif (
-            role in (Role.YEAR, Role.DATE)
-            or (role is Role.REMARK and (is_long or not _is_measured(cells)))
-            or (
-                column < year_column
-                and fold(name) in ("no", "index", "idx", "row")
-                and _counts_rows(grid.cells[dated, column])
-            )
-        ):
-            neither.append(column)
-        elif role is Role.VALUE:
-            (values if cells else neither).append(column)
-        elif (
-            chosen
-            or role in (Role.CODE, Role.MONTH, Role.UNIT)
-            or (role is Role.SCALE and is_long)
-            or not _is_numeric(cells[:40], has_value)
-            or (
-                (role in _NAMING or (column < year_column and role is Role.UNKNOWN and not has_year_once))
-                and _is_numbered(grid.cells[dated, column], grid.cells[dated, year_column], role)
-            )
-        ):
-            labels.append(column)
-        else:
-            (neither if is_long or (headers.rows and not name) else values).append(column)
-    return values, labels, neither
-
-
-def _telling(cells: Iterable, reading: Reading) -> list:
-    return [cell for cell in cells if not is_missing(cell) and cell not in (*reading.missing, *reading.zero)]
-
-
-def _is_numeric(cells: list, values_are_elsewhere: bool) -> bool:
-    """A column of values with typos in it must be reported, not taken for names."""
-    if values_are_elsewhere:
-        return sum(map(is_number, cells)) >= len(cells) * 0.75
-    return sum(is_number(cell) or is_mistyped_number(cell) for cell in cells) >= len(cells) * 0.3
-
-
-def _counts_rows(cells: np.ndarray) -> bool:
-    numbers = list(map(text, cells[:20]))
-    return any(numbers == [str(start + step) for step in range(len(numbers))] for start in (0, 1))
-
-
-def _is_measured(cells: list) -> bool:
-    return any(is_number(cell) and not text(cell).isdecimal() for cell in cells)
-
-
-def _is_numbered(cells: np.ndarray, years: np.ndarray, role: Role) -> bool:
-    """Whether numbers under a header such as Region are names, and not a series called so."""
-    names = set(cells)
-    repeats = len(set(years)) < len(years) or (len(names) == 1 and role is not Role.DIMENSION)
-    return repeats and len(names) <= len(cells) / 2 and not _is_measured(list(names)[:40])
-
-
 def _undated_rows(
     grid: Grid, body: np.ndarray, found: Periods, year_column: int, columns: list[int], merged: bool
 ) -> tuple[Periods, np.ndarray]:
@@ -241,7 +159,7 @@ def _remarks(labels: list[Label], found: Periods) -> list[Label]:
     size = len(found.year)
     remarks: list[Label] = []
     for label in reversed(labels):
-        if not label.varies or label.role in (*_NAMING, Role.UNIT) or label.holds_places:
+        if not label.varies or label.role in (*NAMING, Role.UNIT) or label.holds_places:
             continue
         lines = combine(
             (other.codes for other in labels if other is not label and other not in remarks), size

@@ -6,6 +6,8 @@ import csv
 import io
 import re
 import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from charset_normalizer import CharsetMatch, from_bytes
 
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.words import listing
-from joulecast.data.finder.grid import Grid
+from joulecast.data.finder.grid import Grid, address
 from joulecast.data.names import matches, resolve
 from joulecast.data.spec import Reading
 
@@ -155,7 +157,7 @@ def _workbook(content: bytes, name: str, wanted: tuple[str, ...]) -> Opened:
             cells += (sheet.total_height + 1) * (sheet.total_width + 1)
             _within(cells, MOST_CELLS, name, "cells")
             grids.append(Grid(np.array(sheet.to_python(skip_empty_area=False), object, ndmin=2), name, title))
-    except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error, OSError) as error:  # type: ignore[attr-defined]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError) as error:
         raise InputError(
             f"Cannot open {name} as a workbook ({error}). Save it again as xlsx, without a password."
         ) from None
@@ -179,24 +181,43 @@ def _check_archive(content: bytes, name: str) -> None:
                 f"{name} is an archive of {listing(parts)}. Unpack it and name the file to read."
             )
         for part in parts:
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
-                _check_extent(archive, part, name)
+            if part == "content.xml":
+                _check_extent(_ods_cells(archive.read(part)), name)
+            elif re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
+                _check_extent(_xlsx_cells(archive, part), name)
 
 
-def _check_extent(archive: zipfile.ZipFile, part: str, name: str) -> None:
+def _check_extent(filled: Iterable[tuple[int, int]], name: str) -> None:
     """The library allocates a sheet's whole rectangle, so one stray far cell could exhaust the memory."""
-    with archive.open(part) as sheet:
-        declared = re.search(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"', sheet.read(4096))
-    if declared and _column_number(declared[1]) * int(declared[2]) <= MOST_CELLS:
-        return
-    rows = columns = 0  # what is declared counts cells that are only formatted, so look at the filled ones
-    for cell in re.finditer(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)', archive.read(part)):
-        rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+    rows = columns = 0
+    for row, column in filled:
+        rows, columns = max(rows, row), max(columns, column)
         if rows * columns > MOST_CELLS:
             raise InputError(
-                f"{name} is too large: with cell {(cell[1] + cell[2]).decode()}, a sheet spans more than "
-                f"the limit of {MOST_CELLS:,} cells. Delete stray cells. {_SMALLER}"
+                f"{name} is too large: with cell {address(row - 1, column - 1)}, a sheet spans "
+                f"more than the limit of {MOST_CELLS:,} cells. Delete stray cells. {_SMALLER}"
             )
+
+
+def _xlsx_cells(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, int]]:
+    """The filled cells, unless the sheet declares a small extent, which counts formatted cells too."""
+    with archive.open(part) as sheet:
+        declared = re.search(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"', sheet.read(4096))
+    if not declared or _column_number(declared[1]) * int(declared[2]) > MOST_CELLS:
+        for cell in re.finditer(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)', archive.read(part)):
+            yield int(cell[2]), _column_number(cell[1])
+
+
+def _ods_cells(content: bytes) -> Iterator[tuple[int, int]]:
+    """The last filled cell of each row. One tag may stand for many rows or cells."""
+    for sheet in content.split(b"</table:table>"):
+        height = 0
+        for row in sheet.split(b"<table:table-row")[1:]:
+            height += int(times[1]) if (times := re.search(rb'rows-repeated="(\d{1,12})"', row)) else 1
+            if (last := row.rfind(b"office:value-type")) >= 0:
+                used = row[: row.find(b">", last)]
+                more = sum(int(n) - 1 for n in re.findall(rb'columns-repeated="(\d{1,12})"', used))
+                yield height, used.count(b"<table:table-cell") + more
 
 
 def _column_number(letters: bytes) -> int:

@@ -79,9 +79,13 @@ class Label:
         return self[last_marked((self.names != "")[self.codes])]
 
     def respelt(self) -> Label:
-        """`china` and `China` as one name, spelt as it is first."""
-        groups, _ = pd.factorize(np.array([fold(name) for name in self.names], object))
-        return replace(self, codes=groups[self.codes], names=self.names[first_of_each(groups)])
+        """`china` and `China.` as one name, spelt as it is most often."""
+        groups, _ = pd.factorize(np.array([fold(name).rstrip(".") for name in self.names], object))
+        if groups.max(initial=0) == len(groups) - 1:
+            return self
+        order = np.argsort(-np.bincount(self.codes, minlength=len(groups)), kind="stable")
+        _, commonest = np.unique(groups[order], return_index=True)
+        return replace(self, codes=groups[self.codes], names=self.names[order[commonest]])
 
     def unpacked(self) -> list[Label]:
         """`DE:Germany` or `Germany [DE]` as a code and a name."""

@@ -77,8 +77,10 @@ def _lines(table: Table, owner: str, reading: Reading, stacked: bool) -> pd.Data
     ]
     title = next(name for name in candidates if (name and name != owner) or name is candidates[-1])
     series = np.where(names.series == "", UNNAMED if names.series.any() else title, names.series)
+    named = set(series) - {UNNAMED}
     for line in np.flatnonzero(series == UNNAMED):
-        series[line] = names.entity[line] if is_total_word(names.entity[line]) else UNNAMED
+        if is_total_word(names.entity[line]):
+            series[line] = min(named) if len(named) == 1 else names.entity[line]
     in_name = {name: unit_in(name) or titles.unit for name in set(series)}
     entity = UNNAMED if names.entity.any() else owner or reading.entity or NO_ENTITY
     return pd.DataFrame(

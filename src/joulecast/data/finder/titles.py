@@ -49,7 +49,7 @@ def read_titles(grid: Grid, header: int, corner: str) -> Titles:
             units.insert(0, value)
         elif role is Role.ENTITY:
             entity = value
-        elif role is Role.SERIES or (value and key.casefold().rstrip(": ") in ("dataset", "title")):
+        elif role is Role.SERIES or (value and key.casefold().rstrip(": ") == "dataset"):
             declared.append(value)
         elif is_unit(line):
             units.append(bare_unit(line))

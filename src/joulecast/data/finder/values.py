@@ -11,22 +11,26 @@ from decimal import Decimal
 from functools import lru_cache
 from math import inf, nan
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from joulecast.data.finder.bulk import FLAG_LETTERS, usual_numbers
 from joulecast.data.finder.grid import Grid, sample, text
 from joulecast.data.finder.periods import period
 from joulecast.data.finder.vocabulary import is_unit
 from joulecast.data.spec import Reading
 
-_BATCH = 500  # cells converted in one call, which one odd cell spoils
+_NUMERIC = (float, int, Real, Decimal)  # the first two are quick to check
 _MISSING = re.compile(
     r"|[-–—−_.…·*?/^x]+|: ?[a-z]{0,3}([@|][a-z])?|n[./ ]? ?[adp]\.?|nan|null|none|missing|no data( reported)?"
     r"|k\.? ?a\.?|s\.o\.|[cfwz]|ie|ne|no|not (available|applicable|reported|meaningful)|withheld"
     r"|[(\[]([a-z]|na)[)\]]|<na>|#[a-z/0]+[!?]?|无|缺失"
 )
-_FLAG = r"\s*(?:[*†‡#]+|[(\[]\w{1,4}[)\]])|\s+(?:[bcdefinprsuvz]{1,3}(?<!bn)|[a-z]{0,3}[@|][A-Z]|[BEFPR]|\d\))|[eprEPR]"
+_FLAG = (
+    r"\s*(?:[*†‡#]+|[(\[]\w{1,4}[)\]])|[eprEPR]"
+    rf"|\s+(?:[{FLAG_LETTERS}]{{1,3}}(?<!bn)|[a-z]{{0,3}}[@|][A-Z]|[BEFPR]|\d\))"
+)
 _NUMBER = re.compile(
     r"'?(?:[EPR]{1,2} |[~≈] ?)?(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?"
     r"(?P<digits>-?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[\d.,]*\d\.?))(?P<exponent>[eE][-+]?\d+)?"
@@ -91,7 +95,7 @@ def is_missing(cell: object) -> bool:
 
 def is_number(cell: object) -> bool:
     if not isinstance(cell, str):
-        return isinstance(cell, Real | Decimal)
+        return isinstance(cell, _NUMERIC)
     return cell.replace(".", "", 1).isdecimal() or _take_apart(cell) is not None
 
 
@@ -100,6 +104,11 @@ def is_mistyped_number(cell: object) -> bool:
     written = text(cell)
     digits = sum(map(str.isdigit, written))
     return digits > len(written) / 3 and not written[0].isalpha() and not period(written).year
+
+
+def is_measured(cells: list) -> bool:
+    """Whether there are numbers that could not be codes."""
+    return any(is_number(cell) and not text(cell).isdecimal() for cell in cells)
 
 
 def is_word(cell: object) -> bool:
@@ -124,7 +133,7 @@ def read_values(block: np.ndarray, grid: Grid, reading: Reading) -> Values:
     values = Values(np.full(len(cells), nan), reading.decimal or _decimal_mark(written, grid), marks=marks)
     # Continental offices, and those whose legend explains brackets, put uncertain figures in them.
     values.accounting = values.decimal != "," and not any(map(_MEANS_DOUBT.search, legend))
-    plain = _plain_numbers(written, values.decimal)
+    plain = usual_numbers(written, values.decimal, all_text=bool(grid.delimiter))
     values.numbers[at] = plain
     for index in np.flatnonzero(~np.isfinite(plain)).tolist():
         _read_odd_cell(values, int(at[index]), written[index], reading.missing, zeros)
@@ -133,30 +142,6 @@ def read_values(block: np.ndarray, grid: Grid, reading: Reading) -> Values:
             values.numbers[values.numbers == meant] = nan
     values.numbers = values.numbers.reshape(block.shape)
     return values
-
-
-def _plain_numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray:
-    """What `float` can read, at its speed; NaN for the rest."""
-    if decimal != ".":
-        comma = "." if decimal else "x"
-        cells = np.array(
-            [c.replace(".", "x").replace(",", comma) if isinstance(c, str) else c for c in cells], object
-        )
-    numbers = np.empty(len(cells))
-    for start in range(0, len(cells), _BATCH):
-        batch = slice(start, start + _BATCH)
-        try:
-            numbers[batch] = cells[batch]
-        except (ValueError, TypeError, OverflowError):
-            numbers[batch] = [_float_or_nan(cell) for cell in cells[batch]]
-    return numbers
-
-
-def _float_or_nan(cell: Any) -> float:
-    try:
-        return float(cell)
-    except (ValueError, TypeError, OverflowError):
-        return nan
 
 
 def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[str], zeros: set[str]) -> None:
@@ -179,7 +164,7 @@ def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[st
             )
         elif number.bracketed and not values.accounting:
             values.problems[at] = (
-                f"'{written}' could be negative, or only uncertain. Write it with a minus sign or without brackets."
+                f"'{written}' could be negative, or only uncertain. Use a minus sign, or no brackets."
             )
         elif abs(readings[0]) == inf:
             values.problems[at] = f"'{written}' is too large a number. Correct it."

@@ -24,6 +24,8 @@ class Role(Enum):
     UNKNOWN = auto()
 
 
+NAMING = (Role.ENTITY, Role.SERIES, Role.DIMENSION)
+
 _PLACE = (
     r"entity|entities|country|countries|nation|economy|region|province|state|territory|geo|geography"
     r"|location|area|ref area|reference area|reporter|reporting country|geopolitical entity|city"
@@ -52,13 +54,15 @@ _WORDS = {
         r"model|scenario|fuel|product|sector|flow|commodity|technology|category|industry|partner"
     ),
     Role.UNIT: (
-        r"units?|units? of measure(ment)?|(value )?unit( measure)?( name| label)?|uom|einheit|unité|unidad|单位|计量单位"
+        r"units?|units? of measure(ment)?|(value )?unit( measure)?( name| label)?|uom"
+        r"|einheit|unité|unidad|单位|计量单位"
     ),
     Role.SCALE: r"scale|scalar factor|power ?code|unit mult(iplier)?( label)?",
     Role.REMARK: (
         r"(.* )?(flags?|status|(foot)?notes?|comments?|remarks?|decimals|updated?)( .*)?"
         r"|(column |sort )?order|dguid|coordinate|symbol|terminated|freq|frequency"
-        r"|time frequency|dataflow|structure( id| name)?|action|(data )source|filled|(year|time|zeit) (code|label)"
+        r"|time frequency|dataflow|structure( id| name)?|action|(data )source|filled"
+        r"|(year|time|zeit) (code|label)"
         r"|unnamed: \d+|no\.|nr\.?|#|序号|备注|注|数据来源"
     ),
     Role.CODE: r"(.* )?(codes?|id|iso ?[23]?)|iso .*|.*代码",
@@ -81,7 +85,7 @@ _FILLER = (
 _UNIT_WORD, _FILLER_WORD = re.compile(_UNIT), re.compile(_FILLER)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65_536)
 def role_of(header: str) -> Role:
     """What a column holds, by its header."""
     name, bracket = split_bracket(header.casefold().replace("_", " ").rstrip(":：*").strip())
