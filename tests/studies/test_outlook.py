@@ -255,3 +255,28 @@ def test_a_scenario_for_a_driver_without_history_is_refused(run):
     history = pd.concat([long(energy=SERIES["energy"]), long(2020, gdp=growing(years=6))])
     with pytest.raises(joulecast.InputError, match=r"scenarios\.slow: gdp: it has no values"):
         run(history, target="energy", scenarios=SCENARIOS)
+
+
+def test_a_fuel_that_has_run_out_is_likely_to_stay_out_and_has_no_percent_change(run):
+    coal = (growing(noise=0.1) * np.linspace(1, -0.15, 30)).clip(0)
+    stated = [
+        {"name": "Out", "series": "coal", "at_most": 0, "unit": "Mt", "in": 2024},
+        {"name": "Cut", "series": "coal", "falls_by": "10%", "from": 2019, "in": 2024},
+    ]
+    report = run(long(coal=coal), policy_targets=stated)
+    assert report["targets"][["target", "probability"]].to_numpy().tolist() == [["Out", 0.8]]
+    assert any("'Cut' has no odds" in caution for caution in report.cautions)
+    assert any("'Out' is in Mt, but the data give no unit" in caution for caution in report.cautions)
+
+
+def test_a_driver_that_is_like_the_target_in_one_entity_of_many_is_not_pointed_out(run):
+    twin = long(entity="twin", energy=SERIES["energy"], gdp=2 * SERIES["energy"])
+    others = [long(entity=f"e{seed}", energy=growing(seed), gdp=growing(seed + 9)) for seed in range(3)]
+    alone, among = (run(history, target="energy").cautions for history in (twin, pd.concat([twin, *others])))
+    assert any("nearly energy itself" in caution for caution in alone)
+    assert not any("nearly energy itself" in caution for caution in among)
+
+
+def test_a_bare_rate_is_refused_with_the_way_to_write_it(run):
+    with pytest.raises(joulecast.InputError, match=r"scenarios\.s\.gdp: .*\{growth: 2%\}"):
+        run(target="energy", scenarios={"s": {"gdp": "2%"}})

@@ -15,6 +15,7 @@ import numpy as np
 from joulecast.core.forecast import Forecast
 from joulecast.core.panel import Key, Panel
 from joulecast.forecasters.paths import PATHS
+from joulecast.forecasters.trend_pace import ratio
 
 RIDGE = 0.1  # stated series that go together share their effect, and do not offset each other
 FARTHEST = 4.0  # standard deviations; a correlation says nothing about a departure beyond this
@@ -74,7 +75,7 @@ class Conditioner:
         deviations = paths - paths.mean(axis=-1, keepdims=True)
         spreads = deviations.std(axis=-1)
         spreads *= spreads > 1e-9 * np.abs(paths).mean(axis=-1)
-        standard = _over(deviations, spreads[..., None]).reshape(len(paths), -1)
+        standard = ratio(deviations, spreads[..., None]).reshape(len(paths), -1)
         return spreads, standard[list(stated)] @ standard.T / standard.shape[1]
 
 
@@ -117,8 +118,8 @@ class _Case:
             return moved
         spreads, correlations = self.owner.links(self.entity, tuple(self.stated))
         scale = spreads[self.stated, :, None]
-        central = _over(self.stated_point - self.base_point[self.stated], scale)
-        departures = _over(stated - drawn[self.stated], scale) - central + central.clip(-FARTHEST, FARTHEST)
+        central = ratio(self.stated_point - self.base_point[self.stated], scale)
+        departures = ratio(stated - drawn[self.stated], scale) - central + central.clip(-FARTHEST, FARTHEST)
         among = correlations[:, self.stated] + RIDGE * np.eye(len(self.stated))
         slopes = np.linalg.solve(among, correlations[:, self.unstated])
         alive = self.base_point > self.low  # growth elsewhere does not bring back a spent fuel
@@ -136,8 +137,8 @@ def _through(paths: np.ndarray, point: np.ndarray, values: np.ndarray, given_poi
     shares = np.column_stack([np.interp(steps, [-1, *known], [0, *unit]) for unit in np.eye(len(known))])
     bent = paths + shares @ (values[known] - paths[known])
     bent[known] = values[known]
-    ratio = given_point[last] / point[last] if point[last] > 0 and given_point[last] >= 0 else 1.0
-    bent[last:] = values[last] + ratio * (paths[last:] - paths[last])
+    factor = given_point[last] / point[last] if point[last] > 0 and given_point[last] >= 0 else 1.0
+    bent[last:] = values[last] + factor * (paths[last:] - paths[last])
     return bent
 
 
@@ -146,7 +147,3 @@ def _shifted(departures: np.ndarray, offsets: Sequence[int] | np.ndarray) -> np.
     steps = np.arange(departures.shape[1]) + np.asarray(offsets)[:, None]
     picked = departures[np.arange(len(steps))[:, None], steps.clip(0, departures.shape[1] - 1)]
     return picked * (steps >= 0)[..., None]
-
-
-def _over(values: np.ndarray, spreads: np.ndarray) -> np.ndarray:
-    return values / np.where(spreads > 0, spreads, np.inf)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -82,7 +82,7 @@ def _carried(drivers: np.ndarray) -> np.ndarray:
 
 def cautions(fit: DrivenFit, forecast: Forecast, given: Forecast | None) -> list[str]:
     target = fit.settings.target
-    twins = defaultdict(list)
+    twins, uses = defaultdict(list), Counter(name for each in _samples(fit).values() for name in each.names)
     pushed: list[str] = []
     for key, sample in _samples(fit).items():
         for name in _twins(sample):
@@ -93,6 +93,7 @@ def cautions(fit: DrivenFit, forecast: Forecast, given: Forecast | None) -> list
         f"{name} is nearly {target} itself{_among(entities)}: they grow almost alike. A forecast "
         f"that is given {name} is given most of the answer; leave it out of the drivers for a fair test."
         for name, entities in twins.items()
+        if 2 * len(entities) >= uses[name]  # in a few entities of many, any driver is alike by chance
     ]
     sentences += pushed[:MOST_SENTENCES]
     if len(pushed) > MOST_SENTENCES:

@@ -33,17 +33,21 @@ SKEW = 2.0  # the tilt upwards of a series that cannot be negative, for each uni
 SETBACKS = 0.2  # the tilt downwards of a calm one, whose surprises are mostly slumps
 BIAS = 0.2  # the tilt towards the side on which past errors fell
 SIGNED_WIDTH = 1.12  # for a balance such as net imports, whose level hides how its errors grow
+STAYS_SPENT = 0.8  # the share of paths on which a series that has run out does not come back
 LARGEST_ERROR = 0.5  # counted in a year, as a share of the level
 
 
 @dataclass(frozen=True, eq=False)
 class Spread:
     scales: np.ndarray  # by row, step and side: below the point path, then above it
+    spent: np.ndarray  # by row and step: at zero now, and in the forecast
 
     def deviations(self, rows: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """The quantiles of outturn minus point, by row, step and level."""
         shape = _t4_quantiles(np.asarray(levels))
-        return self.scales[rows] @ np.stack([shape.clip(max=0), shape.clip(min=0)])
+        deviations = self.scales[rows] @ np.stack([shape.clip(max=0), shape.clip(min=0)])
+        deviations[self.spent[rows]] *= np.asarray(levels) > STAYS_SPENT
+        return deviations
 
 
 def spread(history: Panel, point: np.ndarray, errors: np.ndarray, explained: bool = False) -> Spread:
@@ -68,7 +72,8 @@ def spread(history: Panel, point: np.ndarray, errors: np.ndarray, explained: boo
     scale *= np.where(past.floored, ratio(size_ahead, past.size) ** FUTURE_POWER, SIGNED_WIDTH)
     relative = ratio(scale, scale + size_ahead).clip(max=0.4)
     tilt = BIAS * bias + past.floored * (SKEW * relative - SETBACKS)
-    return Spread(np.stack([scale / np.exp(tilt), np.hypot(scale * np.exp(tilt), rebound)], axis=-1))
+    sides = np.stack([scale / np.exp(tilt), np.hypot(scale * np.exp(tilt), rebound)], axis=-1)
+    return Spread(sides, (past.floored & (past.level == 0) & (point == 0)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,6 +55,13 @@ class Assumption(Spec):
     forecaster: Choice | None = None
     give_or_take: Size | None = None  # the 80% range: of the growth rate, or of the last stated value
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_keys(cls, written: Any) -> Any:
+        if not isinstance(written, dict | Assumption):
+            raise InputError("Say what the driver does, as in {growth: 2%} or {reaches: 65, in: 2030}.")
+        return written
+
     @model_validator(mode="after")
     def _one_kind(self) -> Assumption:
         kinds = (self.growth or self.peaks, self.values, self.reaches, self.forecaster)

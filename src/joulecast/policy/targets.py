@@ -92,7 +92,8 @@ def margins(target: PolicyTarget, forecast: Forecast, history: Panel, entity: st
         if target.change is None:
             excess = path[-1] - limit(target)
         else:  # rounded, so that a change of exactly the stated size counts as met
-            excess = (100 * ((path[-1] - path[0]) / np.abs(path[0]) - target.change)).round(9)
+            size = np.where(path[0] == 0, np.nan, np.abs(path[0]))
+            excess = (100 * ((path[-1] - path[0]) / size - target.change)).round(9)
     return excess if target.is_floor else -excess
 
 

@@ -35,7 +35,7 @@ def target_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast
     stated, break_evens = plan.study.policy_targets, _BreakEvens(plan, fitted)
     lines = [line for name, each in forecasts.items() for line in _lines(plan, break_evens, name, each)]
     if not lines:
-        return Result(cautions=("No policy target has a forecast of its series.",) if stated else ())
+        return Result(cautions=tuple(_doubts(plan, set())))
     frame = pd.DataFrame(lines).sort_values("entity", kind="stable", ignore_index=True)
     peak_note = f"A peak counts if no value in the {PEAK_WATCH} years after its deadline is higher."
     peak_note += " Once a later year is observed, it is judged on the observed years."
@@ -43,13 +43,25 @@ def target_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast
     caption = "The odds of meeting each target"
     return Result(
         answer=tuple(_sentences(plan, frame)),
-        cautions=NOTES[:1],
+        cautions=(*_doubts(plan, set(frame["target"])), NOTES[0]),
         tables={"targets": Table(frame, caption, {"break_even": "% a year"}, notes, odds=("probability",))},
         assumptions=tuple(
             f"Target '{each.name}': {targets.described(each, targets.unit_of(each, plan.history))}."
             for each in stated
         ),
     )
+
+
+def _doubts(plan: Plan, judged: set[str]) -> Iterator[str]:
+    for target in plan.study.policy_targets:
+        if target.name not in judged:
+            base = f", or its value in {target.base_year} is 0 or missing" if target.base_year else ""
+            yield f"'{target.name}' has no odds: {target.series} has no forecast{base}."
+        elif target.unit and not targets.unit_of(target, plan.history):
+            yield (
+                f"'{target.name}' is in {target.unit}, but the data give no unit to check that against. "
+                "State the series' unit under data.series."
+            )
 
 
 def goals_on(plan: Plan, key: Key, lines: pd.DataFrame) -> tuple[Goal, ...]:
@@ -88,7 +100,7 @@ def _lines(
         unit = targets.unit_of(target, history) if target.change is None else "percentage points"
         for entity in entities:
             margins = targets.margins(target, forecast, history, entity)
-            if np.isnan(margins).all():  # this entity's data begin after the base year
+            if np.isnan(margins).all():  # this entity's base year has no value, or one of 0
                 continue
             outcome = (margins >= 0, targets.is_settled(target, history, entity))
             outcomes.setdefault(entity, []).append(outcome)
