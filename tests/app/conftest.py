@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -45,6 +46,10 @@ def fatal(values, horizon):
     os._exit(1)
 
 
+def leaving(values, horizon):
+    raise SystemExit
+
+
 def stuck(values, horizon):
     while pathlib.Path("hold").exists():
         pathlib.Path("worker").write_text(str(os.getpid()))
@@ -57,7 +62,7 @@ def corners(problem):
 
 
 joulecast.register("mine", damped, ranges={"damping": (0.1, 1.0)})
-for each in (broken, fatal, stuck, corners):
+for each in (broken, fatal, leaving, stuck, corners):
     joulecast.register(each.__name__, each)
 """
 
@@ -87,7 +92,9 @@ class Project:
     def start(self, *words):
         command = [sys.executable, "-m", "joulecast", *self._quick(words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
         self.processes.append(subprocess.Popen(command, text=True, start_new_session=True, **pipes))
+        signal.signal(signal.SIGINT, before)
         return self.processes[-1]
 
     @property

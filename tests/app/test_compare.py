@@ -56,6 +56,34 @@ def test_different_indices_are_ranked_by_skill():
     assert "different indices" in table.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("metric", "values"),
+    [
+        ("in_80_band", [78, 90, 20]),
+        ("index_in_95_band", [96, 100, 50]),
+        ("index_skill", [0.5, 0, -3]),
+        ("index_r2", [0.9, 0.1, -1]),
+        ("index_mape", [1, 2, 3]),
+    ],
+)
+def test_each_metric_ranks_its_best_value_first(metric, values):
+    runs = [record(1.0, forecaster=value) for value in values]
+    for run, value in zip(runs, values, strict=True):
+        run.metrics[metric] = value
+    assert Ranking(runs[::-1], metric).export()[["rank", metric]].values.tolist() == [
+        [rank, value] for rank, value in enumerate(values, 1)
+    ]
+
+
+def test_an_index_beside_a_target_is_not_ranked_by_the_targets_errors_in_silence():
+    runs = [record(1.0, skill=0.25, index=name) for name in ("pca", "equal")]
+    for run in runs:
+        run.metrics["index_skill"] = 0.1
+    (table,) = Ranking(runs).tables(lambda *_: pytest.fail("the same errors need no test"))
+    assert "--metric index_skill" in table.notes[0]
+    assert (table.frame["skill"].tolist(), table.units["skill"]) == ([25, 25], "%")
+
+
 @given(st.lists(st.dictionaries(st.sampled_from(["forecaster", "a.b", "seed", "z"]), st.sampled_from("12"))))
 def test_labels_tell_apart_exactly_the_runs_that_differ(runs):
     keys = telling_keys(runs)
@@ -85,7 +113,11 @@ def test_the_leaders_are_tested_on_paired_errors_and_exported(joulecast):
     )  # the same test, one step ahead
     mapes = sorted(run.data.metrics["mape"] for run in joulecast.runs())
     assert np.allclose(pd.read_csv("table_out.csv")["mape"], mapes)
-    assert "ranked by r2" in joulecast.ok("compare", "--metric", "r2")
+    assert "ranked by r2" in joulecast.ok("compare", "--metric", "r2", "-o", "r2.xlsx")
+    assert pd.read_excel("r2.xlsx", "r2", engine="openpyxl")["forecaster"].tolist() == ["drift", "naive"]
+    joulecast.ok("compare", "-o", "paper/table.tex")
+    (line,) = re.findall(r"^1 & drift & .*", Path("paper/table.tex").read_text(), re.MULTILINE)
+    assert line.count("&") < 8
     assert "mase" in joulecast("compare", "--metric", "mass").err
     assert "Did you mean 'study'" in joulecast("compare", "stdy").err
 

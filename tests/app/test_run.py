@@ -86,7 +86,7 @@ def test_hydra_and_the_loader_read_the_same_options():
             assert composed_options({group: name})[group] == read_options({group: name})[group]
 
 
-@pytest.mark.parametrize("name", ["能源消费总量", "${oc.env:HOME}", "a, b [t]=1 'x'", "NO", "???"])
+@pytest.mark.parametrize("name", ["能源消费总量", "${oc.env:HOME}", "a, b [t]=1 'x'", "NO", "???", "2E1"])
 def test_users_names_and_paths_stay_text(joulecast, name):
     file = Path("数据 (1), ${x}", "a=b.csv")
     file.parent.mkdir()
@@ -97,6 +97,38 @@ def test_users_names_and_paths_stay_text(joulecast, name):
     assert yaml.safe_load(Path("out/config.yaml").read_text())["target"] == name
     assert joulecast.runs()[0].data.params["target"] == name
     assert "numbers match" in joulecast.ok("rerun", "out")
+    assert config_of(joulecast, "out/config.yaml")["target"] == name
+
+
+def test_the_config_hides_the_home_folder_and_still_runs(joulecast, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd().parent))
+    joulecast.ok("run", "study.yaml", "-o", "a")
+    assert (
+        yaml.safe_load(Path("a/config.yaml").read_text())["data"]["files"][0]["path"] == "~/project/table.csv"
+    )
+    joulecast.ok("run", "a/config.yaml")
+
+
+@pytest.mark.parametrize(
+    ("written", "typed", "expected"),
+    [
+        ("target: energy\ndrivers: [gpd]", "", "s.yaml: drivers: .*Did you mean 'gdp'"),
+        ("target: energy\ndrivers: [gpd]\nsweep: {seed: [0, 1]}", "", "s.yaml: drivers: "),
+        ("horizon: 2010", "seed=1", "s.yaml: horizon: 2010"),
+        ("data.series: {a: nope}", "", "s.yaml: data: .*'nope'"),
+        ("sweep: {forecaster: [arma]}", "", "s.yaml: Unknown forecaster"),
+        ("sweep: {seed: 3}", "", "s.yaml: sweep.seed: give a list"),
+        ("", "horizon=2010", "horizon: 2010"),
+        ("", "--target nope", "target: "),
+        ("", "forecaster=arma", "Unknown forecaster"),
+    ],
+)
+def test_a_fault_names_the_study_file_unless_it_was_typed(joulecast, written, typed, expected):
+    Path("s.yaml").write_text(f"data: table.csv\n{written}")
+    status, _, err = joulecast("run", "s.yaml", *typed.split())
+    assert status == 2
+    assert re.match(f"joulecast: {expected}", err), err
+    assert not Path("results").exists()
 
 
 def test_a_scenario_may_have_any_name(joulecast):
@@ -123,6 +155,15 @@ def test_a_scenario_may_have_any_name(joulecast):
         ("run study.yaml -m forecaster=drift,nope", "Unknown forecaster"),
         ("run study.yaml -m seed=1,2 hydra/launcher=nope", "joblib"),
         ("run study.yaml -m hydra/launcher=joblib hydra.launcher.nope=1", "nope"),
+        ("run study.yaml -m hydra/launcher=joblib hydra.launcher.n_jobs=${nope}", "n_jobs=4"),
+        ("run study.yaml -m hydra.launcher.n_jobs=2 --dry-run", "hydra/launcher=joblib"),
+        ("run study.yaml ~sed", "Did you mean 'seed'"),
+        ("run study.yaml experiment=", "Unknown experiment"),
+        ("run table", "experiment or file"),
+        ("rerun a b", "'b' is one argument too many"),
+        ("compare mlruns", "is a folder"),
+        ("compare -o ranking.doc", "csv.*xlsx.*tex"),
+        ("compare -o table.csv", "exists and is left"),
         ("run study.yaml hydra.launcher._target_=os.system", "cannot be set"),
         ("run study.yaml hydra/launcher=submitit_slurm", "Add -m"),
         ("run study.yaml --target nope", "energy"),
@@ -156,11 +197,20 @@ def test_a_crash_is_recorded_as_failed(joulecast):
     assert joulecast.runs("FAILED")[0].data.tags["joulecast.error"] == "RuntimeError: no luck"
 
 
-def test_a_broken_plugin_is_named_with_its_line(joulecast):
-    Path("bad.py").write_text("import math\nmath.sqrt(-1)\n")
+def test_a_model_that_exits_does_not_pass_for_success(joulecast):
+    with pytest.raises(RuntimeError, match="ended the program"):
+        joulecast("run", "study.yaml", "--plugin", "my_models.py", "forecaster=leaving")
+    assert len(joulecast.runs("FAILED")) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("math.sqrt(-1)", "ValueError"), ("sys.exit('bye')", "SystemExit")]
+)
+def test_a_broken_plugin_is_named_with_its_line(joulecast, line, cause):
+    Path("bad.py").write_text(f"import math, sys\n{line}\n")
     status, _, err = joulecast("run", "study.yaml", "--plugin", "bad.py")
     assert status == 2
-    assert "bad.py, line 2 failed: ValueError" in err
+    assert f"bad.py, line 2 failed: {cause}" in err
 
 
 @pytest.mark.parametrize(

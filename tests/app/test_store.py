@@ -8,6 +8,18 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
+KILLED_IN_A_MIGRATION = """
+import os, sqlalchemy
+from joulecast.app.store import Store
+
+@sqlalchemy.event.listens_for(sqlalchemy.Engine, "after_cursor_execute")
+def die(connection, cursor, statement, *rest):
+    if "ALTER TABLE" in statement:
+        os.kill(os.getpid(), 9)
+
+Store()
+"""
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -29,10 +41,10 @@ def test_eight_processes_start_on_an_empty_store(joulecast):
 
 def test_a_kill_during_creation_leaves_the_store_usable(joulecast):
     shutil.rmtree("mlruns")
-    process = joulecast.start("run", "study.yaml")
-    joulecast.wait_until(lambda: any(Path("mlruns").glob(".*unfinished/*.db")) or process.poll() is not None)
-    process.kill()
-    assert process.wait() == -signal.SIGKILL
+    assert (
+        subprocess.run([sys.executable, "-c", KILLED_IN_A_MIGRATION], check=False).returncode
+        == -signal.SIGKILL
+    )
     assert "Tracked as run" in joulecast.ok("run", "study.yaml")
     assert len(joulecast.runs()) == 1
 
@@ -85,6 +97,29 @@ def test_results_survive_a_server_that_is_down_and_are_tracked_later(joulecast, 
     assert len(joulecast.runs()) == 2
 
 
+def test_a_server_that_never_answers_is_given_up_at_the_first_knock(joulecast, monkeypatch):
+    monkeypatch.setattr("joulecast.app.store.KNOCK", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        assert "does not answer" in joulecast("run", "study.yaml").err
+        silent.setblocking(False)
+        requests = []
+        with suppress(BlockingIOError):
+            while True:
+                with silent.accept()[0] as connection:
+                    requests.append(connection.recv(11))
+    assert set(requests) <= {b"GET /health"}
+
+
+def test_ctrl_c_while_a_run_is_tracked_leaves_none_running(joulecast, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("joulecast.app.store.Store.attach", interrupted)
+    assert joulecast("run", "study.yaml").status == 130
+    assert [len(joulecast.runs(status)) for status in ("RUNNING", "KILLED")] == [0, 1]
+
+
 def test_a_shared_server_takes_sweeps_comparisons_and_reruns(joulecast, monkeypatch):
     port = free_port()
     shutil.copytree("mlruns", "server")
@@ -119,7 +154,8 @@ def test_the_ui_serves_this_store_and_stops_cleanly(joulecast):
     assert "in use" in joulecast("ui", "--port", str(port)).err
     ui.terminate()
     ui.communicate(timeout=120)
-    assert (ui.returncode, fetch(url)) == (0, "")
+    assert ui.returncode == 0
+    joulecast.wait_until(lambda: not fetch(url))
 
 
 def test_mlflow_finds_its_telemetry_off():

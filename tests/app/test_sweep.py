@@ -1,5 +1,6 @@
 import hashlib
 import os
+import shlex
 import signal
 from pathlib import Path
 
@@ -64,6 +65,26 @@ def test_a_study_sweeps_itself_and_the_command_line_still_wins(joulecast):
     assert "kernel: rbf" in joulecast.ok("run", "--dry-run", "ablation.yaml", "variant=核", "seed=0")
 
 
+def test_a_study_fixes_what_the_one_it_extends_would_sweep(joulecast):
+    Path("a.yaml").write_text("extends: study.yaml\nsweep: {forecaster: [naive, drift], seed: [0, 1]}")
+    Path("b.yaml").write_text("extends: a.yaml\nforecaster: grey")
+    assert planned(joulecast, "b.yaml") == ["seed=0", "seed=1"]
+    assert "name: grey" in joulecast.ok("run", "--dry-run", "b.yaml", "seed=0")
+
+
+@pytest.mark.parametrize("sweep", [[], ["-m"]])
+def test_the_recorded_command_repeats_the_run(joulecast, sweep):
+    Path("my code").mkdir()
+    Path("my_models.py").rename("my code/a.py")
+    joulecast.ok("run", *sweep, "study.yaml", "--plugin", "my code/a.py", "forecaster=mine", "-o", "a b")
+    joulecast.ok(*shlex.split(joulecast.runs()[0].data.tags["joulecast.command"])[1:])
+    first, second = joulecast.runs()
+    assert (first.data.params, first.data.metrics["mape"]) == (
+        second.data.params,
+        second.data.metrics["mape"],
+    )
+
+
 def test_glob_covers_a_group(joulecast):
     names = planned(joulecast, "-m", "study.yaml", "forecaster=svr", "tuner=glob(*woa)")
     assert names == ["iwoa", "woa"]
@@ -114,7 +135,8 @@ def test_a_job_with_bad_settings_gives_status_2(joulecast):
 
 
 @pytest.mark.parametrize("launcher", [JOBLIB, ("hydra/launcher=submitit_local",)])
-def test_a_worker_that_dies_fails_only_its_own_job(joulecast, launcher):
+def test_a_worker_that_dies_fails_only_its_own_job(joulecast, launcher, monkeypatch):
+    monkeypatch.setattr("submitit.Job._results_timeout_s", 1)  # how long it hopes for a dead job's result
     status, _, err = joulecast("run", "-m", "study.yaml", *PLUGIN, "forecaster=fatal,drift,naive", *launcher)
     assert status == 1
     assert "fatal: " in err

@@ -1,8 +1,10 @@
 import json
+import warnings
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+import yaml
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from joulecast.core.errors import InputError
@@ -11,7 +13,7 @@ from joulecast.studies.groups import resolved
 from joulecast.studies.layers import overridden
 from joulecast.studies.loader import experiment_names, load_study
 from joulecast.studies.spec import Study
-from joulecast.studies.strict_yaml import parse_yaml
+from joulecast.studies.strict_yaml import parse_yaml, to_yaml
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 1}]\n" for n in range(1, 25))
 
@@ -52,6 +54,20 @@ SCALARS = st.none() | st.booleans() | st.integers(-(10**15), 10**15) | st.floats
 @given(st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(TEXT, inner), max_leaves=10))
 def test_json_is_read_as_json(value):
     assert parse_yaml(json.dumps(value, ensure_ascii=False)) == value
+
+
+@given(st.dictionaries(TEXT, st.lists(SCALARS | st.sampled_from(["2E1", "1.5e3", "tRUE", "NO", "1_000"]))))
+def test_written_yaml_is_read_back_here_and_elsewhere(value):
+    assume(not {"<<", "_target_"} & set(value))
+    assert parse_yaml(to_yaml(value)) == yaml.safe_load(to_yaml(value)) == value
+
+
+def test_python_says_that_it_runs_only_the_base_of_a_sweep(write):
+    file = write("data: a.csv\nsweep: {seed: [1, 2], horizon: [3]}")
+    with pytest.warns(UserWarning, match="sweeps over seed and horizon, but only its base.*joulecast run"):
+        assert load_study(file).seed == 0
+    with warnings.catch_warnings(action="error"):
+        assert load_study(file, seed=2, horizon=3).seed == 2
 
 
 @pytest.mark.parametrize(
@@ -116,8 +132,6 @@ def test_the_order_of_overrides_does_not_matter(changes):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", experiment_names())
 def test_a_resolved_config_is_the_same_study(write, name):
-    import yaml
-
-    config = resolved(load_study(name))
+    config = resolved(load_study(name, sweep={}))
     assert resolved(checked(Study, config)) == config
-    assert resolved(load_study(write(yaml.safe_dump(config, sort_keys=False)))) == config
+    assert resolved(load_study(write(to_yaml(config)))) == config

@@ -82,6 +82,8 @@ def _dispatch(words: list[str]) -> int:
     )
     command.add_arguments(parser)
     args, rest = parser.parse_known_intermixed_args(words[1:], argparse.Namespace(typed=words[1:]))
+    if rest and not rest[0].startswith("-"):
+        parser.error(f"'{rest[0]}' is one argument too many")
     if rest:
         options = [flag for action in parser._actions for flag in action.option_strings if len(flag) > 2]
         raise unknown("option", rest[0].partition("=")[0], options)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,12 +13,9 @@ from joulecast.core import words
 from joulecast.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from joulecast.app.record import Record
     from joulecast.app.store import Store
-
-_ID = re.compile(r"[0-9a-f]{6,32}")
+    from joulecast.core.result import Table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,47 +28,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--metric", help="rank by this: mape, mase, rmse, mae, r2, skill, ...")
     parser.add_argument("--top", type=int, metavar="N", help="show this many lines of each ranking")
-    parser.add_argument("-o", "--output", metavar="FILE.csv", help="export the whole table")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="export the whole table as .csv, .xlsx or .tex"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    from joulecast.app.record import PROVENANCE
+    from joulecast.app.export import check_export, export_table
     from joulecast.app.tracker import reading, scratch_folder
 
-    if args.output and Path(args.output).suffix.lower() != ".csv":
-        raise InputError(
-            f"--output exports a CSV table. Name a file such as ranking.csv, not '{args.output}'."
-        )
+    if output := args.output and Path(args.output).expanduser():
+        check_export(output)
     if args.top is not None and args.top < 1:
         raise InputError("--top takes a number of lines, from 1.")
-    folders = [(Path(name) / PROVENANCE).exists() for name in args.names]
     with scratch_folder() as scratch:
-        if folders == [True, True]:
+        if len(args.names) == 2 and all(map(_is_result, args.names)):  # which needs no store
             table = _two_runs(args.names, scratch)
         else:
             with reading() as store:
-                runs = [
-                    known or _is_run(store, name) for known, name in zip(folders, args.names, strict=True)
-                ]
-                table = (
-                    _two_runs(args.names, scratch) if runs == [True, True] else _rank(store, args, scratch)
-                )
-    if args.output:
-        from joulecast.report.delimited import csv_bytes
-        from joulecast.report.destination import write_file
-
-        write_file(csv_bytes(table), Path(args.output).expanduser())
+                two = len(args.names) == 2 and all(_is_run(store, name) for name in args.names)
+                table = _two_runs(args.names, scratch) if two else _rank(store, args, scratch)
+    if output:
+        export_table(table, output)
         print(f"\nExported to {args.output}")
     return 0
 
 
+def _is_result(name: str) -> bool:
+    from joulecast.app.record import PROVENANCE
+
+    return os.path.isfile(Path(name, PROVENANCE))  # noqa: PTH113 - Path.is_file raises on a very long word
+
+
 def _is_run(store: Store, name: str) -> bool:
-    return bool(_ID.fullmatch(name)) and name not in store.experiments() and "job" in store.find(name)[0].tags
+    if store.is_id(name) and name not in store.experiments():
+        return "job" in store.find(name)[0].tags
+    return _is_result(name) and name not in store.experiments()
 
 
-def _rank(store: Store, args: argparse.Namespace, scratch: Path) -> pd.DataFrame:
+def _rank(store: Store, args: argparse.Namespace, scratch: Path) -> Table:
     from joulecast.app.ranking import TOP, Ranking, show_tables
     from joulecast.app.record import FORMAT
+    from joulecast.core.result import Table
 
     def file_of(record: Record, name: str) -> Path | None:
         with suppress(InputError):
@@ -90,7 +88,9 @@ def _rank(store: Store, args: argparse.Namespace, scratch: Path) -> pd.DataFrame
         raise InputError("There is no finished run to rank. `joulecast ui` also shows those that failed.")
     ranking = Ranking(records, args.metric)
     show_tables(ranking.tables(file_of, args.top or TOP))
-    return ranking.export()
+    if Path(args.output or "").suffix.lower() == ".tex":
+        return ranking.brief()
+    return Table(ranking.export(), "Runs ranked within groups that were scored on the same data and years")
 
 
 def _named(store: Store, name: str, scratch: Path) -> list[Record]:
@@ -99,7 +99,11 @@ def _named(store: Store, name: str, scratch: Path) -> list[Record]:
     for experiment in (name, Path(name).stem):  # a study's file stands for its name
         if experiment in experiments:
             return store.records([experiment])
-    if not _ID.fullmatch(name):
+    if os.path.isdir(name):  # noqa: PTH112
+        raise InputError(
+            f"{name} is a folder. Name two runs' folders, or rank an experiment or a sweep's id."
+        )
+    if not store.is_id(name):
         raise unknown("experiment", name, [each for each in experiments if each != "Default"])
     record, status = store.find(name)
     if "sweep" not in record.tags:
@@ -111,20 +115,22 @@ def _named(store: Store, name: str, scratch: Path) -> list[Record]:
     ]
 
 
-def _two_runs(references: list[str], scratch: Path) -> pd.DataFrame:
+def _two_runs(references: list[str], scratch: Path) -> Table:
     import pandas as pd
 
     from joulecast.app import changes
     from joulecast.app.ranking import show_tables
     from joulecast.app.stored import StoredRun
+    from joulecast.core.result import Table
 
     before, after = (StoredRun.fetch(reference, scratch) for reference in references)
     causes, effects = changes.causes(before, after), changes.effects(before, after)
-    print(f"From {before.label} (before) to {after.label} (after)")
+    print(caption := f"From {before.label} (before) to {after.label} (after)")
     show_tables([changes.shortened(table) for table in causes + effects])
     if not effects:
         print("\nThe metrics, forecasts, grades and odds are the same.")
     elif not changes.scored_alike(before, after):
         print("\nThese runs were scored on different data or years, so their errors do not rank them.")
     frames = [table.frame.astype(object).assign(table=table.caption) for table in causes + effects]
-    return pd.concat(frames) if frames else pd.DataFrame(columns=["table", "before", "after"])
+    frames = frames or [pd.DataFrame(columns=["table", "before", "after"])]
+    return Table(pd.concat(frames, ignore_index=True), caption)

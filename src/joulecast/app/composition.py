@@ -6,10 +6,8 @@ from functools import cache
 from typing import Any
 
 from hydra import compose, initialize_config_dir
-from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 
-from joulecast.core.errors import InputError
 from joulecast.core.shipped import CONF
 
 
@@ -29,9 +27,6 @@ def _composed(choices: tuple[str, ...]) -> Any:
 def hydra_config(overrides: Sequence[str]) -> Iterator[DictConfig]:
     """The whole config, with Hydra set up for as long as it is in use."""
     with initialize_config_dir(str(CONF), job_name="joulecast", version_base="1.3"):
-        try:
-            config = compose("config", list(overrides), return_hydra_config=True)
-        except HydraException as error:
-            raise InputError(str(error).splitlines()[0]) from None
+        config = compose("config", list(overrides), return_hydra_config=True)
         OmegaConf.set_struct(config, False)
         yield config

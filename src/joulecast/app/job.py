@@ -4,17 +4,28 @@ from __future__ import annotations
 
 import json
 import math
+import shlex
 import time
 import traceback
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from joulecast.app.plugins import Plugin, cause
-from joulecast.app.record import FORMAT, INPUT, METRIC_KEYS, PROVENANCE, Record, digest, flat_params, versions
+from joulecast.app.plugins import Plugin, as_options, cause
+from joulecast.app.record import (
+    CONFIG,
+    FORMAT,
+    INPUT,
+    METRIC_KEYS,
+    PROVENANCE,
+    Record,
+    digest,
+    flat_params,
+    versions,
+)
 from joulecast.core import words
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.result import Result
@@ -22,8 +33,10 @@ from joulecast.data.load import Dataset, table_to_csv
 from joulecast.evaluation.backtest import CASE
 from joulecast.report.folder import FORMATS, save
 from joulecast.studies.groups import resolved
+from joulecast.studies.loader import Origin
 from joulecast.studies.run import run_study
 from joulecast.studies.spec import Study
+from joulecast.studies.strict_yaml import to_yaml
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +48,7 @@ class Job:
     name: str = ""
     variant: str = ""
     command: str = ""
+    origin: Origin = field(default_factory=Origin)
 
     @cached_property
     def config(self) -> dict:
@@ -58,8 +72,13 @@ class Job:
         code = [versions(), [plugin.digest for plugin in self.plugins]]
         return digest([self.experiment, self.config | {"data": data}, self.fingerprint, code])
 
+    def repeated_from(self, reference: str) -> Job:
+        """The job, with `joulecast rerun` on a run or a folder as its command."""
+        return replace(self, command=shlex.join(["joulecast", "rerun", reference, *as_options(self.plugins)]))
+
     def compute(self) -> Result:
-        return replace(run_study(self.study, self.dataset), config=self.config, command=self.command)
+        with self.origin.named():
+            return replace(run_study(self.study, self.dataset), config=self.config, command=self.command)
 
     def save(self, result: Result, folder: Path, formats: Sequence[str]) -> None:
         provenance = {
@@ -69,7 +88,7 @@ class Job:
             "plugins": {plugin.path.name: plugin.digest for plugin in self.plugins},
             "versions": versions(),
         }
-        extra: dict[str, str | bytes] = {PROVENANCE: json.dumps(provenance, indent=2) + "\n"}
+        extra = {CONFIG: to_yaml(self.config), PROVENANCE: json.dumps(provenance, indent=2) + "\n"}
         if self.dataset:
             extra[INPUT] = table_to_csv(self.dataset.table)
         save(result, folder, formats, extra)

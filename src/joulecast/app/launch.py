@@ -15,7 +15,10 @@ from typing import Any
 from hydra._internal.callbacks import Callbacks
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.plugins import Plugins
+from hydra.errors import HydraException
 from hydra.types import HydraContext
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
 from joulecast.app.composition import hydra_config
 from joulecast.app.job import Job, now
@@ -45,8 +48,7 @@ class Launcher:
             raise InputError("SLURM's sbatch is not on this machine. Run from a login node, or use joblib.")
         self.most_batches = LARGEST_ARRAY if self.name == "submitit_slurm" else os.cpu_count() or 1
         if overrides:
-            with hydra_config(overrides) as config:
-                workers = config.hydra.launcher.get("n_jobs") or 0
+            workers = _workers(overrides)
             if self.name == "joblib":
                 self.most_batches = BATCHES_PER_WORKER * (workers if workers > 0 else self.most_batches)
 
@@ -114,6 +116,19 @@ class Launcher:
             job: Any = kind(logs / "%j", folder.name)
             if job.paths.submitted_pickle.exists():
                 job.wait()
+
+
+def _workers(overrides: Sequence[str]) -> int:
+    """Checks the launcher's settings on the way."""
+    try:
+        with hydra_config(overrides) as config:
+            OmegaConf.resolve(config.hydra.launcher)
+            return config.hydra.launcher.get("n_jobs") or 0
+    except (HydraException, OmegaConfBaseException) as error:
+        raise InputError(
+            f"{str(error).splitlines()[0].rstrip('.')}. Name a launcher and its own settings, "
+            "as in hydra/launcher=joblib hydra.launcher.n_jobs=4."
+        ) from None
 
 
 def _watch(

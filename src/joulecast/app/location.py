@@ -28,14 +28,16 @@ def tracking_uri() -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or _uri_of(Path("mlruns", "mlflow.db"))
 
 
+def is_server() -> bool:
+    return tracking_uri().startswith(("http://", "https://"))
+
+
 def database() -> Path | None:
     """The file of the store, unless it is on a server."""
     uri = tracking_uri()
-    return (
-        Path(unquote(uri.removeprefix(_SQLITE).partition("?")[0])).absolute()
-        if uri.startswith(_SQLITE)
-        else None
-    )
+    if not uri.startswith(_SQLITE):
+        return None
+    return Path(unquote(uri.removeprefix(_SQLITE).partition("?")[0])).absolute()
 
 
 def place() -> str:
@@ -52,14 +54,10 @@ def artifact_root(file: Path) -> str:
     return (file.parent / "artifacts").as_uri()
 
 
-def lock(file: Path) -> FileLock:
-    return FileLock(f"{file}.lock")
-
-
 def prepare(file: Path) -> None:
     """Create the store if it is missing, and mend its paths if it has moved. Many may try at once."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    with lock(file):
+    with FileLock(f"{file}.lock"):
         if not file.exists() or not file.stat().st_size:
             _create(file)
         _follow_move(file)

@@ -29,7 +29,7 @@ class Request:
     axes: Mapping[str, list[Any]]  # key -> its values, of which only a sweep has several
     hydra: tuple[str, ...] = ()
     multirun: bool = False
-    typed: tuple[str, ...] = ()  # every argument but the folder, as it was typed
+    command: str = ""  # repeats a single run
 
 
 def is_override(word: str) -> bool:

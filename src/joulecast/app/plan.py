@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import math
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple
 
-import yaml
-
 from joulecast.app.composition import composed_options
 from joulecast.app.job import Job
 from joulecast.app.overrides import MOST_JOBS, Request, values_of
-from joulecast.app.plugins import Plugin, as_options
+from joulecast.app.plugins import Plugin
 from joulecast.app.record import label, short, telling_keys
 from joulecast.core import words
-from joulecast.core.errors import InputError, unknown
+from joulecast.core.errors import InputError, about, unknown
 from joulecast.data.load import Dataset, load
 from joulecast.studies.groups import TABLES, chosen, setting_names
-from joulecast.studies.layers import REMOVE, Settings, covers, overridden
-from joulecast.studies.loader import VARIANTS, Draft, read_draft
+from joulecast.studies.layers import REMOVE, VARIANTS, Settings, covers, overridden, settled
+from joulecast.studies.loader import Draft, read_draft
 from joulecast.studies.models import canonical
+from joulecast.studies.names import with_data_names
 from joulecast.studies.spec import Study
+from joulecast.studies.strict_yaml import to_yaml
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Plan:
 
     def described(self) -> str:
         if not self.is_sweep:
-            return yaml.safe_dump(self.jobs[0].config, allow_unicode=True, sort_keys=False).rstrip()
+            return to_yaml(self.jobs[0].config).rstrip()
         return "\n".join([*(job.name for job in self.jobs), self.size()])
 
     def size(self) -> str:
@@ -54,69 +54,68 @@ def plan(request: Request, plugins: tuple[Plugin, ...] = ()) -> Plan:
     typed = {key: values for key, values in request.axes.items() if key != "experiment"}
     experiments = request.axes.get("experiment", [None])
     drafts = [read_draft(request.sources, name if name is None else str(name)) for name in experiments]
-    points = _without_foreign_settings([point for draft in drafts for point in _points(draft, typed)])
+    points = [point for draft in drafts for point in _points(draft, typed)]
     is_sweep = request.multirun or len(points) > 1
     datasets: dict[str, Dataset] = {}
     jobs: dict[str, Job] = {}
     for draft, variant, changes in points:
-        study = draft.study(changes | {"sweep": REMOVE}, composed_options)
+        origin = draft.origin([*typed, *(["data"] if len(request.sources) > 1 else [])])
+        with origin.named():
+            study = draft.study(changes | {"sweep": REMOVE}, composed_options)
+            with about("data") if draft.file else nullcontext():
+                dataset = _dataset(study, datasets)
+            if dataset:
+                with_data_names(study, dataset)  # a misspelt name stops a sweep before its first job
         name = draft.name or (study.data and study.data.name) or "study"
-        job = Job(
-            name, canonical(study) if is_sweep else study, _dataset(study, datasets), plugins, "", variant
-        )
+        study = canonical(study) if is_sweep else study
+        job = Job(name, study, dataset, plugins, variant=variant, command=request.command, origin=origin)
         jobs.setdefault(job.key, job)
     keys = telling_keys([job.params for job in jobs.values()])
     asked = " ".join(_asked(key, values) for key, values in typed.items() if values != [REMOVE])
-    named = [
-        replace(
-            job,
-            name=label(job.params, keys) or asked or job.variant,
-            command=_command(job, request, is_sweep),
-        )
-        for job in jobs.values()
-    ]
+    named = [replace(job, name=label(job.params, keys) or asked or job.variant) for job in jobs.values()]
     return Plan(tuple(named), len(points), is_sweep, f"sweep {asked or ' '.join(keys)}".strip())
 
 
-def _points(draft: Draft, typed: Mapping[str, list[Any]]) -> Iterator[_Point]:
+def _points(draft: Draft, typed: Mapping[str, list[Any]]) -> list[_Point]:
     """The study's own sweep, less what the command line decides, times the command line's."""
-    sweep = overridden(draft.settings, {key: typed[key][0] for key in typed if covers("sweep", key)}).get(
-        "sweep"
-    )
-    where = f"{draft.file}: sweep" if draft.file else "sweep"
-    if not isinstance(sweep, dict | None):
-        raise InputError(f"{where}: give each key a list of values, as in {{seed: [0, 1, 2]}}.")
-    own = dict(sweep or {})
-    variants = _variants(own.pop(VARIANTS, {"": {}}), typed.get("variant"), where)
-    axes = {key: _listed(key, values, where) for key, values in own.items()}
-    typed = {key: values for key, values in typed.items() if key != "variant" and not covers("sweep", key)}
-    axes = _uncovered(axes, typed) | typed
-    if (size := len(variants) * math.prod(map(len, axes.values()))) > MOST_JOBS:
-        raise InputError(f"The sweep has {size:,} combinations, and the limit is {MOST_JOBS:,}. Split it.")
-    for (variant, changes), values in product(variants.items(), product(*axes.values())):
-        yield _Point(draft, variant, _uncovered(changes or {}, typed) | dict(zip(axes, values, strict=True)))
+    with draft.origin(typed).named():
+        sweep = settled(draft.settings, {key: values[0] for key, values in typed.items()}).get("sweep")
+        if not isinstance(sweep, dict | None):
+            raise InputError("sweep: give each key a list of values, as in {seed: [0, 1, 2]}.")
+        own = dict(sweep or {})
+        variants = _variants(own.pop(VARIANTS, {"": {}}), typed.get("variant"))
+        axes = {key: _listed(key, values) for key, values in own.items()}
+        axes |= {
+            key: values for key, values in typed.items() if key != "variant" and not covers("sweep", key)
+        }
+        if (size := len(variants) * math.prod(map(len, axes.values()))) > MOST_JOBS:
+            raise InputError(
+                f"The sweep has {size:,} combinations, and the limit is {MOST_JOBS:,}. Split it."
+            )
+        return _without_foreign_settings(
+            [
+                _Point(draft, variant, (changes or {}) | dict(zip(axes, values, strict=True)))
+                for (variant, changes), values in product(variants.items(), product(*axes.values()))
+            ]
+        )
 
 
-def _uncovered(changes: Mapping[str, Any], typed: Mapping[str, Any]) -> Settings:
-    return {key: value for key, value in changes.items() if not any(covers(own, key) for own in typed)}
-
-
-def _variants(variants: Any, wanted: Sequence[Any] | None, where: str) -> Mapping[str, Settings]:
+def _variants(variants: Any, wanted: Sequence[Any] | None) -> Mapping[str, Settings]:
     if not (
         variants and isinstance(variants, dict) and all(isinstance(v, dict | None) for v in variants.values())
     ):
-        raise InputError(f"{where}.variants: name each set of changes, as in {{plain: {{tuner: none}}}}.")
+        raise InputError("sweep.variants: name each set of changes, as in {plain: {tuner: none}}.")
     for name in wanted or ():
         if name not in variants:
             raise unknown("variant", name, filter(None, variants))
     return {name: variants[name] for name in wanted or variants}
 
 
-def _listed(key: str, values: Any, where: str) -> list[Any]:
+def _listed(key: str, values: Any) -> list[Any]:
     if isinstance(values, str) and values.startswith("range("):
         return values_of(key, values)
     if not (values and isinstance(values, list)):
-        raise InputError(f"{where}.{key}: give a list of values, as in [a, b], or range(10).")
+        raise InputError(f"sweep.{key}: give a list of values, as in [a, b], or range(10).")
     return values
 
 
@@ -151,9 +150,3 @@ def _dataset(study: Study, loaded: dict[str, Dataset]) -> Dataset | None:
 
 def _asked(key: str, values: list[Any]) -> str:
     return f"{key}={short(','.join(short(value) for value in values))}"
-
-
-def _command(job: Job, request: Request, is_sweep: bool) -> str:
-    """A job of a sweep has no command of its own, so its saved config stands in."""
-    arguments = ["config.yaml", *as_options(job.plugins)] if is_sweep else request.typed
-    return shlex.join(["joulecast", "run", *arguments])

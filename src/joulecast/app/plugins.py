@@ -17,6 +17,7 @@ class Plugin:
 
     path: Path
     source: bytes
+    typed: str  # the path, as on the command line
 
     @property
     def digest(self) -> str:
@@ -30,7 +31,7 @@ class Plugin:
             sys.path.append(str(self.path.parent))  # for the modules beside it
         try:
             exec(compile(self.source, self.path, "exec"), vars(module))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == str(self.path)]
             where = f", line {lines[-1]}" if lines else ""
@@ -39,9 +40,10 @@ class Plugin:
 
 def load_files(paths: Sequence[str]) -> tuple[Plugin, ...]:
     plugins = []
-    for path in (Path(written).expanduser() for written in paths):
+    for typed in paths:
+        path = Path(typed).expanduser()
         try:
-            plugins.append(Plugin(path.absolute(), path.read_bytes()))
+            plugins.append(Plugin(path.absolute(), path.read_bytes(), typed))
         except OSError as error:
             raise InputError(f"Cannot read the plugin {path}: {error.strerror}. Check the path.") from None
         plugins[-1].load()
@@ -49,7 +51,7 @@ def load_files(paths: Sequence[str]) -> tuple[Plugin, ...]:
 
 
 def as_options(plugins: Sequence[Plugin]) -> list[str]:
-    return [word for plugin in plugins for word in ("--plugin", plugin.path.name)]
+    return [word for plugin in plugins for word in ("--plugin", plugin.typed)]
 
 
 def cause(error: BaseException) -> str:

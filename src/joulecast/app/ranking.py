@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,15 +13,16 @@ from joulecast.app.record import METRIC_KEYS, Record, label, telling_keys
 from joulecast.app.stored import read_table
 from joulecast.core import words
 from joulecast.core.errors import unknown
-from joulecast.core.result import Table
+from joulecast.core.result import METRICS, Table
 from joulecast.evaluation.backtest import CASE
 from joulecast.evaluation.comparison import compare
 from joulecast.report.terminal import print_table
 
 FileOf = Callable[[Record, str], Path | None]
-HIGHER_IS_BETTER = ("skill", "skill_drift", "r2")
+# The best value of each metric for which it is not the lowest.
+IDEALS = {"skill": 1, "skill_drift": 1, "r2": 1, "in_80_band": 80, "in_95_band": 95}
+OF_INDEX = "index_"  # starts an index's metrics where the headline is a target's
 SHOWN = ("mape", "mase", "skill", "evaluations")
-UNITS = {"mape": "%", "mape_sd": "%"}
 TOP = 20
 RIVALS = 4  # tested against the leader
 
@@ -68,6 +69,20 @@ class Ranking:
         ]
         return pd.concat(frames, ignore_index=True)
 
+    def brief(self) -> Table:
+        """Every line, in as few columns as a page holds."""
+        frame, several = self.export(), len(self.leagues) > 1
+        keys = [key for league in self.leagues for key in self._keys_of(league)]
+        metrics = [key for league in self.leagues for key in (league.metric, f"{league.metric}_sd")]
+        columns = dict.fromkeys([*(["group"] if several else []), "rank", *keys, "seeds", *metrics, *SHOWN])
+        notes = [
+            f"{f'Group {place}: ' if several else ''}Ranked by {league.metric}, on {league.scored}."
+            for place, league in enumerate(self.leagues, 1)
+        ]
+        cautions = dict.fromkeys(note for league in self.leagues for note in league.cautions())
+        shown = frame.filter(columns).dropna(axis=1, how="all")
+        return _in_percent(Table(shown, "Runs, best first", notes=(*notes, *cautions)))
+
     def _keys_of(self, league: _League) -> list[str]:
         if len(self.leagues) == 1:
             return league.factors or ["experiment", "forecaster"]
@@ -104,7 +119,7 @@ class _League:
         metric = metric if metric in values else _usual_metric(values, records)
         by_setup = values.groupby(np.repeat(np.arange(len(setups)), [len(runs) for runs in setups]))
         scores = by_setup.mean(skipna=False).join(by_setup.std().add_suffix("_sd"))
-        scores = scores.sort_values(metric, ascending=metric not in HIGHER_IS_BETTER, kind="stable")
+        scores = scores.sort_values(metric, key=_shortfall, kind="stable")
         setups = [setups[at] for at in scores.index]
         factors = telling_keys([{**runs[0].params, "seed": ""} for runs in setups])
         return cls(setups, scores.reset_index(drop=True), factors, str(metric))
@@ -116,7 +131,7 @@ class _League:
         return ": ".join(filter(None, [data, run.tags.get("scored")])) or run.experiment
 
     def frame(self, keys: Sequence[str]) -> pd.DataFrame:
-        rank = self.scores[self.metric].rank(method="min", ascending=self.metric not in HIGHER_IS_BETTER)
+        rank = _shortfall(self.scores[self.metric]).rank(method="min")
         named = {key: [runs[0].params.get(key, "") for runs in self.setups] for key in keys}
         lead = pd.DataFrame({"rank": rank.astype("Int64"), **named, "seeds": list(map(len, self.setups))})
         return pd.concat([lead, self.scores], axis=1)
@@ -125,17 +140,7 @@ class _League:
         frame = self.frame(keys).assign(run=[runs[0].run_id[:8] for runs in self.setups])
         pooled = ["seeds", self.metric, f"{self.metric}_sd"] if frame["seeds"].max() > 1 else [self.metric]
         others = [key for key in SHOWN if key != self.metric and key in frame and frame[key].fillna(0).any()]
-        notes = []
-        if len({runs[0].tags.get("truth") for runs in self.setups}) > 1:
-            notes.append(
-                "These runs forecast differently built series, such as different indices, so their errors do "
-                "not compare. Skill does: it is the share by which a run's MASE is below naive's."
-            )
-        if any(runs[0].params.get("score_with") == "observed_drivers" for runs in self.setups):
-            notes.append(
-                "With score_with=observed_drivers, the errors of a model that uses drivers are conditional "
-                "on their observed values, and flatter it against a true forecast."
-            )
+        notes = list(self.cautions())
         if len(frame) > top:
             notes.append(f"{len(frame) - top:,} more are not shown: see the exported table, or use --top.")
         runs = words.count(int(frame["seeds"].sum()), "run")
@@ -143,17 +148,40 @@ class _League:
             f"ranked by {self.metric}" if frame["rank"].notna().any() else f"with no {self.metric} to rank by"
         )
         caption = f"{apart}{runs} {order}, on {self.scored}"
-        return Table(frame[["rank", *keys, *pooled, *others, "run"]].head(top), caption, UNITS, tuple(notes))
+        shown = frame[["rank", *keys, *pooled, *others, "run"]].head(top)
+        return _in_percent(Table(shown, caption, notes=tuple(notes)))
+
+    def cautions(self) -> Iterator[str]:
+        firsts = [runs[0] for runs in self.setups]
+        indices_differ = any(key.partition(".")[0] in ("index", "indicators") for key in self.factors)
+        of_index = self.metric.startswith(OF_INDEX)
+        if len({run.tags.get("truth") for run in firsts}) > 1 or (indices_differ and of_index):
+            yield (
+                "These runs forecast differently built series, such as different indices, so their errors do "
+                "not compare. Skill does: it is the share by which a run's MASE is below naive's."
+            )
+        elif indices_differ and f"{OF_INDEX}skill" in self.scores:
+            yield (
+                "These errors are the target's, which the index does not change. To rank the index "
+                f"forecasts, use `joulecast compare --metric {OF_INDEX}skill`."
+            )
+        if any(run.params.get("score_with") == "observed_drivers" for run in firsts):
+            yield (
+                "With score_with=observed_drivers, the errors of a model that uses drivers are conditional "
+                "on their observed values, and flatter it against a true forecast."
+            )
 
     def effects(self) -> Table | None:
         """With one factor the ranking says it all."""
         if len(self.factors) < 2 or self.scores[self.metric].isna().all():
             return None
         levels = self.frame(self.factors)[self.factors].set_axis(range(len(self.factors)), axis=1)
+        percent = "skill" in self.metric
+        scores = self.scores[self.metric] * (100 if percent else 1)
         lines = []
         for at, factor in enumerate(self.factors):
             rest = levels.drop(columns=at).apply(tuple, axis=1).factorize()[0]
-            grid = self.scores[self.metric].groupby([rest, levels[at]]).mean().unstack()
+            grid = scores.groupby([rest, levels[at]]).mean().unstack()
             for value in levels[at].unique()[:TOP]:
                 change = (grid[value] - grid[levels[at][0]]).dropna()
                 lines.append((factor, value, grid[value].mean(), change.mean(), len(change)))
@@ -161,12 +189,18 @@ class _League:
         note = (
             "The effect is the mean change from the leader's value, over pairs that differ in nothing else."
         )
-        return Table(frame, f"Effect of each factor on {self.metric}", notes=(note,))
+        units = dict.fromkeys(frame.columns[2:4] if percent else (), "%")
+        return Table(frame, f"Effect of each factor on {self.metric}", units, (note,))
 
     def duels(self, file_of: FileOf) -> Table | None:
-        leader = self.setups[0]
-        truth = leader[0].tags.get("truth")
-        rivals = [runs for runs in self.setups[1:] if truth and runs[0].tags.get("truth") == truth][:RIVALS]
+        """The leader against the next few, less those that made the very same errors as a better one."""
+        leader, truth = self.setups[0], self.setups[0][0].tags.get("truth")
+        if not truth or self.metric.startswith(OF_INDEX):
+            return None
+        distinct = self.scores.filter(METRICS).drop_duplicates().index[1:]
+        rivals = [self.setups[at] for at in distinct if self.setups[at][0].tags.get("truth") == truth][
+            :RIVALS
+        ]
         own = _pooled_backtest(leader, file_of) if rivals else None
         lines = []
         for runs in rivals:
@@ -186,6 +220,20 @@ class _League:
                 "on these same errors, which flatters it.",
             ),
         )
+
+
+def _in_percent(table: Table) -> Table:
+    """Skill is stored as a share, and shown as a run's own report shows it."""
+    numbers = table.frame.select_dtypes("float")
+    skills = {key: 100 * numbers[key] for key in numbers if "skill" in key}
+    units = {key: "%" for key in numbers if key in skills or "mape" in key or "band" in key}
+    return replace(table, frame=table.frame.assign(**skills), units=units)
+
+
+def _shortfall(scores: pd.Series) -> pd.Series:
+    """Lowest for the best. `scores` is named for its metric."""
+    ideal = IDEALS.get(str(scores.name).removeprefix(OF_INDEX))
+    return scores if ideal is None else (scores - ideal).abs()
 
 
 def _usual_metric(values: pd.DataFrame, records: Sequence[Record]) -> str:

@@ -18,6 +18,7 @@ from joulecast.core.result import METRICS
 FORMAT = 1
 METRIC_KEYS = (*METRICS, "skill", "evaluations")
 INPUT, PROVENANCE, CONFIG = "input.csv", "provenance.json", "config.yaml"
+NOTES = ".jobs"  # in a sweep's folder
 LIBRARIES = (
     "numpy",
     "pandas",
@@ -61,8 +62,9 @@ def digest(value: Any, length: int = 16) -> str:
 def versions() -> dict[str, str]:
     """Of all that can change a number. The hash of the source notices edits in a checkout."""
     source = hashlib.sha256()
-    for path in sorted(Path(__file__).parents[1].glob("*/**/*.py")):
-        if path.parent.name not in ("app", "report"):
+    package = Path(__file__).parents[1]
+    for path in sorted(package.rglob("*.py")):
+        if path.relative_to(package).parts[0] not in ("app", "report"):
             source.update(path.read_bytes().replace(b"\r\n", b"\n"))
     found = {"joulecast": metadata.version("joulecast"), "source": source.hexdigest()[:16]}
     for name in LIBRARIES:

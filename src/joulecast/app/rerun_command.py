@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import shlex
 from typing import TYPE_CHECKING
 
-from joulecast.app.plugins import Plugin, as_options, load_files
+from joulecast.app.plugins import Plugin, load_files
 from joulecast.app.run_command import add_output_arguments
 from joulecast.core import words
 from joulecast.core.errors import InputError
@@ -34,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
 
     with scratch_folder() as scratch:
         before = StoredRun.fetch(args.run, scratch)
-        job = _job(before, load_files(args.plugin))
+        job = _job(before, load_files(args.plugin)).repeated_from(before.run_id or args.run)
         if not before.run_id:  # --output may name this very folder
             before = replace(before, folder=shutil.copytree(before.folder, scratch / "before"))
         folder = single.run(job, args.output, args.formats, {"rerun_of": before.run_id})
@@ -69,7 +68,4 @@ def _job(stored: StoredRun, plugins: tuple[Plugin, ...]) -> Job:
     if study.data and table is None:
         raise InputError(f"The input table of {stored.label} is missing, so it cannot be repeated.")
     dataset = load(study.data, table) if study.data else None
-    command = shlex.join(["joulecast", "rerun", stored.run_id or ".", *as_options(plugins)])
-    return Job(
-        stored.provenance["experiment"], study, dataset, plugins, f"rerun of {stored.label}", "", command
-    )
+    return Job(stored.provenance["experiment"], study, dataset, plugins, f"rerun of {stored.label}")

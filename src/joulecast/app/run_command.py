@@ -1,6 +1,7 @@
 """`joulecast run`: its arguments, and the choice between one run and a sweep."""
 
 import argparse
+import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -54,6 +55,7 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from joulecast.app import overrides, plan, plugins, single, sweep
+    from joulecast.app.launch import Launcher
 
     loaded = plugins.load_files(args.plugin)
     # `--drivers` takes every word after it, so overrides and files among them are handed back.
@@ -66,20 +68,21 @@ def run(args: argparse.Namespace) -> int:
         {key: value for key, value in named.items() if value is not None},
         args.multirun,
     )
-    planned = plan.plan(replace(request, typed=_without_output(args.typed)), loaded)
+    planned = plan.plan(replace(request, command=_repeating(args.typed)), loaded)
+    if request.hydra and not planned.is_sweep:
+        raise InputError("A launcher runs the jobs of a sweep. Add -m, or leave out hydra/launcher.")
+    launcher = Launcher(request.hydra)
     if args.dry_run:
         print(planned.described())
         return 0
     if planned.is_sweep:
-        return sweep.run(planned, request.hydra, args.output, args.formats)
-    if request.hydra:
-        raise InputError("A launcher runs the jobs of a sweep. Add -m, or leave out hydra/launcher.")
+        return sweep.run(planned, launcher, args.output, args.formats)
     single.run(planned.jobs[0], args.output, args.formats)
     return 0
 
 
-def _without_output(typed: list[str]) -> tuple[str, ...]:
-    """So that the command in a report repeats the run without replacing that report."""
+def _repeating(typed: list[str]) -> str:
+    """The command without its folder, so that it repeats the run without replacing the report."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("-o", "--output")
-    return tuple(parser.parse_known_args(typed)[1])
+    return shlex.join(["joulecast", "run", *parser.parse_known_args(typed)[1]])

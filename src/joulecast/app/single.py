@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -29,6 +30,9 @@ def run(job: Job, output: str | None, formats: str | None, tags: dict[str, str] 
     except Exception as error:
         tracker.log(job.failed(error, started))
         raise
+    except SystemExit as stop:  # from a plugin, and it must not pass for success
+        tracker.log(job.failed(stop, started))
+        raise RuntimeError("A model ended the program.") from stop
     folder = Path(output).expanduser() if output else _fresh_folder(job.experiment)
     job.save(result, folder, wanted)
     record = job.finished(result, started)
@@ -39,17 +43,15 @@ def run(job: Job, output: str | None, formats: str | None, tags: dict[str, str] 
         run_id = tracker.log(replace(record, tags={**record.tags, **(tags or {})}), folder).run_id
     if run_id:
         print(f"Tracked as run {run_id} in {tracker.place}")
-    tracker.report_trouble(f"The results are safe in {folder}.")
+    tracker.report_trouble(f"The results are safe in {folder}. `joulecast rerun` on that folder tracks them.")
     return folder
 
 
 def _fresh_folder(experiment: str) -> Path:
     stem = f"{safe_names([experiment])[0]}-{time.strftime('%Y%m%d-%H%M%S')}"
-    for copy in count(1):
-        folder = RESULTS / (stem if copy == 1 else f"{stem}-{copy}")
-        try:
+    folder, copies = RESULTS / stem, count(2)
+    while True:
+        with suppress(FileExistsError):
             folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
-    return folder
+            return folder
+        folder = RESULTS / f"{stem}-{next(copies)}"

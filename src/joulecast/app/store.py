@@ -13,6 +13,8 @@ from joulecast.app import location  # isort: skip - before MLflow, whose setting
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
 from mlflow.exceptions import MlflowException
+from mlflow.utils.credentials import get_default_host_creds
+from mlflow.utils.rest_utils import http_request
 
 from joulecast.app.record import FORMAT, INPUT, Record
 from joulecast.core.errors import InputError
@@ -21,6 +23,7 @@ from joulecast.report.folder import written
 PREFIX = "joulecast."
 PARENT, NOTE = "mlflow.parentRunId", "mlflow.note.content"
 PAGE = 5000
+KNOCK = 4  # seconds
 
 
 class Store:
@@ -28,6 +31,10 @@ class Store:
         self._file = location.database()
         if self._file:
             location.prepare(self._file)
+        elif location.is_server():
+            # A real request may be slow, so it is patient. This one finds a silent server in seconds.
+            server = get_default_host_creds(location.tracking_uri())
+            http_request(server, "/health", "GET", max_retries=1, timeout=KNOCK, raise_on_status=False)
         self.client = MlflowClient(location.tracking_uri())
         self._ids: dict[str, str] = {}
 
@@ -39,6 +46,15 @@ class Store:
         tags[NOTE] = _as_markdown(record.error or record.tags.get("answer", ""))
         experiment = self._experiment_id(record.experiment)
         run_id = self.client.create_run(experiment, record.started, tags, record.name[:200]).info.run_id
+        status = "KILLED"  # or an interrupted run would stay RUNNING for ever
+        try:
+            self._fill(run_id, record, folder)
+            status = "FAILED" if record.error else "FINISHED"
+        finally:
+            self.client.set_terminated(run_id, status, record.ended)
+        return run_id
+
+    def _fill(self, run_id: str, record: Record, folder: Path | None) -> None:
         points = [(key, 0, value) for key, value in record.metrics.items()]
         points += [(key, step, value) for key, curve in record.curves.items() for step, value in curve]
         self.client.log_batch(
@@ -53,8 +69,6 @@ class Store:
             self.attach(run_id, folder, written(folder))
         if record.trace:
             self.client.log_text(run_id, record.trace, "traceback.txt")
-        self.client.set_terminated(run_id, "FAILED" if record.error else "FINISHED", record.ended)
-        return run_id
 
     def attach(self, run_id: str, folder: Path, names: Sequence[str]) -> None:
         for name in names:
@@ -67,15 +81,15 @@ class Store:
             parent = run.info.run_id
             self.client.update_run(parent, "RUNNING")
             for child in self._search(ids, f"tags.`{PARENT}` = '{parent}' and attributes.status = 'RUNNING'"):
-                self.client.set_terminated(child.info.run_id, "KILLED")
+                self.end(child.info.run_id, "KILLED")
             return parent
         tags = {PREFIX + "sweep": key, PREFIX + "format": str(FORMAT)}
         parent = self.client.create_run(ids[0], tags=tags, run_name=name[:200]).info.run_id
         self.client.log_dict(parent, {"jobs": list(jobs)}, "jobs.json")
         return parent
 
-    def end_sweep(self, parent: str, status: str) -> None:
-        self.client.set_terminated(parent, status)
+    def end(self, run_id: str, status: str) -> None:
+        self.client.set_terminated(run_id, status)
 
     def experiments(self) -> dict[str, str]:
         found = self.client.search_experiments(max_results=50_000)
@@ -90,10 +104,14 @@ class Store:
             _record(run, names[run.info.experiment_id]) for run in runs if PREFIX + "job" in run.data.tags
         ]
 
+    @staticmethod
+    def is_id(text: str) -> bool:
+        return bool(re.fullmatch(r"[0-9a-f]{6,32}", text))
+
     def find(self, written_id: str) -> tuple[Record, str]:
         """A run and its status, by its id or the start of it."""
         names = {each: name for name, each in self.experiments().items()}
-        is_id = re.fullmatch(r"[0-9a-f]{6,32}", written_id)
+        is_id = self.is_id(written_id)
         runs = list(self._search(list(names), f"attributes.run_id LIKE '{written_id}%'")) if is_id else []
         if len(runs) != 1:
             fault = f"{len(runs)} runs start with" if runs else "There is no run"

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from joulecast.app.record import CONFIG, FORMAT, INPUT, PROVENANCE
+from joulecast.app.record import CONFIG, FORMAT, INPUT, NOTES, PROVENANCE
 from joulecast.app.tracker import reading
 from joulecast.core.errors import InputError
 from joulecast.data.load import table_from_csv
@@ -28,8 +28,10 @@ class StoredRun:
     @classmethod
     def fetch(cls, reference: str, scratch: Path) -> StoredRun:
         """`reference` is a run's id, the start of one, or a result folder."""
-        if Path(reference).is_dir():
-            return cls(Path(reference), reference)._checked()
+        if (folder := Path(reference).expanduser()).is_dir():
+            if (folder / NOTES).is_dir() and not (folder / PROVENANCE).exists():
+                raise InputError(f"{reference} holds a sweep. Name one job's folder in it.")
+            return cls(folder, reference)._checked()
         with reading() as store:
             record, status = store.find(reference)
             if "sweep" in record.tags:

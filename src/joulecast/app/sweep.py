@@ -31,14 +31,16 @@ if TYPE_CHECKING:
     from joulecast.app.store import Store
 
 RANKING = "ranking.csv"
-MOST_FAILURES_SHOWN = 5
+MOST_CAUSES_SHOWN = 5
 
 
-def run(plan: Plan, hydra: Sequence[str], output: str | None, formats: str | None) -> int:
-    launcher, key = Launcher(hydra), digest(sorted(job.key for job in plan.jobs))
+def run(plan: Plan, launcher: Launcher, output: str | None, formats: str | None) -> int:
+    key = digest(sorted(job.key for job in plan.jobs))
     root = Path(output) if output else RESULTS / f"{safe_names([plan.jobs[0].experiment])[0]}-sweep-{key[:8]}"
     # A full report takes longer than most jobs. `joulecast rerun` writes it for a job that is worth one.
     workplace = Workplace(root.expanduser().absolute(), formats_named(formats or "none"), formats is None)
+    jobs = [job.repeated_from(str(root / workplace.folder(job).name)) for job in plan.jobs]
+    plan = replace(plan, jobs=tuple(jobs))
     if not workplace.notes.is_dir():
         check_destination(workplace.root)
     workplace.notes.mkdir(parents=True, exist_ok=True)
@@ -85,7 +87,7 @@ class _Sweep:
         def end(store: Store) -> None:
             for parent in self.parents.values():
                 store.attach(parent, self.workplace.root, files)
-                store.end_sweep(parent, status)
+                store.end(parent, status)
 
         self.tracker.attempt(end)
 
@@ -145,10 +147,13 @@ class _Sweep:
 
 
 def _report(failed: Sequence[Record], total: int) -> None:
+    """Each cause once."""
+    names: dict[str, list[str]] = {}
+    for record in failed:
+        names.setdefault(record.error, []).append(record.name)
+    lines = [f"  {words.listing(jobs, most=3)}: {error}" for error, jobs in names.items()]
+    if (more := len(lines) - MOST_CAUSES_SHOWN) > 0:
+        lines[MOST_CAUSES_SHOWN:] = [f"  and {words.count(more, 'other cause')}"]
     if failed:
-        lines = [f"  {record.name}: {record.error}" for record in failed[:MOST_FAILURES_SHOWN]]
-        more = [f"  and {len(failed) - len(lines):,} more"] if len(failed) > len(lines) else []
-        heading = (
-            f"joulecast: {len(failed):,} of {words.count(total, 'job')} failed. The same command retries:"
-        )
-        print(heading, *lines, *more, sep="\n", file=sys.stderr)
+        heading = f"{len(failed):,} of {words.count(total, 'job')} failed. The same command tries them again."
+        print(f"joulecast: {heading}", *lines, sep="\n", file=sys.stderr)

@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     from joulecast.app import location
     from joulecast.app.tracker import reading
 
-    if location.tracking_uri().startswith(("http://", "https://")):
+    if location.is_server():
         print(f"The runs are on a server, which has the UI already: open {location.place()}")
         return 0
     port = _free_port(PORTS if args.port is None else [args.port])
@@ -66,18 +66,7 @@ def _started(uri: str, port: int, log: IO[str]) -> subprocess.Popen:
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # a dozen idle processes
         "MLFLOW_ENABLE_AI_GATEWAY": "false",
     }
-    command = [
-        sys.executable,
-        "-m",
-        "mlflow",
-        "server",
-        "--host",
-        HOST,
-        "--port",
-        str(port),
-        "--workers",
-        "1",
-    ]
+    command = [sys.executable, "-m", "mlflow", "server", f"--host={HOST}", f"--port={port}", "--workers=1"]
     return subprocess.Popen(command, env=os.environ | settings, stdout=log, stderr=log)
 
 

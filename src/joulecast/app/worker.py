@@ -15,7 +15,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from joulecast.app.job import Job, now
-from joulecast.app.record import Record
+from joulecast.app.record import NOTES, Record
 from joulecast.report.destination import write_file
 from joulecast.report.names import safe_names
 
@@ -30,7 +30,7 @@ class Workplace:
 
     @property
     def notes(self) -> Path:
-        return self.root / ".jobs"
+        return self.root / NOTES
 
     def folder(self, job: Job) -> Path:
         return self.root / f"{safe_names([job.name])[0]}-{job.key[:8]}"

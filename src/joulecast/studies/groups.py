@@ -2,8 +2,10 @@
 
 import dataclasses
 import math
+import os
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -68,7 +70,16 @@ def resolved(study: Study) -> Settings:
     """The study as a study file with its defaults written out, but for those that are empty."""
     everything = to_jsonable_python(study.model_dump(exclude={"sweep"}), serialize_unknown=True)
     stated = to_jsonable_python(study.model_dump(exclude_defaults=True), serialize_unknown=True)
-    return _without_blanks(everything, stated) | {g: _spelt_out(g, getattr(study, g)) for g in TABLES}
+    config = _without_blanks(everything, stated) | {g: _spelt_out(g, getattr(study, g)) for g in TABLES}
+    for file in config.get("data", {}).get("files", ()):
+        file["path"] = _from_home(Path(file["path"]))
+    return config
+
+
+def _from_home(path: Path) -> str:
+    """A config is handed on with its results, and the home folder holds the user's name."""
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home raises for a user without one
+    return (Path("~", path.relative_to(home)) if path.is_relative_to(home) else path).as_posix()
 
 
 def _spelt_out(group: str, choice: Choice) -> Settings:

@@ -7,6 +7,7 @@ from joulecast.core.errors import InputError
 
 Settings = dict[str, Any]
 REMOVE = object()  # as a value: leave the key out, so that its default holds
+VARIANTS = "variants"  # in `sweep`: named sets of changes
 
 
 def overridden(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> Settings:
@@ -18,6 +19,23 @@ def overridden(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> Setti
     for key in sorted(changes, key=lambda key: key.count(".")):
         result = _with(result, key.split("."), changes[key], key)
     return result
+
+
+def settled(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> Settings:
+    """As `overridden`, and what `changes` decide is no longer swept, by a list of values or by a variant."""
+    sweep = settings.get("sweep")
+    if isinstance(sweep, dict):
+        sweep = _uncovered(sweep, changes)
+        if isinstance(sweep.get(VARIANTS), dict):
+            sweep[VARIANTS] = {name: _uncovered(each, changes) for name, each in sweep[VARIANTS].items()}
+        settings = {**settings, "sweep": sweep}
+    return overridden(settings, changes)
+
+
+def _uncovered(entry: Any, changes: Mapping[str, Any]) -> Any:
+    if not isinstance(entry, dict):
+        return entry
+    return {key: value for key, value in entry.items() if not any(covers(own, key) for own in changes)}
 
 
 def covers(key: str, other: str) -> bool:

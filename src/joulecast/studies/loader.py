@@ -1,7 +1,10 @@
 """The one loader of study files, shipped experiments and bare data files."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,13 +12,34 @@ from typing import Any
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.settings import checked
 from joulecast.core.shipped import EXPERIMENTS
+from joulecast.core.words import listing
 from joulecast.studies.groups import TABLES, chosen, read_options, resolved, shipped_options
-from joulecast.studies.layers import Settings, merged, overridden
+from joulecast.studies.layers import REMOVE, VARIANTS, Settings, merged, settled
 from joulecast.studies.spec import Study
 from joulecast.studies.strict_yaml import read_yaml
 
-VARIANTS = "variants"  # in `sweep`: named sets of changes
 Composer = Callable[[Mapping[str, str]], Mapping[str, Settings]]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a study's settings came from: its file, and the keys that were typed over it."""
+
+    file: str = ""
+    typed: tuple[str, ...] = ()
+
+    @contextmanager
+    def named(self) -> Iterator[None]:
+        """Puts the file before the message of an InputError, unless that is about a typed key."""
+        try:
+            yield
+        except InputError as error:
+            keys = "|".join(re.escape(key.partition(".")[0]) for key in self.typed)
+            if not self.file or (
+                keys and re.match(rf"(Unknown (setting of |key ')?)?({keys})\b", str(error))
+            ):
+                raise
+            raise InputError(f"{self.file}: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -24,18 +48,17 @@ class Draft:
 
     name: str
     settings: Settings
-    file: Path | None = None
+    file: str = ""
+
+    def origin(self, typed: Iterable[str]) -> Origin:
+        return Origin(self.file, tuple(typed))
 
     def study(self, changes: Mapping[str, Any], compose: Composer = read_options) -> Study:
         """The checked study after `changes`. `compose` gives the contents of the chosen options' files."""
-        settings = overridden(self.settings, anchored(changes, Path.cwd()))
-        try:
-            study = checked(Study, _with_options(settings, compose))
-            resolved(study)  # checks each group's settings
-        except InputError as error:
-            opening = str(error).partition("'")[0]
-            typed = any(key.partition(".")[0] in opening or f"key '{key}'" in str(error) for key in changes)
-            raise InputError(f"{self.file}: {error}" if self.file and not typed else str(error)) from None
+        _check_keys(key for key, value in changes.items() if value is REMOVE)
+        settings = settled(self.settings, anchored(changes, Path.cwd()))
+        study = checked(Study, _with_options(settings, compose))
+        resolved(study)  # checks each group's settings
         return study
 
 
@@ -44,12 +67,23 @@ def load_study(source: str | os.PathLike, **overrides: Any) -> Study:
 
     One setting of a group is a dotted key: `load_study("study.yaml", **{"tuner.evaluations": 60})`.
     """
-    return read_draft([os.fspath(source)]).study(overrides)
+    draft = read_draft([os.fspath(source)])
+    with draft.origin(overrides).named():
+        study = draft.study(overrides)
+    if study.sweep:
+        warnings.warn(
+            f"{draft.name} sweeps over {listing(study.sweep)}, but only its base settings run here. "
+            f"`joulecast run {os.fspath(source)}` runs the whole sweep; sweep={{}} drops this warning.",
+            stacklevel=3,  # the line that called joulecast.run
+        )
+    return study
 
 
 def read_draft(sources: Sequence[str], experiment: str | None = None) -> Draft:
     """At most one study or experiment, and any data files, which take the place of its own."""
-    paths = [_located(source) for source in sources] + ([_experiment(experiment)] if experiment else [])
+    paths = [_located(source) for source in sources] + (
+        [] if experiment is None else [_experiment(experiment)]
+    )
     studies = [path for path in paths if _is_study(path)]
     tables = [path for path in paths if not _is_study(path)]
     if len(studies) > 1:
@@ -59,9 +93,10 @@ def read_draft(sources: Sequence[str], experiment: str | None = None) -> Draft:
         )
     settings = _read_study(studies[0]) if studies else {}
     if tables:
-        settings = overridden(settings, anchored({"data.files": tables}, Path.cwd()))
+        settings = settled(settings, anchored({"data.files": tables}, Path.cwd()))
     named = [*studies, *tables]
-    return Draft(named[0].stem if named else "", settings, studies[0] if studies else None)
+    file = "" if not studies else studies[0].name if studies[0].parent == EXPERIMENTS else str(studies[0])
+    return Draft(named[0].stem if named else "", settings, file)
 
 
 def experiment_names() -> list[str]:
@@ -105,16 +140,18 @@ def _is_study(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml")
 
 
-def _experiment(name: str) -> Path:
+def _experiment(name: str, kind: str = "experiment") -> Path:
     if name not in experiment_names():
-        raise unknown("experiment", name, experiment_names())
+        raise unknown(kind, name, experiment_names())
     return EXPERIMENTS / f"{name}.yaml"
 
 
 def _located(source: str, folder: Path = Path()) -> Path:
     """A file, or else a shipped experiment."""
     path = folder / os.path.expanduser(source)  # noqa: PTH111
-    return path if path.suffix or path.is_file() or len(Path(source).parts) > 1 else _experiment(source)
+    if path.suffix or path.is_file() or len(Path(source).parts) > 1:
+        return path
+    return _experiment(source, "experiment or file")
 
 
 def _read_study(path: Path, extended_by: tuple[Path, ...] = ()) -> Settings:
@@ -122,16 +159,15 @@ def _read_study(path: Path, extended_by: tuple[Path, ...] = ()) -> Settings:
         raise InputError(f"{path}: extends: the studies extend each other in a circle. Remove one link.")
     written = read_yaml(path)
     base = written.pop("extends", None)
-    try:
+    with Origin(str(path)).named():
         _check_keys(written)
         parent = None if base is None else _located(str(base), path.parent)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     inherited = _read_study(parent, (*extended_by, path.resolve())) if parent else {}
-    return overridden(inherited, anchored(written, path.parent))
+    with Origin(str(path)).named():
+        return settled(inherited, anchored(written, path.parent))
 
 
-def _check_keys(written: Settings) -> None:
+def _check_keys(written: Iterable[str]) -> None:
     for key in (key.partition(".")[0] for key in written):
         if key in ("hydra", "defaults"):
             raise InputError(

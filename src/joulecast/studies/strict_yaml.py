@@ -56,6 +56,23 @@ def parse_yaml(text: str | bytes) -> Any:
     return _value(root, 0, count()) if root else None
 
 
+def to_yaml(value: Any) -> str:
+    """Text that both this reader and any other read back as `value`."""
+    return yaml.dump(value, Dumper=_Dumper, allow_unicode=True, sort_keys=False)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        """PyYAML would leave a code such as 2E1 bare, and here that is a number."""
+        return self.represent_scalar("tag:yaml.org,2002:str", data, None if _typed(data) == data else "'")
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
 def _fault(node: yaml.Node, message: str) -> InputError:
     return InputError(f"line {node.start_mark.line + 1}: {message}")
 
