@@ -58,6 +58,7 @@ def test_ambiguous_separators_are_refused_until_settled(write):
     assert read(write(column("1.234", "1.345")))["value"].tolist() == [1.234, 1.345]
     with pytest.raises(InputError, match="--decimal"):
         read(write(column("1.234", "1.345", delimiter=";")))
+    assert read(write(column("987", "1.020", delimiter="\t")))["value"].tolist() == [987, 1020]
 
 
 def test_marks_follow_the_legend_and_the_options(write):

@@ -56,7 +56,8 @@ def _from_texts(cells: np.ndarray, decimal: str | None) -> np.ndarray:
     usual = pc.and_not(usual, pc.ends_with(texts, "bn"))
     digits = pc.ascii_rtrim(texts.filter(usual), f" *{FLAG_LETTERS}")
     for old, new in ((".", ""), (",", ".")) if decimal == "," else ((",", ""),):
-        digits = pc.replace_substring(digits, old, new)
+        if len(digits) and old.encode() in digits.buffers()[2].to_pybytes():  # looking is quicker
+            digits = pc.replace_substring(digits, old, new)
     numbers = np.full(len(cells), nan)
     numbers[usual.to_numpy(zero_copy_only=False)] = digits.cast(pa.float64()).to_numpy()
     return numbers

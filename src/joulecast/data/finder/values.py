@@ -45,6 +45,7 @@ _CLUE = (
     r")(?![\d.,])"
 )
 _CLUES = {".": re.compile(_CLUE.format(",", r"\.")), ",": re.compile(_CLUE.format(r"\.", ","))}
+_HUNDREDS = re.compile(r"(?m)^\d{3}$")
 _GROUPED = {
     ".": re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
     ",": re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?"),
@@ -197,8 +198,9 @@ def _decimal_mark(cells: np.ndarray, grid: Grid) -> str | None:
     """The mark that most clues point to; None if the cells leave it open."""
     for part in (cells[:1000], cells):
         joined = "\n".join(part if grid.delimiter else [cell for cell in part if isinstance(cell, str)])
-        # 1.234 is in doubt only where commas or semicolons hint at a continental spreadsheet.
-        in_doubt = "," in joined or (grid.delimiter == ";" and "." in joined)
+        # 1.234 is in doubt only where commas, semicolons, or a 987 between tabs hint at a continental sheet.
+        continental = grid.delimiter == ";" or (grid.delimiter == "\t" and _HUNDREDS.search(joined))
+        in_doubt = "," in joined or (bool(continental) and "." in joined)
         if in_doubt or "." in joined:
             points, commas = (len(_CLUES[mark].findall(joined)) for mark in ".,")
             if points or commas or not in_doubt:
