@@ -160,3 +160,8 @@ def test_an_explosive_forecast_is_not_a_sure_one():
 def test_names_and_units_move_no_band_of_a_target():
     other = energy(long(entity="Z", energy=SERIES["energy"], zz=SERIES["gdp"] * 1e9))
     pd.testing.assert_frame_equal(other.drop(columns="entity"), energy().drop(columns="entity"))
+
+
+def test_a_filled_gap_is_mentioned():
+    with pytest.warns(UserWarning, match="2000"):
+        joulecast.forecast(HISTORY[HISTORY["year"] != 2000], 3)

@@ -120,7 +120,7 @@ def build_index(
     history: pd.DataFrame, directions: Mapping[str, Any], method: Choice = "entropy", **settings: Any
 ) -> build.Index:
     """An index with `.scores` and `.weights`. `settings`: `reference_years`, and the `index` group's."""
-    return build.build_index(to_panel(history), directions, method, **settings)
+    return build.build_index(_panel(history), directions, method, **settings)
 
 
 def run(source: str | os.PathLike, **overrides: Any) -> Report:
@@ -167,8 +167,8 @@ def _is_tuner(model: Any) -> bool:
     return isinstance(model, Tuner) or (isinstance(model, type) and issubclass(model, Tuner))
 
 
-def _panel(history: pd.DataFrame, between: Mapping[str, tuple[float, float]] | None) -> Panel:
-    panel = to_panel(history)
+def _panel(history: pd.DataFrame, between: Mapping[str, tuple[float, float]] | None = None) -> Panel:
+    panel = to_panel(history, on_gaps=lambda notes: warnings.warn(notes, stacklevel=5))
     return panel.between(checked(dict[str, tuple[float, float]], between, "between")) if between else panel
 
 

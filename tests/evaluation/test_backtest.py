@@ -31,6 +31,7 @@ def test_a_worked_example():
     assert scores(tested)["mase"].item() == pytest.approx((2 + 6) / 2 / 3)
 
 
+@pytest.mark.filterwarnings("ignore:Interpolated")
 def test_a_filled_year_is_never_scored_and_never_an_origin():
     values = growing(0, 25)
     values[20] = np.nan

@@ -56,7 +56,7 @@ def charts(names):
         Bars(name=names[3], frame=by_year.diff() - 1.2, stacked=True, **labels),
         Bars(name=names[4], frame=by_year.T[[2023]], **labels),
         Heatmap(name="map", frame=by_year.T, scale_label=names[0], **labels),
-        Ranges(name="MAP", frame=spread, log=True, **labels),
+        Ranges(name="MAP", frame=spread, **labels),
     )
 
 

@@ -47,3 +47,8 @@ def test_faster_growth_makes_a_cap_harder_and_an_intensity_cut_easier():
     )
     cut = odds.loc["Intensity down 13.5% by 2030"]
     assert cut["low_growth"] < cut["high_growth"]
+
+
+def test_each_series_is_credited_to_the_model_that_forecast_it(consumption):
+    models = consumption["models"].drop_duplicates("series").set_index("series")["forecaster"]
+    assert (models["energy_consumption"], models["co2"]) == ("svr", "auto")

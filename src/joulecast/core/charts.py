@@ -62,4 +62,3 @@ class Heatmap(Chart):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ranges(Chart):
     frame: pd.DataFrame  # names in the index; columns low, middle, high
-    log: bool = False

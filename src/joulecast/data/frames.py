@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
@@ -22,15 +24,18 @@ from joulecast.data.stored import TABLE_COLUMNS
 NAME = "the frame"
 
 
-def to_panel(frame: pd.DataFrame | pd.Series) -> Panel:
-    """The panel of a long or wide frame, under the default gap rules."""
+def to_panel(frame: pd.DataFrame | pd.Series, on_gaps: Callable[[str], None] | None = None) -> Panel:
+    """The panel of a long or wide frame, under the default gap rules. `on_gaps` is told what those did."""
     observations = read_frame(frame, Reading.model_validate({})).observations
     table = observations.table()
     if not len(table):
         raise InputError("The frame has no values. Pass one with the columns entity, series, year and value.")
     lines = observations.lines[observations.lines["unit"] != ""]
     measures = dict(zip(lines["series"], map(Measure, lines["unit"]), strict=True))
-    return GapRules().panel(table, measures)[0]
+    panel, notes = GapRules().panel(table, measures)
+    if notes and on_gaps:
+        on_gaps(" ".join(notes))
+    return panel
 
 
 def read_frame(frame: pd.DataFrame | pd.Series, reading: Reading) -> Source:

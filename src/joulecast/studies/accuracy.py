@@ -17,8 +17,13 @@ PERCENT = dict.fromkeys(("mape", *COVERAGE), "%")
 MASE_NOTE = "MASE is the mean absolute error in units of the series' mean yearly change. Lower is better."
 
 
-def accuracy(backtests: Mapping[str, Backtest], horizon: int, unit_of: Callable[[str], str]) -> Result:
-    """`backtests` holds the chosen model first, and `naive` and `drift` somewhere. `horizon` is in years."""
+def accuracy(
+    backtests: Mapping[str, Backtest], horizon: int, unit_of: Callable[[str], str], quote: str = "mape"
+) -> Result:
+    """`backtests` holds the chosen model first, and `naive` and `drift` somewhere. `horizon` is in years.
+
+    The sentence gives the metric `quote`, or MASE where that is undefined.
+    """
     chosen, own = next(iter(backtests.items()))
     effort = {"evaluations": sum(each.evaluations for each in backtests.values())}
     if own.frame.empty:
@@ -37,7 +42,7 @@ def accuracy(backtests: Mapping[str, Backtest], horizon: int, unit_of: Callable[
     first, curve = summary.iloc[0], by_step[by_step["model"] == chosen].set_index("step")
     skill = {name: rivals[name].skill if name in rivals else 0.0 for name in BASELINES}
     return Result(
-        answer=(_trust(summary, own.frame, rivals),),
+        answer=(_trust(summary, own.frame, rivals, quote),),
         cautions=_cautions(own.frame, by_series[chosen], horizon),
         tables={
             "accuracy": Table(summary, _caption(own.frame), PERCENT, (MASE_NOTE,), headline=True),
@@ -95,9 +100,10 @@ def _comparisons(chosen: str, rivals: Mapping[str, Comparison]) -> Table:
     return Table(pd.DataFrame(lines), f"{chosen} against the other models", {"skill": "%"}, (note,))
 
 
-def _trust(summary: pd.DataFrame, frame: pd.DataFrame, rivals: Mapping[str, Comparison]) -> str:
+def _trust(summary: pd.DataFrame, frame: pd.DataFrame, rivals: Mapping[str, Comparison], quote: str) -> str:
     first, by_model = summary.iloc[0], summary.set_index("model")
-    measure, form = ("mase", "{:.2f}") if np.isnan(first["mape"]) else ("mape", "{:.1f}%")
+    measure = "mase" if np.isnan(first[quote]) else quote
+    form = {"mape": "{:.1f}%", "mase": "{:.2f}", "mae": "{:.3f}"}[measure]
     if np.isnan(first[measure]):
         return "The series did not vary before the backtest's origins, so its errors have no scale."
     baselines = [name for name in BASELINES if name in rivals]

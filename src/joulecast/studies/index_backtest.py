@@ -52,7 +52,7 @@ def track_record(
             model, panel, split, years_ahead, series=wanted, tuned=first and is_tuned(study)
         )
         of_index[label] = tests[label].only(approach, INDEX)
-    result = accuracy(of_index, years_ahead, lambda name: INDEX)
+    result = accuracy(of_index, years_ahead, lambda name: INDEX, quote="mae")
     labelled = Result(cautions=(LOOK_AHEAD,)) if view.method.look_ahead else Result(method=(SOUND,))
     if (own := of_index[chosen].frame).empty:
         return result.then(labelled)
@@ -61,7 +61,7 @@ def track_record(
         "indicator_errors": _indicator_errors(tests[chosen].frame, chosen),
     }
     stated = _stated_orders(models[chosen], panel, int(own["origin"].min()))
-    return labelled.then(_in_points(result, own)).then(Result(tables=tables, cautions=stated))
+    return labelled.then(_in_points(result)).then(Result(tables=tables, cautions=stated))
 
 
 def outturn(forecast: pd.DataFrame, observed: Panel) -> pd.DataFrame:
@@ -100,23 +100,12 @@ def _stated_orders(model: IndexForecaster, panel: Panel, origin: int) -> tuple[s
     return (f"The ARIMA orders are stated in the study, not selected.{but if refused else ''}",)
 
 
-def _in_points(result: Result, own: pd.DataFrame) -> Result:
-    """An index has no natural zero, so its errors are told in points and not as percentages."""
+def _in_points(result: Result) -> Result:
+    """An index has no natural zero, so its errors are best read in points and not as percentages."""
     table = result.tables["accuracy"]
-    summary, verdicts = (
-        table.frame.set_index("model"),
-        result.tables["comparisons"].frame.set_index("against"),
-    )
-    first, baselines = summary.iloc[0], [name for name in BASELINES if name in verdicts.index]
-    beside = listing(f"{summary.at[name, 'mae']:.3f} for {name}" for name in baselines)
-    sentence = (
-        f"In backtests on {span(own['year'].min(), own['year'].max())}, {first.name} missed the index by "
-        f"{first['mae']:.3f} on average, beside {beside}, and its 80% range held {first['in_80_band']:.0f}% "
-        f"of the time. Against {baselines[0]}: {verdicts.at[baselines[0], 'verdict']}."
-    )
     note = "MAPE exaggerates errors where an index is near 0; go by MAE or MASE."
     table = replace(table, notes=(*table.notes, note), headline=False)
-    return replace(result, answer=(sentence,), tables={**result.tables, "accuracy": table})
+    return replace(result, tables={**result.tables, "accuracy": table})
 
 
 def _approaches(tests: Mapping[str, Backtest], naive: Backtest, own: pd.DataFrame) -> Table:

@@ -8,6 +8,7 @@ from joulecast.core.forecast import Forecast
 from joulecast.core.forecaster import Fitted, Forecaster, PointForecaster
 from joulecast.core.panel import Key
 from joulecast.core.result import Result, Table
+from joulecast.core.settings import name_of
 from joulecast.core.words import count, listing
 from joulecast.data.load import Dataset
 from joulecast.evaluation.backtest import Backtest, backtest
@@ -113,7 +114,12 @@ def _accounts(
     plan: Plan, chosen: str, fitted: Fitted, rivals: Mapping[str, Fitted], quoted: Forecast
 ) -> Result:
     accounts = fitted.accounts()
-    lines = [(*key, chosen, account) for key, account in accounts.items() if key in quoted.rows]
+    others = name_of(plan.study.driver_forecaster) if plan.study.target else chosen
+    lines = [
+        (*key, chosen if key.series == plan.study.target else others, account)
+        for key, account in accounts.items()
+        if key in quoted.rows
+    ]
     for label, fit in rivals.items():
         lines += [
             (*key, label, each) for key, each in fit.accounts().items() if key.series == plan.study.target

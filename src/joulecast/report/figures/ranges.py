@@ -17,16 +17,12 @@ def draw_ranges(axes: Axes, chart: Ranges) -> Plot:
         return _over_years(axes, chart, pd.to_numeric(chart.frame.index))
     values = chart.frame[["low", "middle", "high"]].to_numpy(float)
     places = np.arange(len(values))
-    amount_axis(axes, "x", values, log=chart.log)
+    amount_axis(axes, "x", values)
     lines = name_axis(axes, list(chart.frame.index))
     plot = Plot(height=max(len(values) * (lines * (LINE - 1) + 4), 45), labels=turned(chart))
-    edge, _ = axes.get_xlim()
-    low, middle, high = np.maximum(values, edge).T
+    low, middle, high = values.T
     axes.hlines(places, low, high, color=tint(COLOURS[0], 0.5), lw=3)
     axes.plot(middle, places, "o", color=COLOURS[0], ms=4.5, clip_on=False)
-    if (off := values[:, 0] < edge).any():  # a logarithmic axis has no place for zero
-        (arrow,) = axes.plot(low[off], places[off], "<", color=COLOURS[1], ms=5.5, clip_on=False)
-        plot.keys.append((arrow, "Reaches zero, which is off this scale"))
     return plot
 
 
@@ -39,7 +35,7 @@ def _over_years(axes: Axes, chart: Ranges, years: pd.Index) -> Plot:
     """Time reads from left to right, so the ranges become a band."""
     low, middle, high = chart.frame[["low", "middle", "high"]].to_numpy(float).T
     whole_axis(axes, years.min(), years.max())
-    amount_axis(axes, "y", [low, middle, high], log=chart.log)
+    amount_axis(axes, "y", [low, middle, high])
     band = axes.fill_between(years, low, high, color=COLOURS[0], alpha=0.25, lw=0)
     (line,) = axes.plot(years, middle, color=COLOURS[0])
     return Plot(keys=[(line, "Median"), (band, "Range")], labels=("Year", chart.x_label or chart.y_label))
