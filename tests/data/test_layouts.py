@@ -352,6 +352,7 @@ def test_values_that_look_like_years(corner, write, lines):
         "{}-06-30 00:00:00",
         "1 Jan {}",
         "{}1231",
+        "{}13.0",
     ],
 )
 def test_forms_of_years(form, write, lines):

@@ -87,7 +87,7 @@ def _parse(written: str) -> Period:
     if match := _YEAR_LAST.fullmatch(written):  # which is the day and which the month does not matter
         first, second = (int(g) if g.isdecimal() else _MONTHS.index(g[:3]) + 1 for g in match.groups()[:2])
         return Period(int(match[3]), DATE + first * 32 + second)
-    return _as_month(written)
+    return _as_month(written.removesuffix(".0"))
 
 
 def _as_month(written: str) -> Period:
