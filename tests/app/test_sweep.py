@@ -95,6 +95,11 @@ def test_every_shipped_experiment_plans(joulecast, experiment):
     assert planned(joulecast, "-m", f"experiment={experiment}")
 
 
+def test_screening_changes_the_svr_in_its_ablation(joulecast):
+    joulecast.ok("run", "experiment=svr_ablation", "variant=with_co2", "tuner=none", "-o", "out")
+    assert pd.read_csv("out/ranking.csv")["rank"].tolist() == [1, 2]
+
+
 def test_a_plugin_is_swept_against_ours_with_the_same_results_on_any_launcher(joulecast, monkeypatch):
     sweep = [
         "run",
