@@ -49,6 +49,11 @@ def test_an_effect_is_measured_on_matched_pairs():
     assert effects.set_index("value")["effect"].to_dict() == {"arima": 0, "svr": 8, "none": 0, "pso": -3}
 
 
+def test_the_export_states_each_factor_in_every_group():
+    runs = [record(1.0, tuner="pso"), record(2.0, tuner="woa"), record(3.0, cases="other", tuner="bat")]
+    assert Ranking(runs).export()[["group", "tuner"]].values.tolist() == [[1, "pso"], [1, "woa"], [2, "bat"]]
+
+
 def test_different_indices_are_ranked_by_skill():
     runs = [record(1.0, truth="x", skill=0.1, index="pca"), record(9.0, truth="y", skill=0.4, index="equal")]
     (table,) = tables(runs)

@@ -111,13 +111,16 @@ def test_a_server_that_never_answers_is_given_up_at_the_first_knock(joulecast, m
     assert set(requests) <= {b"GET /health"}
 
 
-def test_ctrl_c_while_a_run_is_tracked_leaves_none_running(joulecast, monkeypatch):
+def test_ctrl_c_leaves_no_run_running_and_no_empty_folder(joulecast, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("joulecast.app.store.Store.attach", interrupted)
     assert joulecast("run", "study.yaml").status == 130
     assert [len(joulecast.runs(status)) for status in ("RUNNING", "KILLED")] == [0, 1]
+    monkeypatch.setattr("joulecast.app.job.Job.save", interrupted)
+    assert joulecast("run", "study.yaml").status == 130
+    assert len(list(Path("results").iterdir())) == 1
 
 
 def test_a_shared_server_takes_sweeps_comparisons_and_reruns(joulecast, monkeypatch):

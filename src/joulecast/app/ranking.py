@@ -59,7 +59,7 @@ class Ranking:
     def export(self) -> pd.DataFrame:
         """Every line of every group, with all its metrics."""
         frames = [
-            league.frame(self._keys_of(league)).assign(
+            league.frame(self._all_keys()).assign(
                 group=place,
                 ranked_by=league.metric,
                 scored_on=league.scored,
@@ -72,7 +72,7 @@ class Ranking:
     def brief(self) -> Table:
         """Every line, in as few columns as a page holds."""
         frame, several = self.export(), len(self.leagues) > 1
-        keys = [key for league in self.leagues for key in self._keys_of(league)]
+        keys = self._all_keys()
         metrics = [key for league in self.leagues for key in (league.metric, f"{league.metric}_sd")]
         columns = dict.fromkeys([*(["group"] if several else []), "rank", *keys, "seeds", *metrics, *SHOWN])
         notes = [
@@ -82,6 +82,9 @@ class Ranking:
         cautions = dict.fromkeys(note for league in self.leagues for note in league.cautions())
         shown = frame.filter(columns).dropna(axis=1, how="all")
         return _in_percent(Table(shown, "Runs, best first", notes=(*notes, *cautions)))
+
+    def _all_keys(self) -> list[str]:
+        return list(dict.fromkeys(key for league in self.leagues for key in self._keys_of(league)))
 
     def _keys_of(self, league: _League) -> list[str]:
         if len(self.leagues) == 1:

@@ -34,7 +34,13 @@ def run(job: Job, output: str | None, formats: str | None, tags: dict[str, str] 
         tracker.log(job.failed(stop, started))
         raise RuntimeError("A model ended the program.") from stop
     folder = Path(output).expanduser() if output else _fresh_folder(job.experiment)
-    job.save(result, folder, wanted)
+    try:
+        job.save(result, folder, wanted)
+    except BaseException:
+        if not output:
+            with suppress(OSError):
+                folder.rmdir()  # which only takes an empty one
+        raise
     record = job.finished(result, started)
     try:
         show(result, folder)
