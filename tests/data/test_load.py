@@ -193,3 +193,21 @@ def test_labels_reach_the_panel(write):
     }
     panel = load(DataSpec.model_validate(spec)).panel
     assert list(map(panel.label, ("coal", "oil", "both"))) == ["Hard coal", "oil", "All fuels"]
+
+
+def test_a_label_typed_in_another_case_is_the_same_one(tmp_path):
+    lines = [
+        "Germany,Coal,Mt,2018,1",
+        "germany,Coal,Mt,2019,2",
+        "Germany,COAL,Mt,2020,3",
+        "Germany,Coal,mt,2021,4",
+    ]
+    (tmp_path / "typed.csv").write_text("\n".join(["Country,Indicator,Unit,Year,Value", *lines]))
+    dataset = loaded(tmp_path / "typed.csv")
+    assert dataset.panel.keys == (Key("Germany", "Coal"),)
+    assert values(dataset, "Germany", "Coal") == {2018: 1, 2019: 2, 2020: 3, 2021: 4}
+
+
+def test_names_that_differ_in_case_and_share_years_stay_apart(tmp_path):
+    (tmp_path / "gases.csv").write_text("year,CO,Co\n2019,1,5\n2020,2,6\n")
+    assert loaded(tmp_path / "gases.csv").panel.series_names == ("CO", "Co")

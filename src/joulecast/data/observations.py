@@ -16,6 +16,7 @@ from joulecast.core.words import count
 from joulecast.data.finder.grid import address
 from joulecast.data.names import Aliases
 
+NAMING = ["entity", "series", "unit"]
 NO_COLUMN = -1  # of a value from a long frame, where the row says enough
 
 
@@ -62,6 +63,22 @@ class Observations:
         old = ((new, [name]) for name, new in new_names.items())
         return replace(self, lines=lines, entity_codes=_merged([moved, old]))
 
+    def with_one_spelling_each(self) -> Observations:
+        """`germany` among rows of `Germany` is the same entity. Names that each have a value in the same
+        place, as `CO` and `Co` may, stay apart."""
+        lines = self.lines
+        for column in NAMING:
+            folded = lines[column].map({name: name.casefold() for name in lines[column].unique()})
+            if folded.nunique() == lines[column].nunique():
+                continue
+            cells = self.cells[["line", "year"]].join(lines[NAMING].assign(folded=folded), on="line")
+            place = [*(name for name in NAMING if name != column), "folded", "year"]
+            spellings = cells.drop_duplicates([*place, column])
+            distinct = spellings.loc[spellings.duplicated(place), "folded"]
+            usual = cells.groupby("folded")[column].agg(lambda names: names.value_counts().index[0])
+            lines = lines.assign(**{column: folded.map(usual.drop(distinct.unique())).fillna(lines[column])})
+        return replace(self, lines=lines)
+
     def with_one_unit_each(self) -> Observations:
         """A series that comes in several units becomes one for each: `Coal (TJ)`, `Coal (ktoe)`."""
         lines = self.lines
@@ -91,10 +108,7 @@ class Observations:
         keys = lines.groupby(["entity", "series"], sort=False).ngroup().to_numpy()
         order = self._without_repeats(cells, keys[at] * 10_000 + cells["year"].to_numpy())
         at = at[order]
-        texts = {
-            column: pd.Series(lines[column], dtype=str).array.take(at)
-            for column in ("entity", "series", "unit")
-        }
+        texts = {column: pd.Series(lines[column], dtype=str).array.take(at) for column in NAMING}
         numbers = {column: cells[column].to_numpy()[order] for column in ("year", "value")}
         return pd.DataFrame(
             {"entity": texts["entity"], "series": texts["series"], **numbers, "unit": texts["unit"]},

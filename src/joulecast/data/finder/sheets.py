@@ -38,7 +38,7 @@ def observations_of(tables: list[Table], reading: Reading) -> Observations:
         Observations(named, table.cells, table.problems, table.names.entity_codes, table.names.series_codes)
         for table, named in zip(tables, lines, strict=True)
     ]
-    return Observations.joined(parts).with_one_unit_each()
+    return Observations.joined(parts).with_one_spelling_each().with_one_unit_each()
 
 
 def _captions(tables: list[Table]) -> list[str]:
