@@ -6,7 +6,9 @@ import inspect
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -139,10 +141,9 @@ def run(source: str | os.PathLike, **overrides: Any) -> Report:
         overrides["forecaster"] = f"own_{name}" if name in FORECASTERS else name
         register_forecaster(overrides["forecaster"], model)
     study = load_study(source, **overrides)
-    with progress_bar():
-        dataset = load(study.data) if study.data else None
-        with about(os.fspath(source)):
-            result = run_study(study, dataset)
+    is_study = Path(source).suffix.lower() in (".yaml", ".yml")  # a data file's errors name it already
+    with progress_bar(), about(os.fspath(source)) if is_study else nullcontext():
+        result = run_study(study, load(study.data) if study.data else None)
     arguments = [
         repr(os.fspath(source)),
         *(f"**{{{k!r}: {v!r}}}" if "." in k else f"{k}={v!r}" for k, v in overrides.items()),

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from panels import growing, long
+from sklearn.linear_model import Ridge
 
 import joulecast
 from joulecast.forecasters.registry import FORECASTERS
@@ -95,3 +96,12 @@ def test_a_registered_function_is_tuned_over_its_ranges():
 def test_a_built_in_name_cannot_be_taken():
     with pytest.raises(joulecast.InputError, match="built-in"):
         joulecast.register("auto", Last())
+
+
+@pytest.mark.usefixtures("clean_registry")
+def test_a_registered_regressor_takes_settings():
+    joulecast.register("ridge", Ridge())
+    by_name = joulecast.forecast(HISTORY, 2, {"name": "ridge", "settings": {"alpha": 50}})
+    pd.testing.assert_frame_equal(by_name, joulecast.forecast(HISTORY, 2, Ridge(alpha=50)))
+    with pytest.raises(joulecast.InputError, match="alpah"):
+        joulecast.forecast(HISTORY, 2, {"name": "ridge", "settings": {"alpah": 50}})

@@ -280,3 +280,15 @@ def test_a_driver_that_is_like_the_target_in_one_entity_of_many_is_not_pointed_o
 def test_a_bare_rate_is_refused_with_the_way_to_write_it(run):
     with pytest.raises(joulecast.InputError, match=r"scenarios\.s\.gdp: .*\{growth: 2%\}"):
         run(target="energy", scenarios={"s": {"gdp": "2%"}})
+
+
+def test_a_driver_derived_from_the_target_is_pointed_out(run):
+    report = run(
+        data={"derived": {"intensity": "energy / gdp"}}, target="energy", drivers=["gdp", "intensity"]
+    )
+    assert any(caution.startswith("intensity is worked out from energy") for caution in report.cautions)
+
+
+def test_true_is_no_horizon(run):
+    with pytest.raises(joulecast.InputError, match="horizon: Give a whole number, not true"):
+        run(horizon=True)

@@ -16,7 +16,6 @@ import pandas as pd
 
 from joulecast.app.plugins import Plugin, as_options, cause
 from joulecast.app.record import (
-    CONFIG,
     FORMAT,
     INPUT,
     METRIC_KEYS,
@@ -36,7 +35,6 @@ from joulecast.studies.groups import resolved
 from joulecast.studies.loader import Origin
 from joulecast.studies.run import run_study
 from joulecast.studies.spec import Study
-from joulecast.studies.strict_yaml import to_yaml
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +86,7 @@ class Job:
             "plugins": {plugin.path.name: plugin.digest for plugin in self.plugins},
             "versions": versions(),
         }
-        extra = {CONFIG: to_yaml(self.config), PROVENANCE: json.dumps(provenance, indent=2) + "\n"}
+        extra = {PROVENANCE: json.dumps(provenance, indent=2) + "\n"}
         if self.dataset:
             extra[INPUT] = table_to_csv(self.dataset.table)
         save(result, folder, formats, extra)

@@ -7,13 +7,22 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
 from pydantic import Field as PydanticField
 
 from joulecast.core.errors import InputError, unknown
 
 T = TypeVar("T")
-Seed = Annotated[int, PydanticField(ge=0, lt=2**31)]
+
+
+def _not_true_or_false(written: Any) -> Any:
+    if isinstance(written, bool):
+        raise InputError(f"Give a whole number, not {str(written).lower()}.")
+    return written
+
+
+Whole = Annotated[int, BeforeValidator(_not_true_or_false)]
+Seed = Annotated[Whole, PydanticField(ge=0, lt=2**31)]
 
 
 class Spec(BaseModel):

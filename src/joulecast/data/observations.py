@@ -76,7 +76,8 @@ class Observations:
             spellings = cells.drop_duplicates([*place, column])
             distinct = spellings.loc[spellings.duplicated(place), "folded"]
             usual = cells.groupby("folded")[column].agg(lambda names: names.value_counts().index[0])
-            lines = lines.assign(**{column: folded.map(usual.drop(distinct.unique())).fillna(lines[column])})
+            alike = folded.isin(usual.index) & ~folded.isin(distinct)
+            lines = lines.assign(**{column: lines[column].mask(alike, folded.map(usual))})
         return replace(self, lines=lines)
 
     def with_one_unit_each(self) -> Observations:

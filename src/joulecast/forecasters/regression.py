@@ -67,16 +67,28 @@ class Regression(ABC):
     def fit_drivers(self, samples: Sequence[Sample]) -> FittedRegression:
         return FittedRegression(self, samples)
 
-    def settings(self) -> dict[str, Any]:
+    def parameters(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, str | int | float)}
 
 
 @dataclass(frozen=True)
 class Regressor(Regression):
-    """A user's scikit-learn regressor. Only clones of it are fitted. `ranges` may name its parameters."""
+    """A user's scikit-learn regressor. Only clones of it are fitted.
+
+    `settings` and `ranges` name its parameters.
+    """
 
     estimator: Any = field(kw_only=False)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.settings:
+            try:
+                self._clone()
+            except ValueError as error:
+                raise InputError(f"Your regressor does not fit its settings or ranges: {error}") from None
 
     @property
     def title(self) -> str:
@@ -92,15 +104,13 @@ class Regressor(Regression):
 
     def with_settings(self, **settings: Any) -> Regressor:
         own = {name: settings.pop(name) for name in ("lags",) if name in settings}
-        try:
-            return replace(self, estimator=self._clone().set_params(**settings), **own)
-        except ValueError as error:
-            raise InputError(f"ranges: {error}") from None
+        return replace(self, settings={**self.settings, **settings}, **own)
 
     def _clone(self) -> Any:
         from sklearn.base import clone
 
-        return clone(self.estimator, safe=False)
+        estimator = clone(self.estimator, safe=False)
+        return estimator.set_params(**self.settings) if self.settings else estimator
 
 
 def fitted_rule(estimator: Any, inputs: np.ndarray, outputs: np.ndarray) -> Rule:
@@ -163,14 +173,14 @@ class FittedRegression(DriverFitted):
         if index in self.failures:
             return Account(f"{model.title} could not be fitted: {self.failures[index]}")
         if not self.learnt[index][0].output_scale.width:
-            return Account("The series is constant or an exact line, and is continued.", model.settings())
+            return Account("The series is constant or an exact line, and is continued.", model.parameters())
         if not names:
             inputs = f"the changes of the last {count(model.lags, 'year')}"
         else:
             inputs = (
                 f"the {'levels of' if model.on_levels else 'yearly changes in'} {listing(names, most=12)}"
             )
-        return Account(f"{model.title} on {inputs}.", model.settings())
+        return Account(f"{model.title} on {inputs}.", model.parameters())
 
 
 @dataclass(frozen=True, eq=False)

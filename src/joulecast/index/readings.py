@@ -50,7 +50,7 @@ class Readings:
             return cells
         if self.complete.any():
             years = self.span(self.complete)
-            raise InputError(f"No reference year has every indicator. Choose reference_years within {years}.")
+            raise InputError(f"reference_years: none has every indicator. Choose years within {years}.")
         held = ~np.isnan(self.values)
         covered = [
             f"{name} covers {self.span(held[..., column])}"

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from joulecast.core.errors import unknown
 from joulecast.core.result import Result
@@ -17,6 +16,7 @@ from joulecast.report.iamc import iamc
 from joulecast.report.latex import latex_files
 from joulecast.report.names import named_tables
 from joulecast.report.pictures import pictures
+from joulecast.studies.strict_yaml import to_yaml
 
 __all__ = ["FORMATS", "check_destination", "save", "written"]
 
@@ -49,7 +49,7 @@ def _essentials(result: Result) -> dict[str, str | bytes]:
         **{f"{name}.csv": csv_bytes(table.frame) for name, table in named_tables(result).items()},
         "metrics.json": json.dumps(metrics, indent=2) + "\n",
         "fitted.json": json.dumps(_plain(result.fitted), indent=2, ensure_ascii=False) + "\n",
-        "config.yaml": yaml.safe_dump(_plain(result.config), allow_unicode=True, sort_keys=False),
+        "config.yaml": to_yaml(_plain(result.config)),
     }
 
 

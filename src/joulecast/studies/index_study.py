@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from joulecast.core.errors import InputError
+from joulecast.core.errors import InputError, about
 from joulecast.core.panel import Key, Panel
 from joulecast.core.result import Result
 from joulecast.data.load import Dataset
@@ -22,7 +22,8 @@ def run_index(study: Study, dataset: Dataset) -> Result:
         raise InputError(
             f"indicators: '{name}' is the name of the result. Rename that series in data.series."
         )
-    sources = {name: dataset.named(name, "indicator") for name in study.indicators}
+    with about("indicators"):
+        sources = {name: dataset.named(name, "indicator") for name in study.indicators}
     panel = _renamed(dataset.panel, sources) if sources else dataset.panel
     history = _known(panel, study.forecast_from)
     view = View(index_of(history, study.indicators, study.index, study.reference_years))

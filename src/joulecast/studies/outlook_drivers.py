@@ -12,6 +12,7 @@ from joulecast.core.panel import NO_ENTITY
 from joulecast.core.result import Result, Table
 from joulecast.core.settings import name_of
 from joulecast.core.words import listing
+from joulecast.data.derived import with_inputs
 from joulecast.forecasters.driven_fit import DrivenFit
 from joulecast.policy.scenarios import described
 from joulecast.studies.outlook_plan import Plan
@@ -42,7 +43,7 @@ def basis_by_entity(plan: Plan, scenario: str) -> dict[str, str]:
 def driver_findings(plan: Plan, fitted: Fitted, forecasts: Mapping[str, Forecast]) -> Result:
     if not isinstance(fitted, DrivenFit) or not plan.drivers:
         return Result()
-    cautions: dict[str, list[str]] = {}
+    cautions: dict[str, list[str]] = {caution: list(forecasts) for caution in _circular(plan)}
     for name, forecast in forecasts.items():
         for caution in (*_replaced(plan, name), *fitted.cautions(forecast, plan.scenarios[name])):
             cautions.setdefault(caution, []).append(name)
@@ -72,6 +73,13 @@ def _replaced(plan: Plan, scenario: str) -> Iterator[str]:
             f"The data's values of {listing(drivers)} after {plan.subject.last_year}, the target's last "
             "year, are replaced by what the scenario states."
         )
+
+
+def _circular(plan: Plan) -> Iterator[str]:
+    target = plan.study.target
+    for name in plan.drivers:
+        if target in with_inputs([name], plan.dataset.formulas):
+            yield f"{name} is worked out from {target}, so giving it gives away the answer. Leave it out."
 
 
 def _effects(plan: Plan, fitted: DrivenFit, forecasts: Mapping[str, Forecast]) -> Result:

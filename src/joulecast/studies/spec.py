@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from joulecast.core.errors import InputError, unknown
-from joulecast.core.settings import Choice, Seed, Spec, Years
+from joulecast.core.settings import Choice, Seed, Spec, Whole, Years
 from joulecast.data.spec import DataSpec
 from joulecast.index.spec import Indicator
 from joulecast.policy.spec import Assumption, PolicyTarget
@@ -51,7 +51,7 @@ class Study(Spec):
     tuner: Choice = "none"
     split: Choice = "rolling"
     score_with: Literal["forecast_drivers", "observed_drivers"] = "forecast_drivers"
-    horizon: Annotated[int, Field(ge=1)] = 5
+    horizon: Annotated[Whole, Field(ge=1)] = 5
     forecast_from: int | None = None  # later years are held back, and shown as what happened
     seed: Seed = 0
 
