@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from panels import economy, long
 
 from joulecast.app.cli import main
 from joulecast.forecasters.registry import FORECASTERS, make_forecaster
@@ -18,6 +19,7 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 @every_page
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    long(**economy()).to_excel("my.xlsx", index=False)  # the reader's own file, which the README names
     namespace = {}
     for language, title, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if title:

@@ -104,10 +104,17 @@ def _effects(plan: Plan, fitted: DrivenFit, forecasts: Mapping[str, Forecast]) -
         caption=bases(plan),
         y_label=unit,
         frame=bars.reindex(index=own["driver"].unique(), columns=list(forecasts)).rename(
-            index=plan.history.label
+            index=plan.history.label, columns=lambda name: legend_name(plan, name)
         ),
     )
     return Result(tables={"effects": Table(frame, caption, {"contribution": unit}, (note,))}, charts=(chart,))
+
+
+def legend_name(plan: Plan, scenario: str) -> str:
+    """A figure may travel without its caption, so its legend too says what is conditional."""
+    if not plan.drivers:
+        return "Forecast"
+    return f"{scenario} ({'given drivers' if plan.scenarios[scenario] else TRUE_FORECAST})"
 
 
 def bases(plan: Plan) -> str:

@@ -10,7 +10,7 @@ from joulecast.core.panel import Key, lines_of
 from joulecast.core.result import Result, Table
 from joulecast.core.words import amount, count, listing, number
 from joulecast.studies.accuracy import BASELINES
-from joulecast.studies.outlook_drivers import CONDITIONAL, TRUE_FORECAST, bases
+from joulecast.studies.outlook_drivers import CONDITIONAL, TRUE_FORECAST, bases, legend_name
 from joulecast.studies.outlook_plan import Plan
 from joulecast.studies.outlook_targets import goals_on
 
@@ -132,10 +132,7 @@ def _fan(plan: Plan, table: pd.DataFrame, key: Key, rivals: Mapping[str, pd.Data
         caption=bases(plan) if plan.drivers else "",
         y_label=plan.history.unit(key.series) or plan.history.label(key.series),
         history=history,
-        forecasts={
-            name if len(plan.scenarios) > 1 else "Forecast": own[own["scenario"] == name]
-            for name in plan.scenarios
-        },
+        forecasts={legend_name(plan, name): own[own["scenario"] == name] for name in plan.scenarios},
         outturn=later if plan.study.forecast_from and len(later) else None,
         lines={label: path for label, path in lines.items() if len(path)},
         goals=goals_on(plan, key, own),

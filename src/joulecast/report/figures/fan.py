@@ -98,7 +98,7 @@ def _draw_forecasts(axes: Axes, chart: Fan, history: pd.Series, step: float, plo
         (line,) = axes.plot(path.index, path["forecast"], lw=1.6, marker=dot, zorder=5, **line_style(place))
         plot.keys.append((line, label))
         if not place:
-            plot.keys += _draw_bands(axes, path, f", {label}" if len(chart.forecasts) > 1 else "")
+            plot.keys += _draw_bands(axes, path)
         elif len(path) and np.isfinite(ends := path[["lo80", "hi80"]].iloc[-1]).all():
             at = path.index[-1] + step * place
             axes.plot([at, at], ends, color=line.get_color(), lw=1.2, marker="_", zorder=5)
@@ -108,7 +108,7 @@ def _draw_forecasts(axes: Axes, chart: Fan, history: pd.Series, step: float, plo
         plot.keys.append((sample, f"80% range in {words.listing(sorted(whisker_years))}"))
 
 
-def _draw_bands(axes: Axes, path: pd.DataFrame, whose: str) -> list[tuple[Patch, str]]:
+def _draw_bands(axes: Axes, path: pd.DataFrame) -> list[tuple[Patch, str]]:
     keys = []
     for level, opacity, seen in BANDS:
         low, high = path[f"lo{level}"], path[f"hi{level}"]
@@ -118,7 +118,7 @@ def _draw_bands(axes: Axes, path: pd.DataFrame, whose: str) -> list[tuple[Patch,
             axes.vlines(path.index, low, high, color=COLOURS[0], alpha=opacity, lw=8)
         else:
             axes.fill_between(path.index, low, high, color=COLOURS[0], alpha=opacity, lw=0, zorder=2)
-        keys.append((Patch(color=tint(COLOURS[0], seen), lw=0), f"{level}% range{whose}"))
+        keys.append((Patch(color=tint(COLOURS[0], seen), lw=0), f"{level}% range"))
     return keys
 
 
