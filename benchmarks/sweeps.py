@@ -17,7 +17,7 @@ BARE = """
 import sys
 from joulecast.data.load import load
 from joulecast.report.folder import save
-from joulecast.studies.loader import load_study
+from joulecast.studies.config.loader import load_study
 from joulecast.studies.run import run_study
 
 study = load_study("study.yaml")

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from joulecast.core.panel import Key
 from joulecast.core.shipped import EXAMPLES
-from joulecast.forecasters.driven_sample import Sample
+from joulecast.forecasters.driven.sample import Sample
 from joulecast.forecasters.svr import Svr
 from joulecast.forecasters.tuned_validation import Validation
 from joulecast.tuners.minimize import minimize

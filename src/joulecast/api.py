@@ -25,33 +25,19 @@ from joulecast.evaluation import backtest as backtesting
 from joulecast.evaluation.horizon import LONGEST, Horizon
 from joulecast.evaluation.splits import make_split
 from joulecast.forecasters.calibrated import Calibrated
-from joulecast.forecasters.driven import Driven
-from joulecast.forecasters.driven_fit import DrivenFit
-from joulecast.forecasters.driven_reading import ignored
+from joulecast.forecasters.driven.fit import DrivenFit
+from joulecast.forecasters.driven.model import Driven
+from joulecast.forecasters.driven.reading import ignored
 from joulecast.forecasters.registry import FORECASTERS, make_forecaster, register_forecaster
 from joulecast.forecasters.tuned import Tuned
 from joulecast.index import build
 from joulecast.report.progress import progress_bar
-from joulecast.tuners.minimize import minimize
+from joulecast.tuners.minimize import minimize as minimize
 from joulecast.tuners.problem import Tuner
 from joulecast.tuners.registry import register_tuner
 
 if TYPE_CHECKING:
     from joulecast.report.notebook import Report
-
-__all__ = [
-    "Forecast",
-    "InputError",
-    "Panel",
-    "Tuner",
-    "backtest",
-    "build_index",
-    "forecast",
-    "minimize",
-    "read",
-    "register",
-    "run",
-]
 
 
 def forecast(
@@ -132,8 +118,8 @@ def run(source: str | os.PathLike, **overrides: Any) -> Report:
     """
     from joulecast.data.load import load
     from joulecast.report.notebook import Report
-    from joulecast.studies.groups import resolved
-    from joulecast.studies.loader import load_study
+    from joulecast.studies.config.groups import resolved
+    from joulecast.studies.config.loader import load_study
     from joulecast.studies.run import run_study
 
     if not isinstance(model := overrides.get("forecaster", ""), str | dict):

@@ -11,7 +11,7 @@ import yaml
 
 from joulecast.app.composition import composed_options
 from joulecast.core.result import METRICS
-from joulecast.studies.groups import GROUPS, chosen, read_options, shipped_options
+from joulecast.studies.config.groups import GROUPS, chosen, read_options, shipped_options
 
 
 def config_of(joulecast, *words):

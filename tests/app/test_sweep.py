@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from joulecast.app import job
-from joulecast.studies.loader import experiment_names
+from joulecast.studies.config.loader import experiment_names
 
 PLUGIN = ("--plugin", "my_models.py")
 JOBLIB = ("hydra/launcher=joblib", "hydra.launcher.n_jobs=2")

@@ -6,7 +6,7 @@ from joulecast.app.cli import main
 from joulecast.core.errors import InputError
 from joulecast.data.load import load
 from joulecast.data.starter import short_names
-from joulecast.studies.loader import load_study
+from joulecast.studies.config.loader import load_study
 
 TABLE = """Fuel use
 Country,Code,Indicator,2016,2017,2018,2019,2020

@@ -15,7 +15,7 @@ from joulecast.core.forecast import Forecast
 from joulecast.forecasters.arima import Arima
 from joulecast.forecasters.auto import Auto
 from joulecast.forecasters.calibrated import Calibrated
-from joulecast.forecasters.driven import Driven
+from joulecast.forecasters.driven.model import Driven
 from joulecast.forecasters.forest import Forest
 from joulecast.forecasters.regression import Regressor
 from joulecast.forecasters.svr import Svr

@@ -4,8 +4,8 @@ from forecasters.regression_panels import key, walk
 from hypothesis import given
 from hypothesis import strategies as st
 
-from joulecast.forecasters.driven_sample import Sample
-from joulecast.forecasters.elasticity import Elasticity, Growth
+from joulecast.forecasters.driven.elasticity import Elasticity, Growth
+from joulecast.forecasters.driven.sample import Sample
 
 
 def sample_of(target, entity="a", **drivers):

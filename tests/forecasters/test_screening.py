@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joulecast.forecasters.auto import Auto
-from joulecast.forecasters.driven import Driven
-from joulecast.forecasters.screening import grey_grades
+from joulecast.forecasters.driven.model import Driven
+from joulecast.forecasters.driven.screening import grey_grades
 
 
 def test_worked_example():

@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVR
 
 from joulecast.core.errors import InputError
 from joulecast.forecasters.arima import Arima
-from joulecast.forecasters.driven import Driven
+from joulecast.forecasters.driven.model import Driven
 from joulecast.forecasters.forest import Forest
 from joulecast.forecasters.hybrid import Hybrid
 from joulecast.forecasters.mlp import Mlp

@@ -191,7 +191,7 @@ def test_improving_an_indicator_never_lowers_the_index(
 @pytest.mark.parametrize(
     ("directions", "settings", "message"),
     [
-        ({}, {}, "indicators: {a: higher"),
+        ({}, {}, r"higher or lower\):\n  indicators: {a: "),
         ({"aa": "higher"}, {}, "Unknown indicator 'aa'"),
         ({"a": "up"}, {}, "indicators.a.better"),
         ({"a": {"label": "x"}}, {}, "indicators.a: Say which way is better"),

@@ -100,3 +100,10 @@ def test_a_long_answer_leaves_room_for_only_the_top_of_a_long_table(capsys, tmp_
     show(Result(answer=("A sentence.",) * 28, tables={"ranking": table}), tmp_path)
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) <= 40 and "The first 3 of 77 rows. All are in ranking.csv." in lines
+
+
+def test_a_table_of_long_names_cannot_push_the_answer_off_the_screen(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", Screen())
+    table = Table(pd.DataFrame({"name": ["long name " * 100] * 6, "value": range(6)}), "Long", headline=True)
+    show(replace(result(), tables={"long": table}), tmp_path)
+    assert len(sys.stdout.getvalue().splitlines()) <= 40

@@ -6,7 +6,7 @@ import pytest
 from joulecast.core.errors import InputError
 from joulecast.data.load import load
 from joulecast.forecasters.registry import FORECASTERS, register_forecaster
-from joulecast.studies.loader import load_study
+from joulecast.studies.config.loader import load_study
 from joulecast.studies.run import run_study
 
 SMALL = {"contest.runs": 3, "contest.workers": 1, "contest.tuners": ["pso"], "tuner.evaluations": 60}

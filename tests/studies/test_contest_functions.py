@@ -5,8 +5,8 @@ import pytest
 
 from joulecast.core.errors import InputError
 from joulecast.core.settings import checked
-from joulecast.studies.contest_functions import function_contest
-from joulecast.studies.contest_spec import ContestSpec
+from joulecast.studies.contest.functions import function_contest
+from joulecast.studies.contest.spec import ContestSpec
 from joulecast.tuners.registry import TUNERS, register_tuner
 
 SMALL = {"functions": ["f1", "f8", "f9", "f12"], "dimensions": 10, "runs": 12}

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.stats import friedmanchisquare
 from statsmodels.stats.multitest import multipletests
 
-from joulecast.studies.contest_statistics import can_tell_apart, friedman, holm, pairwise
+from joulecast.studies.contest.statistics import can_tell_apart, friedman, holm, pairwise
 
 
 @settings(max_examples=40, deadline=None)

@@ -10,9 +10,9 @@ from joulecast.core.errors import InputError
 from joulecast.core.settings import checked
 from joulecast.core.shipped import CONF, EXPERIMENTS
 from joulecast.data.load import Dataset, load
-from joulecast.studies.index_study import run_index
+from joulecast.studies.config.strict_yaml import read_yaml
+from joulecast.studies.index.run import run_index
 from joulecast.studies.spec import Study
-from joulecast.studies.strict_yaml import read_yaml
 
 CHINA = read_yaml(CONF / "data" / "china_security.yaml")
 DIRECTIONS = {"a": "higher", "b": "lower", "c": "higher"}

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from joulecast.core.errors import InputError
 from joulecast.core.settings import checked
-from joulecast.studies.groups import resolved
-from joulecast.studies.layers import overridden
-from joulecast.studies.loader import experiment_names, load_study
+from joulecast.studies.config.groups import resolved
+from joulecast.studies.config.layers import overridden
+from joulecast.studies.config.loader import experiment_names, load_study
+from joulecast.studies.config.strict_yaml import parse_yaml, to_yaml
 from joulecast.studies.spec import Study
-from joulecast.studies.strict_yaml import parse_yaml, to_yaml
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 1}]\n" for n in range(1, 25))
 

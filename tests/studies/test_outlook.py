@@ -292,3 +292,8 @@ def test_a_driver_derived_from_the_target_is_pointed_out(run):
 def test_true_is_no_horizon(run):
     with pytest.raises(joulecast.InputError, match="horizon: Give a whole number, not true"):
         run(horizon=True)
+
+
+def test_the_answer_speaks_of_a_country_before_a_total(run):
+    history = pd.concat([long(entity="World", a=9 * growing(0)), long(entity="Chile", a=growing(1))])
+    assert run(history, forecaster="drift").answer[0].startswith("a (Chile)")

@@ -31,8 +31,8 @@ from joulecast.core.result import Result
 from joulecast.data.load import Dataset, table_to_csv
 from joulecast.evaluation.backtest import CASE
 from joulecast.report.folder import FORMATS, save
-from joulecast.studies.groups import resolved
-from joulecast.studies.loader import Origin
+from joulecast.studies.config.groups import resolved
+from joulecast.studies.config.loader import Origin
 from joulecast.studies.run import run_study
 from joulecast.studies.spec import Study
 

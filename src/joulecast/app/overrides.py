@@ -14,9 +14,9 @@ from hydra.core.override_parser.types import Glob, Override, QuotedString
 from hydra.errors import HydraException
 
 from joulecast.core.errors import InputError
-from joulecast.studies.groups import GROUPS, option_names
-from joulecast.studies.layers import REMOVE
-from joulecast.studies.loader import experiment_names
+from joulecast.studies.config.groups import GROUPS, option_names
+from joulecast.studies.config.layers import REMOVE
+from joulecast.studies.config.loader import experiment_names
 
 MOST_JOBS = 100_000
 _OVERRIDE = re.compile(r"(\+{0,2})([\w./@-]+)=(.*)|~([\w.]+)", re.DOTALL)

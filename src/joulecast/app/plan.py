@@ -17,13 +17,13 @@ from joulecast.app.record import label, short, telling_keys
 from joulecast.core import words
 from joulecast.core.errors import InputError, about, unknown
 from joulecast.data.load import Dataset, load
-from joulecast.studies.groups import TABLES, chosen, setting_names
-from joulecast.studies.layers import REMOVE, VARIANTS, Settings, covers, overridden, settled
-from joulecast.studies.loader import Draft, read_draft
+from joulecast.studies.config.groups import TABLES, chosen, setting_names
+from joulecast.studies.config.layers import REMOVE, VARIANTS, Settings, covers, overridden, settled
+from joulecast.studies.config.loader import Draft, read_draft
+from joulecast.studies.config.strict_yaml import to_yaml
 from joulecast.studies.models import canonical
 from joulecast.studies.names import with_data_names
 from joulecast.studies.spec import Study
-from joulecast.studies.strict_yaml import to_yaml
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ def _job(stored: StoredRun, plugins: tuple[Plugin, ...]) -> Job:
     from joulecast.app.job import Job
     from joulecast.core.settings import checked
     from joulecast.data.load import load
-    from joulecast.studies.groups import resolved
+    from joulecast.studies.config.groups import resolved
     from joulecast.studies.spec import Study
 
     try:

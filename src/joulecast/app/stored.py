@@ -14,7 +14,7 @@ from joulecast.app.record import CONFIG, FORMAT, INPUT, NOTES, PROVENANCE
 from joulecast.app.tracker import reading
 from joulecast.core.errors import InputError
 from joulecast.data.load import table_from_csv
-from joulecast.studies.strict_yaml import read_yaml
+from joulecast.studies.config.strict_yaml import read_yaml
 
 NAMES = ("entity", "series", "scenario", "target", "indicator", "grade", "model")  # text, even if 007 or NA
 

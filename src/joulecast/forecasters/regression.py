@@ -18,7 +18,7 @@ from joulecast.core.forecaster import Account, PointFitted
 from joulecast.core.panel import Key, Panel
 from joulecast.core.progress import steps
 from joulecast.core.words import count, listing
-from joulecast.forecasters.driven_sample import DriverFitted, Sample
+from joulecast.forecasters.driven.sample import DriverFitted, Sample
 from joulecast.forecasters.regression_lessons import DriverChanges, DriverLevels, Lesson, OwnLags, Rule
 from joulecast.tuners.ranges import Range
 

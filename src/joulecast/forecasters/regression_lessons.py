@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from joulecast.forecasters.driven_sample import Sample
+from joulecast.forecasters.driven.sample import Sample
 
 Rule = Callable[[np.ndarray], np.ndarray]  # scaled inputs along the last axis -> a scaled output
 

@@ -13,7 +13,7 @@ from joulecast.core.panel import Key, Panel
 from joulecast.core.words import count, listing, number
 from joulecast.forecasters.auto import Auto
 from joulecast.forecasters.combination import Combination
-from joulecast.forecasters.driven_sample import DriverFitted, DriverModel, Sample
+from joulecast.forecasters.driven.sample import DriverFitted, DriverModel, Sample
 from joulecast.forecasters.tuned_validation import Validation, with_settings
 from joulecast.tuners.baselines import NoTuning
 from joulecast.tuners.minimize import minimize

@@ -19,7 +19,7 @@ from joulecast.core.errors import InputError, unknown
 from joulecast.core.panel import Panel
 from joulecast.core.progress import shown_by
 from joulecast.core.settings import checked
-from joulecast.forecasters.driven_sample import Sample
+from joulecast.forecasters.driven.sample import Sample
 from joulecast.forecasters.regression_lessons import DECIMALS, Scale
 from joulecast.forecasters.svr import Svr, linear_rules
 from joulecast.tuners.ranges import Range

@@ -111,7 +111,7 @@ class Index:
 
 def _indicators(panel: Panel, directions: Mapping[str, Any], method: Method) -> Indicators:
     if not isinstance(directions, Mapping) or not directions:
-        example = as_written(dict.fromkeys(panel.series_names[:3], "higher"))
+        example = as_written(dict.fromkeys(panel.series_names[:3], "..."))
         raise InputError(
             "An index needs indicators, each with the direction that is better (higher or lower):\n"
             f"  indicators: {example}"

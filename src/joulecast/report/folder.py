@@ -16,7 +16,7 @@ from joulecast.report.iamc import iamc
 from joulecast.report.latex import latex_files
 from joulecast.report.names import named_tables
 from joulecast.report.pictures import pictures
-from joulecast.studies.strict_yaml import to_yaml
+from joulecast.studies.config.strict_yaml import to_yaml
 
 __all__ = ["FORMATS", "check_destination", "save", "written"]
 

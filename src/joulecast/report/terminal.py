@@ -72,19 +72,19 @@ def _cautions(result: Result, has_page: bool) -> list[str]:
 
 
 def _ever_shorter(result: Result, saved: bool) -> Iterator[list[Cells]]:
-    """The headline tables; then, if they are on file as well, fewer of them, down to the first's top."""
+    """The headline tables; then, if they are on file as well, fewer of them, down to none."""
 
-    def tables(rows: int) -> list[Cells]:
+    def tables(rows: int, whole: int) -> list[Cells]:
         return [
-            cells(table, rows if len(table.frame) > WHOLE_ROWS else None, f"{name}.csv" * saved)
+            cells(table, rows if len(table.frame) > whole else None, f"{name}.csv" * saved)
             for name, table in named_tables(result).items()
             if table.headline
         ]
 
-    yield (usual := tables(FIRST_ROWS))
+    yield (usual := tables(FIRST_ROWS, WHOLE_ROWS))
     if saved:
         yield from (usual[:kept] for kept in reversed(range(1, len(usual))))
-        yield tables(FEWEST_ROWS)[:1]
+        yield from (tables(FEWEST_ROWS, FEWEST_ROWS)[:1], [])
 
 
 def _table(console: Console, table: Cells) -> RenderableType:

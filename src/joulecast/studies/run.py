@@ -8,11 +8,11 @@ from joulecast.core.result import Result, Table
 from joulecast.core.settings import name_of
 from joulecast.data.load import Dataset
 from joulecast.index.forecaster import INDEX
-from joulecast.studies.contest import run_contest
-from joulecast.studies.index_study import run_index
+from joulecast.studies.contest.run import run_contest
+from joulecast.studies.index.run import run_index
 from joulecast.studies.names import with_data_names
-from joulecast.studies.outlook import run_outlook
-from joulecast.studies.outlook_drivers import TRUE_FORECAST
+from joulecast.studies.outlook.drivers import TRUE_FORECAST
+from joulecast.studies.outlook.run import run_outlook
 from joulecast.studies.spec import Study
 
 

@@ -11,7 +11,7 @@ from joulecast.core.settings import Choice, Seed, Spec, Whole, Years
 from joulecast.data.spec import DataSpec
 from joulecast.index.spec import Indicator
 from joulecast.policy.spec import Assumption, PolicyTarget
-from joulecast.studies.contest_spec import ContestSpec
+from joulecast.studies.contest.spec import ContestSpec
 
 TREND = "trend"  # the scenario with nothing given
 FROM_FILE = "file"  # the scenario made of the drivers' future rows

@@ -1,0 +1,1 @@
+"""A target forecast from its drivers."""

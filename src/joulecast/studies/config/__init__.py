@@ -1,0 +1,1 @@
+"""From study files, options and overrides to a checked Study."""

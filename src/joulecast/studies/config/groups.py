@@ -1,0 +1,113 @@
+"""The config groups: their options, and a study's settings with every default written out."""
+
+import dataclasses
+import math
+import os
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from joulecast.core.errors import InputError, unknown
+from joulecast.core.settings import Choice, build, name_of
+from joulecast.core.shipped import CONF
+from joulecast.evaluation.splits import SPLITS
+from joulecast.forecasters.registry import FORECASTERS
+from joulecast.index.registry import INDICES
+from joulecast.studies.config.layers import Settings
+from joulecast.studies.config.strict_yaml import read_yaml
+from joulecast.studies.spec import Study
+from joulecast.tuners.registry import TUNERS
+
+TABLES: dict[str, Mapping[str, type]] = {
+    "index": INDICES,
+    "forecaster": FORECASTERS,
+    "tuner": TUNERS,
+    "split": SPLITS,
+}
+GROUPS = ("data", *TABLES)
+
+
+@cache
+def shipped_options(group: str) -> list[str]:
+    return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
+
+
+def option_names(group: str) -> list[str]:
+    """Those with a file in conf/, and those that a plugin registered."""
+    return list(dict.fromkeys([*TABLES.get(group, ()), *shipped_options(group)]))
+
+
+def chosen(settings: Mapping[str, Any]) -> dict[str, str]:
+    """The option of each group that has one: as the settings name it, or the default."""
+    names = {}
+    for group in GROUPS:
+        entry = settings.get(group)
+        name = entry.get("name") if isinstance(entry, dict) else entry
+        if name is None:
+            name = Study.model_fields[group].default
+        elif name not in option_names(group):
+            cure = " A model of your own needs --plugin FILE." if group in ("forecaster", "tuner") else ""
+            raise InputError(f"{unknown(group, name, option_names(group))}{cure}")
+        if name is not None:
+            names[group] = name
+    return names
+
+
+def read_options(names: Mapping[str, str]) -> dict[str, Settings]:
+    """What the files in conf/ say, by group."""
+    return {group: read_yaml(CONF / group / f"{name}.yaml") for group, name in names.items()}
+
+
+def setting_names(group: str, name: str) -> list[str]:
+    kind = TABLES[group].get(name) or TABLES[group][read_options({group: name})[group]["name"]]
+    return [field.name for field in dataclasses.fields(kind)]
+
+
+def resolved(study: Study) -> Settings:
+    """The study as a study file with its defaults written out, but for those that are empty."""
+    everything = to_jsonable_python(study.model_dump(exclude={"sweep"}), serialize_unknown=True)
+    stated = to_jsonable_python(study.model_dump(exclude_defaults=True), serialize_unknown=True)
+    config = _without_blanks(everything, stated) | {g: _spelt_out(g, getattr(study, g)) for g in TABLES}
+    for file in config.get("data", {}).get("files", ()):
+        file["path"] = _from_home(Path(file["path"]))
+    return config
+
+
+def _from_home(path: Path) -> str:
+    """A config is handed on with its results, and the home folder holds the user's name."""
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home raises for a user without one
+    return (Path("~", path.relative_to(home)) if path.is_relative_to(home) else path).as_posix()
+
+
+def _spelt_out(group: str, choice: Choice) -> Settings:
+    built: Any = build(group, TABLES[group], choice)
+    stated = {} if isinstance(choice, str) else choice
+    # A model takes the study's seed unless it has its own, so the default must not be pinned here.
+    names = [each.name for each in dataclasses.fields(built) if each.name != "seed" or "seed" in stated]
+    values = {name: getattr(built, name) for name in names}
+    plain = {name: value for name, value in values.items() if _is_plain(value)}
+    return to_jsonable_python({"name": name_of(choice)} | stated | plain, serialize_unknown=True)
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether a study file can hold it. A plugin's model, for one, is code."""
+    if isinstance(value, dict):
+        return all(map(_is_plain, value.values()))
+    if type(value) in (list, tuple):
+        return all(map(_is_plain, value))
+    return (
+        value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+    )
+
+
+def _without_blanks(everything: Any, stated: Any) -> Any:
+    if isinstance(everything, list) and isinstance(stated, list):
+        return [_without_blanks(*pair) for pair in zip(everything, stated, strict=True)]
+    if not isinstance(everything, dict):
+        return everything
+    stated = stated or {}
+    trimmed = {key: _without_blanks(value, stated.get(key)) for key, value in everything.items()}
+    return {key: value for key, value in trimmed.items() if key in stated or value not in (None, "", [], {})}

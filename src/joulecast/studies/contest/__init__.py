@@ -1,0 +1,1 @@
+"""Contests between tuners."""

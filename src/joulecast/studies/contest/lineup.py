@@ -1,0 +1,106 @@
+"""Who takes part in a contest, on equal terms, and which of them are compared."""
+
+from dataclasses import dataclass, fields, replace
+from itertools import combinations, product
+from typing import Any, get_args
+
+from joulecast.core.errors import InputError
+from joulecast.core.settings import Choice, name_of
+from joulecast.studies.contest.spec import ContestSpec
+from joulecast.studies.contest.statistics import Pair
+from joulecast.tuners.problem import Tuner
+from joulecast.tuners.registry import make_tuner
+from joulecast.tuners.whale import SWITCHES, Form, Woa
+
+SHARED = ("evaluations", "population")  # the study's tuner sets these for everyone
+MOST_VALUES = 100_000_000  # runs times evaluations: one tuner's convergence curves are held at once
+
+VARIANTS = {"-".join(forms): forms for forms in product(get_args(Form), repeat=len(SWITCHES))}
+UNCHANGED = "off-off-off"
+UNTUNED = "none"  # a forecaster with its own settings; a test function has none
+
+
+@dataclass(frozen=True)
+class Lineup:
+    tuners: dict[str, Tuner]  # by label
+    challenger: str  # the study's own tuner
+    pairs: list[Pair]  # the challenger comes first in its pairs
+    drawn: list[str]  # those with a line in the charts
+
+    @property
+    def evaluations(self) -> int:
+        return self.tuners[self.challenger].evaluations
+
+    @property
+    def searchers(self) -> list[str]:
+        return [label for label in self.tuners if label != UNTUNED]
+
+
+def line_up(contest: ContestSpec, chosen: Choice) -> Lineup:
+    """If `chosen` is `none`, it still sets the budget, and the first tuner listed is the challenger."""
+    budget = make_tuner(chosen).evaluations
+    if contest.runs * budget > MOST_VALUES:
+        raise InputError(f"contest.runs times tuner.evaluations is over {MOST_VALUES:,}. Lower one of them.")
+    listed = [choice for choice in contest.tuners if name_of(choice) != UNTUNED]
+    if name_of(chosen) == UNTUNED:
+        chosen = next(iter(listed), "iwoa")
+    own = make_tuner(chosen, evaluations=budget)
+    shared = {key: getattr(own, key) for key in SHARED if hasattr(own, key)} | {"evaluations": budget}
+    own_label, _ = _entrant(chosen, shared)
+    if contest.ablation:
+        base = own if isinstance(own, Woa) else make_tuner("woa", **shared)
+        tuners = {label: replace(base, **switches(label)) for label in VARIANTS}
+    else:
+        tuners = dict(_entrant(choice, shared) for choice in listed)
+    if contest.needs_data:
+        tuners[UNTUNED] = make_tuner(UNTUNED, evaluations=budget)
+    challenger = next((label for label in tuners if tuners[label] == own), own_label)
+    tuners = {challenger: own} | tuners
+    if len(tuners) < 2:
+        raise InputError(f"A contest needs a rival for {challenger}. Name another in contest.tuners.")
+    if contest.ablation:
+        return _ablation(tuners, challenger)
+    return Lineup(tuners, challenger, list(combinations(tuners, 2)), list(tuners))
+
+
+def _ablation(tuners: dict[str, Tuner], challenger: str) -> Lineup:
+    baselines = [label for label in (UNCHANGED, UNTUNED) if label in tuners and label != challenger]
+    pairs = [*single_changes(), *((challenger, label) for label in baselines)]
+    one_repair = [label for label, forms in VARIANTS.items() if sorted(forms) == ["off", "off", "repaired"]]
+    drawn = [challenger, *baselines, "printed-printed-printed", *one_repair]
+    return Lineup(tuners, challenger, list(dict.fromkeys(pairs)), list(dict.fromkeys(drawn)))
+
+
+def switches(variant: str) -> dict[str, Any]:
+    return dict(zip(SWITCHES, VARIANTS[variant], strict=True))
+
+
+def single_changes() -> dict[Pair, tuple[str, str]]:
+    """Each variant beside its twin with one switch off, and that switch and its form."""
+    return {
+        (label, "-".join((switches(label) | {switch: "off"}).values())): (switch, form)
+        for switch in SWITCHES
+        for label in VARIANTS
+        if (form := switches(label)[switch]) != "off"
+    }
+
+
+def settings_of(tuner: Tuner) -> str:
+    return ", ".join(f"{each.name}={getattr(tuner, each.name)}" for each in fields(tuner))
+
+
+def _entrant(choice: Choice, shared: dict[str, Any]) -> tuple[str, Tuner]:
+    tuner = make_tuner(choice, **shared)
+    if tuner.evaluations != shared["evaluations"]:
+        raise InputError(
+            f"contest.tuners: {name_of(choice)} has a budget of its own, which would be unfair. "
+            "Remove it; tuner.evaluations sets everyone's."
+        )
+    return _label(choice, tuner, shared), tuner
+
+
+def _label(choice: Choice, tuner: Tuner, shared: dict[str, Any]) -> str:
+    """Its name, and the settings that differ from those of the name alone."""
+    values = [(each, getattr(tuner, each.name)) for each in fields(tuner)]
+    own = [f"{each.name}={value}" for each, value in values if value != shared.get(each.name, each.default)]
+    return " ".join([name_of(choice), *own])

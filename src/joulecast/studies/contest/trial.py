@@ -1,0 +1,117 @@
+"""Trial: the study's own backtest, with the tuner's choice supplied from outside."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from joulecast.core.errors import InputError
+from joulecast.core.forecaster import Forecaster
+from joulecast.core.panel import Panel
+from joulecast.core.progress import shown_by
+from joulecast.core.result import METRICS
+from joulecast.core.settings import name_of
+from joulecast.evaluation.backtest import CASE, Backtest, backtest
+from joulecast.evaluation.metrics import SERIES, headline, scores
+from joulecast.evaluation.splits import make_split
+from joulecast.forecasters.calibrated import Calibrated
+from joulecast.forecasters.driven.sample import Sample
+from joulecast.forecasters.registry import make_forecaster
+from joulecast.forecasters.tuned import Search, Tuned, tunable, uses_drivers
+from joulecast.forecasters.tuned_validation import Validation, with_settings
+from joulecast.studies.outlook.plan import Plan
+
+Training = Panel | Sequence[Sample]
+Chosen = Mapping[int, Mapping[str, Any]]  # settings, by the last training year
+
+
+@dataclass(frozen=True)
+class _Preset(Tuned):
+    """Stands where a tuned model would, so it is handed the same training data, which it keeps."""
+
+    chosen: Chosen = field(default_factory=dict)
+    handed: dict[int, Training] = field(default_factory=dict)
+
+    def search(self, data: Training) -> Search:
+        origin = data.last_year if isinstance(data, Panel) else max(each.last_year for each in data)
+        self.handed[origin] = data
+        settings = self.chosen.get(origin)
+        return Search(with_settings(self.model, settings) if settings else self.model, "", {})
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    plan: Plan
+
+    @cached_property
+    def model(self) -> Any:
+        study = self.plan.study
+        model = make_forecaster(study.forecaster, study.seed)
+        if not tunable(model):
+            raise InputError(
+                f"{name_of(study.forecaster)} declares no search ranges, so there is nothing to tune. "
+                "Choose forecaster=svr, hybrid, forest or mlp."
+            )
+        return model
+
+    @cached_property
+    def untuned(self) -> tuple[Backtest, dict[int, Training]]:
+        preset = _Preset(self.model)
+        return self._backtest(self.plan.forecaster(preset), self.plan.history), preset.handed
+
+    @cached_property
+    def training(self) -> dict[int, Training]:
+        """What a tuner may see at each origin that has enough years for a fold."""
+        tested, handed = self.untuned
+        usable = {origin: data for origin, data in handed.items() if Validation(self.model, data).possible}
+        if not usable or tested.frame.empty:
+            raise InputError(
+                "There are too few years, or no usable drivers, to tune on and then test. Train on more "
+                "years (split.last_year), or choose other drivers."
+            )
+        return usable
+
+    @property
+    def conditional(self) -> bool:
+        """Whether test errors are given the drivers' observed values."""
+        return self.plan.study.score_with == "observed_drivers" and bool(self._drivers)
+
+    def tested(self, chosen: Chosen) -> Backtest:
+        return self._backtest(self.plan.forecaster(_Preset(self.model, chosen=chosen)), self.plan.history)
+
+    def errors(self, backtests: Sequence[Backtest]) -> pd.DataFrame:
+        """A line for each, as the study scores it. Beside conditional errors stand the true forecast's."""
+        true = self._errors(backtests)
+        if not self.conditional:
+            return true
+        given = self._errors([each.conditional or each for each in backtests])
+        return given.join(true[["mape", "mase"]].add_prefix("true_"))
+
+    def baseline(self, name: str) -> pd.Series:
+        model = Calibrated(make_forecaster(name), self.plan.study.seed)
+        return self._errors([self._backtest(model, self.plan.subject, drivers=False)]).iloc[0]
+
+    @property
+    def _drivers(self) -> list[str]:
+        return self.plan.drivers if uses_drivers(self.model) else []
+
+    def _backtest(self, model: Forecaster, panel: Panel, drivers: bool = True) -> Backtest:
+        study = self.plan.study
+        with shown_by(None):
+            return backtest(
+                model,
+                panel,
+                make_split(study.split),
+                self.plan.horizon.ahead(self.plan.subject),
+                series=[study.target] if study.target else None,
+                drivers=self._drivers if drivers and self.conditional else (),
+            )
+
+    def _errors(self, backtests: Sequence[Backtest]) -> pd.DataFrame:
+        stacked = pd.concat([each.frame for each in backtests], keys=range(len(backtests)), names=["line"])
+        same_cases = stacked.reset_index("line").merge(self.untuned[0].frame[CASE])
+        by_line = scores(same_cases, ["line", *SERIES]).groupby("line")
+        means = {line: headline(by_series, self.plan.history.unit) for line, by_series in by_line}
+        return pd.DataFrame(means).T.reindex(index=range(len(backtests)), columns=list(METRICS))

@@ -1,0 +1,1 @@
+"""A study of series: forecasts, scenarios, drivers and policy targets."""
