@@ -16,7 +16,9 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @cache
 def _announce() -> None:
-    logging.getLogger("joulecast").warning("Compiling joulecast's inner loops. This happens once.")
+    logging.getLogger("joulecast").warning(
+        "Compiling the inner loops that this run needs. This happens once for each."
+    )
 
 
 class _Announcer(event.Listener):
