@@ -186,3 +186,12 @@ def test_a_stopped_sweep_resumes(joulecast, stop, status, launcher):
     resumed = joulecast.start(*sweep[: len(sweep) - len(launcher)])
     assert "2 already done, 1 to run" in resumed.communicate()[0]
     assert (len(joulecast.runs()), len(joulecast.runs(sweeps=True))) == (3, 1)
+
+
+def test_an_edited_ranking_is_never_replaced(joulecast):
+    sweep = ("run", "-m", "study.yaml", "forecaster=naive,drift", "-o", "out")
+    joulecast.ok(*sweep)
+    Path("out/ranking.csv").write_text("my notes")
+    refused = joulecast(*sweep)
+    assert (refused.status, "ranking.csv" in refused.err) == (2, True)
+    assert Path("out/ranking.csv").read_text() == "my notes"

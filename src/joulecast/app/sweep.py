@@ -45,6 +45,7 @@ def run(plan: Plan, launcher: Launcher, output: str | None, formats: str | None)
         check_destination(workplace.root)
     workplace.notes.mkdir(parents=True, exist_ok=True)
     with FileLock(workplace.notes / "lock"):  # the same sweep, started twice, takes turns
+        _check_ranking(workplace)
         sweep = _Sweep(plan, key, workplace)
         try:
             sweep.run(launcher)
@@ -54,6 +55,12 @@ def run(plan: Plan, launcher: Launcher, output: str | None, formats: str | None)
             stop.add_note(f"{done} of {len(plan.jobs)} jobs are done; the same command runs the rest.")
             raise
         return sweep.conclude(root)
+
+
+def _check_ranking(workplace: Workplace) -> None:
+    ranking, copy = workplace.root / RANKING, workplace.notes / RANKING
+    if ranking.exists() and not (copy.exists() and copy.read_bytes() == ranking.read_bytes()):
+        raise InputError(f"The sweep would replace {ranking}, which you added or edited. Rename or move it.")
 
 
 class _Sweep:
@@ -99,7 +106,8 @@ class _Sweep:
         ranking = Ranking([record for record in records if not record.error])
         tables = ranking.tables(lambda record, name: folders[record.tags["job"]] / name)
         if tables:
-            write_file(csv_bytes(ranking.export()), root.expanduser() / RANKING)
+            for folder in (self.workplace.root, self.workplace.notes):  # the copy shows up later edits
+                write_file(csv_bytes(ranking.export()), folder / RANKING)
         self.close("FAILED" if failed else "FINISHED", [RANKING] if tables else [])
         for job in self.plan.jobs if not self.tracker.trouble else ():
             self.workplace.forget(job)
