@@ -46,6 +46,13 @@ def fatal(values, horizon):
     os._exit(1)
 
 
+def slow(values, horizon):
+    if not pathlib.Path("slept").exists():
+        pathlib.Path("slept").touch()
+        time.sleep(5)
+    return np.full(horizon, values[-1])
+
+
 def leaving(values, horizon):
     raise SystemExit
 
@@ -62,7 +69,7 @@ def corners(problem):
 
 
 joulecast.register("mine", damped, ranges={"damping": (0.1, 1.0)})
-for each in (broken, fatal, leaving, stuck, corners):
+for each in (broken, fatal, slow, leaving, stuck, corners):
     joulecast.register(each.__name__, each)
 """
 

@@ -142,10 +142,10 @@ def test_a_job_with_bad_settings_gives_status_2(joulecast):
 @pytest.mark.parametrize("launcher", [JOBLIB, ("hydra/launcher=submitit_local",)])
 def test_a_worker_that_dies_fails_only_its_own_job(joulecast, launcher, monkeypatch):
     monkeypatch.setattr("submitit.Job._results_timeout_s", 1)  # how long it hopes for a dead job's result
-    status, _, err = joulecast("run", "-m", "study.yaml", *PLUGIN, "forecaster=fatal,drift,naive", *launcher)
+    status, _, err = joulecast("run", "-m", "study.yaml", *PLUGIN, "forecaster=fatal,slow,naive", *launcher)
     assert status == 1
     assert "fatal: " in err
-    assert {run.data.params["forecaster"] for run in joulecast.runs()} == {"drift", "naive"}
+    assert {run.data.params["forecaster"] for run in joulecast.runs()} == {"slow", "naive"}
 
 
 def test_only_what_is_missing_runs_again(joulecast, monkeypatch):

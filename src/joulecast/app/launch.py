@@ -8,6 +8,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -110,12 +111,15 @@ class Launcher:
     def _wait_for_the_rest(self, logs: Path) -> None:
         """Hydra's submitit launcher gives up at the first batch that dies, while the others still run."""
         for folder in logs.glob("[0-9]*"):
-            import submitit
+            if self.name == "submitit_local":  # a job's id is that of its process, a child of this one
+                with suppress(ChildProcessError):
+                    os.waitpid(int(folder.name), 0)
+            else:
+                from submitit import SlurmJob
 
-            kind = submitit.SlurmJob if self.name == "submitit_slurm" else submitit.LocalJob
-            job: Any = kind(logs / "%j", folder.name)
-            if job.paths.submitted_pickle.exists():
-                job.wait()
+                job: Any = SlurmJob(logs / "%j", folder.name)
+                if job.paths.submitted_pickle.exists():
+                    job.wait()
 
 
 def _workers(overrides: Sequence[str]) -> int:
