@@ -161,20 +161,24 @@ class Forecast:
 
         return replace(self, point=self.point.clip(low, high), draw=draw if self.draw else None)
 
+    def summarised(self, summary: Callable[[np.ndarray], np.ndarray], width: int) -> np.ndarray:
+        """By row and step, the `width` figures that `summary` makes of a year's paths, taken in any order."""
+        rows, size = np.arange(len(self.keys)), max(YEARS_AT_ONCE // self.horizon, 1)
+        figures = np.empty((*self.point.shape, width))
+        for start in range(0, len(rows), size):
+            chunk = rows[start : start + size]
+            figures[chunk] = summary(self.paths(chunk, joint=False))
+        return figures
+
     def to_frame(self) -> pd.DataFrame:
         """`entity, series, origin, year, forecast` and the bands.
 
         A band always holds the forecast, which the paths alone may not where a bound or a ratio bends them.
         """
-        rows = np.arange(len(self.keys))
-        bands = np.empty((*self.point.shape, len(BANDS)))
-        size = max(YEARS_AT_ONCE // self.horizon, 1)
-        for start in range(0, len(rows), size):
-            chunk = rows[start : start + size]
-            bands[chunk] = quantiles(self.paths(chunk, joint=False), list(BANDS.values()))
+        bands = self.summarised(lambda paths: quantiles(paths, list(BANDS.values())), len(BANDS))
         point, below = self.point[..., None], np.array(list(BANDS.values())) < 0.5
         bands = np.where(below, np.fmin(bands, point), np.fmax(bands, point))
-        line_rows = rows.repeat(self.horizon)
+        line_rows = np.arange(len(self.keys)).repeat(self.horizon)
         return key_columns(self.keys, line_rows).assign(
             origin=self.origins[line_rows],
             year=(self.origins[:, None] + np.arange(1, self.horizon + 1)).ravel(),

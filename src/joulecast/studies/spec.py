@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from joulecast.core.errors import InputError, unknown
+from joulecast.core.panel import Panel
 from joulecast.core.settings import Choice, Seed, Spec, Whole, Years
 from joulecast.data.spec import DataSpec
 from joulecast.index.spec import Indicator
@@ -57,6 +58,13 @@ class Study(Spec):
 
     contest: ContestSpec | None = None
     sweep: dict[str, Any] = Field(default_factory=dict)
+
+    def known(self, panel: Panel) -> Panel:
+        """The data up to the year that the forecast is made from. Nothing fitted may see the rest."""
+        origin = self.forecast_from
+        if origin is not None and not panel.first_year <= origin <= panel.last_year:
+            raise InputError(f"forecast_from: name a year of the data, {panel.first_year}-{panel.last_year}.")
+        return panel if origin is None else panel.until(origin)
 
     @model_validator(mode="before")
     @classmethod

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.charts import Fan
-from joulecast.core.forecast import BANDS, YEARS_AT_ONCE, Forecast
+from joulecast.core.forecast import BANDS, Forecast
 from joulecast.core.panel import Key, Panel, key_columns
 from joulecast.core.result import METRICS, Result, Table
 from joulecast.core.words import chance, count, listing
@@ -79,9 +79,8 @@ def _why_not(forecast: Forecast) -> str:
 
 def _graded(forecast: Forecast, grading: Grading) -> pd.DataFrame:
     """The forecast table, with the grade of each forecast and the share of paths in every grade."""
-    frame, size = forecast.to_frame().assign(series=INDEX), max(YEARS_AT_ONCE // forecast.horizon, 1)
-    chunks = np.split(np.arange(len(forecast.keys)), range(size, len(forecast.keys), size))
-    odds = np.concatenate([grading.odds(forecast.paths(rows, joint=False)) for rows in chunks])
+    frame = forecast.to_frame().assign(series=INDEX)
+    odds = forecast.summarised(grading.odds, len(grading.names))
     odds = (PATHS * odds + 1 / len(grading.names)) / (PATHS + 1)  # never certain, and the sum stays 1
     shares = {f"grade {name}": odds[..., place].ravel() for place, name in enumerate(grading.names)}
     frame = frame.assign(grade=grading.name(frame["forecast"].to_numpy()), **shares)

@@ -25,7 +25,7 @@ def run_index(study: Study, dataset: Dataset) -> Result:
     with about("indicators"):
         sources = {name: dataset.named(name, "indicator") for name in study.indicators}
     panel = _renamed(dataset.panel, sources) if sources else dataset.panel
-    history = _known(panel, study.forecast_from)
+    history = study.known(panel)
     view = View(index_of(history, study.indicators, study.index, study.reference_years))
     ahead, here = outlook(study, view, history, panel), standing(view)
     if study.target:
@@ -61,10 +61,3 @@ def _renamed(panel: Panel, sources: Mapping[str, str]) -> Panel:
     picked = list(rows.values())
     measures = {name: panel.measures[source] for name, source in sources.items() if source in panel.measures}
     return Panel.of(rows, panel.first_year, panel.values[picked], panel.filled[picked], measures)
-
-
-def _known(panel: Panel, origin: int | None) -> Panel:
-    """Years held back reach no scale, weight, backtest or forecast."""
-    if origin is not None and not panel.first_year <= origin <= panel.last_year:
-        raise InputError(f"forecast_from: name a year of the data, {panel.first_year}-{panel.last_year}.")
-    return panel if origin is None else panel.until(origin)

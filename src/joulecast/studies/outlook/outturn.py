@@ -12,8 +12,8 @@ from joulecast.studies.outlook.plan import Plan
 def against_outturn(plan: Plan, table: pd.DataFrame, rivals: Mapping[str, pd.DataFrame]) -> Result:
     if plan.study.forecast_from is None:
         return Result()
-    actual = plan.dataset.panel.select(plan.subject.series_names).to_long()
-    actual = actual[~actual["filled"]].drop(columns="filled").rename(columns={"value": "actual"})
+    actual = plan.dataset.panel.select(plan.subject.series_names).observed().to_long()
+    actual = actual.drop(columns="filled").rename(columns={"value": "actual"})
     paths = [table.rename(columns={"scenario": "path"})]
     paths += [frame.assign(path=label) for label, frame in rivals.items()]
     for each in plan.study.published:

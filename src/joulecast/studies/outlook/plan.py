@@ -55,11 +55,7 @@ class Plan:
 
     @cached_property
     def known(self) -> Panel:
-        """All data up to the year that the forecast is made from."""
-        panel, origin = self.dataset.panel, self.study.forecast_from
-        if origin is not None and not panel.first_year <= origin <= panel.last_year:
-            raise InputError(f"forecast_from: name a year of the data, {panel.first_year}-{panel.last_year}.")
-        return panel if origin is None else panel.until(origin)
+        return self.study.known(self.dataset.panel)
 
     @cached_property
     def history(self) -> Panel:
