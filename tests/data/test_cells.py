@@ -78,6 +78,7 @@ def test_marks_follow_the_legend_and_the_options(write):
         (column("1", "12k", "3"), "cell B3: '12k' is not a number"),
         (column("1,5", "(2,5)", delimiter=";"), "cell B3: '(2,5)' could be negative, or only uncertain"),
         (column("1", "(2)") + "\n( ) of limited reliability", "cell B3: '(2)' could be negative"),
+        (column("1", "1_0", "3"), "cell B3: '1_0' is not a number"),
         (column("1", "inf", "3"), "cell B3: 'inf' is not a number"),
         (column("1", "1e999", "3"), "cell B3: '1e999' is too large"),
         (column("1.5", "2.5", "3,5"), "cell B4: '3,5' is not a number with '.'"),
@@ -221,3 +222,8 @@ def test_a_far_cell_is_refused_only_if_it_is_filled(tmp_path):
     assert read(book(None))["value"].tolist() == [1, 2]
     with pytest.raises(InputError, match="cell XFD5000"):
         read(book("stray"))
+
+
+def test_an_underscore_in_a_workbook_number_is_a_typo(write):
+    with pytest.raises(InputError, match="cell B3: '1_0' is not a number"):
+        read(write({"Data": [["year", "coal"], [2019, 1.5], [2020, "1_0"], [2021, 3]]}))

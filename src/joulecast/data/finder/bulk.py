@@ -20,7 +20,9 @@ _FORMS = {
 
 def usual_numbers(cells: np.ndarray, decimal: str | None, all_text: bool) -> np.ndarray:
     if decimal == "." and np.isnan(_floats(sample(cells, 100))).sum() < 3:
-        return _floats(cells)
+        texts = cells.tolist() if all_text else [cell for cell in cells if isinstance(cell, str)]
+        if "_" not in "".join(texts):  # Python would read the typo 1_0 as 10
+            return _floats(cells)
     if all_text:
         return _from_texts(cells, decimal)
     is_text = np.array([isinstance(cell, str) for cell in cells], bool)
