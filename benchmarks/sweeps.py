@@ -43,7 +43,7 @@ def sweeps(jobs: int) -> None:
 
 
 def comparison(runs: int) -> None:
-    from joulecast.app.store import Store
+    from joulecast.app.tracking.store import Store
     from joulecast.report.destination import read_folder
 
     with fresh_folder():

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from joulecast.app import location
 from joulecast.app.cli import main
+from joulecast.app.tracking import location
 from joulecast.models.registry import FORECASTERS
 from joulecast.tuners.registry import TUNERS
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 
-from joulecast.app.ranking import Ranking
-from joulecast.app.record import Record, label, short, telling_keys
-from joulecast.app.store import Store
+from joulecast.app.comparisons.ranking import Ranking
+from joulecast.app.tracking.record import Record, label, short, telling_keys
+from joulecast.app.tracking.store import Store
 from joulecast.report.figures.draw import draw
 
 

@@ -15,12 +15,13 @@ import pytest
 import yaml
 from mlflow.exceptions import MlflowException
 
-from joulecast.app import location, single
-from joulecast.app.record import command_line
+from joulecast.app import single
+from joulecast.app.tracking import location
+from joulecast.app.tracking.record import command_line
 
 KILLED_IN_A_MIGRATION = """
 import os, sqlalchemy
-from joulecast.app.store import Store
+from joulecast.app.tracking.store import Store
 
 @sqlalchemy.event.listens_for(sqlalchemy.Engine, "after_cursor_execute")
 def die(connection, cursor, statement, *rest):
@@ -108,7 +109,7 @@ def test_results_survive_a_server_that_is_down_and_are_tracked_later(joulecast, 
 
 
 def test_a_server_that_never_answers_is_given_up_at_the_first_knock(joulecast, monkeypatch):
-    monkeypatch.setattr("joulecast.app.store.KNOCK", 0.05)
+    monkeypatch.setattr("joulecast.app.tracking.store.KNOCK", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{silent.getsockname()[1]}")
         assert "does not answer" in joulecast("run", "study.yaml").err
@@ -125,7 +126,7 @@ def test_ctrl_c_leaves_no_run_running_and_no_empty_folder(joulecast, monkeypatch
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("joulecast.app.store.Store.attach", interrupted)
+    monkeypatch.setattr("joulecast.app.tracking.store.Store.attach", interrupted)
     assert joulecast("run", "study.yaml").status == 130
     assert [len(joulecast.runs(status)) for status in ("RUNNING", "KILLED")] == [0, 1]
     monkeypatch.setattr("joulecast.app.job.Job.save", interrupted)
@@ -177,7 +178,9 @@ def test_the_ui_serves_this_store_and_stops_cleanly(joulecast):
 
 def test_mlflow_finds_its_telemetry_off():
     """MLflow turns it off by itself under pytest and in CI, so those signs are hidden from it."""
-    check = "import joulecast.app.store, mlflow.telemetry.utils as u; print(u.is_telemetry_disabled())"
+    check = (
+        "import joulecast.app.tracking.store, mlflow.telemetry.utils as u; print(u.is_telemetry_disabled())"
+    )
     bare = {key: os.environ[key] for key in ("PATH", "HOME", "PYTHONPATH") if key in os.environ}
     assert subprocess.check_output([sys.executable, "-c", check], env=bare, text=True) == "True\n"
 
@@ -223,7 +226,7 @@ def test_losing_the_race_to_register_a_dataset_loses_no_run(joulecast, monkeypat
 
 
 def test_large_files_that_restate_others_stay_out_of_the_store(joulecast, monkeypatch):
-    monkeypatch.setattr("joulecast.app.store.LARGE", 10)
+    monkeypatch.setattr("joulecast.app.tracking.store.LARGE", 10)
     joulecast.ok("run", "study.yaml", "--formats", "workbook,iamc", "-o", "out")
     (run,) = joulecast.runs()
     stored = {each.path for each in joulecast.client.list_artifacts(run.info.run_id)}

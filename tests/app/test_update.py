@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from joulecast.app.update import PARTS, _vintages
+from joulecast.app.comparisons.update import PARTS, _vintages
 from joulecast.models.registry import FORECASTERS
 
 INDEXED = """\

@@ -88,7 +88,7 @@ def _dispatch(words: list[str]) -> int:
         return 0
     if name not in COMMANDS:
         raise unknown("command", name, COMMANDS)
-    command = import_module(f"joulecast.app.{name}_command")
+    command = import_module(f"joulecast.app.commands.{name}")
     parser = _Parser(
         prog=f"joulecast {name}",
         description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",

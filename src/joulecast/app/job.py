@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from joulecast.app import notes
 from joulecast.app.plugins import Plugin, as_options, cause
-from joulecast.app.record import (
+from joulecast.app.tracking import notes
+from joulecast.app.tracking.record import (
     INPUT,
     METRIC_KEYS,
     Record,

@@ -15,7 +15,7 @@ from mlflow.models import Model
 
 from joulecast.app.job import Job
 from joulecast.app.plugins import load_files
-from joulecast.app.record import INPUT, LIBRARIES, Record, versions
+from joulecast.app.tracking.record import INPUT, LIBRARIES, Record, versions
 from joulecast.core.errors import InputError
 from joulecast.core.panel import NO_ENTITY
 from joulecast.core.settings import checked

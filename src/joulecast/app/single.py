@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import Path
 
 from joulecast.app.job import Job, formats_named, now
-from joulecast.app.record import Record
-from joulecast.app.tracker import Tracker
+from joulecast.app.tracking.record import Record
+from joulecast.app.tracking.tracker import Tracker
 from joulecast.core.errors import InputError
 from joulecast.report.destination import check_destination, explained
 from joulecast.report.names import safe_names

@@ -10,9 +10,9 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from joulecast.app.job import Job
-from joulecast.app.overrides import MOST_JOBS, Request, values_of
 from joulecast.app.plugins import Plugin
-from joulecast.app.record import label, short, telling_keys
+from joulecast.app.sweeps.overrides import MOST_JOBS, Request, values_of
+from joulecast.app.tracking.record import label, short, telling_keys
 from joulecast.core import words
 from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.settings import name_of

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from joulecast.app.stored import StoredRun
-from joulecast.app.update import FORECAST_KEYS, PARTS, Update
+from joulecast.app.comparisons.update import FORECAST_KEYS, PARTS, Update
+from joulecast.app.tracking.stored import StoredRun
 from joulecast.core import words
 from joulecast.core.panel import NO_ENTITY, Key
 from joulecast.core.result import Table

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from joulecast.app import location  # isort: skip - before MLflow, whose settings it makes
+from joulecast.app.tracking import location  # isort: skip - before MLflow, whose settings it makes
 
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunTag
@@ -18,7 +18,7 @@ from mlflow.exceptions import MlflowException
 from mlflow.utils.credentials import get_default_host_creds
 from mlflow.utils.rest_utils import http_request
 
-from joulecast.app.record import INPUT, Record, formats_in
+from joulecast.app.tracking.record import INPUT, Record, formats_in
 from joulecast.core import words
 from joulecast.core.errors import InputError
 from joulecast.report.destination import scratch_folder, write_files

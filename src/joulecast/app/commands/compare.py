@@ -13,8 +13,8 @@ from joulecast.core import words
 from joulecast.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from joulecast.app.record import Record
-    from joulecast.app.store import Store
+    from joulecast.app.tracking.record import Record
+    from joulecast.app.tracking.store import Store
     from joulecast.core.result import Table
 
 
@@ -41,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from joulecast.app.export import check_export, export_table
-    from joulecast.app.tracker import reading
+    from joulecast.app.commands.export import check_export, export_table
+    from joulecast.app.tracking.tracker import reading
     from joulecast.report.destination import scratch_folder
 
     if output := args.output and Path(args.output).expanduser():
@@ -77,8 +77,8 @@ def _is_run(store: Store, name: str) -> bool:
 
 
 def _rank(store: Store, args: argparse.Namespace, scratch: Path) -> Table:
-    from joulecast.app.league_report import TOP
-    from joulecast.app.ranking import Ranking, show_tables
+    from joulecast.app.comparisons.league_report import TOP
+    from joulecast.app.comparisons.ranking import Ranking, show_tables
     from joulecast.core.result import Table
     from joulecast.studies.config.saved import FORMAT
 
@@ -128,12 +128,12 @@ def _named(store: Store, name: str, scratch: Path) -> list[Record]:
 def _two_runs(args: argparse.Namespace, scratch: Path) -> Table:
     import pandas as pd
 
-    from joulecast.app import changes
+    from joulecast.app.comparisons import changes
+    from joulecast.app.comparisons.ranking import show_tables
+    from joulecast.app.comparisons.update import explain
+    from joulecast.app.comparisons.update_summary import summary
     from joulecast.app.plugins import load_files
-    from joulecast.app.ranking import show_tables
-    from joulecast.app.stored import StoredRun
-    from joulecast.app.update import explain
-    from joulecast.app.update_summary import summary
+    from joulecast.app.tracking.stored import StoredRun
     from joulecast.core.result import Table
     from joulecast.report.progress import progress_bar
     from joulecast.report.terminal import print_lines

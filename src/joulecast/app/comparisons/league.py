@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from joulecast.app.record import METRIC_KEYS, Record, label, telling_keys
-from joulecast.app.stored import read_table
+from joulecast.app.tracking.record import METRIC_KEYS, Record, label, telling_keys
+from joulecast.app.tracking.stored import read_table
 from joulecast.core.grouping import grouped
 from joulecast.core.result import METRICS
 from joulecast.evaluation.backtest import CASE

@@ -22,7 +22,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from joulecast.app.job import Job, now
-from joulecast.app.worker import Batches, Workplace
+from joulecast.app.sweeps.worker import Batches, Workplace
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.progress import steps
 from joulecast.report.progress import progress_bar

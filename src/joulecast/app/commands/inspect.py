@@ -6,7 +6,7 @@ import argparse
 import io
 import sys
 
-from joulecast.app import data_options
+from joulecast.app.commands import data_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

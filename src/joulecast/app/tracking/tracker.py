@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
-from joulecast.app import location
+from joulecast.app.tracking import location
 from joulecast.core.errors import InputError
 
 if TYPE_CHECKING:
-    from joulecast.app.store import Store
+    from joulecast.app.tracking.store import Store
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ class Tracker:
         if self.trouble:
             return None
         try:
-            from joulecast.app.store import Store
+            from joulecast.app.tracking.store import Store
 
             self._store = self._store or Store()
             return action(self._store)
@@ -53,7 +53,7 @@ def reading() -> Iterator[Store]:
     from mlflow.exceptions import MlflowException
     from sqlalchemy.exc import SQLAlchemyError
 
-    from joulecast.app.store import Store
+    from joulecast.app.tracking.store import Store
 
     store = None
     try:

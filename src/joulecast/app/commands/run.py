@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from joulecast.app import data_options
+from joulecast.app.commands import data_options
 from joulecast.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -74,8 +74,9 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from joulecast.app import overrides, plan, plugins, single, sweep
-    from joulecast.app.launch import Launcher
+    from joulecast.app import plugins, single
+    from joulecast.app.sweeps import overrides, plan, sweep
+    from joulecast.app.sweeps.launch import Launcher
     from joulecast.studies.config.options import Library
     from joulecast.studies.config.strict_yaml import to_yaml
 
@@ -117,7 +118,7 @@ def check_model(args: argparse.Namespace, jobs: Sequence[Job]) -> None:
 
 def _repeating(typed: list[str]) -> str:
     """The command without its folder, so that it repeats the run without replacing the report."""
-    from joulecast.app.record import command_line
+    from joulecast.app.tracking.record import command_line
 
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("-o", "--output")

@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from joulecast.app import notes
+from joulecast.app.comparisons.ranking import Ranking, show_tables
 from joulecast.app.job import Job, formats_named
-from joulecast.app.launch import Launcher
-from joulecast.app.plan import JobPlan
-from joulecast.app.ranking import Ranking, show_tables
-from joulecast.app.record import Record, digest
 from joulecast.app.single import RESULTS
-from joulecast.app.tracker import Tracker
-from joulecast.app.worker import Workplace
+from joulecast.app.sweeps.launch import Launcher
+from joulecast.app.sweeps.plan import JobPlan
+from joulecast.app.sweeps.worker import Workplace
+from joulecast.app.tracking import notes
+from joulecast.app.tracking.record import Record, digest
+from joulecast.app.tracking.tracker import Tracker
 from joulecast.core import words
 from joulecast.core.errors import InputError
 from joulecast.core.grouping import grouped
@@ -32,7 +32,7 @@ from joulecast.report.folder import FORMATS, contents
 from joulecast.report.names import safe_names
 
 if TYPE_CHECKING:
-    from joulecast.app.store import Store
+    from joulecast.app.tracking.store import Store
 
 RANKING, REPORT = "ranking.csv", "report"
 OF_ONE_RUN = ("config.yaml", "metrics.json", "fitted.json")

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from joulecast.app.changes import code_of
+from joulecast.app.commands.rerun import stored_job
+from joulecast.app.comparisons.changes import code_of
 from joulecast.app.job import Job
 from joulecast.app.plugins import Plugin
-from joulecast.app.rerun_command import stored_job
-from joulecast.app.stored import StoredRun
+from joulecast.app.tracking.stored import StoredRun
 from joulecast.core import units
 from joulecast.core.errors import InputError
 from joulecast.core.forecast import BANDS

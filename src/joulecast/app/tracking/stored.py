@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from joulecast.app.record import INPUT, NOTES
-from joulecast.app.tracker import reading
+from joulecast.app.tracking.record import INPUT, NOTES
+from joulecast.app.tracking.tracker import reading
 from joulecast.core.errors import InputError
 from joulecast.data.stored import table_from_csv
 from joulecast.report.destination import recover, write_files, written

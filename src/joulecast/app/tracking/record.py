@@ -89,7 +89,7 @@ def digest(value: Any, length: int = 16) -> str:
 def versions() -> dict[str, str]:
     """Of all that can change a number. The hash of the source notices edits in a checkout."""
     source = hashlib.sha256()
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parents[2]
     for path in sorted(package.rglob("*.py")):
         if path.relative_to(package).parts[0] not in ("app", "report"):
             source.update(path.read_bytes().replace(b"\r\n", b"\n"))

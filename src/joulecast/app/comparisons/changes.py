@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from joulecast.app.record import flat_params
-from joulecast.app.stored import StoredRun
+from joulecast.app.tracking.record import flat_params
+from joulecast.app.tracking.stored import StoredRun
 from joulecast.core import words
 from joulecast.core.result import Table
 

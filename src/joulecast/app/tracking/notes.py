@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from joulecast.app.record import Record
+from joulecast.app.tracking.record import Record
 from joulecast.core import words
 from joulecast.core.result import Result
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+from joulecast.app.commands.run import add_output_arguments, check_model
 from joulecast.app.plugins import Plugin, load_files
-from joulecast.app.run_command import add_output_arguments, check_model
 from joulecast.core import words
 from joulecast.core.errors import InputError
 
 if TYPE_CHECKING:
     from joulecast.app.job import Job
-    from joulecast.app.stored import StoredRun
+    from joulecast.app.tracking.stored import StoredRun
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
 
-    from joulecast.app import changes, single
-    from joulecast.app.ranking import show_tables
-    from joulecast.app.stored import StoredRun
+    from joulecast.app import single
+    from joulecast.app.comparisons import changes
+    from joulecast.app.comparisons.ranking import show_tables
+    from joulecast.app.tracking.stored import StoredRun
     from joulecast.report.destination import scratch_folder
 
     with scratch_folder() as scratch:

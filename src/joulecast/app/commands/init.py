@@ -6,7 +6,7 @@ import argparse
 import shlex
 from pathlib import Path
 
-from joulecast.app import data_options
+from joulecast.app.commands import data_options
 from joulecast.core.errors import InputError
 from joulecast.core.words import listing
 from joulecast.studies.config.paths import is_yaml

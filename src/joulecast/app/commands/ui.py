@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from joulecast.app import location
-    from joulecast.app.tracker import reading
+    from joulecast.app.tracking import location
+    from joulecast.app.tracking.tracker import reading
 
     if location.is_server():
         print(f"The runs are on a server, which has the UI already: open {location.place()}")

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from joulecast.app.league import OF_INDEX, TRUE, League, mixes_skills
-from joulecast.app.record import label
+from joulecast.app.comparisons.league import OF_INDEX, TRUE, League, mixes_skills
+from joulecast.app.tracking.record import label
 from joulecast.core import words
 from joulecast.core.charts import Chart, Curves, Ranges
 from joulecast.core.result import METRICS, Emphasis, Result, Table

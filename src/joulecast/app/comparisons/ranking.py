@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from joulecast.app.league import FileOf, League
-from joulecast.app.league_report import SHOWN, TOP, cautions, league_section, marked, win
-from joulecast.app.record import Record, telling_keys
+from joulecast.app.comparisons.league import FileOf, League
+from joulecast.app.comparisons.league_report import SHOWN, TOP, cautions, league_section, marked, win
+from joulecast.app.tracking.record import Record, telling_keys
 from joulecast.core.errors import unknown
 from joulecast.core.result import Result, Table
 from joulecast.report.terminal import print_table

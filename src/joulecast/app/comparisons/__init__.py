@@ -1,0 +1,1 @@
+"""Rankings of tracked runs, and what changed between two."""

@@ -1,0 +1,1 @@
+"""Many runs from one command: planned, launched and resumed."""
