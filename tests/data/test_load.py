@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from joulecast.core.errors import InputError
+from joulecast.core.kinds import Kind
 from joulecast.core.panel import Key, Measure
 from joulecast.core.settings import checked
 from joulecast.core.shipped import CONF
@@ -45,7 +46,9 @@ def test_choosing_by_name_code_or_name_without_unit(write):
     dataset = loaded(write(BANK), entities="deu", series=series, years={"from": 2019})
     assert dataset.panel.keys == tuple(Key("Germany", name) for name in ("gdp", "now", "people"))
     assert dataset.panel.values.tolist() == [[11, 12], [20, 40], [1, 2]]
-    assert dataset.panel.measures["people"] == Measure("people", (0, 9), name_in_file="population")
+    assert dataset.panel.measures["people"] == Measure(
+        "people", (0, 9), name_in_file="population", kind=Kind()
+    )
     assert loaded(write(BANK)).named("population") == "Population (people)"
 
 
@@ -134,7 +137,7 @@ def test_derived_series_inherit_fills_and_bridge_undefined_years(write):
     assert dataset.panel.series_names == ("a", "b", "ratio", "twice")
     assert dataset.panel.values[3].tolist() == [4, 8, 12, 16, 20]
     assert dataset.panel.filled[3].tolist() == [False, True, False, True, False]
-    assert dataset.panel.measures["twice"] == Measure("%", None)
+    assert dataset.panel.measures["twice"] == Measure("%", kind=Kind("share", "", "unit", percent=True))
     assert any("undefined" in note and "ratio in 2003" in note for note in dataset.notes)
 
 

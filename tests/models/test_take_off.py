@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from panels import growing, long
 
 import joulecast
+from joulecast.core.constants import TREND
 from joulecast.core.panel import Key, Measure, Panel
 from joulecast.models.auto import Auto
 from joulecast.models.takeoff import curve
@@ -44,12 +45,16 @@ def test_a_steady_take_off_keeps_its_pace_and_slows_later():
     assert (np.diff(factors) < 0).all() and 1 <= factors[-1] < 1.01
 
 
-def test_it_is_told_by_its_course_and_not_by_its_name_or_unit():
-    coal, solar = (
-        point(ending(2024, **{name: UNEVEN * unit}), name) for name, unit in (("coal", 1), ("solar", 1e9))
-    )
-    assert_allclose(solar / 1e9, coal)
-    assert coal[-1] > 1.2 * DampedTrend().fit(ending(2024, x=UNEVEN)).predict(10)[0, -1]
+def test_only_a_growing_source_or_an_unknown_one_takes_off():
+    def forecast(name, unit=1):
+        return point(ending(2024, **{name: UNEVEN * unit}), name) / unit
+
+    ordinary = DampedTrend(TREND.memory).fit(ending(2024, x=UNEVEN)).predict(10)[0]
+    assert forecast("x")[-1] > 1.2 * ordinary[-1]
+    for name in ("solar", "solar growth case"):
+        assert_allclose(forecast(name, 1e9), forecast("x"))
+    for name in ("coal", "nuclear"):
+        assert_allclose(forecast(name), ordinary)
 
 
 @pytest.mark.parametrize(

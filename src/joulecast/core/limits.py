@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from joulecast.core.arrays import codes_of, ratio
-from joulecast.core.quantities import Measure, is_percent, is_share, is_signed
+from joulecast.core.kinds import Kind
+from joulecast.core.quantities import Measure
 
 ROUNDING = 1.005  # rounded parts may add up to this much of their whole
 STRAIGHT = 0.5  # the share of the way to a limit that a path covers before it begins to bend
@@ -16,7 +17,11 @@ TAKE_OFF = 3.0  # a share under 1 that grows so many times in five years is a pe
 
 
 def limits_of(
-    names: Sequence[str], measure: Callable[[str], Measure], values: np.ndarray, recent: np.ndarray
+    names: Sequence[str],
+    measure: Callable[[str], Measure],
+    kind: Callable[[str], Kind],
+    values: np.ndarray,
+    recent: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """By row: the (lowest, highest) possible value, and whether it is a share, which bends towards those.
 
@@ -25,8 +30,11 @@ def limits_of(
     with each row's last in the last column.
     """
     codes, measures = codes_of(names), {name: measure(name) for name in dict.fromkeys(names)}
-    kinds = [[kind(*each) for kind in (is_share, is_percent, is_signed)] for each in measures.items()]
-    share, percent, signed = np.array(kinds, bool).reshape(-1, 3)[codes].T
+    kinds = {name: kind(name) for name in measures}
+    flags = [
+        (k.measure == "share", k.percent, k.can_be_negative or measures[n].signed) for n, k in kinds.items()
+    ]
+    share, percent, signed = np.array(flags, bool).reshape(-1, 3)[codes].T
     declared = np.array([each.between or (np.nan, np.nan) for each in measures.values()]).reshape(-1, 2)[
         codes
     ]

@@ -14,6 +14,8 @@ from joulecast.core.errors import InputError, unknown
 from joulecast.core.key import NO_ENTITY as NO_ENTITY
 from joulecast.core.key import Key as Key
 from joulecast.core.key import key_columns as key_columns
+from joulecast.core.kinds import Kind
+from joulecast.core.kinds_proposal import propose_kinds
 from joulecast.core.limits import bent, limits_of
 from joulecast.core.months import Months
 from joulecast.core.quantities import Measure
@@ -113,7 +115,9 @@ class Panel:
 
     @cached_property
     def _limits(self) -> tuple[np.ndarray, np.ndarray]:
-        return limits_of([key.series for key in self.keys], self.measure, self.values, self.aligned)
+        return limits_of(
+            [key.series for key in self.keys], self.measure, self.kind, self.values, self.aligned
+        )
 
     @property
     def bounds(self) -> np.ndarray:
@@ -141,6 +145,11 @@ class Panel:
 
     def measure(self, series: str) -> Measure:
         return self.measures.get(series, Measure())
+
+    def kind(self, series: str) -> Kind:
+        """As it was settled when the data were loaded. For a panel built by hand, it is proposed now."""
+        measure = self.measure(series)
+        return measure.kind or propose_kinds({series: measure})[series]
 
     def unit(self, series: str) -> str:
         return self.measure(series).unit
@@ -228,7 +237,7 @@ class Panel:
         }
         picked, measures = (
             list(rows.values()),
-            {name: self.measure(source) for name, source in sources.items()},
+            {name: replace(self.measure(old), kind=self.kind(old)) for name, old in sources.items()},
         )
         return Panel.of(rows, self.first_year, self.values[picked], self.filled[picked], measures)
 

@@ -12,7 +12,6 @@ import pandas as pd
 
 from joulecast.core.errors import InputError, about
 from joulecast.core.panel import NO_ENTITY, Key, Measure, Panel
-from joulecast.core.quantities import is_signed
 from joulecast.core.words import count, number, span
 from joulecast.data.gaps import GapRules, cells_note, spread
 from joulecast.data.names import resolve
@@ -36,7 +35,10 @@ def checked_panel(
     corrections: Sequence[Correction] = (),
     cell: Callable[[Key, int], str] = lambda key, year: "",
 ) -> Checked:
-    """The panel of a long frame: corrected, with plainly wrong values set aside, and then its gaps mended."""
+    """The panel of a long frame: corrected, with plainly wrong values set aside, and then its gaps mended.
+
+    `measures` has every series, with its kind.
+    """
     keys, first_year, values = spread(table)
     read, settled = values.copy(), np.zeros(values.shape, bool)
     for correction in corrections:
@@ -53,7 +55,7 @@ def checked_panel(
     notes = cells_note("Corrected or dropped {}, as asked: {}.", changed, keys, first_year)
 
     rows, names = {key: row for row, key in enumerate(keys)}, {key.series for key in keys}
-    signed = {name for name in names if is_signed(name, measures.get(name, Measure()))}
+    signed = {name for name in names if (kind := measures[name].kind) and kind.can_be_negative}
     negatives = Counter(keys[row].series for row in np.nonzero(values < 0)[0])
     signed |= {name for name, seen in negatives.items() if seen > 1}  # one may be a stray sign
     suspects: dict[tuple[Key, int], Suspect] = {}

@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 
 from joulecast.core.errors import InputError
+from joulecast.core.kinds import StatedKinds
 from joulecast.core.panel import NO_ENTITY, Measure, Panel
 from joulecast.core.settings import checked
 from joulecast.core.words import listing
@@ -22,6 +23,7 @@ from joulecast.data.finder.observed.sheets import FRAME
 from joulecast.data.finder.roles.labels import combine, first_of_each
 from joulecast.data.finder.source import Source, read_grids
 from joulecast.data.gaps import GapRules
+from joulecast.data.kinds import settled, with_kinds
 from joulecast.data.months import sort_out, stated_ways, with_months
 from joulecast.data.observations import NO_COLUMN, Observations
 from joulecast.data.spec import Corrections, ReadOptions
@@ -35,6 +37,7 @@ def to_panel(
     on_gaps: Callable[[str], None] | None = None,
     monthly: Any = None,
     corrections: Any = (),
+    kinds: Any = None,
 ) -> Panel:
     """The panel of a long or wide frame, under the default rules.
 
@@ -49,7 +52,9 @@ def to_panel(
     in_parts = table["series"].array[table["part"].to_numpy() > 0].unique()
     table, _ = sort_out(table, stated, observations.cell_of, option='monthly="{}"')
     lines = observations.lines[observations.lines["unit"] != ""]
-    measures = dict(zip(lines["series"], map(Measure, lines["unit"]), strict=True))
+    units = dict(zip(lines["series"], lines["unit"], strict=True))
+    kinds = checked(StatedKinds, kinds or {}, "kinds")
+    measures = settled({name: Measure(units.get(name, "")) for name in observations.names("series")}, kinds)
     made = checked_panel(
         observed(table), measures, GapRules(), checked(Corrections, corrections, "corrections")
     )
@@ -61,7 +66,7 @@ def to_panel(
         )
     if on_gaps and notes:
         on_gaps(" ".join(notes))
-    return panel
+    return with_kinds(panel, kinds)
 
 
 def read_frame(frame: pd.DataFrame | pd.Series, options: ReadOptions) -> Source:

@@ -18,6 +18,7 @@ from joulecast.data.derived import with_derived, with_inputs
 from joulecast.data.formulas import Formula, in_dependency_order
 from joulecast.data.gaps import GapRules, usual_gap
 from joulecast.data.gather import Gathered, gather
+from joulecast.data.kinds import settled, with_kinds
 from joulecast.data.months import with_months
 from joulecast.data.names import matches, resolve
 from joulecast.data.places import is_total
@@ -89,10 +90,14 @@ def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered)
     declared: dict[str, Declared] = {**spec.series, **spec.derived}
     read, formulas, units, unit_notes = converted(gathered.table, formulas, spec)
     table = observed(read)
-    checked = checked_panel(table, _measures(units, declared, spec), rules, spec.corrections, gathered.cell)
+    measures = _measures(units, declared, spec)
+    # `only` may have left out a series whose kind is stated.
+    stated = {name: kind for name, kind in spec.kinds.items() if not spec.only or matches(name, measures)}
+    checked = checked_panel(table, settled(measures, stated), rules, spec.corrections, gathered.cell)
     panel, derived_notes = with_derived(with_months(checked.panel, read), formulas, rules)
     ranges = {name: entry.between for name, entry in declared.items() if entry.between}
     panel = panel.between({name: ends for name, ends in ranges.items() if name in panel.series_names})
+    panel = with_kinds(panel, stated)
     notes = [f"Read {gathered.origin}: {contents(table)}.", *gathered.notes, *unit_notes, *checked.notes]
     notes += [*derived_notes, *_zeros_note(panel), *_totals_note(panel), *_ends_note(panel)]
     return Dataset(panel, formulas, tuple(notes), read, gathered.cell, gathered.faults, checked.suspects)

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from joulecast.core.panel import Key, Panel
-from joulecast.core.quantities import is_additive
 from joulecast.data.derived import derive
 from joulecast.data.formulas import Formula
 from joulecast.data.gaps import GapRules
@@ -39,7 +38,7 @@ def with_regions(
                 if not len(made):
                     continue
                 panel = panel.merged(made)
-            if not is_additive(name, panel.measure(name)):
+            if not panel.kind(name).additive:
                 continue
             lacking = [member for member in regions[region] if Key(member, name) not in panel.rows]
             if lacking and len(lacking) < len(regions[region]):

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
 from joulecast.core.errors import InputError
+from joulecast.core.kinds import StatedKinds
 from joulecast.core.panel import Ends
 from joulecast.core.settings import Spec, Years
 from joulecast.data.formulas import Formula
@@ -157,6 +158,7 @@ class DataSpec(ReadOptions):
     longest_gap: int = Field(2, ge=0)
     fill_ends: bool = False
     corrections: Corrections = ()
+    kinds: StatedKinds = Field(default_factory=dict, exclude=True)  # the study's, which loading needs
 
     @model_validator(mode="before")
     @classmethod

@@ -8,7 +8,6 @@ import numpy as np
 
 from joulecast.core import units
 from joulecast.core.panel import Panel
-from joulecast.core.quantities import is_additive, is_share
 
 MOST_SERIES = 200  # among which totals are looked for
 MOST_YEARS = 600  # entity-years on which a total is looked for; it is then checked on all
@@ -21,7 +20,7 @@ def find_totals(panel: Panel, names: Sequence[str]) -> dict[str, list[str]]:
 
     Where a total can be split in several ways, the finest split is found, and subtotals are nested in it.
     """
-    names = [n for n in names if is_additive(n, panel.measure(n)) or is_share(n, panel.measure(n))]
+    names = [n for n in names if panel.kind(n).additive or panel.kind(n).measure == "share"]
     if not 3 <= len(names) <= MOST_SERIES:
         return {}
     rows = panel.rows_of(panel.entities, names)

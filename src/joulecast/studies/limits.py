@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from joulecast.core.panel import Key, Measure, Panel
-from joulecast.core.quantities import is_share, is_signed
+from joulecast.core.kinds import STATED
+from joulecast.core.panel import Key, Panel
 from joulecast.data.formulas import syntax_tree
 from joulecast.data.load import Dataset
 from joulecast.studies.spec import TRUE_FORECAST, Study
@@ -21,14 +21,16 @@ NEAR = 0.2  # of the way from a share's last value to a limit: with so little le
 def signed_series(study: Study, dataset: Dataset) -> set[str]:
     """Those that a scenario or a target takes below 0, and differences. A part of a total is neither."""
     panel, parts = dataset.panel, {part for parts in study.parts.values() for part in parts}
-    signed = {name for name in panel.series_names if is_signed(name, panel.measure(name))}
+    signed = {name for name in panel.series_names if panel.kind(name).can_be_negative}
     for stated in study.scenarios.values():
         signed |= {name for name, each in stated.items() if _crosses(each.named_values.values(), each.change)}
     for target in study.policy_targets:
         if _crosses(target.by_entity.values() or [target.level_for("")], target.change):
             signed.add(target.series)
     for name, formula in dataset.formulas.items():
-        if not is_share(name, Measure()) and _can_be_negative(syntax_tree(formula.text), signed - parts):
+        kind = panel.kind(name)
+        settled = kind.known_from == STATED or (kind.measure == "share" and "unit" not in kind.known_from)
+        if not settled and _can_be_negative(syntax_tree(formula.text), signed - parts):
             signed.add(name)
     return signed - parts
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from joulecast.core.errors import InputError, unknown
+from joulecast.core.kinds import StatedKinds
 from joulecast.core.panel import Panel
 from joulecast.core.settings import Choice, Seed, Spec, Whole, Years
 from joulecast.data.spec import DataSpec
@@ -37,6 +38,7 @@ class Published(Spec):
 class Study(Spec):
     title: str = ""
     data: DataSpec | None = None
+    kinds: StatedKinds = Field(default_factory=dict)  # only where the guess is wrong or missing
 
     target: str | None = None
     drivers: list[str] | None = None  # by default the other series, but for derived ones and totals
@@ -88,14 +90,21 @@ class Study(Spec):
     @model_validator(mode="before")
     @classmethod
     def _lift_index_from_data(cls, written: Any) -> Any:
-        """A shipped data option brings its indicators, for a study that states none."""
+        """A shipped data option brings its indicators and kinds, for a study that states none."""
         if not isinstance(written, dict) or not isinstance(written.get("data"), dict):
             return written
         data = dict(written["data"])
-        lifted = {key: data.pop(key) for key in ("indicators", "reference_years") if key in data}
+        lifted = {key: data.pop(key) for key in ("indicators", "reference_years", "kinds") if key in data}
         return (
             written | {key: value for key, value in lifted.items() if not written.get(key)} | {"data": data}
         )
+
+    @model_validator(mode="after")
+    def _pass_kinds_to_data(self) -> Study:
+        """Kinds decide which values are suspect, so whoever loads the data needs them."""
+        if self.data and self.kinds:
+            object.__setattr__(self, "data", self.data.model_copy(update={"kinds": self.kinds}))
+        return self
 
     def _refuse_idle_settings(self) -> None:
         """A default stays legal, since a saved config holds them all."""

@@ -9,7 +9,6 @@ import numpy as np
 from joulecast.core.arrays import changes_of, ratio
 from joulecast.core.constants import TAKE_OFF, TREND
 from joulecast.core.panel import Panel
-from joulecast.core.quantities import is_signed
 from joulecast.models.pace import NEAR, WINDOW, motion, pace_of
 
 GROWTH_LIMITS = (-0.3, 1.0)  # of a year's log growth, which is infinite from zero
@@ -106,12 +105,18 @@ def _risen(history: Panel, width: int) -> tuple[np.ndarray, np.ndarray]:
     pace = np.nan_to_num(_growth(opening[:, 1:], opening[:, :-1]).min(axis=1)).clip(0, GROWTH_LIMITS[1])
     lowest = np.nanmin(history.values, axis=1) * np.exp(-pace * BACKCAST_YEARS)
     rows = np.flatnonzero(np.nanmax(history.values, axis=1) > TAKE_OFF.least_rise * lowest)
-    # An index or a balance may start from nothing too, but its zero is only a point on its scale.
-    rows = rows[[not is_signed(name := history.keys[row].series, history.measure(name)) for row in rows]]
+    able = {name for name in history.series_names if _can_take_off(history, name)}
+    rows = rows[[history.keys[row].series in able for row in rows]]
     ages = np.arange(width)
     values = history.at(rows[:, None], history.last_years[rows, None] - ages)
     before = (ages + 1 - history.lengths[rows, None]).clip(0, BACKCAST_YEARS)
     return rows, np.where(before > 0, opening[rows, :1] * np.exp(-pace[rows, None] * before), values)
+
+
+def _can_take_off(history: Panel, name: str) -> bool:
+    """A first reactor rises from nothing too, and the zero of a balance is only a point on its scale."""
+    kind = history.kind(name)
+    return kind.role in ("growing", "") and not (kind.can_be_negative or history.measure(name).signed)
 
 
 def _growth(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.key import Key
-from joulecast.core.quantities import is_additive
 from joulecast.report.sections.naming import Names, is_whole
 from joulecast.studies.odds import TOGETHER
 from joulecast.studies.outlook import Outlook
@@ -77,7 +76,7 @@ class Focus:
         sums = lines[~lines["single"]]
         if len(regions := sums[sums["entity"].isin(list(self.plan.study.regions))]):
             return str(regions["entity"].iloc[0])
-        if is_additive(series, self.plan.series.measure(series)):  # "Other Africa" is no total
+        if self.plan.series.kind(series).additive:  # "Other Africa" is no total
             sums = sums[~(sums["last_value"] < members["last_value"].max())]
         sums = sums[~(sums["origin"] < members["origin"].min())]
         return max(sums["entity"], key=is_whole, default=None)

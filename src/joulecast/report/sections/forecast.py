@@ -6,7 +6,6 @@ import pandas as pd
 
 from joulecast.core.fans import Fans, no_points
 from joulecast.core.panel import Key, lines_of
-from joulecast.core.quantities import is_additive
 from joulecast.core.result import Result, Table
 from joulecast.core.words import count, difference, is_in_percent, listing
 from joulecast.index.forecaster import INDEX
@@ -140,13 +139,13 @@ def _under_other_scenarios(focus: Focus, lines: pd.DataFrame) -> str:
 
 def _sum(focus: Focus, series: str, members: pd.DataFrame) -> Iterator[str]:
     """For countries, which cannot overlap, if the data have no total of their own."""
-    names, measure = focus.names, focus.plan.series.measure(series)
-    if focus.total(series) is None and names.are_countries and is_additive(series, measure):
+    names, panel = focus.names, focus.plan.series
+    if focus.total(series) is None and names.are_countries and panel.kind(series).additive:
         lines = members[members["origin"] == members["origin"].mode().max()]
         line = pd.concat([lines[["last_value", "forecast"]].sum(), lines[["origin", "year"]].max()])
         yield capitalised(
             f"{names.series(series)}, added up over {names.entities(len(lines))}, would "
-            f"{_move(line, measure.unit)} {names.under(focus.quoted)}."
+            f"{_move(line, panel.unit(series))} {names.under(focus.quoted)}."
         )
 
 

@@ -1,12 +1,12 @@
 import pytest
 
+from joulecast.core.kinds_proposal import propose_kinds
 from joulecast.core.panel import Measure
-from joulecast.core.quantities import is_additive, is_share, is_signed
 
 
-def judged(kind, written):
+def kind_of(written):
     name, _, unit = written.partition(" @ ")
-    return kind(name, Measure(unit))
+    return propose_kinds({name: Measure(unit)})[name]
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def judged(kind, written):
     ],
 )
 def test_amounts_add_up(written):
-    assert judged(is_additive, written)
+    assert kind_of(written).additive
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_amounts_add_up(written):
     ],
 )
 def test_averages_do_not(written):
-    assert not judged(is_additive, written)
+    assert not kind_of(written).additive
 
 
 def test_shares_are_parts_of_a_whole():
@@ -62,11 +62,11 @@ def test_shares_are_parts_of_a_whole():
         "shared_grid",
         "coal",
     ]
-    assert [each for each in shares + others if judged(is_share, each)] == shares
+    assert [each for each in shares + others if kind_of(each).measure == "share"] == shares
 
 
 def test_balances_and_changes_can_be_negative():
     signed = ["Net imports", "net_elec_imports_twh", "netExports", "Trade balance", "Stock change", "净进口"]
     signed += ["GDP growth @ %", "Imports, net", "Net GHG emissions", "LULUCF"]
     others = ["elec_net_generation_twh", "Net capacity", "imports", "Energy balance: coal", "Internet users"]
-    assert [each for each in signed + others if judged(is_signed, each)] == signed
+    assert [each for each in signed + others if kind_of(each).can_be_negative] == signed

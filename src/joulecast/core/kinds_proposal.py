@@ -1,0 +1,214 @@
+"""Proposes each series' kind from what is said about it. A false match is worse than none."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from joulecast.core.kinds import FOSSIL, MEASURES, NO_SOURCE, RENEWABLE, SOURCES, STATED, Kind
+from joulecast.core.kinds_catalogue import headings_in
+from joulecast.core.quantities import Measure
+
+Headings = frozenset[str]
+
+_PLANTS = {"wind", "solar", "hydro", "nuclear"}  # they burn no fuel, so their watt-hours are generation
+_TOPICS = {"emissions", "capacity", "use", "generation", "production", "electricity", "energy"}
+_TITLE_MEASURES = {"emissions", "capacity", "use", "generation", "production", "share", "index", "average"}
+
+
+def propose_kinds(
+    measures: Mapping[str, Measure],
+    stated: Mapping[str, Sequence[str]] | None = None,
+    parts: Mapping[str, Sequence[str]] | None = None,
+    negative: Collection[str] = (),
+) -> dict[str, Kind]:
+    """The kind of each series: as `stated`, else from its name, label, unit, table title and total.
+
+    One of which nothing is known is a balance if it is among those with `negative` values.
+    """
+    stated, parts = stated or {}, parts or {}
+    clues = {name: _Clues(name, measure, stated.get(name, ())) for name, measure in measures.items()}
+    total_of = {part: total for total, own in parts.items() for part in own if total in clues}
+    plants = [each for each in clues.values() if each.source in _PLANTS and "watt_hours" in each.headings]
+    power_table = any(each.kind(()).measure == "generation" for each in plants)
+
+    kinds = {}
+    for name, own in clues.items():
+        totals = [clues[total] for total in _totals_over(name, total_of)]
+        if not own.source and NO_SOURCE not in own.stated and totals:
+            inner = [clues[part].source for part in parts.get(name, ()) if part in clues]
+            own.inherit(inner, totals[0].source, nested=len(totals) > 1)
+        beside = [clues[part] for part in parts.get(total_of.get(name, ""), ()) if part in clues]
+        in_mix = own.source != "technology" and any(each.names_a_source for each in beside)
+        context = [("total", total.topics(in_mix)) for total in totals]
+        if own.source:
+            context.insert(0, ("title", _title_headings(measures[name].title)))
+        if (
+            power_table
+            and "watt_hours" in own.headings
+            and (own.names_a_source or "electricity" in own.headings)
+        ):
+            context.append(("table", frozenset({"generation"})))
+        kinds[name] = own.kind(context)
+
+    for total in sorted(parts, key=lambda name: -len(_totals_over(name, total_of))):
+        shared = {kinds[part].measure for part in parts[total] if part in kinds}
+        if total in kinds and len(shared) == 1 and not clues[total].says_its_measure:
+            kinds[total] = _as_its_parts(kinds[total], shared.pop())
+    for name in negative:
+        if kinds[name] == Kind() and name not in total_of:
+            kinds[name] = Kind("balance", known_from="values")
+    return kinds
+
+
+class _Clues:
+    """What a series' own name, label and unit say."""
+
+    def __init__(self, name: str, measure: Measure, stated: Sequence[str]) -> None:
+        self.stated, self.between = stated, measure.between
+        texts = [("name", name), ("name", measure.name_in_file), ("label", measure.label)]
+        self.said = [(clue, headings_in(text)) for clue, text in texts if text]
+        self.source, self.source_from = next(
+            ((_source(each), clue) for clue, each in self.said if each & {*SOURCES, "excluded", "no_source"}),
+            ("", ""),
+        )
+        # Tonnes of coal equivalent are no sign of coal.
+        in_unit = headings_in(f"unit {measure.unit}").difference(SOURCES)
+        self.said.append(("unit", in_unit | {"average"} if "slash" in in_unit else in_unit))
+        self.headings = frozenset().union(*(each for _, each in self.said))
+        for word in stated:
+            if word not in MEASURES:
+                self.source, self.source_from = "" if word == NO_SOURCE else word, STATED
+
+    @property
+    def stated_measure(self) -> str:
+        return next((word for word in self.stated if word in MEASURES), "")
+
+    @property
+    def says_its_measure(self) -> bool:
+        return bool(self.stated_measure or _certain(self.headings, self.source))
+
+    @property
+    def names_a_source(self) -> bool:
+        return self.source not in ("", "technology")
+
+    def topics(self, of_mix: bool) -> Headings:
+        """What it says of its parts. The sources that meet a demand for electricity are generation."""
+        topics = frozenset({self.stated_measure}) & _TOPICS or self.headings & _TOPICS
+        if of_mix and "electricity" in topics:
+            return topics - {"use"} | {"generation"}
+        return frozenset({"use"}) if topics == {"energy"} else topics
+
+    def inherit(self, of_parts: Sequence[str], of_total: str, nested: bool) -> None:
+        """A subtotal takes its parts' source, and a part its total's. Sectors that use a fuel take none."""
+        if of_parts and all(of_parts):
+            self.source, self.source_from = _covering(set(of_parts)), "parts"
+        elif of_total and not self.source_from and (nested or of_total not in FOSSIL):
+            rest = of_total == "renewables" and "other" in self.headings
+            self.source, self.source_from = "other_renewables" if rest else of_total, "total"
+
+    def kind(self, context: Iterable[tuple[str, Headings]]) -> Kind:
+        measure, measure_from = self._measure(context)
+        net = _is_net(self.headings) and measure not in ("balance", "change")
+        if self.stated_measure:
+            net, measure, measure_from = net and measure == self.stated_measure, self.stated_measure, STATED
+        source_from = self.source_from if self.source or self.source_from == STATED else ""
+        known_from = ", ".join(dict.fromkeys(filter(None, (source_from, measure_from)))) or "default"
+        return Kind(measure, self.source, known_from, net, measure == "share" and "percent" in self.headings)
+
+    def _measure(self, context: Iterable[tuple[str, Headings]]) -> tuple[str, str]:
+        """The measure, and the first clue that gives it."""
+        said, headings = list(self.said), self.headings
+        for clue, more in context:
+            if _certain(headings, self.source):
+                break
+            said, headings = [*said, (clue, more)], headings | more
+        measure = _measure(headings, self.source)
+        if self.between in ((0, 1), (0, 100)) and measure not in ("share", "average", "change"):
+            return "share" if self.between == (0, 100) else "average", "between"
+        so_far: Headings = frozenset()
+        for clue, more in said if measure else ():
+            if _measure(so_far := so_far | more, self.source) == measure:
+                return measure, clue
+        return "amount", ""
+
+
+def _measure(headings: Headings, source: str) -> str:
+    return _certain(headings, source) or _likely(headings, source)
+
+
+def _certain(headings: Headings, source: str) -> str:
+    """The measure that no title or total can change. The first that fits is taken."""
+    power = "electricity" in headings and ("production" in headings or source not in ("", "technology"))
+    fits = [
+        ("change", "change" in headings),
+        ("average", "index" in headings),
+        ("share", headings & {"share", "percent"}),
+        ("average", "average" in headings),
+        ("emissions", "emissions" in headings),
+        ("balance", _is_net(headings)),
+        ("amount", headings & {"amount", "trade", "money"}),
+        ("capacity", "capacity" in headings),
+        ("amount", "use" in headings),
+        ("capacity", "watts" in headings),
+        ("generation", power or "generation" in headings),
+    ]
+    return next((measure for measure, found in fits if found), "")
+
+
+def _likely(headings: Headings, source: str) -> str:
+    if source == "technology":
+        return ""
+    some_source = source or headings & {*SOURCES, "excluded", "no_source"}
+    if (some_source and "electricity" in headings) or (source in _PLANTS and "watt_hours" in headings):
+        return "generation"
+    if "production" in headings and (some_source or headings & {"energy", "fuel_units"}):
+        return "generation" if source in _PLANTS and not headings & {"energy", "fuel_units"} else "production"
+    return ""
+
+
+def _is_net(headings: Headings) -> bool:
+    return "balance" in headings or ("net" in headings and bool(headings & {"trade", "emissions"}))
+
+
+def _source(headings: Headings) -> str:
+    named = set(headings.intersection(SOURCES))
+    if "no_source" in headings:
+        return ""
+    if "and" not in headings:  # "Renewables: wind" is wind
+        for general, family in (("fossil", FOSSIL), ("renewables", RENEWABLE)):
+            named -= {general} if len(named & family) > 1 else set()
+    if named == {"renewables"} and "other" in headings and "and" not in headings:
+        return "other_renewables"
+    return _covering(named)
+
+
+def _covering(sources: set[str]) -> str:
+    """The one source that stands for all of these, if there is one."""
+    if len(sources) <= 1:
+        return next(iter(sources), "")
+    if sources <= RENEWABLE:
+        return "renewables" if sources & {"wind", "solar", "renewables"} else "other_renewables"
+    return "fossil" if sources <= FOSSIL else ""
+
+
+def _title_headings(title: str) -> Headings:
+    """A title that names two measures, as "Energy use and emissions" does, says nothing of one series."""
+    headings = headings_in(title)
+    several = "and" in headings and len(headings & _TITLE_MEASURES) > 1
+    return frozenset() if several else headings & (_TOPICS | _TITLE_MEASURES)
+
+
+def _totals_over(name: str, total_of: Mapping[str, str]) -> list[str]:
+    """The nearest first."""
+    totals: list[str] = []
+    while (name := total_of.get(name, "")) and name not in totals:
+        totals.append(name)
+    return totals
+
+
+def _as_its_parts(kind: Kind, measure: str) -> Kind:
+    if measure in (kind.measure, "amount"):
+        return kind
+    clues = [*kind.known_from.split(", ")[: bool(kind.source)], "parts"]
+    return replace(kind, measure=measure, known_from=", ".join(dict.fromkeys(clues)))
