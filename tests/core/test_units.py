@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from joulecast.core import units
+from joulecast.core.errors import InputError
 from joulecast.core.words import amount, amounts
 
 ENERGY = ["EJ", "PJ", "TWh", "ktoe", "10^4 tce", "Quad Btu", "亿千瓦小时", "million tonnes of oil equivalent"]
@@ -37,20 +38,56 @@ ENERGY = ["EJ", "PJ", "TWh", "ktoe", "10^4 tce", "Quad Btu", "亿千瓦小时", 
         ("GW", "MW", 1000),
         ("PC", "%", 1),
         ("widgets", "widgets", 1),
+        ("million cars", "thousand cars", 1000),
+        ("THS_T", "MIO_T", 0.001),
+        ("Gg", "Mt", 0.001),
+        ("Tg", "Million tonnes of carbon dioxide", 1),
+        ("Mio. t", "kt", 1000),
+        ("Thousand barrels daily", "Million barrels per day", 0.001),
+        ("kb/d", "mb/d", 0.001),
+        ("MMcf", "Bcf", 0.001),
+        ("TBtu", "PJ", 1.055056),
+        ("10000 tons of SCE", "Mtce", 0.01),
+        ("兆瓦", "GW", 0.001),
+        ("太瓦时", "PJ", 3.6),
+        ("kWh pc", "MWh per head", 0.001),
+        ("KGOE_HAB", "toe per capita", 0.001),
+        ("TJ_NCV", "KTOE", 1 / 41.868),
+        ("Millions, Tonnes of oil equivalent", "ktoe", 1000),
+        ("Mt C/yr", "Mt CO2/yr", 44 / 12),
+        ("PgC", "Mt CO2e", 44_000 / 12),
+        ("kWh per t C", "kWh per t CO2", 12 / 44),
+        ("kt CH4", "Mt CH4", 0.001),
+        ("Mt CH4", "Mt CO2e AR5", 28),
     ],
 )
 def test_factors(unit, to, expected):
     assert units.factor(unit, to) == pytest.approx(expected, rel=1e-6)
 
 
-@pytest.mark.parametrize("label", ["widgets", "", "MT", "MBtu", "mg", "Millions", "previous year = 100"])
+@pytest.mark.parametrize(
+    "label", ["widgets", "", "MT", "mtCO2e", "Mb/d", "MBtu", "mg", "Millions", "previous year = 100"]
+)
 def test_an_unknown_or_ambiguous_unit_stays_a_label(label):
     assert units.factor(label, "Mt") is None
 
 
 @pytest.mark.parametrize(
     "pair",
-    [("GW", "TWh"), ("Mt", "Mtoe"), ("TJ GCV", "TJ NCV"), ("constant 2015 US$", "current US$"), ("€", "$")],
+    [
+        ("kWh pc", "MWh"),
+        ("KTOE", "TJ_GCV"),
+        ("constant US$", "current US$"),
+        ("2015 US$", "2020 US$"),
+        ("Mt C", "Mt"),
+        ("Mt CH4", "Mt CO2"),
+        ("Mt CO2e AR4", "Mt CO2e AR5"),
+        ("GW", "TWh"),
+        ("Mt", "Mtoe"),
+        ("TJ GCV", "TJ NCV"),
+        ("constant 2015 US$", "current US$"),
+        ("€", "$"),
+    ],
 )
 def test_different_things_do_not_convert(pair):
     with pytest.raises(units.Incompatible):
@@ -72,6 +109,48 @@ def test_any_text_is_a_unit_or_a_label(text):
     except units.Incompatible:
         return
     assert found is None or found > 0
+
+
+def test_only_equal_labels_or_missing_ones_pass_unchecked():
+    assert [units.required_factor(*pair) for pair in [("MT", "MT"), ("", "PJ"), ("cats", "")]] == [1, 1, 1]
+    for unit, cure in [("cats", "give both the same 'unit'"), ("MT", "t for metric tons or Mt")]:
+        with pytest.raises(InputError, match=cure):
+            units.required_factor(unit, "kt")
+
+
+@pytest.mark.parametrize(("report", "ch4", "n2o"), [("AR4", 25, 298), ("AR5", 28, 265), ("AR6", 27.9, 273)])
+def test_warming_potentials(report, ch4, n2o):
+    assert units.required_factor("Mt CH4", "Mt CO2", report) == ch4
+    assert units.required_factor("kt N2O", "kt CO2e", report) == n2o
+    assert units.required_factor("Mt CO2e AR4 of CH4", "Mt CO2", report) == pytest.approx(ch4 / 25)
+
+
+@pytest.mark.parametrize(
+    ("weight", "driver", "to", "expected"),
+    [
+        ("2 MWh", "million", "TWh", 2),
+        ("2 MWh per car", "million vehicles", "TWh", 2),
+        ("2,000 kWh a year", "thousand cars", "GWh", 2),
+        ("2MWh", "", "GWh", 0.002),
+        ("-1.8 t", "million cars", "Mt CO2", -1.8),
+        ("900 g/kWh", "PJ", "Mt", 0.25),
+        ("0.9 Mt", "TWh", "kt", 900),
+        ("0.3", "PJ", "TWh", 0.3),
+    ],
+)
+def test_a_weight_with_a_unit(weight, driver, to, expected):
+    number, unit = units.split_amount(weight)
+    assert number * units.weight_factor(unit, driver, to) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("case", [("MWh", "million", "Mt"), ("MWh", "million", ""), ("t/MWh", "", "Mt")])
+def test_a_weight_that_does_not_fit_is_refused(case):
+    with pytest.raises(InputError, match="'unit'"):
+        units.weight_factor(*case)
+
+
+def test_capacity_at_full_load():
+    assert (units.full_load_output("GW", "TWh"), units.full_load_output("万千瓦", "GWh")) == (8.76, 87.6)
 
 
 def test_a_name_may_end_in_its_unit():

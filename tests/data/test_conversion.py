@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from joulecast.core.errors import InputError
 from joulecast.core.panel import NO_ENTITY, Key
 from joulecast.data.conversion import check_parts
+from joulecast.data.formulas import Formula
 from joulecast.data.load import load
 from joulecast.data.spec import DataSpec
 
@@ -51,7 +54,7 @@ def test_convert_to_converts_once_even_from_a_stored_table(spec):
         ("hhi(coal, wind)", 5 / 9, ""),
         ("coal - lag(wind)", 180, "PJ"),
         pytest.param("+".join(["oil"] * 240), 240_000, "ktoe", id="long"),
-        ("coal + odd", 363, "PJ"),
+        ("odd + odd", 6, "cats"),
         ("100 * co2 / people", 400, ""),
     ],
 )
@@ -72,6 +75,8 @@ def test_a_derived_series_passes_its_unit_on(spec):
     ("changes", "key"),
     [
         ({"derived": {"made": "coal + co2"}}, "derived.made"),
+        ({"derived": {"made": "coal + odd"}}, "derived.made"),
+        ({"derived": {"made": "max(coal / people, odd / people)"}}, "derived.made"),
         ({"co2": {"convert_to": "TWh"}}, "series.co2.convert_to"),
         ({"odd": {"convert_to": "TWh"}}, "series.odd.convert_to"),
         ({"coal": {"unit": "", "convert_to": "TWh"}}, "series.coal.convert_to"),
@@ -86,7 +91,9 @@ def test_what_cannot_be_converted_is_refused(spec, changes, key):
 def test_parts_in_different_units_are_refused_with_the_cure(spec):
     with pytest.raises(InputError, match="convert_to: PJ"):
         check_parts({"coal": ["oil", "odd"]}, load(spec()).panel)
-    check_parts({"coal": ["oil", "odd"]}, load(spec(oil={"convert_to": "PJ"})).panel)
+    with pytest.raises(InputError, match="'cats' is not a unit"):
+        check_parts({"coal": ["oil", "odd"]}, load(spec(oil={"convert_to": "PJ"})).panel)
+    check_parts({"coal": ["oil", "odd"]}, load(spec(oil={"convert_to": "PJ"}, odd={"unit": ""})).panel)
 
 
 def test_a_short_name_keeps_the_unit_that_ends_the_name_in_the_file(tmp_path):
@@ -94,3 +101,51 @@ def test_a_short_name_keeps_the_unit_that_ends_the_name_in_the_file(tmp_path):
     path.write_text("year,energy_ej\n2020,3.6\n2021,3.6\n2022,3.6\n")
     dataset = load(DataSpec(files=[path], series={"energy": {"name": "energy_ej", "convert_to": "TWh"}}))
     assert last(dataset, "energy") == (pytest.approx(1000), "TWh")
+
+
+def published(file, formula, **settings):
+    """The last value and the unit of a formula on a file in publishers' own units."""
+    path = Path(__file__).with_name("inputs") / file
+    names = Formula(formula if isinstance(formula, str) else formula["formula"]).names
+    return last(load(DataSpec(files=[path], series=names, derived={"made": formula}, **settings)), "made")
+
+
+@pytest.mark.parametrize(
+    ("file", "formula", "settings", "value", "unit"),
+    [
+        ("publishers.csv", "coal + oil", {}, 59_930.47 + 119_540, "THS_T"),
+        ("publishers.csv", "co2 + ch4", {}, 950.6 + 71.9231, "Mt"),
+        ("publishers.csv", "oilp + ngl", {}, 4773.3 + 1200, "Thousand barrels daily"),
+        ("publishers.csv", {"formula": "elec", "convert_to": "MWh pc"}, {}, 7.18585, "MWh pc"),
+        ("gases.csv", "fossil + land + cement", {}, 322.1 + 15.92 * 44 / 12 + 9.32684, "Mt CO2/yr"),
+        ("gases.csv", "fossil + methane", {"warming_potential": "AR5"}, 322.1 + 56, "Mt CO2e AR5/yr"),
+        ("gases.csv", "methane + fossil", {"warming_potential": "AR4"}, 322.1 + 50, "Mt CO2e AR4/yr"),
+    ],
+)
+def test_publishers_units_are_converted(file, formula, settings, value, unit):
+    assert published(file, formula, **settings) == (pytest.approx(value), unit)
+
+
+@pytest.mark.parametrize(
+    ("file", "formula", "cure"),
+    [
+        ("publishers.csv", "fleet + plant", "ambiguous"),
+        ("publishers.csv", {"formula": "steel_MT", "convert_to": "kt"}, "ambiguous"),
+        ("publishers.csv", {"formula": "elec", "convert_to": "MWh"}, "different things"),
+        ("publishers.csv", "liq + gas", "TJ NCV"),
+        ("publishers.csv", "co2 + luc", "names no gas"),
+        ("calorific_bases.csv", "oil + gas", "TJ NCV"),
+        ("gases.csv", "fossil + methane", "warming_potential"),
+        ("gases.csv", "ar4 + ar5", "cannot be restated"),
+        ("gases.csv", "fossil + ar4 + ar5", "cannot be restated"),
+    ],
+)
+def test_unlike_terms_are_refused_with_the_cure(file, formula, cure):
+    with pytest.raises(InputError, match=cure):
+        published(file, formula)
+
+
+def test_one_gas_is_restated_under_the_warming_potential_of_the_study(spec):
+    entries = {"co2": {"unit": "Mt CO2e AR4 of CH4"}, "odd": {"unit": "Mt CO2e AR5"}}
+    study = spec({"made": "co2 + odd"}, **entries).model_copy(update={"warming_potential": "AR5"})
+    assert last(load(study), "made") == (pytest.approx(8 * 28 / 25 + 3), "Mt CO2e AR5")

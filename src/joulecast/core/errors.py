@@ -3,20 +3,31 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Self
 
 from joulecast.core.words import listing
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a file leaves open. Setting `option` under `data` to one of `choices` answers it."""
+
+    option: str
+    choices: tuple[str | int, ...]
 
 
 class InputError(ValueError):
     """A problem in the user's data or settings. The message names the fault and its cure.
 
     `key` is the study's key that is at fault, such as `horizon` or `data.years`. It starts the message.
+    `question` is set if a choice would cure it, so that an app can ask.
     """
 
-    def __init__(self, message: str, *, key: str = "") -> None:
+    def __init__(self, message: str, *, key: str = "", question: Question | None = None) -> None:
         super().__init__(f"{key}: {message}" if key else message)
         self.key = key
+        self.question = question
 
     def blaming(self, key: str) -> Self:
         """Sets the key of an error whose message names it already."""
@@ -30,7 +41,7 @@ def about(key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(str(error), key=key) from None
+        raise InputError(str(error), key=key, question=error.question) from None
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:

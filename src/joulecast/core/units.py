@@ -1,149 +1,191 @@
-"""Units as statistical offices write them, and the factors between them.
+"""The factors between units.
 
-A unit is text. It is looked into only where two different ones meet, and one that is not known stays a label.
+A unit is text. It is looked into only where two different ones meet, and then it is converted or refused.
 """
 
 from __future__ import annotations
 
+import math
 import re
-import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from joulecast.core.errors import InputError
+from joulecast.core.unit_labels import GASES, parse
 
-# pint's own list would read kt as knots, mtoe as thousandths and PC as parsecs.
-# Capacity is no rate of energy here, nor a day a part of a year: each would need an assumption.
-_DEFINITIONS = """
-joule = [energy]
-watt = [capacity]
-tonne = [mass]
-ton = [short_or_metric_ton]
-cubic_metre = [volume]
-person = [people]
-day = [day]
-dollar = [dollar]
-euro = [euro]
-yuan = [yuan]
-pound = [pound]
-watt_hour = 3600 * joule
-toe = 41.868e9 * joule
-tce = 29.3076e9 * joule
-btu = 1055.05585262 * joule
-calorie = 4.1868 * joule
-short_ton = 0.90718474 * tonne
-cubic_foot = 0.028316846592 * cubic_metre
-barrel = 0.158987294928 * cubic_metre
-"""
-_PREFIXES = {"k": 3, "m": 6, "g": 9, "t": 12, "p": 15, "e": 18}
-_LONG_PREFIXES = {"kilo": 3, "mega": 6, "giga": 9, "tera": 12, "peta": 15, "exa": 18}
-_MASS = r"(?:metric )?tonnes?|metric tons?|t"
-_OIL, _COAL = r"(?: of)? oil equivalents?", r"(?: of)? (?:standard coal|coal equivalents?)"
-# Spelling -> (power of ten, unit). Of those that fit, the first is taken.
-_WORDS: dict[str, tuple[int, str]] = {
-    rf"(?:{_MASS}|tons?){_OIL}|toe|吨标准油": (0, "toe"),
-    rf"(?:{_MASS}|tons?){_COAL}|tce|吨标准?煤": (0, "tce"),
-    rf"(?:kg|kilograms?){_OIL}|kgoe": (-3, "toe"),
-    rf"(?:kg|kilograms?){_COAL}|kgce|千克标准?煤": (-3, "tce"),
-    r"watt ?hours?|wh|瓦小?时": (0, "watt_hour"),
-    r"joules?|j|焦耳?": (0, "joule"),
-    r"watts?|w|瓦": (0, "watt"),
-    r"btu|british thermal units?": (0, "btu"),
-    r"mmbtu": (6, "btu"),
-    r"quads?(?: btu)?": (15, "btu"),
-    r"therms?": (5, "btu"),
-    r"calories?|cal": (0, "calorie"),
-    r"short tons?": (0, "short_ton"),
-    r"mmt(?:ons)?": (6, "tonne"),
-    rf"{_MASS}|吨": (0, "tonne"),
-    r"tons?": (0, "ton"),
-    r"grams?|g|克": (-6, "tonne"),
-    r"cubic met(?:re|er)s?|m3|立方米": (0, "cubic_metre"),
-    r"mcm": (6, "cubic_metre"),
-    r"bcm": (9, "cubic_metre"),
-    r"tcm": (12, "cubic_metre"),
-    r"lit(?:re|er)s?": (-3, "cubic_metre"),
-    r"cubic f(?:ee|oo)t": (0, "cubic_foot"),
-    r"bcf": (9, "cubic_foot"),
-    r"tcf": (12, "cubic_foot"),
-    r"barrels?|bbl|桶": (0, "barrel"),
-    r"people|persons?|capita|head|inhabitants?|人": (0, "person"),
-    r"day|d": (0, "day"),
-    r"us ?\$|usd|\$|(?:us )?dollars?|美元": (0, "dollar"),
-    r"euros?|eur|€": (0, "euro"),
-    r"yuan|cny|rmb|元": (0, "yuan"),
-    r"gbp|£": (0, "pound"),
-    r"%|percent|pc": (-2, ""),
-    r"百": (2, ""),
-    r"thousands?|千": (3, ""),
-    r"万": (4, ""),
-    r"millions?|mio|mn": (6, ""),
-    r"亿": (8, ""),
-    r"billions?|bn|mrd": (9, ""),
-    r"trillions?": (12, ""),
-    r"quadrillions?": (15, ""),
-}
-_PREFIXED = {"toe", "tce", "watt_hour", "joule", "watt", "calorie", "tonne"}
-# What an amount is counted on. Two units convert unless they state different ones.
-_BASIS = re.compile(
-    r"\(?(?:gross|net) calorific value[^)]*\)?|\(?\b[gn]cv\b\)?"
-    r"|\(?(?:at )?(?:constant |current |\b(?:19|20)\d\d )+(?:prices)?\)?"
-)
-_IDLE = re.compile(r"(?:of )?co2[ -]?(?:equivalents?|eq?)?|(?:/ ?|\bper |\ba )(?:year|yr|annum|a)\b|[()]")
-_POWER = re.compile(r"10\^(-?\d{1,2})|1,?((?:0,?)+)")
+HOURS_A_YEAR = 8760
 _SUFFIXES = ("EJ", "PJ", "TJ", "TWh", "GWh", "Mtoe", "ktoe", "Mtce", "Mt", "kt", "bcm", "tcm", "GW", "MW")
-_RAISED = re.compile("(?<=10)[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_AMOUNT = re.compile(
+    r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?<=\d)(?:[eE][-+]?\d+)?)\s*([^\d\s.,].*|(?<=\s)1.+|)"
+)
+_REPORT = "warming potential"
+_OTHER_BASIS = {
+    "calorific value": "Gross and net differ by fuel, and toe and tce are net. Derive a series with your "
+    "factor, as in {formula: 0.9 * gas, unit: TJ NCV}.",
+    _REPORT: "A mix of gases cannot be restated. If one is a single gas, give it a 'unit' such as "
+    "'Mt CO2e AR4 of CH4', and set 'warming_potential' under data.",
+}
+_DEFLATE = "Derive a series that deflates one of them, and state its 'unit'."
 
 
 class Incompatible(InputError):
     """Two known units that measure different things."""
 
 
+class UnknownUnit(InputError):
+    """A label that is no known unit, or that could be either of two."""
+
+
 def same(one: str, other: str) -> bool:
     return "".join(one.split()) == "".join(other.split())
 
 
+def required_factor(unit: str, to: str, warming_potential: str | None = None) -> float:
+    """What turns an amount in `unit` into one in `to`. Raises an InputError with the cure if nothing does.
+
+    Equal labels give 1, and so does a missing one.
+    """
+    return 1.0 if not (unit and to) or same(unit, to) else ratio({unit: 1}, {to: 1}, warming_potential)
+
+
 def factor(unit: str, to: str) -> float | None:
-    """What turns an amount in `unit` into one in `to`. None if either is only a label."""
-    return 1.0 if same(unit, to) else ratio({unit: 1}, {to: 1})
-
-
-def required_factor(unit: str, to: str) -> float:
-    found = factor(unit, to)
-    if found is None:
-        label = unit if _parsed(unit) is None else to
-        raise InputError(
-            f"Cannot convert {unit} to {to}: '{label}' is not a unit that joulecast knows. "
-            "Write it as in TWh, PJ, ktoe, 10^4 tce, Mt or bcm."
-        )
-    return found
-
-
-def ratio(units: Mapping[str, float], to: Mapping[str, float]) -> float | None:
-    """`factor` for products of units, each given with its power. Labels that both have cancel."""
-    powers = {unit: power for unit in {**units, **to} if (power := units.get(unit, 0) - to.get(unit, 0))}
-    parsed = [each for unit in powers if (each := _parsed(unit))]
-    if len(parsed) < len(powers):
+    """As `required_factor`, but None if either is missing or only a label."""
+    try:
+        return required_factor(unit, to) if bool(unit) == bool(to) else None
+    except UnknownUnit:
         return None
+
+
+def split_amount(written: str) -> tuple[float, str]:
+    """`-1.8 t` as -1.8 and `t`."""
+    if not (match := _AMOUNT.fullmatch(written.strip().replace("−", "-"))):
+        raise InputError(f"Cannot read '{written}'. Write a number and then its unit, as in 2 MWh.")
+    return float(match[1].replace(",", "")), match[2]
+
+
+def weight_factor(unit: str, driver: str, to: str, warming_potential: str | None = None) -> float:
+    """What turns a weight in `unit` into `to` for each unit of `driver`.
+
+    A weight without a `per` is for each thing that the driver counts, so MWh with `million cars` is 1 TWh.
+    With any other driver it is for each unit as labelled.
+    """
+    if not unit:
+        return 1.0
+    if not to:
+        raise InputError(f"A weight in {unit} needs a unit on the series that it adds to. State its 'unit'.")
+    amount, each = [*re.split(r"\s*(?:/|\bper\b)\s*(?!year|yr|a\b|\s)", unit, maxsplit=1), ""][:2]
+    if parse(driver).is_count and (not each or parse(each).is_count):
+        things = 10.0 ** (parse(driver).exponent - parse(each).exponent)
+        return float(f"{required_factor(amount, to, warming_potential) * things:.14g}")
+    if not each:
+        return required_factor(unit, to, warming_potential)
+    if not driver:
+        raise InputError(f"A weight in {unit} needs a unit on its driver. State the driver's 'unit'.")
+    return ratio(Counter([unit, driver]), {to: 1}, warming_potential)
+
+
+def full_load_output(capacity: str, energy: str) -> float:
+    """The energy that one unit of capacity gives in a year at full load: 8.76 for GW and TWh."""
+    return float(f"{required_factor(capacity, 'W') * HOURS_A_YEAR * required_factor('Wh', energy):.14g}")
+
+
+def ratio(units: Mapping[str, float], to: Mapping[str, float], warming_potential: str | None = None) -> float:
+    """`required_factor` for products of units, each given with its power. Labels that both have cancel."""
+    powers = {unit: power for unit in {**units, **to} if (power := units.get(unit, 0) - to.get(unit, 0))}
+    pair = f"{_written(units)} and {_written(to)}"
+    known, gases, unknown = (_net(powers, part) for part in ("known", "gases", "unknown"))
+    _refuse_unknown(powers, unknown, bool(known), pair)
     if not powers:
         return 1.0
-    quantity = _registry().Quantity(1.0)
-    for (expression, _), power in zip(parsed, powers.values(), strict=True):
-        quantity = quantity * _registry().Quantity(expression) ** power
-    if not quantity.dimensionless and any(re.fullmatch(r"\(1e\d+\)", each) for each, _ in parsed):
-        return None  # `Millions` does not say of what
-    if not quantity.dimensionless or len({basis for _, basis in parsed if basis}) > 1:
-        raise Incompatible(f"{_written(units)} and {_written(to)} measure different things.")
-    return float(f"{quantity.m_as(''):.14g}")  # 1000, not 999.9999999999999
+    quantity = _registry().Quantity(10.0 ** sum(parse(unit).exponent * n for unit, n in powers.items()))
+    for name, power in known.items():
+        quantity = quantity * _registry().Quantity(1.0, name) ** power
+    if not quantity.dimensionless:
+        raise Incompatible(
+            f"{pair} measure different things. Correct a 'unit', or derive a series with your own factor."
+        )
+    if set(gases) - {"co2"} and sum(gases.values()):
+        raise Incompatible(f"Of {pair}, one names no gas. Give it a 'unit' such as Mt CO2, Mt C or Mt CH4.")
+    times, stated = quantity.m_as(""), []
+    for label, power in powers.items():
+        bases, gas = parse(label).bases, parse(label).equivalent_of
+        if gas and warming_potential and _REPORT in bases:
+            times *= (_in_co2(gas, warming_potential) / _in_co2(gas, bases[_REPORT])) ** power
+            bases = bases | {_REPORT: warming_potential}
+        stated += bases.items()
+    if warming_potential and set(gases) - {"co2", "carbon"}:
+        stated.append((_REPORT, warming_potential))
+    report = _one_basis(stated, pair).get(_REPORT)
+    times *= math.prod(_in_co2(gas, report) ** power for gas, power in gases.items())
+    if math.isnan(times):
+        raise Incompatible(
+            f"{pair} are different gases. Set 'warming_potential' under data to AR4, AR5 or AR6."
+        )
+    return float(f"{times:.14g}")  # 1000, not 999.9999999999999
+
+
+def in_co2_equivalents(labels: Iterable[str], label: str, warming_potential: str) -> str:
+    """The unit of a sum of `labels`: `label`, as CO2 equivalent if the sum weighs one gas against another."""
+    parsed = list(map(parse, labels))
+    gases = {gas for unit in parsed for gas in unit.gases}
+    weighed = (len(gases) > 1 and gases & {"ch4", "n2o"}) or any(unit.equivalent_of for unit in parsed)
+    if not weighed or not parse(label).gases:
+        return label
+    bare = re.sub(r" ?\(?AR\d\)?| of (?=CH|N[2₂]O)", " ", label)
+    start, *ends = re.split(
+        "(?i)" + "|".join(gas.pattern.removeprefix("(?i)") for gas in GASES.values()), bare
+    )
+    return f"{start.rstrip()} CO2e {warming_potential}{ends[-1].rstrip()}"
+
+
+def is_known(label: str) -> bool:
+    """Whether every word of the label is understood, and it measures more than days or people."""
+    unit = parse(label)
+    return not unit.unknown and bool(set(unit.known) - {"day", "person"})
 
 
 def in_name(series: str) -> str:
     """`Mt` from `co2_mt`, and nothing from `co2_per_twh`."""
     *before, last = series.casefold().split("_")
-    if not before or {"per", "price", "cost"} & set(before) or _parsed(before[-1]):
+    if not before or {"per", "price", "cost"} & set(before):
         return ""
-    return next((unit for unit in _SUFFIXES if unit.casefold() == last), "")
+    if not parse(before[-1]).unknown:
+        return ""
+    return "MT" if series.endswith("MT") else next((u for u in _SUFFIXES if u.casefold() == last), "")
+
+
+def _net(powers: Mapping[str, float], part: str) -> dict[str, float]:
+    """The power of each name in one `part` of the labels, without those that cancel."""
+    net: dict[str, float] = {}
+    for label, power in powers.items():
+        for name, own in getattr(parse(label), part).items():
+            net[name] = net.get(name, 0) + own * power
+    return {name: power for name, power in net.items() if power}
+
+
+def _refuse_unknown(labels: Iterable[str], unknown: Mapping[str, float], measured: bool, pair: str) -> None:
+    for label in labels:
+        unit = parse(label)
+        if unit.either:
+            raise UnknownUnit(f"'{label}' is ambiguous. State its 'unit' with {unit.either}.")
+        says_nothing = measured and not unit.known and not unit.unknown and unit.exponent > 0  # `Millions`
+        if says_nothing or not set(unknown).isdisjoint(unit.unknown):
+            raise UnknownUnit(
+                f"Cannot convert between {pair}: '{label}' is not a unit that joulecast knows. State its "
+                "'unit' as in TWh, PJ, ktoe, 10^4 tce, Mt or bcm, or give both the same 'unit' if they agree."
+            )
+
+
+def _one_basis(stated: list[tuple[str, str]], pair: str) -> dict[str, str]:
+    bases = dict(stated)
+    for kind, basis in stated:
+        if basis != bases[kind]:
+            cure = _OTHER_BASIS.get(kind, _DEFLATE)
+            raise Incompatible(f"{pair} differ in their {kind}: {basis} and {bases[kind]}. {cure}")
+    return bases
 
 
 def _written(units: Mapping[str, float]) -> str:
@@ -152,47 +194,13 @@ def _written(units: Mapping[str, float]) -> str:
 
 
 @cache
-def _parsed(unit: str) -> tuple[str, str] | None:
-    """As pint reads it, and its basis."""
-    if re.search(r"\bMT(?!OE|CE)", unit):  # metric tons in the United States, and megatonnes elsewhere
-        return None
-    text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", unit)).casefold().replace("−", "-")
-    stated = re.search(r"\b(?:[gn](?=ross|et|cv)|current|\d{4})", " ".join(_BASIS.findall(text)))
-    basis = stated[0] if stated else ""
-    text = _IDLE.sub(" ", _BASIS.sub(" ", text)).replace("per cent", "%")
-    sides = [_product(side) for side in re.split(r"/|\bper\b", re.sub(r"(?<!\^)[-_\s]+", " ", text))]
-    return (" / ".join(f"({side})" for side in sides), basis) if all(sides) else None
-
-
-def _product(text: str) -> str:
-    """Scales and one unit, multiplied; empty if any word is unknown."""
-    exponent, names, rest = 0, [], text.strip()
-    if not rest:
-        return ""
-    while rest:
-        if not (found := _first_word(rest)):
-            return ""
-        length, power, name = found
-        exponent, rest = exponent + power, rest[length:].lstrip(" *×")
-        names += [name] if name else []
-    return " * ".join([f"1e{exponent}", *names]) if len(names) <= 1 else ""
-
-
-def _first_word(text: str) -> tuple[int, int, str] | None:
-    """The length, power of ten and unit of the word that `text` starts with."""
-    if number := _POWER.match(text):
-        return number.end(), int(number[1] or number[2].count("0")), ""
-    for prefix, raised in {"": 0, **_LONG_PREFIXES, **_PREFIXES}.items():
-        for spelling, (power, name) in _WORDS.items() if text.startswith(prefix) else ():
-            word = re.match(rf"(?:{spelling})(?:(?<![a-z])|(?![a-z]))", text[len(prefix) :])
-            # In front of a gram, m is a thousandth.
-            if word and (not prefix or (name in _PREFIXED and (power == 0 or raised == 3))):
-                return len(prefix) + word.end(), raised + power, name
-    return None
+def _in_co2(gas: str, report: str | None) -> float:
+    """NaN for a gas that needs a warming potential, if no `report` gives one."""
+    return float(_registry().Quantity(1.0, gas).to("co2", *[report] * bool(report)).magnitude)
 
 
 @cache
 def _registry() -> Any:
     import pint
 
-    return pint.UnitRegistry(_DEFINITIONS.splitlines())
+    return pint.UnitRegistry(Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 import pandas as pd
 
@@ -43,7 +44,7 @@ def converted(
         with about(f"{group}.{name}.convert_to"):
             if not unit_of[name]:
                 raise InputError(f"{name} has no unit to convert from. State its 'unit' as well.")
-            times = units.required_factor(unit_of[name], to)
+            times = units.required_factor(unit_of[name], to, spec.warming_potential)
         if times != 1:
             notes.append(f"{name} is converted from {unit_of[name]} to {to}: multiplied by {times:.6g}.")
         unit_of[name] = to
@@ -61,7 +62,7 @@ def converted(
         stated = declared[name].unit or ""
         with about(f"derived.{name}"):
             try:
-                terms = _Terms(unit_of, stated, syntax_tree(formula.text))
+                terms = _Terms(unit_of, stated, syntax_tree(formula.text), spec.warming_potential)
             except RecursionError:
                 raise InputError("This formula is too deep. Split it into several derived series.") from None
         unit_of[name] = stated or terms.unit
@@ -76,13 +77,16 @@ def check_parts(parts: Mapping[str, Sequence[str]], panel: Panel) -> None:
     """Converting a part unasked would change the meaning of the numbers that scenarios state for it."""
     for total, names in parts.items():
         first, *others = [name for name in (total, *names) if panel.unit(name)] or [total]
-        for name in others:
-            with about("parts"):
-                if units.factor(panel.unit(name), panel.unit(first)) not in (None, 1):
-                    raise InputError(
-                        f"{name} is in {panel.unit(name)} but {first} in {panel.unit(first)}. "
-                        f"Add 'convert_to: {panel.unit(first)}' to {name} under data.series or data.derived."
-                    )
+        for at, name in enumerate(others):
+            for other in (*others[:at], first):  # gross and net each go with a unit that states neither
+                with about("parts"), about(f"{name} does not go with {other}"):
+                    times = units.required_factor(panel.unit(name), panel.unit(other))
+            if times != 1:
+                raise InputError(
+                    f"{name} is in {panel.unit(name)} but {first} in {panel.unit(first)}. "
+                    f"Add 'convert_to: {panel.unit(first)}' to {name} under data.series or data.derived.",
+                    key="parts",
+                )
 
 
 @dataclass
@@ -93,6 +97,7 @@ class _Terms:
     unit_of: Mapping[str, str]
     stated: str
     tree: ast.expr
+    warming_potential: str | None
     notes: list[str] = field(default_factory=list)
     unit: str = ""
     converts: bool = False
@@ -101,10 +106,12 @@ class _Terms:
         numbers = {node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant)}
         self.is_share = numbers <= {1, 100} and "per " not in self.stated and "/" not in self.stated
         powers, scaled = self._walk(self.tree)
-        plain = not scaled and list(powers.values()) == [1] and next(iter(powers)) in self.unit_of.values()
+        plain = not scaled and list(powers.values()) == [1] and not next(iter(powers)).startswith(_UNLABELLED)
         self.unit = next(iter(powers)) if plain else ""
         if self.unit and self.stated and self.converts:  # the terms differed, so the stated unit decides
-            self.tree = _times(units.factor(self.unit, self.stated) or 1, self.tree)
+            self.tree = _times(
+                units.required_factor(self.unit, self.stated, self.warming_potential), self.tree
+            )
 
     def _walk(self, node: ast.expr) -> tuple[Powers, bool]:
         """The node's units, and whether a number has scaled it."""
@@ -140,7 +147,8 @@ class _Terms:
     def _product(self, node: ast.BinOp) -> tuple[Powers, bool]:
         (left, left_scaled), (right, right_scaled) = self._walk(node.left), self._walk(node.right)
         sign = -1 if isinstance(node.op, ast.Div) else 1
-        if sign < 0 and self.is_share and left and right and (times := _ratio_if_alike(right, left)) != 1:
+        times = self._ratio_if_alike(right, left) if sign < 0 and self.is_share and left and right else None
+        if times and times != 1:
             self.notes.append(f"{ast.unparse(node.right)} is converted to {listing(left)}.")
             node.right, right, self.converts = _times(times, node.right), left, True
         powers = {unit: left.get(unit, 0) + sign * right.get(unit, 0) for unit in {**left, **right}}
@@ -153,32 +161,40 @@ class _Terms:
         if not terms:
             return nodes, ({}, True)
         first, common, _ = next((term for term in labelled if not term[2]), (labelled or terms)[0])
-        for place, powers, scaled in terms:
+        checked = {tuple(powers.items()): place for place, powers, scaled in labelled if not scaled}
+        for (one, place), (other, later) in combinations(checked.items(), 2):
+            with about(f"{ast.unparse(nodes[later])} does not go with {ast.unparse(nodes[place])}"):
+                self._ratio(dict(other), dict(one))
+        target = f"the unit of {ast.unparse(nodes[first])}"
+        if self.warming_potential:
+            labels = [label for powers in checked for label, _ in powers]
+            weighed = {
+                units.in_co2_equivalents(labels, u, self.warming_potential): n for u, n in common.items()
+            }
+            common, target = weighed, target if weighed == common else listing(weighed)
+        for place, powers, scaled in labelled:
             written = ast.unparse(nodes[place])
             if scaled:
-                if _ratio_if_alike(powers, common) != 1:
+                if self._ratio_if_alike(powers, common) != 1:
                     self.notes.append(
                         f"{written} is taken as written, though its unit differs from the rest."
                     )
-                continue
-            try:
-                times = units.ratio(powers, common) or 1
-            except units.Incompatible as error:
-                raise InputError(
-                    f"{written} does not go with {ast.unparse(nodes[first])}: {error} "
-                    "Multiply one by the factor between them, or correct its 'unit'."
-                ) from None
-            if times != 1:
-                self.notes.append(f"{written} is converted to the unit of {ast.unparse(nodes[first])}.")
+            elif (times := self._ratio(powers, common)) != 1:
+                self.notes.append(f"{written} is converted to {target}: multiplied by {times:.6g}.")
                 nodes[place], self.converts = _times(times, nodes[place]), True
         return nodes, (common, walked[first][1])
 
+    def _ratio(self, powers: Powers, to: Powers) -> float:
+        """1 where a series without a unit leaves the answer open."""
+        if any(u.startswith(_UNLABELLED) and powers.get(u) != to.get(u) for u in {**powers, **to}):
+            return 1
+        return units.ratio(powers, to, self.warming_potential)
 
-def _ratio_if_alike(powers: Powers, to: Powers) -> float:
-    try:
-        return units.ratio(powers, to) or 1
-    except units.Incompatible:
-        return 1
+    def _ratio_if_alike(self, powers: Powers, to: Powers) -> float | None:
+        try:
+            return self._ratio(powers, to)
+        except InputError:
+            return None
 
 
 def _times(factor: float, node: ast.expr) -> ast.expr:

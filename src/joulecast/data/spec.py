@@ -158,6 +158,7 @@ class DataSpec(ReadOptions):
     longest_gap: int = Field(2, ge=0)
     fill_ends: bool = False
     corrections: Corrections = ()
+    warming_potential: Literal["AR4", "AR5", "AR6"] | None = None  # weighs other gases against CO2
     kinds: StatedKinds = Field(default_factory=dict, exclude=True)  # the study's, which loading needs
 
     @model_validator(mode="before")

@@ -6,6 +6,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from joulecast.core.units import is_known
 from joulecast.data.finder.cells.grid import text
 from joulecast.data.names import BRACKET, split_bracket
 
@@ -160,7 +161,8 @@ def is_unit(written: str) -> bool:
     words = _words(written)
     if words[:1] in (["oil"], ["coal"], ["gdp"], ["co2"], ["co2e"]):  # `Coal (Mt)`, unlike `Mt of coal`
         return False
-    return mentions_unit(written) and all(_UNIT_WORD.fullmatch(w) or _FILLER_WORD.fullmatch(w) for w in words)
+    plain = all(_UNIT_WORD.fullmatch(word) or _FILLER_WORD.fullmatch(word) for word in words)
+    return mentions_unit(written) if plain else _converts(written)
 
 
 def is_remark(line: str) -> bool:
@@ -172,9 +174,15 @@ def is_total_word(written: str) -> bool:
 
 
 def mentions_unit(written: str) -> bool:
-    return bool(re.search(r"= ?100|^[a-z]+s per \w+$", written)) or any(
+    worded = re.search(r"= ?100|^[a-z]+s per \w+$", written) or any(
         map(_UNIT_WORD.fullmatch, _words(written))
     )
+    return bool(worded) or _converts(written)
+
+
+def _converts(written: str) -> bool:
+    """A single letter is more likely a footnote's mark than a gram."""
+    return 1 < len(written) < 60 and is_known(written)
 
 
 def unit_in(name: str) -> str:
