@@ -30,6 +30,7 @@ class Kind:
     known_from: str = "default"  # the clues that decided, such as "name" or "name, unit"
     net: bool = False  # it can be negative though its measure cannot: net imports as a share, net emissions
     percent: bool = False  # a share that is known to run to 100, and not to 1
+    use: bool = False  # an amount that is known to be a use of energy, where generation was possible too
 
     @property
     def role(self) -> str:

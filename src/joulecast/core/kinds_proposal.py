@@ -109,12 +109,14 @@ class _Clues:
 
     def kind(self, context: Iterable[tuple[str, Headings]]) -> Kind:
         measure, measure_from = self._measure(context)
+        use = bool(measure_from or self.stated_measure) and self.names_a_source
         net = _is_net(self.headings) and measure not in ("balance", "change")
         if self.stated_measure:
             net, measure, measure_from = net and measure == self.stated_measure, self.stated_measure, STATED
         source_from = self.source_from if self.source or self.source_from == STATED else ""
         known_from = ", ".join(dict.fromkeys(filter(None, (source_from, measure_from)))) or "default"
-        return Kind(measure, self.source, known_from, net, measure == "share" and "percent" in self.headings)
+        percent = measure == "share" and "percent" in self.headings
+        return Kind(measure, self.source, known_from, net, percent, use and measure == "amount")
 
     def _measure(self, context: Iterable[tuple[str, Headings]]) -> tuple[str, str]:
         """The measure, and the first clue that gives it."""
