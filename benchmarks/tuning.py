@@ -46,10 +46,10 @@ def svr(evaluations=300):
     )
 
     def search(seed):
-        validation = Validation(Svr(), [sample])
+        validation = Validation(Svr(drivers_as="levels"), [sample])
         return minimize(validation, validation.bounds, "woa", evaluations, seed, vectorized=True)
 
-    box = [each.box for each in Validation(Svr(), [sample]).bounds]
+    box = [each.box for each in Validation(Svr(drivers_as="levels"), [sample]).bounds]
     theirs = mealpy(
         drivers=sample.drivers.tolist(), target=sample.target.tolist(), box=box, evaluations=evaluations
     )

@@ -10,9 +10,9 @@ screening: gra
 screen_only: [intensity_current]  # the paper's ninth candidate; it contains the target, so it is never modelled
 stand_ins: {gdp: gdp_real}        # the paper's grades fit current prices, and its scenario constant ones
 
-forecaster: svr
+forecaster: {name: svr, drivers_as: levels}  # the paper's form, which does not start from the latest value
 tuner: iwoa
-compare_with: [svr, grey]         # the SVR again, untuned
+compare_with: [{name: svr, drivers_as: levels}, grey]  # the SVR again, untuned
 split: {name: holdout, last_year: 2009}
 score_with: observed_drivers      # as in the paper; the true forecast is shown beside it
 

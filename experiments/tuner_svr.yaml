@@ -6,7 +6,7 @@ drivers: [co2_energy, household_consumption, urbanization, gdp, trade, populatio
 screening: gra
 screen_only: [intensity_current]
 stand_ins: {gdp: gdp_real}
-forecaster: svr
+forecaster: {name: svr, drivers_as: levels}
 split: {name: holdout, last_year: 2009, test_years: 10}
 score_with: observed_drivers
 tuner: iwoa

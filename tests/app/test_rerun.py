@@ -130,3 +130,27 @@ def test_without_an_index_format_1_worked_its_derived_series_out(joulecast):
     config = yaml.safe_load(Path("old/config.yaml").read_text())
     Path("old/config.yaml").write_text(yaml.safe_dump(config | {"index": {"name": "none"}}))
     assert "itself" not in joulecast.ok("run", "old/config.yaml", "--cfg", "job")
+
+
+def test_a_plugin_with_random_weights_varies_with_the_seed_and_repeats(joulecast):
+    Path("net.py").write_text(
+        "import numpy as np, joulecast\n"
+        "START = np.random.normal()\n"
+        "joulecast.register('net', lambda values, h: values[-1] + START + np.random.normal(size=h))"
+    )
+    joulecast.ok("run", "-m", "study.yaml", "--plugin", "net.py", "forecaster=net", "seed=0,1,2", "-o", "out")
+    assert pd.read_csv("out/ranking.csv")["mape_sd"].item() > 0.01
+    assert "numbers match" in joulecast.ok("rerun", joulecast.runs()[1].info.run_id, "--plugin", "net.py")
+
+
+@pytest.mark.parametrize("from_python", [False, True])
+def test_the_svr_of_format_2_is_still_on_levels(joulecast, from_python):
+    shutil.copytree(FORMAT_1.with_name("format_2") / "artifacts", "old")
+    svr = {"forecaster": {"name": "svr", "drivers_as": None}, "compare_with": ["svr", "grey"]}
+    config = yaml.safe_load(Path("old/config.yaml").read_text())
+    Path("old/config.yaml").write_text(yaml.safe_dump(config | svr))
+    if from_python:
+        Path("old/provenance.json").unlink()
+    read = yaml.safe_load(joulecast.ok("run", "old/config.yaml", "--cfg", "job"))
+    assert [read["forecaster"]["drivers_as"], read["compare_with"][0]["drivers_as"]] == ["levels"] * 2
+    assert "drivers_as: anchored" in joulecast.ok("run", "study.yaml", "forecaster=svr", "--cfg", "job")

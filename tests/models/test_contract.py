@@ -49,7 +49,7 @@ def test_awkward_series_get_finite_ordered_bands(model):
     assert (by_series.drop("sign_change") >= 0).all().all()
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name not in ("naive", *GREY)])
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in ("naive", "grey_drivers", *GREY)])
 def test_an_exact_line_is_continued(name):
     table = joulecast.forecast(long(line=0.1 * np.arange(1, 31)), 3, MODELS[name])
     np.testing.assert_allclose(table["forecast"], [3.1, 3.2, 3.3], rtol=1e-9)
@@ -108,7 +108,7 @@ def test_a_fit_explains_itself_and_keeps_a_share_in_range(model):
     np.testing.assert_allclose(fitted.forecast(3).point, fitted.forecast(10).point[:, :3])
 
 
-REGRESSIONS = {name: name for name in ("svr", "forest", "mlp", "hybrid")} | {
+REGRESSIONS = {name: name for name in ("svr", "lssvm", "forest", "mlp", "hybrid")} | {
     "rbf": {"name": "svr", "kernel": "rbf"},
     "least squares": LinearRegression(),
 }
@@ -126,7 +126,7 @@ def test_a_regression_on_few_years_neither_runs_away_nor_collapses(model):
     assert paths.stack().dropna().between(25, 250).all()
 
 
-@every_regression
+@pytest.mark.parametrize("model", [*REGRESSIONS.values(), "arimax", "grey_drivers"], ids=str)
 def test_a_driver_that_takes_off_does_not_take_its_target_along(model):
     energy, gdp, solar = growing(11, 12, 0.01), growing(12, 22, 0.03), 0.01 * 1.6 ** np.arange(22)
     future = long(2002, gdp=gdp[12:], solar=solar[12:])

@@ -1,3 +1,4 @@
+import random
 from dataclasses import dataclass
 
 import numpy as np
@@ -105,3 +106,56 @@ def test_a_registered_regressor_takes_settings():
     pd.testing.assert_frame_equal(by_name, joulecast.forecast(HISTORY, 2, Ridge(alpha=50)))
     with pytest.raises(joulecast.InputError, match="alpah"):
         joulecast.forecast(HISTORY, 2, {"name": "ridge", "settings": {"alpah": 50}})
+
+
+def by_argument(values, horizon, seed):
+    return values[-1] + np.random.default_rng(seed).normal(size=horizon)
+
+
+def by_numpy(values, horizon, drivers):
+    return values[-1] + np.random.normal(size=horizon)
+
+
+def by_python(values, horizon):
+    return np.full(horizon, values[-1] + random.random())
+
+
+@dataclass(frozen=True)
+class ByField:
+    seed: int = 0
+
+    def fit(self, history):
+        return LastFit(history, np.random.default_rng(self.seed).random())
+
+
+class ByObject:
+    def fit(self, history):
+        return LastFit(history, np.random.random())
+
+
+@pytest.mark.parametrize("model", [by_argument, by_numpy, by_python, ByField(), ByObject()])
+def test_the_seed_reaches_a_users_model_and_leaves_her_generators_alone(model, clean_registry):
+    joulecast.register("mine", model)
+    states = np.random.get_state()[1].tolist(), random.getstate()
+    first, again, other = (
+        joulecast.forecast(HISTORY, 2, name, seed=seed)["forecast"].tolist()
+        for name, seed in ((model, 1), ("mine", 1), ("mine", 2))
+    )
+    assert first == again != other
+    assert (np.random.get_state()[1].tolist(), random.getstate()) == states
+
+
+@pytest.mark.parametrize(("model", "target"), [(by_python, None), (by_numpy, "a"), (Last(), None)])
+def test_a_users_model_gets_a_ljung_box_test(model, target, clean_registry, tmp_path):
+    from statsmodels.stats.diagnostic import acorr_ljungbox
+
+    joulecast.register("mine", model)
+    HISTORY.to_csv(tmp_path / "data.csv", index=False)
+    split = {"name": "rolling", "origins": 1}
+    report = joulecast.run(
+        tmp_path / "data.csv", forecaster="mine", target=target, diagnostics=True, horizon=1, split=split
+    )
+    residuals = report["fitted"].query("series == 'a' and sample == 'in sample'")["error"]
+    assert len(residuals) == 24 - 4
+    expected = acorr_ljungbox(residuals, [6])["lb_pvalue"].item()
+    assert report["diagnostics"].set_index("series").at["a", "ljung_box"] == pytest.approx(expected)

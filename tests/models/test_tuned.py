@@ -41,7 +41,9 @@ def test_twenty_years_give_ten_and_then_five_blocks_of_two(sample):
     exact = {"C": 2.0, "epsilon": 0.02, "tol": 1e-10, "max_iter": 10**7}
     paths = [reference(sample, slice(stop), slice(stop, stop + 2), **exact) for stop in range(10, 20, 2)]
     expected = 100 * np.abs(np.concatenate(paths) - sample.target[10:]).mean() / sample.target.mean()
-    assert Validation(Svr(), [sample])(np.array([[2.0, 0.02]]))[0] == pytest.approx(expected, rel=1e-4)
+    assert Validation(Svr(drivers_as="levels"), [sample])(np.array([[2.0, 0.02]]))[0] == pytest.approx(
+        expected, rel=1e-4
+    )
 
 
 def test_the_printed_protocol_scores_mean_r2_on_shuffled_folds(sample):
@@ -53,10 +55,10 @@ def test_the_printed_protocol_scores_mean_r2_on_shuffled_folds(sample):
     assert 1 - found == pytest.approx(np.mean(scores), abs=1e-4)
 
 
-@pytest.mark.parametrize("form", ["levels", "changes", "own lags"])
+@pytest.mark.parametrize("form", ["levels", "anchored", "changes", "own lags"])
 def test_a_whole_population_scores_as_its_members_do_through_plain_fits(sample, form):
     data = panel_of(a=walk(0), b=walk(1, 14), c=walk(2, 8)) if form == "own lags" else [sample]
-    fast = Svr(drivers_as="changes" if form == "changes" else None)
+    fast = Svr(drivers_as=None if form == "own lags" else form)
     plain = replace(fast, ranges={**fast.ranges, "lags": Range(3, 3, "integer")})
     points = np.array([[0.01, 0.0, 3], [1.0, 0.05, 3], [150.0, 0.1, 3]])
     np.testing.assert_allclose(

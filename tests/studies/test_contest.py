@@ -29,7 +29,12 @@ def line(result, table, tuner):
 def test_each_error_is_what_an_ordinary_run_with_those_settings_gives(contest):
     chosen = line(contest, "choices", "pso")
     for tuner, settings in {"pso": {"C": chosen["C"], "epsilon": chosen["epsilon"]}, "none": {}}.items():
-        study = load_study("tuner_svr", contest=None, tuner="none", forecaster={"name": "svr", **settings})
+        study = load_study(
+            "tuner_svr",
+            contest=None,
+            tuner="none",
+            forecaster={"name": "svr", "drivers_as": "levels", **settings},
+        )
         ordinary = result_of(study, load(study.data)).metrics
         for name in ("mape", "rmse", "mae", "r2", "mase"):
             assert line(contest, "test_errors", tuner)[name] == pytest.approx(ordinary[name])

@@ -30,8 +30,11 @@ def test_the_test_years_are_the_backtests_and_the_rest_is_labelled_in_sample(run
     assert fitted["year"].tolist() == list(range(1990, 2011))
     errors = report["fit_errors"].set_index("sample")
     assert errors.at["out of sample", "svr"] == pytest.approx(report.metrics["mape"])
+    start = report["fitted"].query("model == 'arima'")["year"].min()
+    shared = fitted[fitted["year"] >= start]
+    assert (errors.at["in sample", "years"], start > 1990) == (f"{start}-2010", True)
     assert errors.at["in sample", "svr"] == pytest.approx(
-        100 * (fitted["error"] / fitted["actual"]).abs().mean()
+        100 * (shared["error"] / shared["actual"]).abs().mean()
     )
     assert len(ahead(report, "arima")) == 9
 

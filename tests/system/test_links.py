@@ -222,7 +222,7 @@ def test_units_scale_every_band(seed, target_power, driver_power, shift):
 def test_the_papers_svr_on_china():
     panel, target = china(), "energy_consumption"
     fit = fit_target(
-        Tuned(Svr()),
+        Tuned(Svr(drivers_as="levels")),
         panel.until(2009),
         target,
         None,

@@ -28,6 +28,7 @@ from joulecast.app.tracking.record import (
 from joulecast.core import words
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.result import Result
+from joulecast.core.seeding import seeded
 from joulecast.data.load import Dataset
 from joulecast.data.stored import table_to_csv
 from joulecast.evaluation.backtest import CASE
@@ -91,7 +92,7 @@ class Job:
         )
 
     def compute(self) -> Result:
-        with self.origin.named():
+        with self.origin.named(), seeded(self.study.seed):  # a plugin of any kind then repeats
             return replace(result_of(self.study, self.dataset), config=self.config, command=self.command)
 
     def save(

@@ -24,13 +24,16 @@ class Plugin:
         return hashlib.sha256(self.source).hexdigest()
 
     def load(self) -> None:
+        from joulecast.core.seeding import seeded
+
         module = ModuleType(f"joulecast_plugin_{self.digest[:12]}")
         module.__file__ = str(self.path)
         sys.modules[module.__name__] = module  # dataclasses look their module up
         if str(self.path.parent) not in sys.path:
             sys.path.append(str(self.path.parent))  # for the modules beside it
         try:
-            exec(compile(self.source, self.path, "exec"), vars(module))
+            with seeded(0):  # what it draws on import must be the same in every worker
+                exec(compile(self.source, self.path, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == str(self.path)]

@@ -76,6 +76,10 @@ class CombinationFit(PointFitted):
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         return np.average([member.hindcast(horizon, depth) for member in self.members], 0, self.weights)
 
+    def fitted_values(self) -> Sequence[np.ndarray]:
+        by_row = zip(*(member.fitted_values() for member in self.members), strict=True)
+        return [np.average(values, 0, self.weights) for values in by_row]
+
     def optimism(self) -> np.ndarray:
         return np.average([member.optimism() for member in self.members], 0, self.weights)
 

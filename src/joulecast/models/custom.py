@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ import pandas as pd
 from joulecast.core.errors import InputError
 from joulecast.core.forecaster import ModelSummary, PointFitted
 from joulecast.core.panel import Key, Panel
+from joulecast.core.seeding import seeded
 from joulecast.models.base import LinkContext, Model
 from joulecast.models.drivers.training import DriverFitted, TrainingData
 from joulecast.models.projected import REFITS, Projected
@@ -26,11 +27,13 @@ class Custom(Model):
 
     A function with an argument `drivers` also gets a frame of them, to the end of the horizon.
     `settings` and `ranges` name the function's keyword arguments, or the model's dataclass fields.
+    An argument or a field named `seed` gets the study's, and the global generators are seeded for each call.
     """
 
     model: Any
     settings: Mapping[str, Any] = field(default_factory=dict)
     ranges: Mapping[str, Range] = field(default_factory=dict)
+    seed: int = 0
 
     @property
     def min_years(self) -> int:
@@ -52,43 +55,54 @@ class Custom(Model):
 
     def fit(self, history: Panel) -> PointFitted:
         if self._is_function:
-            function = _Function(self._bound(), self.uses_drivers)
+            function = _Function(self._bound(), self.uses_drivers, self.seed)
             return Projected(history, function.project, self.min_years, function.summary, REFITS)
         model = self._bound()
-        fitted = model.fit(history)
-        return (
-            fitted if isinstance(fitted, PointFitted) else _Refitted(history, model, fitted, self.min_years)
-        )
+        with seeded(self.seed):
+            fitted = model.fit(history)
+        if isinstance(fitted, PointFitted):
+            return fitted
+        return _Refitted(history, model, fitted, self.min_years, self.seed)
 
     def fit_drivers(
         self, samples: Sequence[TrainingData], context: LinkContext | None = None
     ) -> DriverFitted:
-        return _WithDrivers(_Function(self._bound(), True), samples, self.min_years)
+        return _WithDrivers(_Function(self._bound(), True, self.seed), samples, self.min_years)
 
     @property
     def _is_function(self) -> bool:
         return not hasattr(self.model, "fit")
 
+    @property
+    def _takes_seed(self) -> bool:
+        """Whether it has a `seed` that the user has left open."""
+        if self._is_function:
+            bound = getattr(self.model, "keywords", {})  # of a partial
+            return "seed" in inspect.signature(self.model).parameters and "seed" not in bound
+        own = fields(self.model) if is_dataclass(self.model) else ()
+        return any(each.name == "seed" and each.default == self.model.seed for each in own)
+
     def _bound(self) -> Any:
         """The model with its settings."""
+        settings = {"seed": self.seed, **self.settings} if self._takes_seed else self.settings
         try:
             if not self._is_function:
-                return replace(self.model, **self.settings) if self.settings else self.model
+                return replace(self.model, **settings) if settings else self.model
             drivers = {"drivers": None} if self.uses_drivers else {}
-            inspect.signature(self.model).bind(None, None, **drivers, **self.settings)
+            inspect.signature(self.model).bind(None, None, **drivers, **settings)
         except TypeError as error:
             kind = "fields" if is_dataclass(self.model) else "arguments (values, horizon, ...)"
             raise InputError(
                 f"Your forecaster's {kind} do not fit its settings or ranges: {error}."
             ) from None
-        return partial(self.model, **self.settings)
+        return partial(self.model, **settings)
 
 
 class _Function:
     """A user's function, whose failure on one series does not lose the batch."""
 
-    def __init__(self, function: partial, takes_drivers: bool) -> None:
-        self.function, self.takes_drivers = function, takes_drivers
+    def __init__(self, function: partial, takes_drivers: bool, seed: int) -> None:
+        self.function, self.takes_drivers, self.seed = function, takes_drivers, seed
         self.name = getattr(function.func, "__name__", "your function")
         self.faults: dict[bytes, str] = {}
 
@@ -97,7 +111,8 @@ class _Function:
         if self.takes_drivers:
             more["drivers"] = pd.DataFrame(index=range(len(values) + horizon)) if drivers is None else drivers
         try:
-            path = np.asarray(self.function(values.copy(), horizon, **more), float).ravel()
+            with seeded(self.seed):
+                path = np.asarray(self.function(values.copy(), horizon, **more), float).ravel()
         except (ValueError, ArithmeticError, LookupError) as error:
             self.faults[values.tobytes()] = f"{self.name} failed: {error}"
             return np.full(horizon, np.nan)
@@ -123,6 +138,7 @@ class _WithDrivers(DriverFitted):
     function: _Function
     samples: Sequence[TrainingData]
     min_years: int
+    deepest: int = REFITS
 
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
         sample = self.samples[index]
@@ -131,14 +147,14 @@ class _WithDrivers(DriverFitted):
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         paths = np.full((len(self.samples), depth, horizon), np.nan)
         for index, sample in enumerate(self.samples):
-            for back in range(1, min(depth, REFITS, len(sample) - self.min_years) + 1):
+            for back in range(1, min(depth, self.deepest, len(sample) - self.min_years) + 1):
                 known = len(sample) - back
                 later = sample.drivers_from(np.array([known - 1]), horizon)
                 paths[index, back - 1] = self._paths(sample.first(known), later)[0]
         return paths
 
     def fitted_values(self, index: int, sample: TrainingData) -> np.ndarray:
-        return self.hindcast(1, len(sample))[index, ::-1, 0]
+        return replace(self, samples=[sample], deepest=len(sample)).hindcast(1, len(sample))[0, ::-1, 0]
 
     def summary(self, index: int) -> ModelSummary:
         return self.function.summary(self.samples[index].target)
@@ -158,18 +174,25 @@ class _Refitted(PointFitted):
     model: Any
     fitted: Any
     min_years: int
+    seed: int
+    deepest: int = REFITS
 
     def predict(self, horizon: int) -> np.ndarray:
         return self._paths(self.fitted, self.history.last_years, horizon)
 
+    def fitted_values(self) -> Sequence[np.ndarray]:
+        return PointFitted.fitted_values(replace(self, deepest=len(self.history.years)))
+
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         paths = np.full((len(self.history), depth, horizon), np.nan)
-        for back in range(1, min(depth, REFITS) + 1):
+        for back in range(1, min(depth, self.deepest) + 1):
             origins = self.history.last_years - back
             earlier = self.history.until(origins)
             earlier = earlier.keep(earlier.lengths[:, None] >= self.min_years)
             if len(earlier):
-                paths[:, back - 1] = self._paths(self.model.fit(earlier), origins, horizon)
+                with seeded(self.seed):
+                    fitted = self.model.fit(earlier)
+                paths[:, back - 1] = self._paths(fitted, origins, horizon)
         return paths
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
@@ -179,7 +202,8 @@ class _Refitted(PointFitted):
         )
 
     def _paths(self, fitted: Any, origins: np.ndarray, horizon: int) -> np.ndarray:
-        forecast, paths = fitted.forecast(horizon), np.full((len(self.history), horizon), np.nan)
+        with seeded(self.seed):
+            forecast, paths = fitted.forecast(horizon), np.full((len(self.history), horizon), np.nan)
         for key, origin, path in zip(forecast.keys, forecast.origins, forecast.point, strict=True):
             if origin == origins[row := self.history.rows[key]]:
                 paths[row] = path

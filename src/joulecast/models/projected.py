@@ -2,7 +2,7 @@
 earlier origin."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,7 +33,9 @@ class Projected(PointFitted):
 
     def fitted_values(self) -> Sequence[np.ndarray]:
         if self.curve is None:
-            return super().fitted_values()
+            return PointFitted.fitted_values(
+                replace(self, deepest=None)
+            )  # every year, for the residual tests
         return [self.curve(self.history.stretch(row)) for row in range(len(self.history))]
 
     def summaries(self) -> Mapping[Key, ModelSummary]:

@@ -8,6 +8,7 @@ from typing import Any, get_type_hints
 from joulecast.core.errors import InputError
 from joulecast.core.settings import build
 from joulecast.models.arima import Arima
+from joulecast.models.arimax import Arimax
 from joulecast.models.auto import Auto
 from joulecast.models.base import Model
 from joulecast.models.baselines import Drift, Naive
@@ -16,7 +17,9 @@ from joulecast.models.combination import WeightedMean
 from joulecast.models.custom import Custom
 from joulecast.models.forest import Forest
 from joulecast.models.grey import Grey
+from joulecast.models.grey_drivers import GreyDrivers
 from joulecast.models.hybrid import Hybrid
+from joulecast.models.lssvm import Lssvm
 from joulecast.models.mlp import Mlp
 from joulecast.models.pooled import PooledHybrid
 from joulecast.models.regression import Regressor
@@ -41,10 +44,13 @@ FORECASTERS: dict[str, type[Any]] = {
     "ets": Ets,
     "theta": Theta,
     "arima": Arima,
+    "arimax": Arimax,
     "hybrid": Hybrid,
     "pooled_hybrid": PooledHybrid,
     "grey": Grey,
+    "grey_drivers": GreyDrivers,
     "svr": Svr,
+    "lssvm": Lssvm,
     "forest": Forest,
     "mlp": Mlp,
     "chronos": Chronos,
@@ -63,7 +69,7 @@ def make_forecaster(choice: Any, seed: int = 0) -> Model:
     if hasattr(model, "fit") and hasattr(model, "predict"):
         return Regressor(model, seed=seed)
     if (hasattr(model, "fit") or callable(model)) and not hasattr(model, "transform"):
-        return Custom(model, ranges=_ranges(getattr(model, "ranges", None) or {}))
+        return Custom(model, ranges=_ranges(getattr(model, "ranges", None) or {}), seed=seed)
     raise InputError(
         f"{choice!r:.60} is not a forecaster. Give a name, a Forecaster, a scikit-learn regressor, "
         "or a function (values, horizon) -> array."

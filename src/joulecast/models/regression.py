@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Self
@@ -17,21 +17,35 @@ from joulecast.core.errors import InputError
 from joulecast.core.forecaster import ModelSummary, PointFitted
 from joulecast.core.panel import Key, Panel
 from joulecast.core.progress import steps
+from joulecast.core.seeding import seeded
 from joulecast.core.settings import field_values
 from joulecast.core.words import count, listing
 from joulecast.models.base import LinkContext, Model
 from joulecast.models.corridor import held, held_together
 from joulecast.models.drivers.training import DriverFitted, TrainingData
-from joulecast.models.regression_design import Design, DriverChanges, DriverLevels, OwnLags, Rule
+from joulecast.models.regression_design import (
+    AnchoredLevels,
+    Design,
+    DriverChanges,
+    DriverLevels,
+    OwnLags,
+    Rule,
+)
 from joulecast.tuners.ranges import Range
 
 FEWEST_ROWS = 4
+DriversAs = Literal["changes", "levels", "anchored"]
+DESIGNS: dict[DriversAs, Callable[[TrainingData], Design]] = {
+    "changes": DriverChanges,
+    "levels": DriverLevels,
+    "anchored": AnchoredLevels,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Regression(Model):
     lags: PositiveInt = 3
-    drivers_as: Literal["changes", "levels"] | None = None  # None: what suits the regressor
+    drivers_as: DriversAs | None = None  # None: what suits the regressor
     corridor: bool = True  # keeps paths within what the data could bear out
     ranges: Mapping[str, Range] | None = None  # what a tuner searches; None: the regressor's usual ranges
     seed: NonNegativeInt = 0
@@ -42,6 +56,8 @@ class Regression(Model):
     def __post_init__(self) -> None:
         if self.ranges is None:
             object.__setattr__(self, "ranges", self.usual_ranges())
+        if self.drivers_as is None:
+            object.__setattr__(self, "drivers_as", self.usual_drivers_as())
 
     @property
     @abstractmethod
@@ -54,10 +70,9 @@ class Regression(Model):
     def usual_ranges(self) -> dict[str, Range]:
         return {}
 
-    @property
-    def on_levels(self) -> bool:
+    def usual_drivers_as(self) -> DriversAs:
         """Most regressors cannot follow a trend beyond the levels that they have seen."""
-        return self.drivers_as == "levels"
+        return "changes"
 
     @property
     def min_years(self) -> int:
@@ -74,7 +89,7 @@ class Regression(Model):
     def design(self, sample: TrainingData) -> Design:
         if not sample.names:
             return OwnLags(sample, self.lags)
-        return DriverLevels(sample) if self.on_levels else DriverChanges(sample)
+        return DESIGNS[self.drivers_as or "changes"](sample)
 
     def fit(self, history: Panel) -> PointFitted:
         return _OwnPast(history, self.fit_drivers(TrainingData.each_of(history)))
@@ -116,9 +131,10 @@ class Regressor(Regression):
         estimator = self._clone()
         parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
         for name, value in parameters.items():
-            if name.split("__")[-1] == "random_state" and value is None:
+            if name.split("__")[-1] in ("random_state", "seed") and value is None:
                 estimator.set_params(**{name: self.seed})
-        return fitted_rule(estimator, inputs, outputs)
+        with seeded(self.seed):  # for a regressor that has no random_state
+            return fitted_rule(estimator, inputs, outputs)
 
     def with_settings(self, **settings: Any) -> Regressor:
         own = {name: settings.pop(name) for name in ("lags",) if name in settings}
@@ -188,7 +204,7 @@ class FittedRegression(DriverFitted):
         for index in steps(list(self.learnt), f"Checking {self.model.title}"):
             sample, rows = self.samples[index], len(self.learnt[index][0].outputs)
             left_out = min(depth, rows // 2, rows - FEWEST_ROWS + 1)
-            fits = left_out if sample.names and self.model.on_levels else 1
+            fits = left_out if sample.names and self.model.drivers_as == "levels" else 1
             for ages in np.array_split(np.arange(left_out), fits):
                 origins = len(sample) - 2 - ages
                 with suppress(ValueError):  # the shorter sample may be too short for the regressor
@@ -221,9 +237,9 @@ class FittedRegression(DriverFitted):
         if not names:
             inputs = f"the changes of the last {count(model.lags, 'year')}"
         else:
-            inputs = (
-                f"the {'levels of' if model.on_levels else 'yearly changes in'} {listing(names, most=12)}"
-            )
+            form = "yearly changes in" if model.drivers_as == "changes" else "levels of"
+            start = ", starting from the latest value" * (model.drivers_as == "anchored")
+            inputs = f"the {form} {listing(names, most=12)}{start}"
         return ModelSummary(f"{model.title} on {inputs}.", model.parameters())
 
 

@@ -97,3 +97,11 @@ class DriverLevels(Design):
 
     def ahead(self, rule: Rule, recent: np.ndarray, drivers: np.ndarray) -> np.ndarray:
         return self.answer(rule, drivers[:, 1:])
+
+
+class AnchoredLevels(DriverLevels):
+    """The same rule, shifted to pass through the latest value, so that its error there is not forecast."""
+
+    def ahead(self, rule: Rule, recent: np.ndarray, drivers: np.ndarray) -> np.ndarray:
+        levels = self.answer(rule, drivers)
+        return recent + levels[:, 1:] - levels[:, :1]

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from joulecast.core.errors import InputError
-from joulecast.models.regression import Regression, fitted_rule
+from joulecast.models.regression import DriversAs, Regression, fitted_rule
 from joulecast.models.regression_design import Rule
 from joulecast.tuners.ranges import Range
 
@@ -39,9 +39,10 @@ class Svr(Regression):
             return "Linear SVR (the paper's printed protocol)"
         return "Linear SVR" if self.kernel == "linear" else "RBF SVR"
 
-    @property
-    def on_levels(self) -> bool:
-        return super().on_levels if self.drivers_as else self.kernel == "linear"
+    def usual_drivers_as(self) -> DriversAs:
+        if self.protocol == "printed":
+            return "levels"
+        return "anchored" if self.kernel == "linear" else "changes"
 
     def usual_ranges(self) -> dict[str, Range]:
         if self.protocol == "printed":

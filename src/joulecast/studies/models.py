@@ -23,7 +23,7 @@ def point_models(study: Study) -> dict[str, Model]:
         if study.tune_rivals and model != chosen and not stated:
             model = _tuned(model, study)
         if model not in models.values():
-            models[_label(choice, models)] = model
+            models[_label(choice, study.forecaster, models)] = model
     return models
 
 
@@ -45,9 +45,12 @@ def canonical(study: Study) -> Study:
     return study.model_copy(update={"tuner": "none", "tune_per": "panel", "tune_rivals": True})
 
 
-def _label(choice: Choice, taken: Mapping[str, Any]) -> str:
+def _label(choice: Choice, chosen: Choice, taken: Mapping[str, Any]) -> str:
+    """A second model of one name goes by the settings that the chosen model does not state too."""
     name = name_of(choice)
     if name not in taken:
         return name
-    settings = [] if isinstance(choice, str) else [f"{k}={v}" for k, v in choice.items() if k != "name"]
+    shared = chosen if isinstance(chosen, dict) and name_of(chosen) == name else {}
+    stated = {} if isinstance(choice, str) else choice
+    settings = [f"{k}={v}" for k, v in stated.items() if k != "name" and shared.get(k) != v]
     return f"{name} ({', '.join(settings) or 'defaults'})"

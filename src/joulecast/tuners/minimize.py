@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from joulecast.core.errors import InputError
+from joulecast.core.seeding import seeded
 from joulecast.core.settings import checked
 from joulecast.tuners.problem import Objective, Tuner
 from joulecast.tuners.ranges import Range
@@ -66,7 +67,8 @@ def repeat(f: Objective, bounds: Bounds, tuner: Tuner, runs: int, seed: int) -> 
 
     rng, box = np.random.default_rng(seed), np.array([each.box for each in ranges], float)
     sizes = [runs] if tuner.in_step else [1] * runs
-    problems = [tuner.solve(lambda points: f(decoded(points)), box, rng, size) for size in sizes]
+    with seeded(seed):  # for a user's tuner or function that draws on the global generators
+        problems = [tuner.solve(lambda points: f(decoded(points)), box, rng, size) for size in sizes]
     return [
         Minimum(x, float(curve[problem.spent - 1]), problem.spent, curve[: problem.spent])
         for problem in problems

@@ -54,27 +54,39 @@ def fits_section(found: Fits | None, focus: Focus) -> Result:
     return Result(tables=tables, charts=tuple(_charts(found, frame[frame["entity"] == entity], plan, note)))
 
 
+def _shared_years(lines: pd.DataFrame) -> pd.DataFrame:
+    """One series' lines in the years that every model has a value for. Models start at different lags."""
+    made = lines.dropna(subset="predicted")
+    models = made.groupby("sample")["model"].transform("nunique")
+    return made[made.groupby(["sample", "year"])["model"].transform("size") == models]
+
+
 def _mean_errors(lines: pd.DataFrame) -> tuple[str, pd.Series]:
-    """The measure, and its value by sample and model. Models that forecast a series share its test years."""
+    """The measure, and its value by sample and model."""
     relative = (lines["actual"] > 0).all() and not lines["series"].isin(APPROACHES.values()).any()
-    sizes = lines["relative_error" if relative else "error"].abs()
-    means = sizes.groupby([lines["sample"], lines["model"]], sort=False).mean().dropna()
+    shared = _shared_years(lines)
+    sizes = shared["relative_error" if relative else "error"].abs()
+    means = sizes.groupby([shared["sample"], shared["model"]], sort=False).mean().dropna()
     return "MAPE (%)" if relative else "MAE", means
 
 
 def _errors(frame: pd.DataFrame, caption: str, note: str) -> Table:
     lines = []
     for (entity, series), each in frame.groupby(SERIES, sort=False):
-        measure, means = _mean_errors(each)
+        (measure, means), years = _mean_errors(each), _shared_years(each).groupby("sample")["year"]
         for sample, errors in means.groupby(level=0):
+            scored = span(years.min()[sample], years.max()[sample])
             lines.append(
-                {"entity": entity, "series": series, "sample": sample, "measure": measure}
+                {"entity": entity, "series": series, "sample": sample, "years": scored, "measure": measure}
                 | errors.droplevel(0).to_dict()
             )
     wide = pd.DataFrame(lines)
-    tested = wide[wide["sample"] == OUT_OF_SAMPLE].iloc[:, 4:]
+    tested = wide[wide["sample"] == OUT_OF_SAMPLE].iloc[:, 5:]
     return Table(
-        wide, caption, notes=(note,), emphasis=Emphasis(lowest_in_rows(tested) if tested.shape[1] > 1 else ())
+        wide,
+        caption,
+        notes=("The models in a line are scored on the same years.", note),
+        emphasis=Emphasis(lowest_in_rows(tested) if tested.shape[1] > 1 else ()),
     )
 
 
