@@ -23,6 +23,17 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return top / np.where(bottom == 0, np.inf, bottom)
 
 
+def log_odds(shares: np.ndarray) -> np.ndarray:
+    """Of fractions, which count as no nearer to 0 or 1 than a billionth."""
+    shares = shares.clip(1e-9, 1 - 1e-9)
+    return np.log(shares / (1 - shares))
+
+
+def share_of_odds(odds: np.ndarray) -> np.ndarray:
+    """The inverse of `log_odds`."""
+    return (1 + np.tanh(odds / 2)) / 2
+
+
 def codes_of(labels: Iterable[str]) -> np.ndarray:
     """A number from 0 upwards for each distinct label."""
     return pd.factorize(np.array(list(labels), object))[0]

@@ -63,6 +63,16 @@ class DisplacementConstants:
 
 
 @dataclass
+class AdoptionConstants:
+    smallest_share: float = 0.001  # trials say little about a market
+    slowing: float = 1.5  # the odds grow 1 + this * the share times more slowly than at the start
+    own_spread: float = 0.07  # how far a series' lasting pace differs from the usual one
+    peers: float = 0.5  # the weight of many other entities' recent pace, against the shipped one
+    few_peers: float = 10.0  # so many have half of that weight
+    steady_doubt: float = 0.7  # the share of the doubt that a wholly steady pace takes away
+
+
+@dataclass
 class SpreadConstants:
     width: float = 0.955  # the t distribution's scale, in mean absolute errors
     memory: float = 0.89  # the weight of each past error, relative to the next
@@ -88,3 +98,4 @@ class SpreadConstants:
 
 PACE, TREND, CORRECTION = PaceConstants(), TrendConstants(), CorrectionConstants()
 TAKE_OFF, DISPLACEMENT, SPREAD = TakeOffConstants(), DisplacementConstants(), SpreadConstants()
+ADOPTION = AdoptionConstants()

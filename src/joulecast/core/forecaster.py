@@ -26,12 +26,21 @@ class ModelSummary:
 @dataclass(frozen=True, eq=False)
 class GrowthDoubt:
     """For the series that may turn out a multiple of their forecast, or a fraction: standard deviations of
-    ln(outturn / forecast), which the model knows from other series."""
+    ln(outturn / forecast), which the model knows from other series. For a technology's share, they are
+    those of its log odds."""
 
     rows: np.ndarray  # of the history; the other fields are by these rows
     weights: np.ndarray  # against the spread of the series' own past errors
     scales: np.ndarray  # by step and side: below, then above
     ceilings: np.ndarray  # by step
+
+    def take(self, places: np.ndarray) -> GrowthDoubt:
+        return GrowthDoubt(**{name: values[places] for name, values in vars(self).items()})
+
+    def merged(self, other: GrowthDoubt) -> GrowthDoubt:
+        """In the order of their rows. This one wins where they share a row."""
+        both = GrowthDoubt(**{k: np.concatenate([v, getattr(other, k)]) for k, v in vars(self).items()})
+        return both.take(np.unique(both.rows, return_index=True)[1])
 
 
 class Forecaster(Protocol):

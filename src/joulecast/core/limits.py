@@ -65,3 +65,11 @@ def bent(values: np.ndarray, start: np.ndarray, low: np.ndarray, high: np.ndarra
     tail = (1 - STRAIGHT) * np.where(np.isfinite(room), room, 0.0)
     beyond = (np.abs(move) - STRAIGHT * room).clip(min=0)
     return (values - np.sign(move) * (beyond + tail * np.expm1(-ratio(beyond, tail)))).clip(low, high)
+
+
+def unbent(values: np.ndarray, start: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """What `bent` turns into `values`, between finite limits."""
+    move = values - start
+    room = np.where(move > 0, high - start, start - low).clip(min=0)
+    tail, beyond = (1 - STRAIGHT) * room, (np.abs(move) - STRAIGHT * room).clip(min=0)
+    return values - np.sign(move) * (beyond + tail * np.log1p(-ratio(beyond, tail).clip(max=1 - 1e-9)))

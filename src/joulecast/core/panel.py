@@ -129,6 +129,16 @@ class Panel:
         """By row, whether a forecast bends towards its bounds. Any other stops at them."""
         return self._limits[1]
 
+    @cached_property
+    def adopting(self) -> np.ndarray:
+        """By row, whether it is a technology's share of some whole."""
+        names = {name for name in self.series_names if self.kind(name).source == "technology"}
+        return (
+            self.shares
+            & (self.bounds[:, 0] == 0)
+            & np.array([key.series in names for key in self.keys], bool)
+        )
+
     @property
     def stops(self) -> np.ndarray:
         """The bounds at which a model may cut a path short: none for a share, which `held` bends later."""

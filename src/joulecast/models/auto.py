@@ -17,6 +17,7 @@ from joulecast.models.drivers.elasticity import Elasticity
 from joulecast.models.drivers.training import DriverFitted, TrainingData
 from joulecast.models.drivers.weighted_sum import sums_or_else
 from joulecast.models.residuals import ResidualTrainingSet, corrected, residual_training_set
+from joulecast.models.takeoff.adoption import Adoptions
 from joulecast.models.takeoff.model import TakeOffs
 from joulecast.models.trend import DampedTrend
 
@@ -29,7 +30,8 @@ class Auto(Model):
     """A damped trend for each series, corrected by a ridge regression on its errors across the panel.
 
     The regression has the inputs of `pooled_hybrid`'s trees. It is more accurate than they are, and faster.
-    A series that looks like a technology taking off is then moved towards the course of such technologies.
+    A series that looks like a technology taking off is then moved towards the course of such technologies,
+    and a technology's share follows an S-curve.
     """
 
     uses_drivers: ClassVar[bool] = True
@@ -47,7 +49,8 @@ class Auto(Model):
         return fitted if context.elasticities else sums_or_else(samples, fitted)
 
     def fit(self, history: Panel) -> PointFitted:
-        return TakeOffs(history, self._ordinary(history))
+        fitted = TakeOffs(history, self._ordinary(history))
+        return Adoptions(history, fitted) if history.adopting.any() else fitted
 
     def _ordinary(self, history: Panel) -> PointFitted:
         base = DampedTrend(TREND.memory).fit(history)

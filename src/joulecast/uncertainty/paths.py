@@ -14,7 +14,7 @@ from joulecast.core.arrays import ratio
 from joulecast.core.forecast import Forecast, Levels
 from joulecast.core.forecaster import GrowthDoubt, outturns
 from joulecast.core.panel import Panel
-from joulecast.uncertainty.spread import spread, with_growth_doubt
+from joulecast.uncertainty.spread import spread, with_growth_doubt, with_odds_doubt
 
 PATHS = 1000
 LEVELS = (np.arange(PATHS) + 0.5) / PATHS
@@ -52,9 +52,13 @@ def with_paths(
         centre = point[rows, :, None]
         ascending = centre + marginals.deviations(rows, LEVELS[ranks])
         if growth_doubt:
-            ascending = with_growth_doubt(ascending, centre, rows, growth_doubt, NORMAL[ranks])
+            of_amounts = growth_doubt.take(~history.adopting[growth_doubt.rows])
+            ascending = with_growth_doubt(ascending, centre, rows, of_amounts, NORMAL[ranks])
         if (shares := history.shares[rows]).any():
             ascending[shares] = history.held(ascending[shares], centre[shares], rows[shares])
+        if growth_doubt:
+            of_shares = growth_doubt.take(history.adopting[growth_doubt.rows])
+            ascending = with_odds_doubt(ascending, centre, rows, of_shares, NORMAL[ranks])
         if levels is not None:
             return ascending
         paths = np.empty_like(ascending)

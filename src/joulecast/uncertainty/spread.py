@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from joulecast.core.arrays import changes_of, codes_of, known_mean, ratio
+from joulecast.core.arrays import changes_of, codes_of, known_mean, log_odds, ratio, share_of_odds
 from joulecast.core.constants import SPREAD
 from joulecast.core.forecaster import GrowthDoubt
 from joulecast.core.panel import Panel
@@ -72,6 +72,20 @@ def with_growth_doubt(
     room = np.log(ratio(doubt.ceilings[own, :, None], point).clip(min=1))
     factors = np.exp(np.where(shape < 0, below, room * np.tanh(ratio(above, room))))
     quantiles[doubted] += doubt.weights[own, None, None] * (point * factors - quantiles[doubted])
+    return quantiles
+
+
+def with_odds_doubt(
+    quantiles: np.ndarray, point: np.ndarray, rows: np.ndarray, doubt: GrowthDoubt, shape: np.ndarray
+) -> np.ndarray:
+    """As `with_growth_doubt`, for shares whose doubt is that of their log odds."""
+    doubted = np.isin(rows, doubt.rows)
+    own = np.searchsorted(doubt.rows, rows[doubted])
+    whole = doubt.ceilings[own, :, None]
+    odds = log_odds(point[doubted] / whole) + doubt.scales[own] @ np.stack(
+        [shape.clip(max=0), shape.clip(min=0)]
+    )
+    quantiles[doubted] += doubt.weights[own, None, None] * (whole * share_of_odds(odds) - quantiles[doubted])
     return quantiles
 
 

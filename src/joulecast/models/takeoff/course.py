@@ -106,7 +106,7 @@ def _risen(history: Panel, width: int) -> tuple[np.ndarray, np.ndarray]:
     lowest = np.nanmin(history.values, axis=1) * np.exp(-pace * BACKCAST_YEARS)
     rows = np.flatnonzero(np.nanmax(history.values, axis=1) > TAKE_OFF.least_rise * lowest)
     able = {name for name in history.series_names if _can_take_off(history, name)}
-    rows = rows[[history.keys[row].series in able for row in rows]]
+    rows = rows[[history.keys[row].series in able and not history.adopting[row] for row in rows]]
     ages = np.arange(width)
     values = history.at(rows[:, None], history.last_years[rows, None] - ages)
     before = (ages + 1 - history.lengths[rows, None]).clip(0, BACKCAST_YEARS)
