@@ -17,6 +17,8 @@ CATALOGUE = Path(__file__).with_name("kinds.toml")
 # Chinese, Japanese and Korean leave no spaces, so each of their characters counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_UNSPACED}%/=&+°$€£]|[^\W_{_UNSPACED}]+")
+# "Emissions excluding land use change" are no balance, but "power excluding hydro, per head" is an average.
+_EXCLUDABLE = {"no_source", "balance", "net", "trade", "change", "amount"}
 
 Phrase = tuple[str, ...]
 
@@ -37,7 +39,7 @@ def headings_in(text: str) -> frozenset[str]:
         if (excluding or negated) and not headings.isdisjoint(SOURCES):
             headings = {"excluded"}
         elif excluding:
-            continue
+            headings = headings - _EXCLUDABLE
         found |= headings
         excluding, negated = excluding or "excluding" in headings, "non" in headings
     return frozenset(found)

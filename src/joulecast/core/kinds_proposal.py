@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from joulecast.core.kinds import FOSSIL, MEASURES, NO_SOURCE, RENEWABLE, SOURCES, STATED, Kind
@@ -20,11 +20,11 @@ def propose_kinds(
     measures: Mapping[str, Measure],
     stated: Mapping[str, Sequence[str]] | None = None,
     parts: Mapping[str, Sequence[str]] | None = None,
-    negative: Collection[str] = (),
+    by_values: Mapping[str, str] | None = None,
 ) -> dict[str, Kind]:
     """The kind of each series: as `stated`, else from its name, label, unit, table title and total.
 
-    One of which nothing is known is a balance if it is among those with `negative` values.
+    One of which nothing is known has the measure in `by_values`, or else is an amount.
     """
     stated, parts = stated or {}, parts or {}
     clues = {name: _Clues(name, measure, stated.get(name, ())) for name, measure in measures.items()}
@@ -55,9 +55,9 @@ def propose_kinds(
         shared = {kinds[part].measure for part in parts[total] if part in kinds}
         if total in kinds and len(shared) == 1 and not clues[total].says_its_measure:
             kinds[total] = _as_its_parts(kinds[total], shared.pop())
-    for name in negative:
-        if kinds[name] == Kind() and name not in total_of:
-            kinds[name] = Kind("balance", known_from="values")
+    for name, measure in (by_values or {}).items():
+        if kinds[name] == Kind() and name not in {*total_of, *parts}:
+            kinds[name] = Kind(measure, known_from="values")
     return kinds
 
 

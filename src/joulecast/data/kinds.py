@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,28 +12,33 @@ import pandas as pd
 from joulecast.core.errors import about
 from joulecast.core.kinds_proposal import propose_kinds
 from joulecast.core.panel import Measure, Panel
+from joulecast.core.words import listing
 from joulecast.data.names import resolve
 
 Listed = Mapping[str, Sequence[str]]
+
+CURE = "A study's 'kinds' corrects a wrong guess."
+MOST_NAMED = 12
+MOST_COMPARED = 50  # entities
 
 
 def with_kinds(panel: Panel, stated: Listed | None = None, parts: Listed | None = None) -> Panel:
     """The panel with every kind settled afresh. `stated` is a study's `kinds`, and `parts` its totals."""
     measures = {name: panel.measure(name) for name in panel.series_names} | dict(panel.measures)
-    return replace(panel, measures=settled(measures, stated, parts, _negative(panel)))
+    return replace(panel, measures=settled(measures, stated, parts, _shown_by_values(panel)))
 
 
 def settled(
     measures: Mapping[str, Measure],
     stated: Listed | None = None,
     parts: Listed | None = None,
-    negative: Collection[str] = (),
+    by_values: Mapping[str, str] | None = None,
 ) -> dict[str, Measure]:
     """The measures, each with its kind."""
     units = {name: [f"{name} ({measure.unit})"] for name, measure in measures.items()}
     with about("kinds"):
         named = {resolve("series", name, measures, units): words for name, words in (stated or {}).items()}
-    kinds = propose_kinds(measures, named, parts, negative)
+    kinds = propose_kinds(measures, named, parts, by_values)
     return {name: replace(measure, kind=kinds[name]) for name, measure in measures.items()}
 
 
@@ -47,6 +52,32 @@ def series_table(panel: Panel) -> pd.DataFrame:
         ],
         columns=["series", "unit", "source", "measure", "known_from"],
     )
+
+
+def kinds_note(panel: Panel) -> tuple[str, ...]:
+    """A sentence on the series that are taken as more than a plain amount, if there are any."""
+    known = [
+        f"{name} as {kind}" for name in panel.series_names if (kind := panel.kind(name)).words != ["amount"]
+    ]
+    return (f"The series are taken as follows: {listing(known, MOST_NAMED)}. {CURE}",) if known else ()
+
+
+def _shown_by_values(panel: Panel) -> dict[str, str]:
+    """The measure that the values alone point to."""
+    return dict.fromkeys(_negative(panel), "balance") | dict.fromkeys(_same_everywhere(panel), "average")
+
+
+def _same_everywhere(panel: Panel) -> list[str]:
+    """As a world price is: it moves, but is the same in entities that differ in other series."""
+    rows = panel.rows_of(panel.entities[:MOST_COMPARED], panel.series_names)
+    values = np.where(rows[..., None] >= 0, panel.values[rows], np.nan)
+    shared = (~np.isnan(values)).sum(axis=0) > 1
+    highest, lowest = (np.where(shared, each.reduce(values), np.nan) for each in (np.fmax, np.fmin))
+    differs, moves = (
+        (highest > lowest).any(axis=1),
+        np.fmax.reduce(highest, axis=1) > np.fmin.reduce(lowest, axis=1),
+    )
+    return [panel.series_names[place] for place in np.flatnonzero(moves & ~differs & differs.any())]
 
 
 def _negative(panel: Panel) -> list[str]:

@@ -8,12 +8,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from joulecast.core.errors import InputError
 from joulecast.core.panel import Key, Panel
+from joulecast.core.words import listing, span
 from joulecast.data.derived import derive
 from joulecast.data.formulas import Formula
 from joulecast.data.gaps import GapRules
 
 LARGEST_DISCREPANCY = 0.03  # between a sum and its terms, in their last common year
+FEWEST_SHARED_YEARS = 5  # members that share fewer have most likely taken one another's place
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +25,14 @@ class Regions:
     summed: set[Key] = field(default_factory=set)
     mismatched: dict[Key, float] = field(default_factory=dict)  # the members' sum, as a share of its own
     incomplete: dict[Key, list[str]] = field(default_factory=dict)  # the members that lack the series
+    disjoint: dict[Key, str] = field(default_factory=dict)  # the members' years, where they hardly meet
 
 
 def with_regions(
     panel: Panel, regions: Mapping[str, Sequence[str]], formulas: Mapping[str, Formula]
 ) -> Regions:
     """A region that the data hold keeps its own history. Shares and averages are never summed."""
-    found = Regions(panel)
+    found, given = Regions(panel), panel.entities
     names = [*(name for name in panel.series_names if name not in formulas), *formulas]
     for region in graphlib.TopologicalSorter(regions).static_order():
         for name in names if region in regions else ():
@@ -45,6 +49,12 @@ def with_regions(
                 found.incomplete[key] = lacking
             elif not lacking:
                 panel = _with_sum(panel, key, regions[region], name in formulas, found)
+        unsummed = [years for key, years in found.disjoint.items() if key.entity == region]
+        if unsummed and not any(key.entity == region for key in found.summed) and region not in given:
+            raise InputError(
+                f"{unsummed[0]}. If a member split or merged, list it or its successors, not both.",
+                key=f"regions.{region}",
+            )
     return replace(found, panel=panel)
 
 
@@ -53,7 +63,8 @@ def _with_sum(panel: Panel, key: Key, members: Sequence[str], derived: bool, fou
     rows = [panel.rows[Key(member, key.series)] for member in members]
     total = panel.values[rows].sum(axis=0)
     if key not in panel.rows:
-        if not np.isfinite(total).any():
+        if np.isfinite(total).sum() < min(FEWEST_SHARED_YEARS, panel.lengths[rows].min()):
+            found.disjoint[key] = _years_of(panel, rows)
             return panel
         found.summed.add(key)
         filled = np.any(panel.filled[rows], axis=0, keepdims=True)
@@ -68,3 +79,12 @@ def _with_sum(panel: Panel, key: Key, members: Sequence[str], derived: bool, fou
     elif years.size and not derived:
         found.mismatched[key] = total[years[0]] / own[years[0]] if own[years[0]] else np.inf
     return panel
+
+
+def _years_of(panel: Panel, rows: Sequence[int]) -> str:
+    """In words, those that end first and begin last leading."""
+    ends = panel.last_years
+    starts = ends - panel.lengths + 1
+    ordered = dict.fromkeys([min(rows, key=ends.__getitem__), max(rows, key=starts.__getitem__), *rows])
+    spans = listing((f"{panel.keys[row].entity} has {span(starts[row], ends[row])}" for row in ordered), 6)
+    return f"The members share too few years of {panel.keys[rows[0]].series} to be added up: {spans}"

@@ -6,45 +6,42 @@ import keyword
 import math
 import os
 import re
+import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from joulecast.core.panel import NO_ENTITY
+from joulecast.core.capacity import capacity_pairs
+from joulecast.core.panel import NO_ENTITY, Panel
 from joulecast.core.words import listing
 from joulecast.data.functions import FUNCTIONS
+from joulecast.data.kinds import with_kinds
 from joulecast.data.load import Dataset
 from joulecast.data.names import split_bracket
 from joulecast.data.spec import DataSpec
+from joulecast.data.starter_mix import PowerMix, find_power_mix
+from joulecast.data.totals import find_totals
 
 _LITTLE_WORDS = {"of", "the", "and", "in", "for", "from", "by", "to", "a", "und", "der", "de"}
 _TAKEN = {*FUNCTIONS, *keyword.kwlist, "index", "year"}
 _LONGEST_NAME = 28
 _MOST_INDICATORS = 12  # offered in a comment
+_MOST_BESIDE_A_MIX = 24
 
 _STUDY = """\
 # A joulecast study. Run it with: joulecast run {study}
 data:
   files: {files}  # relative to this file
 {settings}
-  series:  # short name: the name in the file. Delete those that you do not need
+  series:  # short name: the name in the file. Delete those that you do not need, here and below
 {series}
-  # derived:  # arithmetic and {functions}
-  #   my_series: {example}
+{derived}
 
-{parts}horizon: 5  # years ahead, or a last year
-
-# To forecast one series from the others:
-# target: {first}
-
-# scenarios:
-#   lower: {{{first}: {{below_trend: 10%, in: {later}}}}}
-# policy_targets:
-#   - {{name: A cut, series: {first}, falls_by: 10%, from: {end}, in: {later}}}
+{kinds}{parts}{questions}
 
 # For an index, uncomment these lines and say of each indicator which is better: higher or lower.
 # index: entropy
@@ -53,46 +50,109 @@ data:
 # These years fix the index's scale and weights, so that past scores stay as they are when data are added.
 reference_years: {{from: {start}, to: {end}}}
 """
+_DERIVED = """\
+  # derived:  # arithmetic and {functions}
+  #   my_series: {example}"""
+_QUESTIONS = """\
+horizon: 5  # years ahead, or a last year
+
+# To forecast one series from the others:
+# target: {first}
+
+# scenarios:
+#   lower: {{{first}: {{below_trend: 10%, in: {later}}}}}
+# policy_targets:
+#   - {{name: A cut, series: {first}, falls_by: 10%, from: {end}, in: {later}}}"""
 
 
-def starter_study(
-    spec: DataSpec, dataset: Dataset, destination: Path, totals: Mapping[str, list[str]]
-) -> str:
-    table = dataset.observed
-    names = short_names(table["series"].unique())
-    shorts = list(names)
-    years = table.groupby("series")["year"].agg(["min", "max"])
+def starter_study(spec: DataSpec, dataset: Dataset, destination: Path) -> tuple[str, list[str]]:
+    """The study's text, and what to tell its user of it."""
+    totals = find_totals(dataset.panel, dataset.panel.series_names)
+    panel, table = with_kinds(dataset.panel, None, totals), dataset.observed
+    short = {name: each for each, name in short_names(table["series"].unique()).items()}
+    mix = find_power_mix(panel, [name for name in short if name in panel.series_names], totals)
+    used = _used(list(short), panel, mix)
+    totals = {
+        total: parts
+        for total, parts in totals.items()
+        if {total, *parts} <= {*used} and not (mix and {total, *parts} & {*mix.parts})
+    }
+    said = [
+        f"{total} is the sum of {listing(parts, 12)} in every year: see 'parts' in the study."
+        for total, parts in totals.items()
+    ]
+    parts = {short[total]: [short[part] for part in own] for total, own in totals.items()}
+    kinds = {short[name]: panel.kind(name).words for name in used if panel.kind(name).words != ["amount"]}
+
+    years = table[table["series"].isin(used)].groupby("series")["year"].agg(["min", "max"])
     start, end = years["min"].max(), years["max"].min()  # the years that every series covers
     if end - start < 4:
         start, end = years["min"].min(), years["max"].max()
-    return _STUDY.format(
+    first, second, *_ = *(short[name] for name in used), 1000
+    derived = _DERIVED.format(functions=", ".join(FUNCTIONS), example=f"{first} / {second}")
+    questions = _QUESTIONS.format(first=first, end=end, later=years["max"].max() + 5)
+    assumed: dict[str, str] = {}
+    if mix:
+        total = short[mix.total] if mix.total else _unused("power", short.values())
+        parts[total] = [short[name] for name in mix.parts]
+        derived, questions = _about_mix(mix, short, total)
+        said.append(
+            f"{total} is the sum of {listing(parts[total], 12)}: see 'parts' in the study, and the example "
+            "scenarios and target."
+        )
+        if mix.unit_is_assumed:
+            assumed = dict.fromkeys([*mix.parts, mix.total or ""], mix.unit)
+            said.append(f"The table gives the power mix no unit. If it is not {mix.unit}, correct the study.")
+    text = _STUDY.format(
         study=_comment(destination.name),
         files=_yaml([_relative(file.path, destination.parent) for file in spec.files]),
         settings="\n".join(f"  {line}" for line in _settings(spec, dataset)),
         series="\n".join(
-            _series_line(short, name, dataset.panel.unit(name)) for short, name in names.items()
+            f"    {'# ' * (name not in used)}{_series_line(each, name, panel.unit(name), assumed.get(name))}"
+            for name, each in short.items()
         ),
-        functions=", ".join(FUNCTIONS),
-        parts=_parts(totals, {name: short for short, name in names.items()}),
-        example=f"{shorts[0]} / {shorts[1] if len(shorts) > 1 else 1000}",
-        first=shorts[0],
-        indicators="\n".join(f"#   {short}: {{better: }}" for short in shorts[:_MOST_INDICATORS]),
+        derived=derived,
+        kinds=_block(
+            "kinds:  # as guessed: a source, a measure, or one of each. Correct any that is wrong", kinds
+        ),
+        parts=_block("parts:  # these add up in every year, and so will their forecasts", parts),
+        questions=questions,
+        indicators="\n".join(f"#   {short[name]}: {{better: }}" for name in used[:_MOST_INDICATORS]),
         start=start,
         end=end,
-        later=years["max"].max() + 5,
     )
+    return text, said
 
 
-def _parts(totals: Mapping[str, list[str]], shorts: Mapping[str, str]) -> str:
-    lines = [
-        f"  {_yaml(shorts[total])}: {_yaml([shorts[part] for part in parts])}"
-        for total, parts in totals.items()
-    ]
-    return (
-        "\n".join(["parts:  # these add up in every year, and so will their forecasts", *lines, "\n"])
-        if lines
-        else ""
-    )
+def _used(names: list[str], panel: Panel, mix: PowerMix | None) -> list[str]:
+    """The series that are not commented out. Of a wide table with a power mix, only the mix is used."""
+    if mix is None:
+        return names
+    if len(names) <= _MOST_BESIDE_A_MIX:
+        return [name for name in names if name not in mix.subtotals]
+    capacities = [name for name, generation in capacity_pairs(panel).items() if generation in mix.parts]
+    return [name for name in names if name in (*mix.parts, mix.total, *capacities)]
+
+
+def _about_mix(mix: PowerMix, short: Mapping[str, str], total: str) -> tuple[str, str]:
+    """The study's derived series, and its questions."""
+    share, co2 = (_unused(name, short.values()) for name in ("renewable_share", "power_co2"))
+    derived = mix.derived(short, total, share, co2)
+    heading = "derived:  # the CO2 factors are typical ones: put in your own if you have them"
+    questions = f"horizon: {mix.goal_year + 5}  # years ahead, or a last year\n\n"
+    questions += _block("scenarios:  # examples: change them, and add your own", mix.scenarios(short))
+    if share in derived:
+        questions += f"policy_targets:  # an example, and nobody's policy\n  - {_yaml(mix.target(share))}"
+    return textwrap.indent(_block(heading, derived), "  ").rstrip(), questions.rstrip()
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    return _unused(f"{name}_total" if name == "power" else f"{name}_", taken) if name in taken else name
+
+
+def _block(heading: str, entries: Mapping[str, Any]) -> str:
+    lines = [f"  {_yaml(name)}: {_yaml(value)}" for name, value in entries.items()]
+    return "\n".join([heading, *lines, "\n"]) if lines else ""
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
@@ -144,8 +204,10 @@ def _settings(spec: DataSpec, dataset: Dataset) -> list[str]:
     return [*lines, f"years: {{from: {first}}}  # no end, so that next year's figures count too"]
 
 
-def _series_line(short: str, name: str, unit: str) -> str:
-    return f"    {short}: {_yaml(name)}" + (f"  # {_comment(unit)}" if unit and unit not in name else "")
+def _series_line(short: str, name: str, unit: str, assumed: str | None) -> str:
+    if assumed:
+        return f"{_yaml(short)}: {_yaml({'name': name, 'unit': assumed})}  # the unit is assumed"
+    return f"{_yaml(short)}: {_yaml(name)}" + (f"  # {_comment(unit)}" if unit and unit not in name else "")
 
 
 def _relative(path: str, folder: Path) -> str:
@@ -157,11 +219,13 @@ def _relative(path: str, folder: Path) -> str:
 
 
 def _yaml(value: Any) -> str:
-    """On one line, with every text in quotes."""
+    """On one line, with quotes round every text that could be read as something else."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_yaml, value))}]"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{_yaml(key)}: {_yaml(item)}' for key, item in value.items())}}}"
+    if isinstance(value, str) and value.isidentifier() and yaml.safe_load(value) == value:
+        return value
     if isinstance(value, str):
         return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=math.inf).strip()
     return str(value).lower()

@@ -6,6 +6,7 @@ from functools import reduce
 
 from joulecast.core.fans import Fans
 from joulecast.core.result import Result, Table
+from joulecast.data.kinds import CURE, kinds_note, series_table
 from joulecast.data.load import Dataset
 from joulecast.index.forecaster import INDEX
 from joulecast.report.sections.accuracy import accuracy_section
@@ -160,4 +161,8 @@ def _history(found: Findings) -> Result:
     panel = found.plan.panel
     frame = panel.to_long()
     frame["unit"] = frame["series"].map({name: panel.unit(name) for name in panel.series_names})
-    return Result(tables={"history": Table(frame, "The data, with derived series and filled years")})
+    tables = {
+        "series": Table(series_table(panel), "What each series is taken to be", notes=(CURE,)),
+        "history": Table(frame, "The data, with derived series and filled years"),
+    }
+    return Result(tables=tables, data_notes=kinds_note(panel))

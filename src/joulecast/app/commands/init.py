@@ -8,7 +8,6 @@ from pathlib import Path
 
 from joulecast.app.commands import data_options
 from joulecast.core.errors import InputError
-from joulecast.core.words import listing
 from joulecast.studies.config.paths import is_yaml
 
 
@@ -21,14 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from joulecast.data.load import load
     from joulecast.data.starter import starter_study
-    from joulecast.data.totals import find_totals
 
     if not is_yaml(args.output):
         raise InputError(f"A study's name ends in .yaml, as in --output {args.output.stem or 'study'}.yaml.")
     spec = data_options.data_spec(args)
     dataset = load(spec)
-    totals = find_totals(dataset.panel, dataset.panel.series_names)
-    study = starter_study(spec, dataset, args.output, totals)
+    study, said = starter_study(spec, dataset, args.output)
     try:
         with args.output.open("x", encoding="utf-8") as file:
             file.write(study)
@@ -38,8 +35,6 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(
             f"Cannot write {args.output}: {error.strerror}. Name another with --output."
         ) from None
-    print(dataset.notes[0])
-    for total, parts in totals.items():
-        print(f"{total} is the sum of {listing(parts, 12)} in every year: see 'parts' in the study.")
+    print(dataset.notes[0], *said, sep="\n")
     print(f"Wrote {args.output}. Next: joulecast run {shlex.quote(str(args.output))}")
     return 0

@@ -50,7 +50,10 @@ class Focus:
     def series(self) -> list[str]:
         """Those with a forecast: what the study asks about, and then the rest in the data's order."""
         plan, made = self.plan, set(self.ends["series"].unique())
-        names = [*self.asked_about, *plan.dataset.table["series"].unique(), *plan.dataset.formulas]
+        names = [*plan.dataset.table["series"].unique(), *plan.dataset.formulas]
+        if plan.study.regions:  # which have no price of their own to lead with
+            names.sort(key=lambda name: not plan.panel.kind(name).additive)
+        names = [*self.asked_about, *names]
         return [name for name in dict.fromkeys([*names, *sorted(made)]) if name in made]
 
     @cached_property

@@ -114,5 +114,7 @@ def _unsummed(names: Names) -> Iterator[str]:
     plan = names.plan
     for key, share in list(plan.regions.mismatched.items())[:MOST_NAMED]:
         yield f"{names.key(key)} is forecast on its own: its members add up to {share:.0%} of it."
+    for key, years in list(plan.regions.disjoint.items())[:MOST_NAMED]:
+        yield f"{names.key(key)} is not summed. {years}."
     for key, lacking in list(plan.regions.incomplete.items())[:MOST_NAMED]:
         yield f"{names.key(key)} is not summed, as there are no figures for {listing(lacking, MOST_NAMED)}."
