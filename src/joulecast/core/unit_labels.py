@@ -133,6 +133,10 @@ class Unit:
 
 @lru_cache(maxsize=4096)
 def parse(label: str) -> Unit:
+    if (both := re.fullmatch(r"(.+) \((.+)\)", label)) and parse(both[1]) == parse(
+        both[2]
+    ):  # `Petajoules (PJ)`
+        return parse(both[1])
     text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", label)).replace("−", "-").replace("_", " ")
     for pattern, either in _AMBIGUOUS.items():
         if re.search(pattern, text):

@@ -109,7 +109,8 @@ def ratio(units: Mapping[str, float], to: Mapping[str, float], warming_potential
         )
     if set(gases) - {"co2"} and sum(gases.values()):
         raise Incompatible(f"Of {pair}, one names no gas. Give it a 'unit' such as Mt CO2, Mt C or Mt CH4.")
-    times, stated = quantity.m_as(""), []
+    times = quantity.m_as("")
+    stated: list[tuple[str, str]] = []
     for label, power in powers.items():
         bases, gas = parse(label).bases, parse(label).equivalent_of
         if gas and warming_potential and _REPORT in bases:

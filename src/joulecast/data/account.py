@@ -12,6 +12,7 @@ from joulecast.core.panel import NO_ENTITY, Key
 from joulecast.core.words import count, listing, number, span
 from joulecast.data.corrections import sentences
 from joulecast.data.gather import Gathered
+from joulecast.data.left_out import places, sheets_of
 from joulecast.data.load import prepare
 from joulecast.data.spec import DataSpec
 from joulecast.data.stored import observed
@@ -32,6 +33,7 @@ def account(spec: DataSpec, gathered: Gathered, everything: bool = False) -> str
         "Entities": _entities(gathered, most),
         "Understood (each option overrides its guess)": _cut(understood, most),
         "Skipped": _cut(skipped + _empty_series(gathered), most),
+        "Numbers left out": _cut(places(sheets_of(gathered)), most),
         "Suspect values": sentences(dataset.suspects, most=most),
         "Notes": notes,
     }

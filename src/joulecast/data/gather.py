@@ -11,10 +11,13 @@ import pandas as pd
 
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.panel import NO_ENTITY, Key
+from joulecast.core.settings import Years
 from joulecast.core.shipped import EXAMPLES
 from joulecast.core.words import listing, span
 from joulecast.data.countries import country_of
 from joulecast.data.derived import with_inputs
+from joulecast.data.finder.cells.uses import Use
+from joulecast.data.finder.cells.vocabulary import SCENARIO
 from joulecast.data.finder.source import Source, read_file
 from joulecast.data.formulas import Formula
 from joulecast.data.joining import countries_in, join
@@ -31,6 +34,7 @@ class Gathered:
     chosen: Observations | None = None
     notes: tuple[str, ...] = ()
     file_names: Mapping[str, str] = field(default_factory=dict)  # of the series with short names
+    years: Years | None = None  # those chosen
 
     @property
     def faults(self) -> tuple[str, ...]:
@@ -47,10 +51,10 @@ class Gathered:
 
 def gather(spec: DataSpec, formulas: Mapping[str, Formula], sources: Sequence[Source] = ()) -> Gathered:
     """`sources`, if given, take the place of the files."""
-    files = () if sources else _files(spec)
+    files = spec.files if sources else files_of(spec)
     sources = sources or [read_file(Path(file.path), spec.options_of(file)) for file in files]
     if not spec.series and not spec.only:
-        sources = [_without_doubts(source, spec) for source in sources]
+        sources = [_without_doubts(_without_scenarios(source), spec) for source in sources]
     everything, notes = join(sources, spec.same_entity)
     everything = _with_borrowed_months(everything, spec)
     chosen = everything
@@ -80,7 +84,7 @@ def gather(spec: DataSpec, formulas: Mapping[str, Formula], sources: Sequence[So
     if short_names:
         table, said = _under_short_names(table, short_names, spec)
         notes += said
-    gathered = Gathered(table, sources, chosen, file_names=short_names)
+    gathered = Gathered(table, sources, chosen, file_names=short_names, years=spec.years)
     stated = _ways(spec, files, gathered, everything) if table["part"].any() else {}
     workbooks = [source for source in sources if source.unchosen_sheets and not short_names]
     optional = {name for source in workbooks for name in source.observations.names("series")}
@@ -102,8 +106,22 @@ def _without_doubts(source: Source, spec: DataSpec) -> Source:
         f"Left out {listing(map(Key, own['entity'], own['series']), most=3)}. {doubts[own.index[0]]}"
         for _, own in doubtful.groupby("place", sort=False)
     ]
-    observations = replace(source.observations, lines=sound)
-    return replace(source, observations=observations, faults=source.faults + notes) if len(sound) else source
+    kept = source.keeping(replace(source.observations, lines=sound), Use.DOUBTFUL) if len(sound) else None
+    return replace(kept, faults=source.faults + notes) if kept else source
+
+
+def _without_scenarios(source: Source) -> Source:
+    """A publisher's projections that stand beside the history as series of their own are no observations."""
+    lines, cells = source.observations.lines, source.observations.cells
+    projected = lines.index.isin(cells["line"][cells["status"].to_numpy() == SCENARIO].unique())
+    if not projected.any():
+        return source
+    note = (
+        f"Left out the projections {listing(lines['series'][projected].unique(), most=3)}. "
+        "--series takes one in, and --projections observed all."
+    )
+    kept = source.keeping(replace(source.observations, lines=lines[~projected]), Use.SCENARIO)
+    return replace(kept, assumed=[*source.assumed, note])
 
 
 def _with_borrowed_months(observations: Observations, spec: DataSpec) -> Observations:
@@ -138,7 +156,7 @@ def _ways(
     return ways | {short: ways[name] for short, name in gathered.file_names.items() if name in ways}
 
 
-def _files(spec: DataSpec) -> Sequence[FileSpec]:
+def files_of(spec: DataSpec) -> Sequence[FileSpec]:
     if spec.files:
         return spec.files
     if spec.example is None:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from joulecast.core.errors import InputError
+from joulecast.core.errors import InputError, Question
 from joulecast.core.panel import LONG_COLUMNS, NO_ENTITY, Key, Measure, Panel
 from joulecast.core.words import count, listing, span
 from joulecast.data.conversion import converted
@@ -19,6 +19,7 @@ from joulecast.data.formulas import Formula, in_dependency_order
 from joulecast.data.gaps import GapRules, usual_gap
 from joulecast.data.gather import Gathered, gather
 from joulecast.data.kinds import settled, with_kinds
+from joulecast.data.left_out import sheets_of, summary
 from joulecast.data.months import with_months
 from joulecast.data.names import matches, resolve
 from joulecast.data.places import is_total
@@ -76,7 +77,8 @@ def load(spec: DataSpec, table: pd.DataFrame | None = None) -> Dataset:
     if dataset.panel.lengths.max() == 1 and (gap := usual_gap(dataset.observed)) and table is None:
         raise InputError(
             f"The data have a value only every {gap + 1} years. Pass --longest-gap {gap}, or set "
-            f"longest_gap: {gap} under data, to fill the years between in a straight line."
+            f"longest_gap: {gap} under data, to fill the years between in a straight line.",
+            question=Question("longest_gap", (gap,)),
         )
     return dataset
 
@@ -98,7 +100,8 @@ def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered)
     ranges = {name: entry.between for name, entry in declared.items() if entry.between}
     panel = panel.between({name: ends for name, ends in ranges.items() if name in panel.series_names})
     panel = with_kinds(panel, stated)
-    notes = [f"Read {gathered.origin}: {contents(table)}.", *gathered.notes, *unit_notes, *checked.notes]
+    first = f"Read {gathered.origin}: {contents(table)}. {summary(sheets_of(gathered))}".rstrip()
+    notes = [first, *gathered.notes, *unit_notes, *checked.notes]
     notes += [*derived_notes, *_zeros_note(panel), *_totals_note(panel), *_ends_note(panel)]
     return Dataset(panel, formulas, tuple(notes), read, gathered.cell, gathered.faults, checked.suspects)
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.arrays import last_true
-from joulecast.core.errors import InputError
+from joulecast.core.errors import InputError, Question
 from joulecast.core.panel import Key
 from joulecast.core.settings import Years
 from joulecast.core.words import count, listing, span
@@ -32,7 +32,7 @@ class Observations:
 
     lines: pd.DataFrame  # entity, series, unit, place; the index numbers the lines
     cells: pd.DataFrame  # line, year, part (as of a Period), status, value, row, column
-    problems: pd.DataFrame  # the same, with a `problem` in place of a value
+    problems: pd.DataFrame  # the same, with a `problem` and maybe a `question` in place of a value
     entity_codes: Aliases = field(default_factory=dict)
     series_codes: Aliases = field(default_factory=dict)
 
@@ -155,6 +155,11 @@ class Observations:
             f"{listing(names[unreported], most=3)}, which is taken as not reported. --zero 0 keeps them."
         ]
 
+    def cells_in(self, place: str) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and columns of the values on one sheet."""
+        own = self.cells["line"].isin(self.lines.index[self.lines["place"] == place]).to_numpy()
+        return self.cells["row"].to_numpy()[own], self.cells["column"].to_numpy()[own]
+
     def cell_of(self, key: Key, year: int | None = None) -> str:
         """Where a value stands, or the first of its months; without a year, the series' first value."""
         cells, _, stamps = self._chosen
@@ -192,15 +197,13 @@ class Observations:
     def _raise_problems(self) -> None:
         problems = self.problems[self.problems["line"].isin(self.lines.index)]
         if len(problems):
-            shown = [
-                f"{self._cell(row)}: {row.problem}"
-                for row in problems.drop_duplicates("problem")[:3].itertuples()
-            ]
-            shown = shown[:1] if "--decimal" in shown[0] else shown
+            rows = list(problems.drop_duplicates("problem")[:3].itertuples())
+            question = asked if isinstance(asked := getattr(rows[0], "question", None), Question) else None
+            once = question and question.option != "missing"  # one answer cures them all
+            shown = [f"{self._cell(row)}: {row.problem}" for row in rows[: 1 if once else None]]
             rest = len(problems) - len(shown)
-            raise InputError(
-                "\n".join(shown + [f"There are problems in {count(rest, 'more cell')}."] * bool(rest))
-            )
+            more = [f"There are problems in {count(rest, 'more cell')}."] * bool(rest)
+            raise InputError("\n".join(shown + more), question=question)
 
     def _repeats(self) -> tuple[np.ndarray, np.ndarray]:
         """The places in `_order` of the cells that the next one repeats, and of those that it contradicts.

@@ -12,10 +12,12 @@ from joulecast.data.names import split_bracket
 _TOTAL = re.compile(
     r"(total|all|other|rest of)( .*)?|.* (total|countries|income|members|states \(.*)|.*\(.*excl.*\)"
     r"|world|wld|global|(of which: )?(non-)?(oecd|opec)\b.*"
-    r"|(european union|euro area|eu|ea)([ _-]?\d+.*| - .*| \(.*)?|g7|g20|asean|brics|cis"
+    r"|(european union|euro area|eu|ea)([ _-]?\d+.*| [-–—] .*)?|eurozone|g7|g20|asean|brics|cis"
+    r"|(ida|ibrd)( .*)?|.*(small states|demographic dividend|economies|situations|\(hipc\))"
+    r"|.*un classification"
     r"|(sub-saharan |(north|south|east|west)(ern)? |central |latin )?(africa|america|asia|europe)"
-    r"( pacific| (&|and) .*| \(.*)?"
-    r"|oceania|middle east( (&|and) .*)?|arab world|insgesamt|gesamt|welt|monde|全国|全球|世界|合计"
+    r"( pacific| (&|and) .*| (eastern|western) and .*)?"
+    r"|oceania|middle east(,? .*)?|arab world|insgesamt|gesamt|welt|monde|全国|全球|世界|合计"
     r"|总计|전국|欧盟|[东中西]部(地区)?"
 )
 _CALLED_SO = re.compile(r"\w ([Cc]ounty|[Pp]rovince|[Pp]refecture|län|fylke|область|край|округ)$")
@@ -27,7 +29,8 @@ _SUFFIX = re.compile(
 def is_total(entity: str) -> bool:
     """Whether an entity, such as World or 全国, is a sum of others."""
     folded = entity.casefold()
-    return folded != "south africa" and bool(_TOTAL.fullmatch(folded))
+    bare = split_bracket(folded)[0]  # `G20 (Ember)` names its source
+    return bare != "south africa" and bool(_TOTAL.fullmatch(folded) or _TOTAL.fullmatch(bare))
 
 
 def is_place(label: str) -> bool:

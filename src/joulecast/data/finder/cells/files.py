@@ -16,15 +16,19 @@ import chardetng_py
 import numpy as np
 import pandas as pd
 import webencodings
+from pandas.api.types import is_integer_dtype
 
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.words import listing
 from joulecast.data.finder.cells import workbooks
 from joulecast.data.finder.cells.grid import Grid
+from joulecast.data.finder.cells.periods import period
+from joulecast.data.finder.cells.vocabulary import TIMES, role_of
 from joulecast.data.finder.cells.workbooks import Opened, within
 from joulecast.data.spec import ReadOptions
 
 _ZIP, _GZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1"
+_LETTER = re.compile(rb"[\xc0-\xff]")  # beyond ASCII; the symbols of Windows-1252 lie below
 _PACKED = re.compile(r"(?!__MACOSX|.*meta_?data).*\.(csv|tsv|txt|xlsx?|ods|parquet|dta)", re.IGNORECASE)
 
 
@@ -75,13 +79,18 @@ def _archive(content: bytes, name: str, options: ReadOptions) -> Opened:
         options = options.model_copy(update={"sheet": ()})
     within(sum(archive.getinfo(member).file_size for member in members), "bytes", name)
     grids: list[Grid] = []
+    skipped, faults = [(member, "not opened") for member in archive.namelist() if member not in members], []
     for member in members:
-        opened = _open(archive.read(member), member, options)
+        try:
+            opened = _open(archive.read(member), member, options)
+        except InputError as fault:
+            faults.append(fault)
+            continue
         sheet = PurePath(member).stem * (len(members) > 1)
         grids += [replace(grid, file=f"{name}/{member}", sheet=grid.sheet or sheet) for grid in opened.grids]
+        skipped, faults = [*skipped, *opened.skipped], [*faults, *opened.faults]
         within(sum(grid.cells.size for grid in grids), "cells", name)
-    others = [(member, "not opened") for member in archive.namelist() if member not in members]
-    return Opened(grids, f"{members[0]}: {opened.form}", [*others, *opened.skipped])
+    return Opened(grids, f"{members[0]}: {opened.form}" if grids else "", skipped, faults)
 
 
 def _typed_file(content: bytes, name: str) -> Opened:
@@ -95,16 +104,34 @@ def _typed_file(content: bytes, name: str) -> Opened:
             within(sum(group.total_byte_size for group in groups), "unpacked bytes", name)
             frame, form = pd.read_parquet(io.BytesIO(content)), "Parquet"
         else:
-            frame, form = pd.read_stata(io.BytesIO(content)), "Stata"
+            frame, form = _stata(content), "Stata"
     except InputError:
         raise
     except (ArrowException, ValueError, KeyError, struct.error) as error:
         raise InputError(f"Cannot open {name} ({error}). Save or download it again.") from None
-    frame = frame.reset_index(drop=isinstance(frame.index, pd.RangeIndex) and frame.index.name is None)
+    frame = with_index_as_columns(frame)
     within(frame.size, "cells", name)
     short = frame.select_dtypes("float32")  # by way of text, 0.1 stays 0.1
     frame[short.columns] = short.to_numpy().astype(str).astype(float)
     return Opened([Grid.of_frame(frame, name)], form)
+
+
+def _stata(content: bytes) -> pd.DataFrame:
+    """pandas refuses two codes with one label, so the later one is told apart by its code."""
+    with pd.read_stata(io.BytesIO(content), iterator=True) as reader:
+        for labels in reader.value_labels().values():
+            first = {label: code for code, label in reversed(labels.items())}
+            labels |= {code: f"{label} ({code})" for code, label in labels.items() if first[label] != code}
+        return reader.read()
+
+
+def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """An index of plain row numbers says nothing, unless the years are nowhere else."""
+    dated = any(role_of(str(name)) in TIMES or period(name).year for name in frame.columns)
+    names = frame.index.names
+    if (names == [None] and dated and is_integer_dtype(frame.index)) or set(names) <= set(frame.columns):
+        return frame
+    return frame.reset_index(names=["" if name is None else name for name in names], allow_duplicates=True)
 
 
 def _text_file(content: bytes, name: str, options: ReadOptions) -> Opened:
@@ -135,7 +162,9 @@ def _decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
         # The library is slow, so it sees some lines from where the first letter beyond ASCII stands.
         start = content.rfind(b"\n", 0, int((np.frombuffer(content, np.uint8) > 127).argmax())) + 1
         shown = content[start : content.find(b"\n", start + 50_000) + 1 or None]
-        text, found = webencodings.decode(content, chardetng_py.detect(shown, allow_utf8=True), "strict")
+        # A western domain settles the tie between m³ and mł, but would overrule the letters of a Czech file.
+        guess = chardetng_py.detect(shown, allow_utf8=True, tld=None if _LETTER.search(shown) else b"uk")
+        text, found = webencodings.decode(content, guess, "strict")
     except (LookupError, ValueError) as error:
         raise InputError(f"Cannot read {name} as text: {error}. Try another --encoding.") from None
     return text, found.name

@@ -9,8 +9,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_scalar
 
-from joulecast.core.errors import InputError
+from joulecast.core.errors import InputError, Question
 
 # Invisible characters, and the spaces that justify a Chinese name: 北 京
 _PADDING = re.compile("[\ufeff\u200b]|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
@@ -34,6 +35,8 @@ class Grid:
         levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
         cells = np.vstack([*(level.to_numpy(object) for level in levels), frame.to_numpy(object)])
         cells[pd.isna(cells)] = ""
+        for column in np.flatnonzero(frame.dtypes == "object"):  # a list in a cell is no value and no name
+            cells[:, column] = [cell if is_scalar(cell) else "" for cell in cells[:, column]]
         return cls(cells, name, exact=True)
 
     @property
@@ -56,7 +59,7 @@ class Grid:
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The cells of rising `rows` and `columns`. Slicing, where it serves, copies nothing."""
-        return self.cells[_as_slice(rows)][:, _as_slice(columns)]
+        return self.cells[as_slice(rows)][:, as_slice(columns)]
 
     def texts(self, row: int) -> list[str]:
         return [text(cell) for cell in self.cells[row]]
@@ -64,11 +67,12 @@ class Grid:
     def letter(self, column: int) -> str:
         return letter(self.left + column)
 
-    def fault(self, row: int, column: int, problem: str) -> InputError:
-        return InputError(f"{self.place}, cell {address(self.top + row, self.left + column)}: {problem}")
+    def fault(self, row: int, column: int, problem: str, question: Question | None = None) -> InputError:
+        cell = address(self.top + row, self.left + column)
+        return InputError(f"{self.place}, cell {cell}: {problem}", question=question)
 
 
-def _as_slice(rising: np.ndarray) -> np.ndarray | slice:
+def as_slice(rising: np.ndarray) -> np.ndarray | slice:
     unbroken = len(rising) and rising[-1] - rising[0] == len(rising) - 1
     return slice(rising[0], rising[-1] + 1) if unbroken else rising
 

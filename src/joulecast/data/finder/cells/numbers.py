@@ -15,11 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from joulecast.core.errors import Question
 from joulecast.data.finder.cells.grid import Grid, sample, text
 from joulecast.data.finder.cells.periods import period
 from joulecast.data.finder.cells.vocabulary import PROJECTION, is_unit
 from joulecast.data.spec import ReadOptions
 
+_DECIMAL = Question("decimal", (".", ","))
 _NUMERIC = (float, int, Real, Decimal)  # the first two are quick to check
 _LETTERS = "bcdeinprsuvz"  # flags, besides f for a forecast; not k, m or t, which could be a scale or a unit
 _BATCH = 500  # cells converted in one call, which one odd cell spoils
@@ -37,7 +39,7 @@ _FLAG = (
     rf"|\s+(?:[f{_LETTERS}]{{1,3}}(?<!bn)|[a-z]{{0,3}}[@|][A-Z]|[BEFPR]|\d\))"
 )
 _NUMBER = re.compile(
-    r"'?(?:[EFPR]{1,2} |\[\w{1,2}\] ?|[~≈] ?)?(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?"
+    r"'?(?:[EFPR]{1,2} |\[\w{1,2}\] ?|\([EPR]\) ?|[~≈] ?)?(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?"
     r"(?P<digits>-?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[\d.,]*\d\.?))(?P<exponent>[eE][-+]?\d+)?"
     rf"(?:{_FLAG})*(?: ?(?P<unit>[^\d\s.,].*?))??(?:{_FLAG})*"
 )
@@ -57,10 +59,11 @@ _GROUPED = {
     ",": re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?"),
 }
 _MEANS_ZERO = re.compile(
-    r"(?i)(?:^|[;,:] )['\"“]?([-–—^+]|\(s\))['\"”]? ?(?:[=:]|means|denotes|indicates)? ?"
+    r"(?i)(?:^|[;,:] )['\"“]?([-–—^+]|\(s\)|[A-Z](?= ?=))['\"”]? ?(?:[=:]|means|denotes|indicates)? ?"
     r"(?:nil|zero|null or zero|rounded to zero|(?:value )?less than|does not exceed"
     r"|nichts vorhanden|genau null|néant)"
 )
+_IN_KEY = re.compile(r"(?:^|[;,:.] )([A-Z]{1,2}) ?= ?[^\W\d]")  # `KEY: N = no such data; U = unavailable`
 _MEANS_DOUBT = re.compile(r"(?i)^(?!.*(negativ|minus|loss|deficit|decrease)).*(\( ?\)|brackets|parenthes)")
 
 
@@ -84,11 +87,13 @@ class Values:
     numbers: np.ndarray
     decimal: str | None
     problems: dict[int, str] = field(default_factory=dict)
+    questions: dict[int, Question] = field(default_factory=dict)  # for the problems that a choice cures
     units: dict[int, str] = field(default_factory=dict)
     either: dict[int, tuple[float, float]] = field(default_factory=dict)  # with a point, with a comma
     accounting: bool = True  # whether brackets mean a minus
     bracketed: str = ""  # the first number in brackets
     statuses: dict[int, int] = field(default_factory=dict)
+    marked: dict[int, str] = field(default_factory=dict)  # numbers such as -999 that the user calls missing
     marks: dict[str, str] = field(default_factory=dict)  # a mark -> what it was taken for
 
     def of_rows(self, kept: np.ndarray) -> Values:
@@ -98,7 +103,7 @@ class Values:
         moved = np.cumsum(own) - 1
         facts: dict = {
             name: {int(moved[at]): fact for at, fact in vars(self)[name].items() if own[at]}
-            for name in ("problems", "units", "either", "statuses")
+            for name in ("problems", "questions", "units", "either", "statuses", "marked")
         }
         return replace(self, numbers=self.numbers[kept], **facts)
 
@@ -132,6 +137,7 @@ def is_word(cell: object) -> bool:
 def read_values(block: np.ndarray, grid: Grid, options: ReadOptions) -> Values:
     cells = block.ravel()
     zeros = {*options.zero, *_MEANS_ZERO.findall(", ".join(grid.legend))} - set(options.missing)
+    missing = {*options.missing, *_IN_KEY.findall(", ".join(grid.legend))}
     marks: dict[str, str] = {}
     present = cells != ""
     # Setting the common marks aside in bulk spares an exception for each.
@@ -147,13 +153,14 @@ def read_values(block: np.ndarray, grid: Grid, options: ReadOptions) -> Values:
     plain = usual_numbers(written, values.decimal, all_text=bool(grid.delimiter))
     values.numbers[at] = plain
     for index in np.flatnonzero(~np.isfinite(plain)).tolist():
-        _read_odd_cell(values, int(at[index]), written[index], options.missing, zeros)
+        _read_odd_cell(values, int(at[index]), written[index], missing, zeros)
     short = {at: match for at in values.problems if (match := _SHORTENED.fullmatch(text(cells[at])))}
     for index, match in short.items() if len(short) > 1 else ():  # a lone 12k may be a typo
         values.numbers[index] = float(f"{match[1].replace('−', '-')}e{_SUFFIXES[match[2]]}")
         del values.problems[index]
     for mark in options.missing:
         if (number := _take_apart(mark)) and (meant := number.value(".")) is not None:
+            values.marked |= dict.fromkeys(np.flatnonzero(values.numbers == meant).tolist(), mark)
             values.numbers[values.numbers == meant] = nan
     values.numbers = values.numbers.reshape(block.shape)
     return values
@@ -214,12 +221,15 @@ def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[st
         values.numbers[at], values.marks[written] = 0.0, "0"
     elif written in missing or is_missing(written):
         values.marks[written] = "missing"
+        values.marked |= {at: written} if is_number(written) else {}
     elif (number := _take_apart(written)) is None:
         values.problems[at] = f"'{written:.60}' is not a number. Correct it, or name it with --missing."
+        values.questions[at] = Question("missing", (written,))
     else:
         readings = [v for mark in values.decimal or ".," if (v := number.value(mark)) is not None]
         if problem := _problem(number, readings, values):
             values.problems[at] = f"'{written}' {problem}"
+            values.questions |= {at: _DECIMAL} if len(set(readings)) != 1 else {}
         else:
             values.numbers[at] = readings[0]
         if len(set(readings)) > 1 and (values.accounting or not number.bracketed):

@@ -41,6 +41,9 @@ _PART_FIRST = re.compile(r"(?P<part>.+?)[-/ ]+(?P<year>\d{4}|(?<=[a-z]{3}-)\d\d)
 _QUARTER = re.compile(
     r"(?:q|qtr|quarter|t|kw?) ?0?(\d)|第?(\d)(?:\.|st|nd|rd|th|er?)? ?(?:q|qtr|quart\w+|trim\w*|季度|/4)"
 )
+_LABELLED = re.compile(
+    r"^(?:\([rp]\) ?)?((\d{4})[\w-]*)(?:: .*\2.*)?$"
+)  # `2012-01: January 2012`, `(R) 2019`
 _INSIDE = re.compile(r"(\D*?|.*?\D)[(\[]?((?:19|20)\d\d)(?:[-/]\d\d)?年?[)\]]?(\D.*|)")
 
 
@@ -127,6 +130,7 @@ def period(cell: object) -> Period:
 
 
 def _parse(written: str) -> Period:
+    written = _LABELLED.sub(r"\1", written)
     if match := _WHOLE.fullmatch(written):
         return Period(int(re.sub(r"\D", "", match[1])), status=status_of(match["marks"]) or OBSERVED)
     if (match := _SPLIT.fullmatch(written)) and str(int(match[1]) + 1).endswith(match[2]):

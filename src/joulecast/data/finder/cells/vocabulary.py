@@ -10,7 +10,8 @@ from joulecast.core.units import is_known
 from joulecast.data.finder.cells.grid import text
 from joulecast.data.names import BRACKET, split_bracket
 
-OBSERVED, ESTIMATE, PROJECTION = range(3)  # a value's status, as its publisher marks it
+# A value's status, as its publisher marks it. A scenario is a projection with a name of its own.
+OBSERVED, ESTIMATE, PROJECTION, SCENARIO = range(4)
 RELATIVE = re.compile(r"%|change|growth|share|ratio\b|yoy|增速|增长|同比|占比|比重", re.IGNORECASE)
 
 

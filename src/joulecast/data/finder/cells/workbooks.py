@@ -17,6 +17,7 @@ from joulecast.data.names import matches, resolve
 
 LIMITS = {"bytes": 250_000_000, "unpacked bytes": 1_000_000_000, "cells": 30_000_000}
 _RAISED_RUN = re.compile(r'(val="superscript".{0,400}?</rPr>\s*<t[^>]*>)([^<]*)', re.DOTALL)
+_ROWS_ONLY = re.compile(rb'<dimension ref="\d[^>]*/>')
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
@@ -24,6 +25,7 @@ class Opened(NamedTuple):
     grids: list[Grid]
     form: str  # what kind of file it is, for people
     skipped: Sequence[tuple[str, str]] = ()  # a sheet, and why
+    faults: Sequence[InputError] = ()  # of the sheets that could not be opened
 
 
 def within(size: int, what: str, name: str, cure: str = "Export only the series that you need.") -> None:
@@ -44,54 +46,76 @@ def chosen(wanted: Sequence[str], names: list[str]) -> list[str]:
 
 def open_workbook(content: bytes, name: str, wanted: Sequence[str]) -> Opened:
     try:
-        if content.startswith(b"PK"):
-            _check_size(zipfile.ZipFile(io.BytesIO(content)), name)
-            content = _with_note_marks_apart(content)
+        content, too_large = _mended(content, name) if content.startswith(b"PK") else (content, {})
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible and not wanted]
-        names = [sheet.name for sheet in sheets if sheet.name not in hidden]
-        grids, cells = [], 0
-        for title in chosen(wanted, names) if wanted else names:
-            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-            within(cells := cells + (sheet.total_height + 1) * (sheet.total_width + 1), "cells", name)
-            grids.append(Grid(np.array(sheet.to_python(skip_empty_area=False), object, ndmin=2), name, title))
     except CalamineError as error:
         raise InputError(
             f"Cannot open {name} as a workbook ({error}). Save it again as xlsx, without a password."
         ) from None
-    return Opened(grids, "workbook", [(sheet, "hidden") for sheet in hidden])
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible and not wanted]
+    names = [sheet.name for sheet in sheets if sheet.name not in hidden]
+    grids, faults, cells = [], [], 0
+    for title in chosen(wanted, names) if wanted else names:
+        try:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        except CalamineError as error:
+            unreadable = f"cannot open it ({error}). Save the workbook again as xlsx."
+            problem = next((said for part, said in too_large.items() if part in str(error)), unreadable)
+            faults.append(InputError(f"{name}, sheet '{title}': {problem}"))
+            continue
+        within(cells := cells + (sheet.total_height + 1) * (sheet.total_width + 1), "cells", name)
+        grids.append(Grid(np.array(sheet.to_python(skip_empty_area=False), object, ndmin=2), name, title))
+    return Opened(grids, "workbook", [(sheet, "hidden") for sheet in hidden], faults)
 
 
-def _with_note_marks_apart(content: bytes) -> bytes:
-    """The library runs raised text into the rest, so that 44.1 with a note 3 would become 44.13."""
+def _mended(content: bytes, name: str) -> tuple[bytes, dict[str, str]]:
+    """The archive without what the library gets wrong, and the fault of each part that is too large for it.
 
-    def marked(run: re.Match) -> str:
-        mark = run[2].strip().strip("()[]")
-        return run[1] + (mark.translate(_RAISED) if mark.lstrip("-").isdecimal() or not mark else f"[{mark}]")
-
-    archive, rewritten = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO()
+    The library runs raised text into the rest, so that 44.1 with a note 3 would become 44.13, and it refuses
+    an extent without columns, which LibreOffice writes.
+    """
+    archive, changed, too_large = zipfile.ZipFile(io.BytesIO(content)), {}, {}
+    within(sum(part.file_size for part in archive.infolist()), "unpacked bytes", name)
     parts = archive.namelist()
-    texts = [p for p in parts if p == "xl/sharedStrings.xml"] or [p for p in parts if "worksheets/" in p]
-    if not (raised := [part for part in texts if b'"superscript"' in archive.read(part)]):
-        return content
+    sheets = list(filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, parts))
+    if "content.xml" in parts:
+        _check_size(_ods_cells(archive, "content.xml"), name)
+    for part in [part for part in parts if part == "xl/sharedStrings.xml"] or sheets:
+        if b'"superscript"' in (xml := archive.read(part)):
+            changed[part] = _RAISED_RUN.sub(_as_note_mark, xml.decode()).encode()
+    for part in sheets:
+        with archive.open(part) as sheet:
+            if _ROWS_ONLY.search(sheet.read(4096)):
+                changed[part] = _ROWS_ONLY.sub(b"", changed.get(part) or archive.read(part), count=1)
+        try:
+            _check_size(_xlsx_cells(archive, part), "it")
+        except InputError as fault:
+            too_large[part] = str(fault)
+            # Broken on purpose, so that the library's error tells which sheet this part is.
+            changed[part] = f"<worksheet><sheetData><row><c t='{part}'><v>0</v></c>".encode()
+    if not changed:
+        return content, {}
+    rewritten = io.BytesIO()
     with zipfile.ZipFile(rewritten, "w") as copy:
         for part in parts:
-            xml = archive.read(part)
-            copy.writestr(part, _RAISED_RUN.sub(marked, xml.decode()) if part in raised else xml)
-    return rewritten.getvalue()
+            copy.writestr(part, changed.get(part) or archive.read(part))
+    return rewritten.getvalue(), too_large
 
 
-def _check_size(archive: zipfile.ZipFile, name: str) -> None:
+def _as_note_mark(run: re.Match) -> str:
+    mark = run[2].strip().strip("()[]")
+    return run[1] + (mark.translate(_RAISED) if mark.lstrip("-").isdecimal() or not mark else f"[{mark}]")
+
+
+def _check_size(filled: Iterator[tuple[int, int]], name: str) -> None:
     """The library allocates a sheet's whole rectangle, so one stray far cell could exhaust the memory."""
-    within(sum(part.file_size for part in archive.infolist()), "unpacked bytes", name)
-    for part in filter(re.compile(r"content\.xml|xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
-        rows = columns = 0
-        for row, column in (_ods_cells if part == "content.xml" else _xlsx_cells)(archive, part):
-            rows, columns = max(rows, row), max(columns, column)
-            if rows * columns > LIMITS["cells"]:
-                cure = f"Delete stray cells, such as cell {address(row - 1, column - 1)}."
-                within(rows * columns, "cells", name, cure)
+    rows = columns = 0
+    for row, column in filled:
+        rows, columns = max(rows, row), max(columns, column)
+        if rows * columns > LIMITS["cells"]:
+            cure = f"Delete stray cells, such as cell {address(row - 1, column - 1)}."
+            within(rows * columns, "cells", name, cure)
 
 
 def _xlsx_cells(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, int]]:

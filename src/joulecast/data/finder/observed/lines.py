@@ -12,7 +12,9 @@ from joulecast.core.words import count, listing
 from joulecast.data.finder.cells.grid import Grid
 from joulecast.data.finder.cells.numbers import Values
 from joulecast.data.finder.cells.periods import DATE, HALF, QUARTER, period
+from joulecast.data.finder.cells.uses import Claim
 from joulecast.data.finder.cells.vocabulary import PROJECTION, Role, power_of
+from joulecast.data.finder.observed.checks import doubt_values
 from joulecast.data.finder.observed.naming import LineNames, name_lines
 from joulecast.data.finder.roles.labels import HEADER, HEADINGS, Label, combine, first_of_each
 from joulecast.data.finder.roles.layout import Layout
@@ -32,13 +34,14 @@ class TableLines:
     understood: list[str]
     skipped: list[str]
     assumed: list[str]  # what a run should mention too
+    claims: list[Claim]
 
 
 def read_lines(layout: Layout, titles: Titles, options: ReadOptions) -> TableLines:
     """The steps that settle values change `layout.values` and the names in place."""
     names, lines = _named_lines(layout, options)
     values = layout.values
-    assumed = layout.assumed + _settle_decimal(values, lines)
+    assumed = _settle_decimal(values, lines)
     assumed += _take_units(values, lines, names) + _one_scale(values, lines, names)
     if values.bracketed and (values.numbers < 0).any():
         assumed.append(f"Numbers in brackets, such as {values.bracketed}, are read as negative.")
@@ -46,6 +49,8 @@ def read_lines(layout: Layout, titles: Titles, options: ReadOptions) -> TableLin
         for start in found["year"][found["fiscal"]][:1]:
             written, counted = f"{start}-{(start + 1) % 100:02}", start + (options.fiscal_year == "end")
             assumed.append(f"The fiscal year {written} counts as {counted} (--fiscal-year).")
+    if not options.layout and not layout.grid.exact:
+        doubt_values(layout, lines)
     cells, problems = _with_plain_parts(*_cells(layout, lines, options))
     understood = [
         f"{layout.description}, {count(len(lines), 'row')} (--layout, --header-row, --year-column)",
@@ -55,7 +60,9 @@ def read_lines(layout: Layout, titles: Titles, options: ReadOptions) -> TableLin
     for meaning in ("missing", "0"):
         if marks := [f"'{mark}'" for mark, meant in values.marks.items() if mark and meant == meaning]:
             understood.append(f"{listing(marks)} read as {meaning} (--missing, --zero)")
-    return TableLines(layout.grid, names, titles, cells, problems, understood, layout.skipped, assumed)
+    return TableLines(
+        layout.grid, names, titles, cells, problems, understood, layout.skipped, assumed, layout.claims
+    )
 
 
 def _named_lines(layout: Layout, options: ReadOptions) -> tuple[LineNames, np.ndarray]:
@@ -164,6 +171,7 @@ def _cells(layout: Layout, lines: np.ndarray, options: ReadOptions) -> tuple[pd.
     faulty = sorted(values.problems)
     problems = pd.DataFrame({name: fact.flat[faulty] for name, fact in facts.items()})
     problems["problem"] = pd.Series([values.problems[at] for at in faulty], dtype=object)
+    problems["question"] = pd.Series([values.questions.get(at) for at in faulty], dtype=object)
     axes = (0, 1) if (lines[:, 0] == lines[:, -1]).all() else (1, 0)  # one line after another
     present = ~np.isnan(values.numbers).transpose(axes).copy()
     return pd.DataFrame({name: f.transpose(axes)[present] for name, f in facts.items()}, copy=False), problems

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import compress
 from pathlib import PurePath
 
 import numpy as np
@@ -18,6 +19,7 @@ from joulecast.data.places import is_place
 from joulecast.data.spec import ReadOptions
 
 UNNAMED, FRAME = "unnamed", "the frame"
+_FREQUENCY = re.compile(r"(?i)^\d+\w? [-–] |\b(annual|yearly|quarterly|monthly)\b")  # and a sheet's number
 _DEFAULT_SHEET = re.compile(r"((sheet|tabelle|feuil|hoja|blad|工作表|data) ?\d*)?", re.IGNORECASE)
 
 
@@ -27,15 +29,57 @@ def observations_of(tables: list[TableLines], options: ReadOptions) -> Observati
     stacked = Counter(table.grid.sheet for table in tables)
     owned = zip(tables, owners, strict=True)
     lines = [_lines(table, owner, options, stacked[table.grid.sheet] > 1) for table, owner in owned]
-    for index in _colliding(tables, lines):
+    plain = [named.copy() for named in lines] if len(tables) > 1 else []
+    for index in _without_main_table(_colliding(tables, lines), tables):
         if caption := captions[index]:
             names = lines[index]["series"]
             lines[index]["series"] = [n if caption in n.split(", ") else f"{n}, {caption}" for n in names]
+    _pair_months(tables, plain, captions, lines)
     parts = [
         Observations(named, table.cells, table.problems, table.names.entity_codes, table.names.series_codes)
         for table, named in zip(tables, lines, strict=True)
     ]
     return Observations.joined(parts).with_one_spelling_each().with_one_unit_each()
+
+
+def _without_main_table(colliding: list[int], tables: list[TableLines]) -> list[int]:
+    """A table keeps its names if all that share them are estimates or projections on the same sheet."""
+    observed = [at for at in colliding if not tables[at].cells["status"].all()]
+    main = observed if len(observed) == len({tables[at].grid.sheet for at in colliding}) == 1 else []
+    return [at for at in colliding if at not in main]
+
+
+def _pair_months(
+    tables: list[TableLines], plain: list[pd.DataFrame], captions: list[str], lines: list[pd.DataFrame]
+) -> None:
+    """Names months or quarters in `lines` as the one yearly series that has their `plain` name and unit.
+
+    Of several such, it is the one whose caption differs only as `Annual GWh` does from `Quarterly GWh`.
+    """
+    in_parts = [bool(table.cells["part"].all()) for table in tables]
+    if all(in_parts) or not any(in_parts):
+        return
+    for told in ([""] * len(tables), captions):
+        keys = [
+            [
+                (_timeless(name), unit, _timeless(caption))
+                for name, unit in zip(own["series"], own["unit"], strict=True)
+            ]
+            for own, caption in zip(plain, told, strict=True)
+        ]
+        users: dict[tuple, set[str]] = defaultdict(set)
+        for own, named, monthly in zip(keys, lines, in_parts, strict=True):
+            for key, name in zip(own, named["series"], strict=True):
+                users[key, monthly].add(name)
+        for own, named in compress(zip(keys, lines, strict=True), in_parts):
+            named["series"] = [
+                min(users[key, False]) if len(users[key, False]) == len(users[key, True]) == 1 else name
+                for key, name in zip(own, named["series"], strict=True)
+            ]
+
+
+def _timeless(name: str) -> str:
+    return " ".join(_FREQUENCY.sub(" ", name).casefold().split())
 
 
 def _captions(tables: list[TableLines]) -> list[str]:
@@ -78,7 +122,10 @@ def _lines(table: TableLines, owner: str, options: ReadOptions, stacked: bool) -
     for line in np.flatnonzero(series == UNNAMED):
         if is_total_word(names.entity[line]):
             series[line] = min(named) if len(named) == 1 else names.entity[line]
-    unit = titles.unit if names.series.any() else unit_in(title) or titles.unit
+    unit = "" if names.series.any() else unit_in(title)
+    # `Barrels` in a name may be short for the table's `Thousand barrels daily`.
+    if titles.unit and (title not in titles.names or unit.casefold() in titles.unit.casefold()):
+        unit = titles.unit
     units = np.where(names.unit == "", unit, names.unit)
     for scale in filter(None, set(names.scale)):
         if (power := power_of(scale)) != 0:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from joulecast.data.finder.cells.grid import last_marked, sample, text
+from joulecast.data.finder.cells.grid import sample, text
 from joulecast.data.finder.cells.numbers import is_measured, is_missing, is_mistyped_number, is_number
 from joulecast.data.finder.cells.periods import (
     header_periods,
@@ -17,13 +18,15 @@ from joulecast.data.finder.cells.periods import (
     period,
     stamps_of,
 )
-from joulecast.data.finder.cells.vocabulary import NAMING, TIMES, Role, role_of, status_of, unit_in
+from joulecast.data.finder.cells.uses import Use
+from joulecast.data.finder.cells.vocabulary import NAMING, RELATIVE, TIMES, Role, role_of, status_of, unit_in
 from joulecast.data.finder.roles.labels import HEADER, Label, unmerged, with_parents
 from joulecast.data.finder.tables.extent import SheetTable
 from joulecast.data.names import fold
 from joulecast.data.spec import ReadOptions
 
 _NEVER_VALUES = (Role.CODE, Role.MONTH, Role.UNIT, Role.LAST_ACTUAL)
+_COUNTER = re.compile(r"(?i)n[or°]|index|idx|row.*|obs|(\w?|object|.*[ _])id")
 _DESCRIBING = (*NAMING, *_NEVER_VALUES, Role.SCALE)
 
 
@@ -32,17 +35,18 @@ class Columns(NamedTuple):
     labels: list[int]
     periods: np.ndarray  # of each column of values; empty ones unless the years run across
     above: list[Label]  # for the columns of values
+    counters: Mapping[int, Use] = {}  # columns that only count rows or years
 
 
 def classify_columns(table: SheetTable, options: ReadOptions) -> Columns:
     if table.year_row is not None:
         return _by_years(table, table.year_row)
-    values, labels = _by_content(table, options)
+    values, labels, counters = _by_content(table, options)
     parts = [None if table.names[c].isdecimal() else part_of_year(table.names[c]) for c in values[:40]]
     if len(values) < 40 and set(parts) >= set(range(1, 13)):  # beside twelve months: seasons, changes
         values = values[[part is not None for part in parts]]
     no_periods = np.zeros(len(values), table.periods.dtype)
-    return Columns(values, labels, no_periods, with_parents(_above(table, table.headers, values)))
+    return Columns(values, labels, no_periods, with_parents(_above(table, table.headers, values)), counters)
 
 
 def _above(table: SheetTable, rows: list[int], columns: np.ndarray) -> list[Label]:
@@ -73,8 +77,6 @@ def _by_years(table: SheetTable, row: int) -> Columns:
     """Years across: the columns under a year hold values, and those before them labels."""
     grid, found, names = table.grid, table.periods, table.names
     lower = [header for header in table.headers if header > row]
-    named_below = (grid.cells[lower] != "").any(axis=0)
-    found = found[np.where(named_below, last_marked(grid.cells[row] != ""), np.arange(len(found)))]
     flags = [any(role_of(text(cell)) is Role.REMARK for cell in cells) for cells in grid.cells[lower].T]
     for again in [] if lower else 1 + np.flatnonzero(np.diff(stamps_of(found)) == 0):  # Y2020F beside Y2020
         flags[again] = not any(map(is_number, set(grid.cells[table.body[:500], again])))
@@ -85,6 +87,8 @@ def _by_years(table: SheetTable, row: int) -> Columns:
     upper = [header for header in table.headers if header < row]
     if upper and not lower:
         columns = _without_extras(columns, found[columns], Label.of(grid.cells[upper[0]], HEADER))
+    elif lower:
+        columns = _without_relative_groups(table, columns, [*upper, row], lower[0])
     above = [label for label in _above(table, upper, columns) if label.varies]
     above = [label if label.role is Role.VALUE else label.filled_on() for label in above]
     inside = Label.of(header_periods(grid.cells[row])[1][columns], HEADER)
@@ -120,8 +124,22 @@ def _without_extras(columns: np.ndarray, found: np.ndarray, captions: Label) -> 
     return columns[sizes[codes] > min(2, sizes.max() - 1)]
 
 
-def _by_content(table: SheetTable, options: ReadOptions) -> tuple[np.ndarray, list[int]]:
-    """Years down: the columns of values and those of labels, by their headers and a sample of their cells."""
+def _without_relative_groups(
+    table: SheetTable, columns: np.ndarray, captions: list[int], lower: int
+) -> np.ndarray:
+    """A year's group of names that comes again under `Growth rate` or `Share` holds none of its values."""
+    cells = table.grid.cells
+    keys = list(zip(stamps_of(table.periods[columns]), cells[lower, columns], strict=True))
+    again = np.array([keys.index(key) < at for at, key in enumerate(keys)]) & (cells[lower, columns] != "")
+    is_extra = again.any() and again[again.argmax() :].all() and len(set(keys)) > 2 * again.sum() - 1
+    relative = is_extra and any(
+        RELATIVE.search(text(cell)) for cell in cells[captions][:, columns[again]].flat
+    )
+    return columns[~again] if relative else columns
+
+
+def _by_content(table: SheetTable, options: ReadOptions) -> tuple[np.ndarray, list[int], dict[int, Use]]:
+    """Years down: the columns of values, labels and counters, by their headers and some of their cells."""
     grid, dated = table.grid, table.body[table.periods["year"] > 0]
     roles, year_column = [role_of(name) for name in table.names], table.year_column or 0
     value_names = {fold(name) for name, role in zip(table.names, roles, strict=True) if role is Role.VALUE}
@@ -141,11 +159,6 @@ def _by_content(table: SheetTable, options: ReadOptions) -> tuple[np.ndarray, li
             return True
         if role in TIMES:  # quarters or months, beside a column of years
             return False if cells and all(map(_is_part, map(text, cells))) else None
-        start, years = (list(map(text, grid.cells[dated[:20], c])) for c in (column, year_column))
-        if (column <= year_column and _counts_rows(name, start)) or (
-            start == years and column != year_column
-        ):
-            return None
         if role is Role.VALUE:
             return bool(cells) or None
         if role in _NEVER_VALUES or (role is Role.SCALE and (years_repeat or is_long)):
@@ -171,13 +184,38 @@ def _by_content(table: SheetTable, options: ReadOptions) -> tuple[np.ndarray, li
         cells = telling(shown[:, column]) or telling(set(grid.cells[dated, column]))
         if column != table.year_column and (cells or table.names[column]):
             kinds[column] = holds_values(column, cells[:40])
-    return np.array([c for c in kinds if kinds[c]], int), [c for c in kinds if kinds[c] is False]
+    values = [c for c in kinds if kinds[c]]
+    counters = {c: what for c in values if (what := _counted(table, dated, c, years_repeat, options))}
+    counters = counters if len(counters) < len(values) else {}
+    values = [c for c in values if c not in counters]
+    return np.array(values, int), [c for c in kinds if kinds[c] is False], counters
 
 
 def _is_part(written: str) -> bool:
     return period(written).part > 0 or part_of_year(written) is not None
 
 
-def _counts_rows(name: str, cells: list[str]) -> bool:
-    counting = ([str(start + step) for step in range(len(cells))] for start in (0, 1))
-    return name.casefold() in ("no", "index", "idx", "row", "obs") and cells in counting
+def _counted(
+    table: SheetTable, rows: np.ndarray, column: int, repeat: bool, options: ReadOptions
+) -> Use | None:
+    """Whether a column of numbers only counts the years or the rows.
+
+    A series may rise by 1 a year, so it takes more: the name or the place of a counter, or a count that
+    runs on where the years `repeat`.
+    """
+    cells, years = table.grid.cells[:, column], table.periods["year"][table.periods["year"] > 0]
+    if len(rows) < 2 or (table.grid.exact and not repeat):
+        return None
+    if not all(text(cell).isdecimal() for cell in cells[rows[:5]]):
+        return None
+    shown = sample(np.arange(len(rows)), 50)
+    numbers = np.array(
+        [int(t) if (t := text(c)).isdecimal() and len(t) < 12 else -1 for c in cells[rows[shown]]]
+    )
+    guessing = not options.layout and not table.grid.exact
+    ahead = set(numbers - years[shown])
+    if ahead == {0} or (guessing and len(set(years)) >= 5 and ahead in ({1}, {-1})):
+        return Use.SECOND_YEAR
+    first = column < (table.year_column or 0) and numbers[0] <= 1
+    likely = _COUNTER.fullmatch(table.names[column]) or (guessing and len(rows) >= 8 and (repeat or first))
+    return Use.ROW_NUMBER if likely and len(set(numbers - shown)) == 1 else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,17 @@ from joulecast.core.words import listing
 from joulecast.data.finder.cells.grid import Grid, text
 from joulecast.data.finder.cells.numbers import Values, is_number
 from joulecast.data.finder.cells.periods import QUARTER, part_of_year, periods, stamps_of
-from joulecast.data.finder.cells.vocabulary import PROJECTION, TIMES, Role, is_total_word, status_of
+from joulecast.data.finder.cells.uses import Claim
+from joulecast.data.finder.cells.vocabulary import (
+    OBSERVED,
+    PROJECTION,
+    SCENARIO,
+    TIMES,
+    Role,
+    is_total_word,
+    status_of,
+)
+from joulecast.data.finder.roles.claims import claims_of
 from joulecast.data.finder.roles.columns import Columns, classify_columns
 from joulecast.data.finder.roles.labels import HEADER, Label, distinct, unmerged, with_parents
 from joulecast.data.finder.roles.rows import Rows, classify_rows
@@ -37,7 +48,7 @@ class Layout:
     values: Values
     description: str
     skipped: list[str]
-    assumed: list[str]  # what a run should mention too
+    claims: list[Claim]
 
 
 def lay_out(table: SheetTable, options: ReadOptions) -> Layout | None:
@@ -47,11 +58,9 @@ def lay_out(table: SheetTable, options: ReadOptions) -> Layout | None:
     if not len((rows := classify_rows(table, columns, options)).data):
         return None
     _refuse_overlong_rows(grid, table.headers, rows.data)
-    down = _timed(Axis(rows.data, rows.periods, _row_labels(table, columns, rows)))
+    labels = _row_labels(table, columns, rows)
+    down = _timed(Axis(rows.data, rows.periods, labels))
     across = _timed(Axis(columns.values, columns.periods, columns.above))
-    undated = [row for row in rows.notes[:200] if any(map(is_number, grid.cells[row, columns.values]))]
-    lost = np.array([row for row in undated if not is_total_word(" ".join(grid.texts(row)))], int)
-    assumed = [f"In {grid.place}, left out {line}." for line in _skipped_rows(grid, lost, "no year or name")]
     used = {table.year_column, *columns.values, *columns.labels}
     unused = [c for c in range(len(table.names)) if c not in used and any(grid.cells[rows.data[:200], c])]
     named = listing(grid.letter(c) + (f" ({table.names[c]:.40})" if table.names[c] else "") for c in unused)
@@ -60,7 +69,9 @@ def lay_out(table: SheetTable, options: ReadOptions) -> Layout | None:
         *_skipped_rows(grid, rows.notes, "notes"),
         *[f"column{'s' * (len(unused) > 1)} {named}: neither a year's values nor names"] * bool(unused),
     ]
-    return Layout(grid, down, across, rows.values, table.description, skipped, assumed)
+    return Layout(
+        grid, down, across, rows.values, table.description, skipped, claims_of(table, columns, rows, labels)
+    )
 
 
 def _row_labels(table: SheetTable, columns: Columns, rows: Rows) -> list[Label]:
@@ -108,13 +119,24 @@ def _timed(axis: Axis) -> Axis:
         if label.role is Role.REMARK or _is_remark(label, others, found):
             labels.remove(label)
             found["status"] = np.maximum(found["status"], _statuses(label))
+        elif _holds_statuses(label) and OBSERVED in map(status_of, label.examples):
+            found["status"] = np.where(_statuses(label) == PROJECTION, SCENARIO, found["status"])
     return Axis(axis.places, found, labels)
 
 
 def _statuses(label: Label) -> np.ndarray:
     """Of one-letter flags only the forecast's counts, and as a capital only in SDMX's columns."""
     flags = dict.fromkeys("fF" if "obs" in label.header.casefold() else "f", PROJECTION)
-    return label.each(lambda name: (status_of(name) if len(name) > 1 else flags.get(name)) or 0, int)
+    return label.each(lambda name: (_status(name) if len(name) > 1 else flags.get(name)) or 0, int)
+
+
+def _status(name: str) -> int | None:
+    """`Projection-STEPS` is a projection too."""
+    return PROJECTION if re.match(r"(?i)(projections?|forecasts?) ?[-–:(]", name) else status_of(name)
+
+
+def _holds_statuses(label: Label) -> bool:
+    return label.varies and all(_status(name) is not None for name in label.examples)
 
 
 def _parts(label: Label, found: np.ndarray) -> np.ndarray | None:
@@ -134,9 +156,13 @@ def _parts(label: Label, found: np.ndarray) -> np.ndarray | None:
 
 def _is_remark(label: Label, others: list[Label], found: np.ndarray) -> bool:
     """Whether a label changes along a series without telling series apart, as `estimated` does."""
-    if not label.varies or not found["year"].any() or label.role not in (Role.UNKNOWN, Role.CODE):
+    statuses = _holds_statuses(label)
+    if (
+        not label.varies
+        or not found["year"].any()
+        or not (statuses or label.role in (Role.UNKNOWN, Role.CODE))
+    ):
         return False
-    statuses = all(status_of(name) is not None for name in label.examples)
     if (label.where == HEADER and not statuses) or label.holds_places or label.holds_units:
         return False
     if distinct([*others, label]) == distinct(others):

@@ -30,6 +30,7 @@ class Rows(NamedTuple):
     periods: np.ndarray  # of each of those; empty ones if the years run across
     values: Values
     headings: list[Label]  # for each row of data, outermost first
+    heading_rows: np.ndarray
     notes: np.ndarray
 
 
@@ -53,8 +54,9 @@ def classify_rows(table: SheetTable, columns: Columns, options: ReadOptions) -> 
         named = [c for c in columns.labels if c < columns.values[0]] or columns.labels
         units = [grid.cells[body[is_data], c] for c in named if role_of(table.names[c]) is Role.UNIT][:1]
         names = [c for c in named if role_of(table.names[c]) not in (Role.UNIT, Role.CODE)] or named
-        labels += _indent_parents(grid.cells[body[is_data], names[-1]], units)
-    return Rows(body[is_data], found[is_data], values, labels, body[notes])
+        sections = np.searchsorted(list(headings), np.flatnonzero(is_data))
+        labels += _indent_parents(grid.cells[body[is_data], names[-1]], units, sections)
+    return Rows(body[is_data], found[is_data], values, labels, body[list(headings)], body[notes])
 
 
 def _with_numbers(table: SheetTable, columns: Columns, values: Values) -> np.ndarray:
@@ -133,14 +135,17 @@ def _heading_labels(headings: dict[int, tuple[str, str]], size: int) -> list[Lab
     return [*labels, Label.of(units[last_marked((units != "") | (named & ~alone))], HEADINGS, "unit")]
 
 
-def _indent_parents(cells: np.ndarray, units: list[np.ndarray]) -> list[Label]:
-    """The rows above that are indented less, as `Industry` is for `  of which coal`, and their unit."""
+def _indent_parents(cells: np.ndarray, units: list[np.ndarray], sections: np.ndarray) -> list[Label]:
+    """The rows above that are indented less, as `Industry` is for `  of which coal`, and their unit.
+
+    A heading starts a new section, in which no row belongs to one before.
+    """
     if not any(str(cell)[:1].isspace() for cell in set(cells)):
         return []
     indents = [len(name) - len(name.lstrip()) for name in map(str, cells)]
     parents = np.full(len(cells) + 1, -1)  # the last stands for no row
     for row, indent in enumerate(indents):
-        parents[row] = row - 1
+        parents[row] = row - 1 if sections[row] == sections[row - 1] else -1
         while parents[row] >= 0 and indents[parents[row]] >= indent:
             parents[row] = parents[parents[row]]
     levels = [parents[:-1]]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
-from joulecast.data.finder.cells.grid import Grid, text
+from joulecast.data.finder.cells.grid import Grid, last_marked, text
 from joulecast.data.finder.cells.numbers import is_missing, is_mistyped_number, is_number, is_word
 from joulecast.data.finder.cells.periods import counts_years, header_periods, part_of_year, periods
 from joulecast.data.finder.cells.vocabulary import (
@@ -22,6 +23,7 @@ from joulecast.data.finder.cells.vocabulary import (
 )
 
 MOST_HEADERS = 5
+_NOTED_YEAR = re.compile(r"((?:1[89]|20)\d\d) ?[1-9]\d?(?:, ?\d\d?)*")
 _YEAR_CELLS = frozenset(form(year) for year in range(1700, 2200) for form in (str, float))
 
 
@@ -49,6 +51,12 @@ class SheetTable:
         row = self.year_row
         return "one year" if row is None else f"years across row {self.grid.top + row + 1}"
 
+    def cut_at(self, row: int) -> SheetTable:
+        """The table as far as the header of another."""
+        kept = self.body < row
+        found = self.periods[kept] if self.year_row is None else self.periods
+        return replace(self, body=self.body[kept], periods=found)
+
     @property
     def more_below(self) -> bool:
         return max([*self.headers, *self.body[-1:]]) + 1 < len(self.grid.cells)
@@ -72,11 +80,13 @@ def table_across(grid: Grid, row: int) -> SheetTable:
             headers.insert(0, above)
     while (below := headers[-1] + 1) < len(grid.cells) and _is_lower_header(grid, below, columns, years):
         headers.append(below)
-    start = below + (below < len(grid.cells) and _numbers_columns(grid.texts(below)))
-    names = [_label_header(grid, row, c) for c in range(columns[0])] + grid.texts(row)[columns[0] :]
-    return SheetTable(
-        grid, headers, names, np.arange(start, _next_across(grid, row, start, columns)), found, row
-    )
+    start = below + (below < len(grid.cells) and _numbers_columns(grid.cells[below : below + 2]))
+    end = _next_across(grid, row, start, columns)
+    if lower := [grid.texts(header) for header in headers if header > row]:
+        found = _spread(found, grid.cells[row], list(zip(*lower, strict=True)))
+    first = int((found["year"] > 0).argmax())
+    names = [_label_header(grid, row, c) for c in range(first)] + grid.texts(row)[first:]
+    return SheetTable(grid, headers, names, np.arange(start, end), found, row)
 
 
 def table_down(
@@ -96,14 +106,44 @@ def table_down(
 
 
 def _with_noted_years(found: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """`20203` between 2019 and 2021 is 2020 with a note's number."""
-    years = found["year"]
-    for at in np.flatnonzero(years == 0)[:1000]:
-        if match := re.fullmatch(r"(\d{4}) ?[1-9](,\d)?", text(cells[at])):
-            steps = [int(match[1]) - int(year) for year in years[max(at - 1, 0) : at + 2] if year]
-            if sorted(steps) in ([-1, 1], [-1], [1]) and int(match[1]) not in years:
-                years[at] = int(match[1])
+    """`19968` between 1995 and 1997 is 1996 with a note's number, and so is `199611` among whole years."""
+    whole = (found["year"] > 0) & (found["part"] == 0)
+    doubtful = np.flatnonzero(~whole & (whole.sum() > (found["part"] > 0).sum()))
+    noted = {at: match for at in doubtful[:5000] if (match := _NOTED_YEAR.fullmatch(text(cells[at])))}
+    if not noted:
+        return found
+    years = found["year"] * whole
+    years[list(noted)] = [int(match[1]) for match in noted.values()]
+    places = np.flatnonzero(years)
+    steps = np.diff(years[places])
+    usual = {step for step in steps[whole[places[1:]] & whole[places[:-1]]] if abs(step) <= 10} or {1, -1}
+    in_months = set(found["year"][(found["part"] > 0) & ~np.isin(np.arange(len(found)), list(noted))])
+    for at, place in zip(noted, np.searchsorted(places, list(noted)), strict=True):
+        around = steps[max(place - 1, 0) : place + 1].astype(int)
+        between = len(around) == 2 and around.prod() > 0
+        is_month = found["part"][at] > 0 and (years[at] in in_months or not around.all())
+        if (between or (not usual.isdisjoint(around) and (0 in usual or around.all()))) and not is_month:
+            found["year"][at], found["part"][at] = years[at], 0
     return found
+
+
+def _spread(found: np.ndarray, captions: np.ndarray, names: list[tuple]) -> np.ndarray:
+    """Gives a year that is written once to all the columns of its group, which have `names` under it.
+
+    It stands over the first of them, unless names that recur further on show that the group began before.
+    """
+    dated, places = np.flatnonzero(found["year"]), np.arange(len(found))
+    named = np.array([any(name) for name in names])
+    start, later = dated[0], set(names[dated[0] + 1 : dated[-1] + 1])
+    while start > 1 and named[start - 1] and names[start - 1] in later and captions[start - 1] == "":
+        start -= 1
+    if start == dated[0]:
+        return found[np.where(named, last_marked(captions != ""), places)]
+    pairs = zip(names[dated[0] + 1 : dated[1]], names[dated[-1] + 1 :], strict=False)
+    beyond = len(list(takewhile(lambda pair: pair[0] == pair[1] not in names[start : dated[0]], pairs)))
+    ends = np.flatnonzero(captions != "")
+    caption = np.append(ends, 0)[np.searchsorted(ends + beyond, places)]  # the first column holds no year
+    return found[np.where(named & (places >= start), caption, places)]
 
 
 def _is_lower_header(grid: Grid, row: int, columns: np.ndarray, years: int) -> bool:
@@ -116,10 +156,11 @@ def _is_lower_header(grid: Grid, row: int, columns: np.ndarray, years: int) -> b
     return len(words) > years or (len(words) > 1 and all(is_unit(w) or part_of_year(w) for w in words))
 
 
-def _numbers_columns(texts: list[str]) -> bool:
-    """A row such as (1), (2), (3)."""
-    names = list(filter(None, texts))
-    return len(names) > 2 and names == [f"({number + 1})" for number in range(len(names))]
+def _numbers_columns(rows: np.ndarray) -> bool:
+    """Whether the first row is (1), (2), (3), or is 1, 2, 3 without the name that the next row has."""
+    names = list(filter(None, map(text, rows[0])))
+    forms = ["({})", *["{}"] * is_word(rows[-1, 0])]
+    return len(names) > 2 and any(names == [f.format(n + 1) for n in range(len(names))] for f in forms)
 
 
 def _label_header(grid: Grid, header: int, column: int) -> str:

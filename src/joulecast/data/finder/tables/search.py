@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -29,6 +29,7 @@ from joulecast.data.spec import ReadOptions
 
 SEARCHED_ROWS = 200  # a table must start within so many rows of the top, or of the table before it
 _SEARCHED_COLUMNS = 12  # for a column of years that is not called so
+Corner = tuple[int, int]  # a row of a sheet, and the first column of its table
 
 
 class YearColumn(NamedTuple):
@@ -37,18 +38,21 @@ class YearColumn(NamedTuple):
     header: int | None  # the row where a word such as Year says so
 
 
-def find_tables(sheet: Grid, options: ReadOptions, year: str = "") -> list[SheetTable]:
-    """`year` is that of a sheet among one for each year."""
+def find_tables(
+    sheet: Grid, options: ReadOptions, year: str, headers: Collection[Corner]
+) -> list[SheetTable]:
+    """`year` is that of a sheet among one for each year. A table ends before any of the known `headers`."""
     if not sheet.cells.size or (options.header_row or 0) >= len(sheet.cells):
         return []
-    if tables := list(_tables(sheet, options)):
+    if tables := list(_tables(sheet, options, headers)):
         return tables
     if dated := _with_serials_as_dates(sheet):
-        return list(_tables(dated, options))
+        return list(_tables(dated, options, headers))
     for part, its_year in [(sheet, year)] if year else _year_blocks(sheet):
         header_row = None if part.top else options.header_row
         rows = range(header_row or 1, min(len(part.cells), SEARCHED_ROWS))
-        if first := next((row for row in rows if any(map(is_number, part.cells[row, 1:]))), None):
+        numbers = ((row, set(map(text, filter(is_number, part.cells[row, 1:])))) for row in rows)
+        if first := next((row for row, found in numbers if found - {its_year}), None):
             tables.append(table_down(part, first, None, header_row, its_year))
     return tables
 
@@ -63,11 +67,13 @@ def _year_blocks(sheet: Grid) -> list[tuple[Grid, str]]:
     return list(zip(blocks, starts.values(), strict=False))
 
 
-def _tables(sheet: Grid, options: ReadOptions) -> Iterator[SheetTable]:
+def _tables(sheet: Grid, options: ReadOptions, headers: Collection[Corner]) -> Iterator[SheetTable]:
     below = options.model_copy(update={"header_row": None})
     for side in _cut_at(sheet, _apart_columns(sheet)):
         for part in _cut_at(side, _twin_columns(side, options)):
             while len(part.cells) and (table := _first_table(part, below if part.top else options)):
+                for row in (row - part.top for row, left in headers if left == part.left):
+                    table = table.cut_at(row) if row > table.body[:1].sum() else table
                 yield table
                 part = part.part(top=table.end if table.more_below else len(part.cells))
 
@@ -106,7 +112,10 @@ def _stands_alone(block: np.ndarray, height: int) -> bool:
     if any(map(is_number, first)):
         return counts_years(filter(is_number, first))
     lines = (*rest, *(filter(is_number, column) for column in rest.T))
-    return any(map(counts_years, lines)) or 0 < sum(map(is_word, first)) <= height
+    names = [
+        name for name, row in zip(first, rest, strict=True) if is_word(name) and any(map(is_number, row))
+    ]
+    return any(map(counts_years, lines)) or (len(names) > 0 and sum(map(is_word, first)) <= height)
 
 
 def _twin_columns(grid: Grid, options: ReadOptions) -> list[int]:

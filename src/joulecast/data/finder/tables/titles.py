@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import combinations
 
 from joulecast.data.finder.cells.grid import Grid, text
 from joulecast.data.finder.cells.periods import split_year
@@ -22,6 +23,7 @@ from joulecast.data.spec import ReadOptions
 _TABLE_NUMBER = re.compile(r"(?i)^(tab[el]\w{0,4}|cuadro|表) ?[A-Z]?\d[\d.\-]*[a-z]?([:.]| [-–])?\s*")
 _YEARS = r"\d{4}([-–/]\d\d)?( ?([-–—~]|to|bis) ?\d{4}([-–/]\d\d)?)年?"
 _SENTENCE = re.compile(r" (is|are|was|were|may|has|have) |.{60}\.$")
+_ON_UNITS = re.compile("(?i)(all )?(values|figures|data|units|quantities)")
 _LONGEST_TITLE = 120
 
 
@@ -54,15 +56,15 @@ def read_titles(table: SheetTable, sheet: Grid, options: ReadOptions) -> Titles:
             entity = value
         elif role is Role.SERIES or (value and key.casefold().rstrip(": ") == "dataset"):
             declared.append(value)
-        elif is_unit(line):
-            units.append(bare_unit(line))
+        elif is_unit(line) or (_ON_UNITS.match(line) and " unless " in line):
+            units.append(_unit_among_words(bare_unit(line)))
         elif len(cells) == 2 and (unit := _stated_unit(value)):
             units.insert(0, unit)
             lines.append(key)
         elif len(cells) == 2:
             facts[key] = value
         elif len(line) > _LONGEST_TITLE or _SENTENCE.search(line):
-            units += [unit_in(line)] * bool(re.match("(?i)(all )?(values|figures|data|units)", line))
+            units += [_unit_among_words(line)] * bool(_ON_UNITS.match(line))
         elif role in (None, Role.UNKNOWN, Role.DIMENSION) and len(cells) == 1:
             lines.append(line)
     corner, unit = _corner(table)
@@ -75,6 +77,18 @@ def read_titles(table: SheetTable, sheet: Grid, options: ReadOptions) -> Titles:
     unit = next(filter(None, (unit, *units, *map(unit_in, (*declared, *lines)))), "")
     own = split_year(grid.sheet)[0] if yearless else grid.sheet
     return Titles(names, list(filter(None, (*lines, *declared))), facts, unit, entity, own)
+
+
+def _unit_among_words(line: str) -> str:
+    """`metric tons` from `All figures in metric tons of metal unless stated`. A short line is kept whole."""
+    words = line.rstrip(".").split()[:30]
+    if not _ON_UNITS.match(line) and (len(words) < 7 or is_unit(line)) and " unless " not in line:
+        return line
+    runs = (" ".join(words[start:end]).rstrip(",;.") for start, end in combinations(range(len(words) + 1), 2))
+    found = max(
+        (run for run in runs if is_unit(run) and bare_unit(run) == run), key=len, default=unit_in(line)
+    )
+    return re.sub(r"^(?i:in|of|at) | (in|of|at|per)$", "", found)
 
 
 def _key_and_value(line: str) -> list[str]:
@@ -92,6 +106,8 @@ def _corner(table: SheetTable) -> tuple[str, str]:
     if table.year_row is None:
         return "", _stated_unit(table.names[table.year_column or 0])
     cells = {c: text(cell) for c, cell in enumerate(table.grid.cells[table.year_row, :first]) if cell != ""}
+    if not cells:  # it may stand beside the names under the years
+        return "", next(filter(None, map(_stated_unit, table.grid.texts(table.headers[-1])[:first])), "")
     if len(cells) != 1:
         return "", ""
     ((column, written),) = cells.items()

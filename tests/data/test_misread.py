@@ -1,0 +1,256 @@
+"""Small files in shapes that are easily misread, with made-up numbers. `expected.csv` has their values."""
+
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import xlsxwriter
+import xlwt
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from joulecast.core.errors import InputError, Question
+from joulecast.core.units import required_factor
+from joulecast.data.finder import source
+from joulecast.data.load import load
+from joulecast.data.places import is_total
+from joulecast.data.read import read
+from joulecast.data.spec import DataSpec
+
+INPUTS = Path(__file__).with_name("misread")
+EXPECTED = pd.read_csv(INPUTS / "expected.csv")
+PARTLY_LISTED = ("sdmx_labelled_periods.csv", "indents_after_a_subtotal.xlsx")
+SEEDED = settings(max_examples=30, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+
+
+def loaded(path, **options):
+    return load(DataSpec.model_validate({"files": INPUTS / path, **options}))
+
+
+def units(path):
+    table = loaded(path).table
+    return dict(zip(table["series"], table["unit"], strict=True))
+
+
+@pytest.mark.parametrize("name", EXPECTED["file"].unique())
+def test_values(name, lines):
+    found = lines(read(INPUTS / name, monthly="sum" if name.startswith("month") else None))
+    expected = lines(EXPECTED[EXPECTED["file"] == name])
+    if name in PARTLY_LISTED:
+        found = {key: {year: found[key][year] for year in values} for key, values in expected.items()}
+    assert found == {key: pytest.approx(values) for key, values in expected.items()}
+
+
+def test_units():
+    assert set(units("unit_in_sheet_name_loses_scale.xlsx").values()) == {
+        "Thousand barrels daily",
+        "Million tonnes",
+    }
+    assert set(units("year_over_last_column_of_group.xlsx").values()) == {"Petajoules"}
+    assert units("windows_1252_symbols.csv") == {"gas (million m³)": "million m³", "price (£/MWh)": "£/MWh"}
+    assert units("sentence_as_unit.csv")["Imports"] == "metric tons (t)"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "(Data in thousand metric tons unless otherwise noted)",
+        "All values are in thousand metric tons of zinc content unless otherwise noted.",
+        "[Thousand metric tons unless otherwise specified]",
+    ],
+)
+def test_a_unit_in_a_sentence_keeps_its_scale(line, write):
+    assert (
+        required_factor(units(write(f"Zinc\n{line}\nYear,Imports\n2019,1\n2020,2"))["Imports"], "t") == 1000
+    )
+
+
+def test_central_european_letters_are_not_taken_for_western_ones(write):
+    path = write("rok;węgiel;ciepło\n2019;1;4\n2020;2;5", encoding="cp1250")
+    assert set(read(path)["series"]) == {"węgiel", "ciepło"}
+
+
+def test_a_second_table_of_estimates_keeps_its_own_years_and_names(lines):
+    found = lines(read(INPUTS / "indents_after_a_subtotal.xlsx"))
+    assert [values for (_, name), values in found.items() if "Wind" in name and name != "Wind"] == [
+        {2021: 13, 2022: 15, 2023: 18}
+    ]
+
+
+def test_an_indent_does_not_reach_over_a_heading(write):
+    rows = ["Fossil", "  Coal,1,2", "  Other,3,4", "Total fossil,4,6", "Clean", "  Wind,5,6", "  Other,7,8"]
+    names = set(read(write("\n".join([",2019,2020", *rows])))["series"])
+    assert {"Clean, Wind", "Clean, Other", "Fossil, Other"} <= names
+
+
+def test_quarters_are_paired_with_their_years():
+    table = loaded("quarter_sheet_beside_year_sheet.xlsx").table
+    first = table[(table["period"] == 1) & (table["year"] == 2016)].set_index("series")["value"]
+    assert first[["Hydro, 2 - Annual GWh", "Wind, 4 - Annual PJ"]].tolist() == [605, 0.198]
+
+
+def test_projections_beside_the_history_come_only_when_asked_for():
+    name = "projection_named_in_category_column.csv"
+    assert read(INPUTS / name, only="Projection-Fast, Boilers sold")["value"].iloc[-1] == 1417
+    assert read(INPUTS / name, projections="observed")["series"].nunique() == 6
+
+
+def test_one_projection_that_continues_the_history_is_kept_apart(write):
+    rows = ["Historical,2019,1", "Historical,2020,2", "Projection-STEPS,2021,3"]
+    dataset = loaded(write("\n".join(["category,year,cars", *rows])))
+    assert (dataset.observed["value"].tolist(), dataset.projections["value"].tolist()) == ([1, 2], [3])
+
+
+def test_groups_of_countries_are_totals():
+    totals = [name for name in loaded("euro_area.csv").panel.entities if is_total(name)]
+    assert [name[:9] for name in totals] == ["Euro area", "European "]
+    assert all(map(is_total, ["IDA only", "Small states", "G20 (Ember)", "Pacific island small states"]))
+    assert not any(map(is_total, ["Idaho", "United States", "South Africa (EI)", "Micronesia (country)"]))
+
+
+@pytest.mark.parametrize("name", ["list_column", "year_as_index_and_column", "filtered_frame"])
+def test_parquet_as_pandas_writes_it(name):
+    found = read(INPUTS / f"{name}.parquet")
+    assert set(found["series"]) == {"coal"}
+    assert found["value"].iloc[[0, -1]].tolist() == [100, 142.82]
+
+
+def test_stata_with_one_label_for_two_codes(lines):
+    found = lines(read(INPUTS / "repeated_value_labels.dta"))
+    assert {key: values[2023] for key, values in found.items()} == {
+        ("France", "coal"): 142.82,
+        ("Spain", "coal"): 285.64,
+    }
+
+
+@SEEDED
+@given(st.dictionaries(st.integers(1990, 2005), st.integers(1, 12), max_size=7), st.integers(1, 2))
+def test_note_numbers_on_any_years_of_an_xls(tmp_path, lines, notes, entities):
+    book, raised = xlwt.Workbook(), xlwt.easyfont("escapement superscript")
+    sheet = book.add_sheet("Gas")
+    rows = [(entity, year) for entity in ("Chile", "Peru")[:entities] for year in range(1990, 2006)]
+    for column, name in enumerate(["Country", "Year", "Gas"]):
+        sheet.write(0, column, name)
+    for row, (entity, year) in enumerate(rows, start=1):
+        sheet.write(row, 0, entity)
+        sheet.write(row, 2, year / 8)
+        if year in notes:
+            sheet.write_rich_text(row, 1, [str(year), (str(notes[year]), raised)])
+        else:
+            sheet.write(row, 1, year)
+    book.save(tmp_path / "my.xls")
+    expected = {(entity, "Gas"): {year: year / 8 for _, year in rows} for entity, _ in rows}
+    assert lines(read(tmp_path / "my.xls")) == expected
+
+
+@SEEDED
+@given(size=st.integers(2, 5), data=st.data())
+def test_a_year_over_any_column_of_its_group(write, lines, size, data):
+    fuels, at = ["Oil", "Gas", "Coal", "Wind", "Total"][-size:], data.draw(st.integers(0, size - 1))
+    growth = data.draw(st.sampled_from([None, ("", "2023 growth rate"), ("Growth rate", 2023)]))
+
+    def over(*captions):
+        return ["", *(caption if column == at else "" for caption in captions for column in range(size))]
+
+    rows = [over("", "", growth[0]), over(2022, 2023, growth[1])] if growth else [over(2022, 2023)]
+    groups = 3 if growth else 2
+    rows += [
+        ["Exajoules", *fuels * groups],
+        *([name, *range(50, 50 + size * groups)] for name in ("Chile", "Peru")),
+    ]
+    expected = {
+        (e, f): {2022: 50 + n, 2023: 50 + size + n} for e in ("Chile", "Peru") for n, f in enumerate(fuels)
+    }
+    assert lines(read(write({"Fuels": rows}))) == expected
+
+
+ABOVE = "fuel,2010,2011,2012,2013\ncoal,1,2,3,4\noil,4,5,6,7\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "years"),
+    [
+        (",2016(e),2017(e),2018(e)", [2016, 2017, 2018]),
+        ("Plants,2016-17,2017-18,2018-19", [2016, 2017, 2018]),
+        (",,2020,2025,2030", [2020, 2025, 2030]),
+        ("Year,1990,1991,1992", [1990, 1991, 1992]),
+    ],
+)
+def test_a_header_inside_a_table_starts_another(header, years, write, lines):
+    found = lines(read(write(f"{ABOVE}{header}\nwind{',' * header.count(',,')},7,8,9")))
+    assert set(found) == {("all", "coal"), ("all", "oil"), ("all", "wind")}
+    assert found["all", "wind"] == dict(zip(years, [7, 8, 9], strict=True))
+
+
+def test_other_names_inside_a_table_end_it(write, lines):
+    assert set(read(write(f"{ABOVE}factor,low,usual,high\nlignite,90,95,99"))["series"]) == {"coal", "oil"}
+    found = lines(read(write("year,coal,oil\n2018,1,4\n2019,2,5\nsince,wind,sun\n2020,3,6\n2021,4,7")))
+    assert (found["all", "coal"], found["all", "wind"]) == ({2018: 1, 2019: 2}, {2020: 3, 2021: 4})
+
+
+def test_columns_that_count_rows_or_years_are_left_out(write):
+    rows = "".join(f"\n{n + 1},{2010 + n},{2011 + n},{n * n + 3}" for n in range(8))
+    dataset = loaded(write(f"line,year,until,coal{rows}"))
+    assert dataset.panel.series_names == ("coal",)
+    assert "Left out 16 numbers" in dataset.notes[0]
+
+
+YEARS_AS_VALUES = (
+    "fuel,2010,2011,2012,2013,2014\ncoal,1,2,3,4,6\nplants,2016,2017,2018,2019,2020\noil,4,5,6,7,9"
+)
+GROWTH_AS_LAST_YEAR = (
+    "Mt,2021,2022,2023\nChile,30,31,0.033\nPeru,20,19,-0.05\nIndia,900,950,0.056\nFiji,1,1,0.02"
+)
+
+
+@pytest.mark.parametrize(("text", "cell"), [(YEARS_AS_VALUES, "B3"), (GROWTH_AS_LAST_YEAR, "D2")])
+def test_an_unlikely_result_is_refused_unless_the_user_insists(text, cell, write):
+    with pytest.raises(InputError, match=f"cell {cell}") as refused:
+        read(write(text))
+    assert refused.value.question == Question("layout", ("across",))
+    assert len(read(write(text), layout="across")) == text.count("\n") * text.split()[0].count(",")
+
+
+def test_a_doubtful_last_year_can_be_left_out(write):
+    assert read(write(GROWTH_AS_LAST_YEAR), years={"to": 2022})["year"].max() == 2022
+
+
+SOUND = [["year", "coal"], [2019, 1], [2020, 2]]
+
+
+def test_a_sheet_that_cannot_be_opened_does_not_stop_the_others(write, tmp_path):
+    with (
+        zipfile.ZipFile(write({"Sound": SOUND, "Torn": SOUND})) as book,
+        zipfile.ZipFile(tmp_path / "torn.xlsx", "w") as torn,
+    ):
+        for part in book.namelist():
+            xml = book.read(part)
+            torn.writestr(part, xml.replace(b'r="B2"', b'r="?"') if "sheet2" in part else xml)
+    dataset = loaded(tmp_path / "torn.xlsx")
+    assert dataset.table["value"].tolist() == [1, 2]
+    assert "sheet 'Torn': cannot open it" in dataset.faults[0]
+    with pytest.raises(InputError, match="sheet 'Torn'"):
+        read(tmp_path / "torn.xlsx", sheet="Torn")
+
+
+def test_nor_does_one_with_a_far_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "my.xlsx") as book:
+        book.add_worksheet("Vast").write_row("XFC5000", [1, 2])
+        book.get_worksheet_by_name("Vast").write("A1", "title")
+        sheet = book.add_worksheet("Sound")
+        for at, row in enumerate(SOUND):
+            sheet.write_row(at, 0, row)
+    assert "sheet 'Vast': it is too large" in loaded(tmp_path / "my.xlsx").faults[0]
+
+
+def test_nor_does_an_unforeseen_failure_or_a_bad_file_in_a_zip(write, tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "my.zip", "w") as archive:
+        archive.writestr("sound.csv", "year,coal\n2019,1\n2020,2")
+        archive.writestr("page.csv", "<html>Not found")
+    assert "page.csv is not a table" in loaded(tmp_path / "my.zip").faults[0]
+    find = source.find_tables
+    monkeypatch.setattr(
+        source, "find_tables", lambda grid, *rest: [][0] if grid.sheet == "Odd" else find(grid, *rest)
+    )
+    assert "sheet 'Odd': it was not understood" in loaded(write({"Odd": SOUND, "Sound": SOUND})).faults[0]
