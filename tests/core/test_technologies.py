@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -6,7 +8,7 @@ from joulecast.core.errors import InputError
 from joulecast.core.kinds import SOURCES
 from joulecast.core.panel import Key, Measure, Panel
 from joulecast.core.settings import checked
-from joulecast.core.technologies import StatedTechnologies, emission_weights, technology
+from joulecast.core.technologies import FIGURES, StatedTechnologies, emission_weights, technology
 
 
 def weights(driver, unit, emitted="Mt", target="co2", **stated):
@@ -78,3 +80,13 @@ def test_a_typical_cost_follows_its_trend_and_a_stated_one_stands():
 def test_impossible_figures_are_refused(written, said):
     with pytest.raises(InputError, match=said):
         checked(StatedTechnologies, written, "technologies")
+
+
+def test_the_manual_gives_the_shipped_figures():
+    page = (Path(__file__).parents[2] / "docs" / "kinds.md").read_text(encoding="utf-8")
+    for source in set(SOURCES) - {"fossil", "technology", "renewables", "other_renewables"}:
+        figures = (getattr(technology(source), name) for name in FIGURES)
+        assert (
+            f"| `{source}` |" + "".join(" |" if np.isnan(each) else f" {each:g} |" for each in figures)
+            in page
+        )

@@ -51,7 +51,7 @@ def test_only_a_growing_source_or_an_unknown_one_takes_off():
 
     ordinary = DampedTrend(TREND.memory).fit(ending(2024, x=UNEVEN)).predict(10)[0]
     assert forecast("x")[-1] > 1.2 * ordinary[-1]
-    for name in ("solar", "solar growth case"):
+    for name in ("solar", "solar growth case", "gas_production"):
         assert_allclose(forecast(name, 1e9), forecast("x"))
     for name in ("coal", "nuclear"):
         assert_allclose(forecast(name), ordinary)

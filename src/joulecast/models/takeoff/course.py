@@ -114,9 +114,13 @@ def _risen(history: Panel, width: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _can_take_off(history: Panel, name: str) -> bool:
-    """A first reactor rises from nothing too, and the zero of a balance is only a point on its scale."""
+    """A first reactor rises from nothing too, and the zero of a balance is only a point on its scale.
+
+    The production of a fuel has no role in a mix, and new fields do ramp up for years.
+    """
     kind = history.kind(name)
-    return kind.role in ("growing", "") and not (kind.can_be_negative or history.measure(name).signed)
+    grows = kind.role in ("growing", "") or (kind.measure == "production" and kind.role == "flexible")
+    return grows and not (kind.can_be_negative or history.measure(name).signed)
 
 
 def _growth(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
