@@ -243,7 +243,10 @@ def test_a_tuned_run_logs_the_values_that_it_used_and_both_errors(joulecast):
         (folder,) = Path("out").glob(f"seed_{run.data.params['seed']}*")
         fitted = json.loads((folder / "fitted.json").read_text())
         (used,) = [each for each in fitted["series"] if each["series"] == "energy"]
-        assert float(run.data.params["forecaster.C"]) == used["C"] != 1
+        assert float(run.data.params["final_fit.C"]) == used["C"] != 1
+        assert run.data.params["forecaster.C"] == "tuned"
+        for each in fitted["backtests"]:
+            assert float(run.data.params[f"backtest_from_{each['origin']}.C"]) == each["C"]
         assert [each["origin"] for each in fitted["backtests"]] == sorted(
             set(pd.read_csv(folder / "backtest.csv")["origin"])
         )

@@ -71,3 +71,30 @@ def test_equally_good_models_are_seldom_told_apart():
     rng = np.random.default_rng(0)
     errors = CommonErrors.of({f"m{at}": table(rng.standard_t(3, (4, 10))) for at in range(200)})
     assert np.mean([errors.test(f"m{at}", f"m{at + 100}").p_value < 0.05 for at in range(100)]) <= 0.1
+
+
+@pytest.mark.parametrize(("loss", "power"), [("absolute", 1), ("squared", 2)])
+def test_each_series_gets_the_paired_test_of_its_own_losses(loss, power):
+    own, rival = np.random.default_rng(0).normal(0, [[[1]], [[2]]], (2, 3, 12))
+    frames = {"own": table(own).drop(index=[0, 1]), "rival": table(rival)}  # the first series starts late
+    for (_, series), test in CommonErrors.of(frames).by_series("own", "rival", loss).items():
+        mine, theirs = (np.abs(each[series, 2 * (series == 0) :]) ** power for each in (own, rival))
+        assert test.p_value == pytest.approx(stats.ttest_rel(mine, theirs).pvalue)
+        assert (test.skill, test.origins) == pytest.approx((1 - mine.mean() / theirs.mean(), len(mine)))
+
+
+def test_each_horizon_is_tested_as_if_it_were_alone():
+    history = long(a=growing(0), b=growing(1))
+    frames = {name: joulecast.backtest(history, 5, name) for name in ("theta", "naive")}
+    tests = CommonErrors.of(frames).by_step("theta", "naive")
+    assert [test.outcome == "untested" for test in tests.values()] == [False] * 3 + [True] * 2
+    for step, test in tests.items():
+        alone = compare(*(frame[frame["step"] == step] for frame in frames.values()))
+        assert (test.skill, test.p_value) == pytest.approx((alone.skill, alone.p_value), nan_ok=True)
+
+
+def test_the_losses_of_several_seeds_are_averaged():
+    errors = CommonErrors.of(
+        {"seeded": pd.concat([table([[1.0]]), table([[-3.0]])]), "plain": table([[1.0]])}
+    )
+    assert (errors.errors["seeded"].item(), errors.squares["seeded"].item()) == (2, 5)

@@ -87,3 +87,20 @@ def test_the_sign_tests_are_scipys_with_holms_correction():
     raw = [binomtest(better, better + worse).pvalue for better, worse in records.to_numpy().tolist()]
     assert sign_tests(records) == pytest.approx(multipletests(raw, method="holm")[1])
     assert sign_tests(pd.DataFrame({"better": [0], "worse": [0]})) == 1
+
+
+@pytest.mark.parametrize(("series", "models"), [(10, 3), (10, 8), (50, 8)])
+def test_the_confidence_set_keeps_equally_good_models(series, models):
+    rng, spreads = np.random.default_rng(0), np.geomspace(0.3, 1, models)
+    samples = (pd.DataFrame(rng.standard_t(5, (series, models)) * spreads) for _ in range(400))
+    assert 0.02 <= np.mean([confidence_set(losses).min() < 0.05 for losses in samples]) <= 0.08
+
+
+def test_on_many_series_the_confidence_set_is_that_of_the_papers_bootstrap():
+    from arch.bootstrap import MCS
+
+    losses = pd.DataFrame(np.random.default_rng(2).normal([0, 0.05, 0.15, 0.3], 1, (400, 4)))
+    reference = MCS(losses, 0.05, reps=4000, block_size=1, bootstrap="circular", seed=0)
+    reference.compute()
+    expected = reference.pvalues["Pvalue"].sort_index().tolist()
+    assert confidence_set(losses).tolist() == pytest.approx(expected, abs=0.03)

@@ -61,7 +61,7 @@ def test_a_comparison_across_series_has_ranks_a_diagram_and_a_confidence_set(fra
     errors = [
         (f["forecast"] - f["actual"]).abs().groupby(f["entity"]).mean() for f in (*frames.values(), poor)
     ]
-    assert result.ranking.p == pytest.approx(stats.friedmanchisquare(*errors).pvalue)
+    assert result.ranks["true forecast"].friedman.p == pytest.approx(stats.friedmanchisquare(*errors).pvalue)
     section = accuracy_section(result, 2)
     ranks = section.tables["model_ranks"].frame.set_index("model")
     assert (ranks.at["poor", "mean_rank"], ranks.at["poor", "in_confidence_set"]) == (4, False)
@@ -75,3 +75,30 @@ def test_a_comparison_across_series_has_ranks_a_diagram_and_a_confidence_set(fra
 def test_the_diagram_joins_the_longest_runs():
     assert joined(np.array([1.0, 1.5, 2.4, 2.6, 5.0]), 1.0) == [(0, 1), (1, 2), (2, 3)]
     assert joined(np.array([1.0, 2.0, 3.0]), np.inf) == [(0, 2)]
+
+
+def test_every_models_forecasts_are_kept_and_tested_by_series_and_horizon(frames):
+    tables = accuracy_section(found(**frames), 2).tables
+    for name, lines in tables["backtest_models"].frame.groupby("model"):
+        assert lines["forecast"].tolist() == frames[name]["forecast"].tolist()
+    assert set(tables["backtest_models"].frame["model"]) == set(frames)
+    for name, lines in (("comparisons_by_series", 12), ("comparisons_by_horizon", 2)):
+        frame = tables[name].frame
+        assert frame.groupby(["against", "loss"]).size().tolist() == [lines] * 4
+        assert frame["p_holm"].min() == pytest.approx(2 * lines * frame["p_value"].min())
+
+
+@pytest.mark.parametrize("score_with", ["observed_drivers", "forecast_drivers"])
+def test_forecasts_that_saw_the_drivers_meet_only_each_other(score_with, tmp_path):
+    gdp = {f"e{at}": growing(at, 20) for at in range(5)}
+    history = pd.concat(long(entity=name, gdp=each, energy=each**0.7) for name, each in gdp.items())
+    history.to_csv(tmp_path / "data.csv", index=False)
+    models = {"forecaster": "svr", "compare_with": ["grey_drivers"], "score_with": score_with}
+    split = {"name": "rolling", "origins": 2}
+    report = joulecast.run(tmp_path / "data.csv", target="energy", horizon=1, split=split, **models)
+    tests = report["comparisons"]
+    assert tests["model"].str.contains("given").tolist() == tests["against"].str.contains("given").tolist()
+    assert len(tests) == 4
+    assert report["model_ranks"]["model"].str.contains("given").tolist() == [False] * 4
+    assert report["model_ranks_given_drivers"]["model"].str.contains("given").tolist() == [True] * 2
+    assert ("its true forecast from drift" in " ".join(report.details)) == (score_with == "observed_drivers")

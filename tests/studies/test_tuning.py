@@ -76,3 +76,24 @@ def test_rivals_get_the_same_tuner_unless_they_are_wanted_as_written():
     assert list(tuners()) == ["svr", "forest"]
     assert tuners()["forest"] == tuners()["svr"]
     assert list(tuners(tune_rivals=False)) == ["svr"]
+
+
+@pytest.mark.parametrize(("tune_per", "searches"), [("panel", 1), ("series", 2)])
+def test_a_tuned_run_has_each_evaluation_and_its_convergence(tune_per, searches):
+    tuner, only = {"name": "random", "evaluations": 12}, {"data.only": ["co2", "trade"]}
+    study = {"forecaster": "svr", "tuner": tuner, "tune_per": tune_per, "split": "holdout", **only}
+    report = joulecast.run(
+        "china_outlook", target=None, drivers=None, scenarios={}, policy_targets=[], **study
+    )
+    search, fitted = report["search"], {each["series"]: each for each in report.fitted["series"]}
+    assert search["evaluation"].tolist() == list(range(1, 13)) * searches
+    for series, lines in search.groupby("series"):
+        best = lines.loc[lines["validation_error"].idxmin()]
+        assert (best["C"], best["validation_error"]) == (
+            fitted[series]["C"],
+            fitted[series]["validation_error"],
+        )
+        assert lines["best_validation_error"].tolist() == lines["validation_error"].cummin().tolist()
+    last = search.loc[search["evaluation"] == 12, "best_validation_error"].mean()
+    assert report.curves["best_validation_error"][12] == pytest.approx(last)
+    assert "search" in [chart.name for chart in report.charts]

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -27,6 +28,7 @@ from joulecast.app.tracking.record import (
 )
 from joulecast.core import words
 from joulecast.core.errors import InputError, unknown
+from joulecast.core.grouping import grouped
 from joulecast.core.result import Result
 from joulecast.core.seeding import seeded
 from joulecast.data.load import Dataset
@@ -114,9 +116,7 @@ class Job:
         return replace(
             self._record(started, _scoring(result) | {"cautions": notes.cautions_tag(result.cautions)}),
             note=notes.of_run(result),
-            tuned={
-                f"forecaster.{key}": short(value) for key, value in result.fitted.get("tuned", {}).items()
-            },
+            tuned=_tuned(result.fitted),
             metrics={key: _defined(value) for key, value in metrics.items()},
             curves={
                 name: [(int(step), _defined(value)) for step, value in curve.items()]
@@ -154,6 +154,19 @@ def formats_named(written: str | None) -> tuple[str, ...]:
         if name not in FORMATS:
             raise unknown("format", name, ["all", "none", *FORMATS])
     return tuple(name for name in FORMATS if name in names)
+
+
+def _tuned(fitted: Mapping[str, Any]) -> dict[str, str]:
+    """The errors come from the backtest's fits and the forecast from the final one. Each had its search."""
+    names = fitted.get("tuned", {})
+    params = {f"forecaster.{name}": "tuned" for name in names}
+    params |= {f"final_fit.{name}": short(value) for name, value in names.items()}
+    for origin, lines in grouped((line["origin"], line) for line in fitted.get("backtests", ())).items():
+        for name in names:
+            params[f"backtest_from_{origin}.{name}"] = short(
+                list(dict.fromkeys(line[name] for line in lines))
+            )
+    return params
 
 
 def _defined(value: float | None) -> float:

@@ -7,17 +7,17 @@ series counts for more than another, whatever its size or its early history.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from joulecast.evaluation.backtest import CASE
 from joulecast.evaluation.metrics import SERIES
-from joulecast.evaluation.ranks import LEVEL, holm, outcome
+from joulecast.evaluation.ranks import LEVEL, SeriesRanks, holm, outcome
 
 FEWEST_ORIGINS = 6
 LARGEST_RATIO = 100
@@ -25,6 +25,8 @@ EXACT = 1e-3  # of a series' mean yearly change: a smaller mean error counts as 
 COMPARED = "compared"  # a backtest table has this column if some of its forecasts have no rival
 
 Label = TypeVar("Label")
+Loss = Literal["absolute", "squared"]
+POWERS: dict[Loss, int] = {"absolute": 1, "squared": 2}
 
 
 @dataclass(frozen=True)
@@ -43,31 +45,29 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False)
 class CommonErrors:
-    """Absolute errors on the forecasts that every model made, of the series that have ever varied."""
+    """Errors on the forecasts that every model made, of the series that have ever varied."""
 
-    errors: pd.DataFrame  # CASE in the index, and a column for each model
+    errors: pd.DataFrame  # absolute, with CASE in the index and a column for each model
+    squares: pd.DataFrame
     scale: pd.Series  # by SERIES
 
     @classmethod
     def of(cls, frames: Mapping[str, pd.DataFrame]) -> CommonErrors:
-        """`frames` are backtest tables, by model."""
-        indexed = {label: frame.set_index(CASE) for label, frame in frames.items()}
-        errors = pd.concat(
-            {label: (each["forecast"] - each["actual"]).abs() for label, each in indexed.items()},
-            axis=1,
-            join="inner",
-        )
-        scale = next(iter(indexed.values()))["scale"].reindex(errors.index).groupby(SERIES)
-        return cls(errors[scale.transform("count") > 0], scale.mean().dropna())
+        """`frames` are backtest tables, by model. The losses of several seeds in one are averaged."""
+        losses = {}
+        for label, frame in frames.items():
+            error = (frame["forecast"] - frame["actual"]).abs()
+            each = frame[[*CASE, "scale"]].assign(error=error, square=error**2).set_index(CASE)
+            losses[label] = each if each.index.is_unique else each.groupby(CASE).mean()
+        joined = pd.concat(losses, axis=1, join="inner")
+        scale = joined[next(iter(losses)), "scale"].groupby(SERIES)
+        joined = joined[scale.transform("count") > 0].swaplevel(axis=1)
+        return cls(joined["error"], joined["square"], scale.mean().dropna())
 
     @cached_property
     def mae(self) -> pd.DataFrame:
         """A line for each series, and a column for each model."""
-        return self._plain_mae.clip(lower=EXACT * self.scale, axis=0)
-
-    @cached_property
-    def _plain_mae(self) -> pd.DataFrame:
-        return self.errors.groupby(SERIES).mean()
+        return self.errors.groupby(SERIES).mean().clip(lower=EXACT * self.scale, axis=0)
 
     def relative(self, rival: str) -> pd.DataFrame:
         """`mae` over the rival's."""
@@ -77,35 +77,90 @@ class CommonErrors:
         """Of each model."""
         return 1 - np.exp(np.log(self.relative(rival)).mean())
 
-    def test(self, own: str, rival: str) -> Comparison:
-        """Series in one year share their shocks, so all forecasts from an origin count as one observation.
-        Neighbouring origins overlap too, so the test needs twice as many origins as overlap."""
-        from scipy.special import stdtrit
+    def ranks(self, labels: Sequence[str]) -> SeriesRanks | None:
+        """Of these models' MAE within each series."""
+        reference = "naive" if "naive" in self.errors else labels[0]
+        return SeriesRanks.of(np.log(self.relative(reference)[list(labels)]))
 
+    def test(self, own: str, rival: str) -> Comparison:
         if self.errors.empty:
             return Comparison(np.nan, 0)
-        logs = np.log((self.mae[own] / self.mae[rival]).clip(1 / LARGEST_RATIO, LARGEST_RATIO))
-        skill, differences = float(1 - np.exp(logs.mean())), self._differences(own, rival, logs)
-        cases = self.errors.index
-        starts = cases.get_level_values("origin")
-        apart = (starts.max() - starts.min()) / max(len(differences) - 1, 1) or 1
-        steps = max(round((cases.get_level_values("year") - starts).max() / apart), 1)
-        if (origins := len(differences)) < max(FEWEST_ORIGINS, 2 * steps):
-            return Comparison(skill, origins)
-        statistic, p = diebold_mariano(differences, steps)
-        reach = abs(differences.mean() / statistic) * stdtrit(origins - 1, 1 - LEVEL / 2) if statistic else 0
-        low, high = 1 - np.exp(differences.mean() + np.array([reach, -reach]))
-        return Comparison(skill, origins, p, p, (float(low), float(high)))
+        return self._tests(own, rival, np.zeros(len(self.errors), int), "absolute")[0]
 
-    def _differences(self, own: str, rival: str, logs: pd.Series) -> np.ndarray:
-        """Each origin's part in the log of the relative error, so that the test is of the very number that
-        is quoted. For one series they are its differences in absolute error, times a constant."""
-        gaps = self._plain_mae[own] - self._plain_mae[rival]
-        weights = (logs / gaps).where(logs.abs() > 1e-9, 1 / self.mae[rival]).to_numpy()
-        by_series = self.errors.groupby(SERIES)
-        weights = (weights / by_series.size().to_numpy() / len(weights))[by_series.ngroup()]
-        parts = ((self.errors[own] - self.errors[rival]) * weights).groupby("origin").sum().to_numpy()
-        return (len(parts) * parts).round(9)
+    def by_series(self, own: str, rival: str, loss: Loss = "absolute") -> dict[tuple[str, str], Comparison]:
+        return dict(zip(self.scale.index, self._tests(own, rival, self._series, loss), strict=True))
+
+    def by_step(self, own: str, rival: str, loss: Loss = "absolute") -> dict[int, Comparison]:
+        steps, groups = np.unique(self._steps, return_inverse=True)
+        return dict(zip(steps.tolist(), self._tests(own, rival, groups, loss), strict=True))
+
+    def by_origin(self, own: str, rival: str) -> tuple[np.ndarray, int]:
+        """What `test` tests: a figure for each origin, whose mean is the log of the relative error. And
+        how many neighbouring origins overlap."""
+        differences, overlaps = self._differences(own, rival, np.zeros(len(self.errors), int), "absolute")
+        return differences[0], int(overlaps[0])
+
+    @cached_property
+    def _series(self) -> np.ndarray:
+        """Each line's place in `scale`."""
+        return self.errors.groupby(SERIES).ngroup().to_numpy()
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return self.errors.index.get_level_values("origin").to_numpy(int)
+
+    @cached_property
+    def _steps(self) -> np.ndarray:
+        return self.errors.index.get_level_values("year").to_numpy(int) - self._starts
+
+    def _tests(self, own: str, rival: str, groups: np.ndarray, loss: Loss) -> list[Comparison]:
+        """One for each group of lines. `groups` numbers them from 0."""
+        differences, overlaps = self._differences(own, rival, groups, loss)
+        means, origins = np.nanmean(differences, axis=1), np.isfinite(differences).sum(axis=1)
+        p, reach = np.full((2, len(means)), np.nan)
+        tested = can_test(origins, overlaps)
+        p[tested] = diebold_mariano(differences[tested], overlaps[tested])[1]
+        reach[tested] = half_interval(differences[tested], overlaps[tested])
+        skills = 1 - np.exp(means + np.array([np.zeros_like(reach), reach, -reach]))
+        return [
+            Comparison(skill, count, each, each, (low, high))
+            for skill, low, high, count, each in zip(
+                *skills.tolist(), origins.tolist(), p.tolist(), strict=True
+            )
+        ]
+
+    def _differences(
+        self, own: str, rival: str, groups: np.ndarray, loss: Loss
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """By group: each origin's part in the log of the relative error, and how many origins overlap.
+
+        Series in one year share their shocks, so all forecasts from an origin count as one observation.
+        The parts make the test one of the very number that is quoted. For one series they are its
+        differences in loss, times a constant.
+        """
+        table = self.errors if loss == "absolute" else self.squares
+        losses = table[own].to_numpy(), table[rival].to_numpy()
+        # A cell is one series within one group.
+        codes, cells, sizes = np.unique(
+            groups * len(self.scale) + self._series, return_inverse=True, return_counts=True
+        )
+        group_of, series_of = np.divmod(codes, len(self.scale))
+        means = np.array([np.bincount(cells, each) / sizes for each in losses])
+        mine, theirs = means.clip(min=(EXACT * self.scale.to_numpy()[series_of]) ** POWERS[loss])
+        logs = np.log((mine / theirs).clip(1 / LARGEST_RATIO, LARGEST_RATIO))
+        weights = np.divide(logs, means[0] - means[1], out=1 / theirs, where=np.abs(logs) > 1e-9)
+        weights[mine == theirs] *= (means[0] == means[1])[mine == theirs]  # two exact models do not differ
+        weights /= sizes * np.bincount(group_of)[group_of]
+        starts, columns = np.unique(self._starts, return_inverse=True)
+        parts, longest = np.zeros((groups.max() + 1, len(starts))), np.zeros(groups.max() + 1)
+        np.add.at(parts, (groups, columns), (losses[0] - losses[1]) * weights[cells])
+        np.maximum.at(longest, groups, self._steps)
+        years = np.full(parts.shape, np.nan)
+        years[groups, columns] = self._starts
+        origins = np.isfinite(years).sum(axis=1)
+        apart = (np.nanmax(years, axis=1) - np.nanmin(years, axis=1)) / np.maximum(origins - 1, 1)
+        overlaps = (longest / apart.clip(min=1)).round().clip(min=1).astype(int)
+        return np.where(np.isnan(years), np.nan, origins[:, None] * parts), overlaps
 
 
 def compare(frame: pd.DataFrame, rival: pd.DataFrame) -> Comparison:
@@ -125,19 +180,40 @@ def corrected(tests: Mapping[Label, Comparison]) -> dict[Label, Comparison]:
     return {label: replace(test, p_holm=float(adjusted.get(label, np.nan))) for label, test in tests.items()}
 
 
-def diebold_mariano(differences: np.ndarray, steps: int) -> tuple[float, float]:
-    """The statistic and two-sided p-value, with the correction of Harvey, Leybourne and Newbold (1997).
+def can_test(origins: np.ndarray | int, overlaps: np.ndarray | int) -> np.ndarray:
+    """Neighbouring origins overlap, so a test needs twice as many as do."""
+    return origins >= np.maximum(FEWEST_ORIGINS, 2 * overlaps)
+
+
+def diebold_mariano(differences: np.ndarray, steps: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+    """The statistic and two-sided p-value along the last axis, where NaN is an origin without a forecast."""
+    from scipy.special import stdtr
+
+    mean, error = np.nanmean(differences, axis=-1).round(9), _standard_error(differences, steps)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        statistic = np.where(mean == 0, 0.0, mean / error)
+    return statistic, 2 * stdtr(np.isfinite(differences).sum(axis=-1) - 1, -np.abs(statistic))
+
+
+def half_interval(differences: np.ndarray, steps: np.ndarray | int = 1) -> np.ndarray:
+    """Half the width of the interval of their mean, at 1 - LEVEL. With one step it is Student's."""
+    from scipy.special import stdtrit
+
+    freedom = np.isfinite(differences).sum(axis=-1) - 1
+    return _standard_error(differences, steps) * stdtrit(freedom, 1 - LEVEL / 2)
+
+
+def _standard_error(differences: np.ndarray, steps: np.ndarray | int) -> np.ndarray:
+    """Of the mean, with the correction of Harvey, Leybourne and Newbold (1997).
 
     Overlapping forecasts can only add to the variance, so an estimate below that of independent
     origins, which a short sample often gives, is raised to it.
     """
-    from scipy.special import stdtr
-
-    n, centred = len(differences), differences - differences.mean()
-    covariances = np.array([centred[lag:] @ centred[: n - lag] for lag in range(steps)]) / n
-    variance = (covariances[0] + 2 * max(covariances[1:].sum(), 0)) / n
-    if variance == 0:
-        return (0.0, 1.0) if differences[0] == 0 else (float(np.sign(differences[0]) * np.inf), 0.0)
-    correction = np.sqrt((n + 1 - 2 * steps + steps * (steps - 1) / n) / n)
-    statistic = float(correction * differences.mean() / np.sqrt(variance))
-    return statistic, float(2 * stdtr(n - 1, -abs(statistic)))
+    n = np.isfinite(differences).sum(axis=-1)
+    centred = np.nan_to_num(differences - np.nanmean(differences, axis=-1, keepdims=True)).round(9)
+    shared = sum(
+        (centred[..., lag:] * centred[..., :-lag]).sum(axis=-1) * (lag < steps)
+        for lag in range(1, np.max(steps, initial=1))
+    )
+    variance = ((centred**2).sum(axis=-1) + 2 * np.maximum(shared, 0)) / n**2
+    return np.sqrt(variance * n / (n + 1 - 2 * steps + steps * (steps - 1) / n))

@@ -8,6 +8,8 @@ import pandas as pd
 
 LEVEL = 0.05
 RESAMPLES = 2000
+FEWEST_SERIES = 5  # for the Friedman test
+FEWEST_FOR_A_SET = 10  # series
 OUTCOMES = ("better", "tied", "worse")
 
 Pair = tuple[str, str]
@@ -32,6 +34,21 @@ class Friedman(NamedTuple):
         gaps = self.mean_ranks.drop(own) - self.mean_ranks[own]
         apart = (gaps.abs() > self.critical_difference) & (self.p < LEVEL)
         return pd.Series(np.where(apart, np.where(gaps > 0, "better", "worse"), "tied"), gaps.index)
+
+
+class SeriesRanks(NamedTuple):
+    """Models ranked over series."""
+
+    friedman: Friedman
+    confidence_set: pd.Series | None  # each model's p-value
+
+    @classmethod
+    def of(cls, losses: pd.DataFrame) -> "SeriesRanks | None":
+        """`losses` has a line for each series. A copy of a series is no further evidence."""
+        losses = losses.round(9).drop_duplicates()
+        if len(losses) < FEWEST_SERIES or losses.shape[1] < 2:
+            return None
+        return cls(friedman(losses), confidence_set(losses) if len(losses) >= FEWEST_FOR_A_SET else None)
 
 
 def outcome(p: float, ahead: bool) -> str:
@@ -71,17 +88,25 @@ def pairwise(samples: Mapping[str, np.ndarray], pairs: Sequence[Pair]) -> pd.Dat
 
 def confidence_set(losses: pd.DataFrame) -> pd.Series:
     """Each column's p-value in the model confidence set of Hansen, Lunde and Nason (2011), by the range
-    statistic, with the rows resampled as independent. Those at LEVEL or more may be the best."""
-    from arch.bootstrap import MCS
+    statistic, with the rows as independent. Those at LEVEL or more may be the best.
 
-    # The bootstrap cannot tell twins apart, so one stands for them all.
-    twins = pd.factorize(pd.Series([column.round(9).to_numpy().tobytes() for _, column in losses.items()]))[0]
-    distinct = losses.to_numpy()[:, np.unique(twins, return_index=True)[1]]
-    if distinct.shape[1] == 1:
-        return pd.Series(1.0, losses.columns)
-    test = MCS(distinct, LEVEL, reps=RESAMPLES, block_size=1, bootstrap="circular", seed=0)
-    test.compute()
-    return test.pvalues["Pvalue"].loc[twins].set_axis(losses.columns)
+    The rows' differences are resampled by changing their signs at random. The paper's bootstrap takes their
+    variances as known, and on ten rows shuts out one of eight equal models in four samples of ten.
+    """
+    values = losses.to_numpy(float)
+    gaps = (values[:, :, None] - values[:, None, :]).round(9)  # by row, model and rival
+    # A sum over its root sum of squares rises with the t statistic, and that divisor survives the signs.
+    sizes = np.sqrt((gaps**2).sum(axis=0))
+    gaps /= np.where(sizes > 0, sizes, 1)
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (RESAMPLES, len(values)))
+    found, resampled = gaps.sum(axis=0), np.tensordot(signs, gaps, 1)
+    left, p, so_far = list(range(values.shape[1])), np.ones(values.shape[1]), 0.0
+    while len(left) > 1:
+        behind = found[np.ix_(left, left)].max(axis=1)
+        by_chance = resampled[:, left][:, :, left].max(axis=(1, 2))
+        so_far = max(so_far, float(np.mean(by_chance >= behind.max() - 1e-12)))
+        p[left.pop(behind.argmax())] = so_far
+    return pd.Series(p, losses.columns)
 
 
 def sign_tests(records: pd.DataFrame) -> np.ndarray:

@@ -73,18 +73,19 @@ class Custom(Model):
     def _is_function(self) -> bool:
         return not hasattr(self.model, "fit")
 
-    @property
-    def _takes_seed(self) -> bool:
-        """Whether it has a `seed` that the user has left open."""
+    def _leaves_open(self, name: str) -> bool:
+        """Whether it has an argument or a field of this name, to which the user has given no value."""
         if self._is_function:
             bound = getattr(self.model, "keywords", {})  # of a partial
-            return "seed" in inspect.signature(self.model).parameters and "seed" not in bound
+            return name in inspect.signature(self.model).parameters and name not in bound
         own = fields(self.model) if is_dataclass(self.model) else ()
-        return any(each.name == "seed" and each.default == self.model.seed for each in own)
+        return any(each.name == name and each.default == getattr(self.model, name) for each in own)
 
     def _bound(self) -> Any:
         """The model with its settings."""
-        settings = {"seed": self.seed, **self.settings} if self._takes_seed else self.settings
+        offered = {"seed": self.seed, "season_length": 1}  # a run on months states the latter
+        settings = {name: value for name, value in offered.items() if self._leaves_open(name)}
+        settings |= self.settings
         try:
             if not self._is_function:
                 return replace(self.model, **settings) if settings else self.model

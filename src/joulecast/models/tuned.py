@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,8 @@ from joulecast.models.tuned_validation import Validation
 from joulecast.tuners.baselines import NoTuning
 from joulecast.tuners.minimize import minimize
 from joulecast.tuners.registry import TUNERS, make_tuner
+
+TRIALS = "trials"  # among a summary's parameters
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,13 @@ class Tuned(Model):
         validation = Validation(self.model, data)
         if not validation.possible:
             return Search(self.model, "There are too few years to tune it on.", {})
-        best = minimize(validation, validation.bounds, tuner, None, self.seed, vectorized=True)
+        tried: list[np.ndarray] = []
+
+        def recorded(points: np.ndarray) -> np.ndarray:
+            tried.append(np.column_stack([points, validation(points)]))
+            return tried[-1][:, -1].copy()
+
+        best = minimize(recorded, validation.bounds, tuner, None, self.seed, vectorized=True)
         settings = validation.decode(best.x)
         name = next((name for name, kind in TUNERS.items() if type(tuner) is kind), "your tuner")
         folds = "shuffled" if validation.printed else "forward-chaining"
@@ -82,7 +91,9 @@ class Tuned(Model):
             "tuner": name,
             "validation_error": best.fun if np.isfinite(best.fun) else None,
         }
-        return Search(self.model.with_settings(**settings), words, parameters, best.nfev)
+        columns = zip([*settings, "validation_error"], np.concatenate(tried).T.tolist(), strict=True)
+        trials = {name: [v if math.isfinite(v) else None for v in values] for name, values in columns}
+        return Search(self.model.with_settings(**settings), words, parameters, best.nfev, trials)
 
 
 @dataclass(frozen=True)
@@ -91,12 +102,14 @@ class Search:
     words: str
     parameters: Mapping[str, Any]
     evaluations: int = 0
+    trials: Mapping[str, list] | None = None  # the settings and the error of each evaluation
 
     def added_to(self, summary: ModelSummary, first: bool) -> ModelSummary:
-        """Only the first summary carries the cost, so that the summaries add up to it."""
+        """Only the first summary carries the cost and the trials, so that nothing counts twice."""
+        trials = {TRIALS: self.trials} if first and self.trials else {}
         return ModelSummary(
             f"{summary.words} {self.words}".strip(),
-            {**summary.parameters, **self.parameters},
+            {**summary.parameters, **self.parameters, **trials},
             summary.evaluations + self.evaluations * first,
         )
 

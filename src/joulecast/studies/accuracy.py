@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from joulecast.core.grouping import grouped
 from joulecast.core.result import METRICS
 from joulecast.evaluation.backtest import CASE, Backtest
 from joulecast.evaluation.comparison import CommonErrors, Comparison, corrected
 from joulecast.evaluation.metrics import COVERAGE, SERIES, headline, scores
-from joulecast.evaluation.ranks import Friedman, confidence_set, friedman
+from joulecast.evaluation.ranks import SeriesRanks
+from joulecast.studies.spec import CONDITIONAL, TRUE_FORECAST
 
 BASELINES = ("naive", "drift")
-FEWEST_SERIES = 5  # for the Friedman test
-FEWEST_FOR_A_SET = 10  # series; with fewer, the bootstrap shuts out far too many models
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +68,30 @@ class Accuracy:
         return pd.concat(frames, names=["model"])
 
     @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """The models by basis. Those that saw the drivers' later values are never tested against the rest."""
+        seen = {label: "basis" in f and f["basis"].iloc[0] == CONDITIONAL for label, f in self.frames.items()}
+        return grouped((CONDITIONAL if saw else TRUE_FORECAST, label) for label, saw in seen.items())
+
+    @cached_property
+    def pairs(self) -> dict[str, str]:
+        """For each rival, the model that it is tested against: the first of its group."""
+        return {rival: first for first, *rivals in self.groups.values() for rival in rivals}
+
+    @cached_property
     def comparisons(self) -> dict[str, Comparison]:
-        """The chosen model against each other."""
-        rivals = [label for label in self.frames if label != self.chosen]
-        return corrected({label: self.errors.test(self.chosen, label) for label in rivals})
+        """By rival."""
+        return corrected({rival: self.errors.test(own, rival) for rival, own in self.pairs.items()})
+
+    def skill(self, rival: str) -> float:
+        """Of the chosen model."""
+        return float(self.errors.skill(rival)[self.chosen]) if rival in self.frames else np.nan
+
+    @cached_property
+    def forecasts(self) -> pd.DataFrame:
+        """Every model's backtest, with a `model` column."""
+        frames = {label: each.frame for label, each in self.backtests.items() if len(each.frame)}
+        return pd.concat(frames, names=["model"]).reset_index("model").reset_index(drop=True)
 
     @cached_property
     def left_out(self) -> pd.DataFrame:
@@ -86,31 +106,20 @@ class Accuracy:
         return frame[frame["forecasts"] > 0].reset_index(drop=True)
 
     @cached_property
-    def ranking(self) -> Friedman | None:
-        """Of the models' MAE within each series."""
-        return friedman(self._losses) if len(self._losses) >= FEWEST_SERIES else None
-
-    @cached_property
-    def confidence_set(self) -> pd.Series | None:
-        """Each model's p-value."""
-        return confidence_set(self._losses) if len(self._losses) >= FEWEST_FOR_A_SET else None
-
-    @cached_property
-    def _losses(self) -> pd.DataFrame:
-        """A copy of a series is no further evidence."""
-        reference = "naive" if "naive" in self.frames else self.chosen
-        return np.log(self.errors.relative(reference)).round(9).drop_duplicates()
+    def ranks(self) -> dict[str, SeriesRanks]:
+        """By basis, where there are enough series and models."""
+        found = {basis: self.errors.ranks(labels) for basis, labels in self.groups.items()}
+        return {basis: ranks for basis, ranks in found.items() if ranks}
 
     @property
     def metrics(self) -> dict[str, float]:
         effort = {"evaluations": float(sum(each.evaluations for each in self.backtests.values()))}
         if not self.tested:
             return dict.fromkeys((*METRICS, "skill"), np.nan) | effort
-        skill = {label: test.skill for label, test in self.comparisons.items()} | {self.chosen: 0.0}
         own = self.summary.loc[self.chosen].to_dict()
         for basis, label in self.bases.items():
-            own |= {f"{name}_{basis}": self.summary[name].get(label, np.nan) for name in METRICS}
-        return own | {"skill": skill.get("naive", np.nan), "skill_drift": skill.get("drift", np.nan)} | effort
+            own |= {f"{name}_{basis}": self.summary[name].get(label, np.nan) for name in (*METRICS, "skill")}
+        return own | {"skill_drift": self.skill("drift")} | effort
 
 
 def accuracy(backtests: Mapping[str, Backtest], unit_of: Callable[[str], str]) -> Accuracy:

@@ -12,8 +12,8 @@ from joulecast.core import words
 from joulecast.core.charts import Chart, Curves, Ranges
 from joulecast.core.result import METRICS, Emphasis, Result, Table
 from joulecast.evaluation.ranks import LEVEL
-from joulecast.report.sections.accuracy import comparisons_table
 from joulecast.report.sections.emphasis import best_in_columns
+from joulecast.report.sections.model_tests import comparisons_table
 
 SHOWN = ("mape", f"mape{TRUE}", "mase", "skill", "evaluations")
 TOP = 20

@@ -55,7 +55,7 @@ class Record:
     trace: str = ""  # the traceback, unless the fault was in the input
     run_id: str = ""
     note: str = ""  # the description, in Markdown
-    tuned: Mapping[str, str] = field(default_factory=dict)  # what a tuner used in the place of some `params`
+    tuned: Mapping[str, str] = field(default_factory=dict)  # what a tuner chose, laid over `params`
 
     @property
     def formats(self) -> set[str]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 PREFIX = "joulecast."
 PARENT, NOTE = "mlflow.parentRunId", "mlflow.note.content"
+CHOSEN = ("final_fit.", "backtest_from_")  # these start the parameters that a tuner chose
 PAGE = 5000
 LARGE = 1_000_000  # bytes
 KNOCK = 4  # seconds
@@ -50,7 +51,7 @@ class Store:
 
     def log(self, record: Record, files: Mapping[str, bytes] | None = None, parent: str = "") -> Record:
         """The record with its new run's id. The run is marked as finished last, when all else is there."""
-        asked = {key: record.params.get(key) for key in record.tuned}
+        asked = {key: record.params.get(key) for key in record.tuned if not key.startswith(CHOSEN)}
         record = record.tagged(
             error=record.error[:4000],
             curves=",".join(record.curves),
@@ -227,6 +228,7 @@ def _record(run: Any, experiment: str) -> Record:
     """Runs are told apart by what was asked for, so tuned values are set aside again."""
     tags = {key.removeprefix(PREFIX): value for key, value in run.data.tags.items() if key.startswith(PREFIX)}
     asked = json.loads(tags.get("asked", "{}"))
+    asked |= {key: None for key in run.data.params if key.startswith(CHOSEN)}
     return Record(
         experiment,
         run.info.run_name,

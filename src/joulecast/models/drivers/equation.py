@@ -49,7 +49,7 @@ class FittedEquations(DriverFitted):
             made = np.concatenate(
                 [
                     equation.ahead(sample.first(at + 1), sample.target[at], each[None])
-                    for at, each in zip(origins, drivers, strict=True)
+                    for at, each in zip(origins.tolist(), drivers, strict=True)
                 ]
             )
             paths[index, :left_out] = (

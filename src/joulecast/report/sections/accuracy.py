@@ -1,27 +1,32 @@
 """How far to trust the chosen model: its backtest beside the other models'."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from joulecast.core.charts import CriticalDifference, Lines
+from joulecast.core.charts import Lines
 from joulecast.core.result import METRICS, Emphasis, Result, Table
-from joulecast.core.words import count, listing, p_value, span
-from joulecast.evaluation.comparison import COMPARED, Comparison
+from joulecast.core.words import count, listing, span
+from joulecast.evaluation.comparison import COMPARED
 from joulecast.evaluation.metrics import COVERAGE, scores
-from joulecast.evaluation.ranks import LEVEL, Friedman
+from joulecast.evaluation.ranks import LEVEL
 from joulecast.report.sections.emphasis import best_in_columns, lowest_in_rows
+from joulecast.report.sections.model_tests import (
+    SKILL_NOTE,
+    comparisons_table,
+    detailed_comparisons,
+    ranks_section,
+)
 from joulecast.report.sections.naming import model_words
-from joulecast.studies.accuracy import BASELINES, FEWEST_FOR_A_SET, Accuracy
+from joulecast.studies.accuracy import BASELINES, Accuracy
+from joulecast.studies.spec import CONDITIONAL
 
 PERCENT = dict.fromkeys(("mape", *COVERAGE), "%")
+RANKED = ("skill", *METRICS)
 MASE_NOTE = "MASE is the mean absolute error in units of the series' mean yearly change. Lower is better."
-SKILL_NOTE = "Skill is how much lower the MAE is than {}: one less the geometric mean of the series' ratios."
-TEST_NOTE = (
-    "The test is Diebold and Mariano's, with the small-sample correction, and with Holm's for the number "
-    "of rivals. All forecasts from one origin count as one observation."
-)
+APART_NOTE = "Forecasts given the drivers' observed values are ranked and tested only among themselves."
 
 
 def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape") -> Result:
@@ -44,7 +49,8 @@ def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape") -> Resu
         cautions=tuple(_cautions(found, horizon)),
         tables={
             "accuracy": _summary(found, caption, several),
-            "comparisons": comparisons_table(found.comparisons, f"{chosen} against the other models"),
+            "comparisons": _comparisons(found),
+            **detailed_comparisons(found.errors, found.pairs, *_apart(found)),
             **_left_out(found),
             "errors_by_horizon": Table(
                 (steps if several else steps.drop(columns="median_mase")).reset_index(),
@@ -53,6 +59,7 @@ def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape") -> Resu
             ),
             "errors_by_series": Table(by_series, f"Backtest error of {chosen} by series", PERCENT),
             "backtest": Table(own, f"Forecasts by {chosen} from past origins, and what happened"),
+            "backtest_models": Table(found.forecasts, "Every model's forecasts from past origins"),
         },
         charts=(
             Lines(
@@ -74,43 +81,16 @@ def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape") -> Resu
     return result.then(_across_series(found)) if wanted else result
 
 
-def verdict(test: Comparison) -> str:
-    return {
-        "untested": f"too few origins ({test.origins}) to tell",
-        "tied": f"no clear difference over {count(test.origins, 'origin')}",
-    }.get(test.outcome, test.outcome)
+def _apart(found: Accuracy) -> tuple[str, ...]:
+    return (APART_NOTE,) * (len(found.groups) > 1)
 
 
-def comparisons_table(tests: Mapping[str, Comparison], caption: str, *notes: str) -> Table:
-    in_percent = ["skill", "skill_low", "skill_high"]
-    lines = [
-        (label, *(100 * np.array([test.skill, *test.interval])), test.p_value, test.p_holm, verdict(test))
-        for label, test in tests.items()
-    ]
-    clear = [(row, "skill") for row, test in enumerate(tests.values()) if test.p_holm < LEVEL]
-    skill = (
-        SKILL_NOTE.format("the rival's") + f" Low and high bound its {1 - LEVEL:.0%} interval, uncorrected."
-    )
-    return Table(
-        pd.DataFrame(lines, columns=["against", *in_percent, "p_value", "p_holm", "verdict"]),
-        caption,
-        dict.fromkeys(in_percent, "%"),
-        (skill, TEST_NOTE, *notes),
-        emphasis=Emphasis(significant=clear, test=f"Differs from 0 at {LEVEL:.0%}."),
-    )
-
-
-def rank_diagram(ranking: Friedman, name: str, title: str) -> CriticalDifference:
-    distance = ranking.critical_difference
-    return CriticalDifference(
-        name=name,
-        title=title,
-        caption=f"Friedman test, {p_value(ranking.p)}. Nemenyi's critical difference at {LEVEL:.0%} is "
-        f"{distance:.2f} ranks.",
-        x_label="Mean rank (1 is the best)",
-        ranks=ranking.mean_ranks,
-        distance=distance if ranking.p < LEVEL else np.inf,
-    )
+def _comparisons(found: Accuracy) -> Table:
+    table = comparisons_table(found.comparisons, f"{found.chosen} against the other models", *_apart(found))
+    if set(found.pairs.values()) <= {found.chosen}:
+        return table
+    frame = table.frame.assign(model=list(found.pairs.values()))
+    return replace(table, frame=frame[["model", *table.frame]], caption="Tests between the models")
 
 
 def _caption(frame: pd.DataFrame) -> str:
@@ -120,7 +100,7 @@ def _caption(frame: pd.DataFrame) -> str:
 
 def _summary(found: Accuracy, caption: str, several: bool) -> Table:
     frame = found.summary.assign(skill=100 * found.summary["skill"]).reset_index()
-    notes = [SKILL_NOTE.format("naive's"), MASE_NOTE]
+    notes = [SKILL_NOTE.format("naive's"), MASE_NOTE, *_apart(found)]
     if several:
         notes.append("Go by skill: the other columns are means, which one series can swamp.")
     by_series = found.by_series[found.chosen]
@@ -129,10 +109,12 @@ def _summary(found: Accuracy, caption: str, several: bool) -> Table:
     if len(found.left_out):
         notes.append(f"All are scored on the same {count(len(found.frames[found.chosen]), 'forecast')}.")
     clear = [label for label, test in found.comparisons.items() if test.p_holm < LEVEL]
+    rows = [np.flatnonzero(frame["model"].isin(labels)) for labels in found.groups.values() if labels[1:]]
+    whose = found.chosen if len(found.groups) == 1 else "the first model that knew as much"
     emphasis = Emphasis(
-        best_in_columns(frame, ["skill", *METRICS]),
+        [(int(at[row]), name) for at in rows for row, name in best_in_columns(frame.iloc[at], RANKED)],
         [(row, "skill") for row, label in enumerate(frame["model"]) if label in clear],
-        f"Differs from {found.chosen} at {LEVEL:.0%} (Diebold-Mariano test, Holm's correction).",
+        f"Differs from {whose} at {LEVEL:.0%} (Diebold-Mariano test, Holm's correction).",
     )
     # Without a rival, one sentence says it all.
     compared = bool(set(found.frames) - {found.chosen, *found.bases.values(), *BASELINES})
@@ -152,13 +134,13 @@ def _trust(found: Accuracy, quote: str) -> str:
     if np.isnan(own[measure]):
         return "The series did not vary before the backtest began, so its errors have no scale."
     if series > 1 and len(found.errors.mae):
-        gaps = listing(f"{_gap(tests[name].skill)} that of {name}" for name in baselines)
+        gaps = listing(f"{_gap(found.skill(name))} that of {name}" for name in baselines)
         score = f"over {series:,} series, the typical error of {found.chosen} was {gaps}"
     else:
         form = {"mape": "{:.1f}%", "mase": "{:.2f}", "mae": "{:.3f}"}[measure]
         beside = listing(f"{form.format(summary.loc[name, measure])} for {name}" for name in baselines)
         score = f"the {measure.upper()} of {found.chosen} was {form.format(own[measure])}, beside {beside}"
-    standing = "".join(f" {_standing(tests[name], name)}" for name in baselines[-1:])
+    standing = "".join(f" {_standing(found, name)}" for name in baselines[-1:])
     return (
         f"In backtests on {span(frame['year'].min(), frame['year'].max())}, {model_words(score)}, and its "
         f"80% range held {own['in_80_band']:.0f}% of the time.{standing}"
@@ -169,12 +151,13 @@ def _gap(skill: float) -> str:
     return "the same as" if abs(skill) < 0.005 else f"{abs(skill):.0%} {'below' if skill > 0 else 'above'}"
 
 
-def _standing(test: Comparison, rival: str) -> str:
+def _standing(found: Accuracy, rival: str) -> str:
+    test, it = found.comparisons[rival], "it" if found.pairs[rival] == found.chosen else "its true forecast"
     origins = count(test.origins, "starting year")
     return {
-        "untested": f"With tests from {origins}, the evidence is too thin to tell it from {rival}.",
-        "tied": f"Over {origins} it cannot be told from {rival}.",
-    }.get(test.outcome, f"Over {origins} it is clearly {test.outcome} than {rival}.")
+        "untested": f"With tests from {origins}, the evidence is too thin to tell {it} from {rival}.",
+        "tied": f"Over {origins} {it} cannot be told from {rival}.",
+    }.get(test.outcome, f"Over {origins} {it} is clearly {test.outcome} than {rival}.")
 
 
 def _cautions(found: Accuracy, horizon: int) -> Iterator[str]:
@@ -197,43 +180,17 @@ def _across_series(found: Accuracy) -> Result:
     )
     measure = "mape" if series["mape"].notna().all() else "mase"
     errors = series[measure].unstack(0)[list(found.frames)].rename_axis(columns=None)
+    places = errors.reset_index(drop=True)
+    groups = [labels for labels in found.groups.values() if labels[1:]]
     wide = Table(
         errors.reset_index(),
         f"Out-of-sample {measure.upper()}{' (%)' * (measure == 'mape')} of each model on each series",
-        emphasis=Emphasis(lowest_in_rows(errors.reset_index(drop=True))),
+        notes=_apart(found),
+        emphasis=Emphasis([cell for labels in groups for cell in lowest_in_rows(places[labels])]),
     )
-    if (ranking := found.ranking) is None:
-        return Result(tables={"errors_by_model": wide})
-    frame = pd.DataFrame({"mean_rank": ranking.mean_ranks, "skill": 100 * found.summary["skill"]})
-    lead = f"{ranking.mean_ranks.idxmin()} ranks first" if ranking.p < LEVEL else "no model is clearly ahead"
-    answer = f"Counting the series as independent, {lead} (Friedman test, {p_value(ranking.p)})."
-    notes = [
-        f"Ranks are of the MAE within each series. Friedman's statistic is {ranking.statistic:.2f} "
-        f"({p_value(ranking.p)}), and the critical difference {ranking.critical_difference:.2f}.",
-        "These tests count the series as independent. Where they share shocks, trust the test over origins.",
-    ]
-    if (p := found.confidence_set) is None:
-        notes.append(f"A model confidence set takes {FEWEST_FOR_A_SET} series.")
-    else:
-        frame = frame.assign(p_confidence_set=p, in_confidence_set=p >= LEVEL)
-        answer += f" The {1 - LEVEL:.0%} model confidence set holds {listing(p.index[p >= LEVEL], 8)}."
-    frame = frame.sort_values("mean_rank", kind="stable").rename_axis("model").reset_index()
-    outcomes = ranking.outcomes(found.chosen)
-    emphasis = Emphasis(
-        best_in_columns(frame, ["mean_rank", "skill"]),
-        [
-            (row, "mean_rank")
-            for row, name in enumerate(frame["model"])
-            if outcomes.get(name, "tied") != "tied"
-        ],
-        f"Differs from {found.chosen} at {LEVEL:.0%} (Nemenyi test).",
-    )
-    caption = f"Models ranked over {ranking.blocks:,} series"
-    return Result(
-        answer=(answer,),
-        tables={
-            "errors_by_model": wide,
-            "model_ranks": Table(frame, caption, {"skill": "%"}, tuple(notes), emphasis=emphasis),
-        },
-        charts=(rank_diagram(ranking, "critical_difference", caption),),
-    )
+    result = Result(tables={"errors_by_model": wide})
+    for basis, ranks in found.ranks.items():
+        given = basis == CONDITIONAL
+        which = "Models given observed drivers" if given else "True forecasts" if _apart(found) else "Models"
+        result = result.then(ranks_section(ranks, found.summary["skill"], which, "_given_drivers" * given))
+    return result

@@ -46,7 +46,7 @@ def fits_section(found: Fits | None, focus: Focus) -> Result:
             {"relative_error": "%"},
             (note,),
         ),
-        "fit_errors": _errors(frame, f"Error of each model, {trained}", note),
+        "fit_errors": _errors(frame, f"Error of each model, {trained}", note, not found.conditional),
     }
     if len(found.tests):
         tables["diagnostics"] = _tests(found)
@@ -70,7 +70,8 @@ def _mean_errors(lines: pd.DataFrame) -> tuple[str, pd.Series]:
     return "MAPE (%)" if relative else "MAE", means
 
 
-def _errors(frame: pd.DataFrame, caption: str, note: str) -> Table:
+def _errors(frame: pd.DataFrame, caption: str, note: str, alike: bool) -> Table:
+    """The lowest is marked only if the models are `alike` in what they knew."""
     lines = []
     for (entity, series), each in frame.groupby(SERIES, sort=False):
         (measure, means), years = _mean_errors(each), _shared_years(each).groupby("sample")["year"]
@@ -86,7 +87,7 @@ def _errors(frame: pd.DataFrame, caption: str, note: str) -> Table:
         wide,
         caption,
         notes=("The models in a line are scored on the same years.", note),
-        emphasis=Emphasis(lowest_in_rows(tested) if tested.shape[1] > 1 else ()),
+        emphasis=Emphasis(lowest_in_rows(tested) if alike and tested.shape[1] > 1 else ()),
     )
 
 

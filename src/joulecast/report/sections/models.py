@@ -1,19 +1,18 @@
 """What was done for each series, and which series got no forecast or no test."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import pandas as pd
 
-from joulecast.core.forecaster import ModelSummary
 from joulecast.core.panel import Key
 from joulecast.core.result import Result, Table
 from joulecast.core.settings import name_of
 from joulecast.core.words import count, listing
 from joulecast.evaluation.metrics import SERIES
 from joulecast.index.forecaster import APPROACHES
-from joulecast.models.registry import make_forecaster
+from joulecast.models.tuned import TRIALS
 from joulecast.report.sections.naming import Names
+from joulecast.report.sections.tuning import tuning_section
 from joulecast.studies.models import is_tuned
 from joulecast.studies.run import Findings
 from joulecast.uncertainty.paths import PATHS
@@ -49,7 +48,8 @@ def models_section(found: Findings, names: Names) -> Result:
     if reasons:
         tables["skipped"] = Table(pd.DataFrame(reasons, columns=[*SERIES, "why"]), "Not forecast")
     parameters = [
-        {"entity": entity, "series": series, "forecaster": label, **summary.parameters}
+        {"entity": entity, "series": series, "forecaster": label}
+        | {name: value for name, value in summary.parameters.items() if name != TRIALS}
         for entity, series, label, summary in lines
     ]
     return Result(
@@ -60,34 +60,9 @@ def models_section(found: Findings, names: Names) -> Result:
             *_untested(found, names),
         ),
         tables=tables,
-        fitted={"series": parameters, **_tuning(found)},
+        fitted={"series": parameters},
         method=METHOD,
-    )
-
-
-def _tuning(found: Findings) -> dict[str, Any]:
-    """What the tuner chose for the final fit, and at each origin. Several searches give a list of values."""
-    names, tested = make_forecaster(found.plan.study.forecaster).search_ranges, found.backtests
-
-    def chosen(summaries: Mapping[Key, ModelSummary]) -> dict[Key, dict[str, Any]]:
-        tuned = {key: each.parameters for key, each in summaries.items() if "tuner" in each.parameters}
-        return {
-            key: {name: each[name] for name in (*names, "validation_error")} for key, each in tuned.items()
-        }
-
-    if not (final := chosen(found.outlook.fitted.summaries())):
-        return {}
-    values = {name: list(dict.fromkeys(each[name] for each in final.values())) for name in names}
-    own = tested.series or tested.index
-    by_origin = own.backtests[own.bases.get("true_forecast", own.chosen)].summaries if own else {}
-    return {
-        "tuned": {name: each[0] if len(each) == 1 else each for name, each in values.items()},
-        "backtests": [
-            {"origin": origin, "entity": key.entity, "series": key.series, **settings}
-            for origin, summaries in by_origin.items()
-            for key, settings in chosen(summaries).items()
-        ],
-    }
+    ).then(tuning_section(found))
 
 
 def _skipped(reasons: list[tuple[str, str, str]], names: Names) -> Iterator[str]:

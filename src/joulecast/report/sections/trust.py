@@ -30,8 +30,8 @@ def trust_section(
 
 def _record(found: Accuracy, of_index: bool) -> Iterator[str]:
     """Beside the simple rule that did better."""
-    frame, own, tests = found.frames[found.chosen], found.summary.loc[found.chosen], found.comparisons
-    skills = {name: tests[name].skill for name in RIVALS if name in tests and np.isfinite(tests[name].skill)}
+    frame, own = found.frames[found.chosen], found.summary.loc[found.chosen]
+    skills = {name: s for name in RIVALS if name != found.chosen and np.isfinite(s := found.skill(name))}
     rival, alone = min(skills, key=skills.__getitem__, default=None), len(found.by_series[found.chosen]) == 1
     unaided = found.bases.get("true_forecast", found.chosen)
     given, method = unaided != found.chosen, "the index forecast" if of_index else "this method"

@@ -14,8 +14,9 @@ from joulecast.evaluation.comparison import compare
 from joulecast.evaluation.metrics import COVERAGE, headline, scores
 from joulecast.index.forecaster import APPROACHES, INDEX
 from joulecast.index.scored import outside
-from joulecast.report.sections.accuracy import PERCENT, accuracy_section, verdict
+from joulecast.report.sections.accuracy import PERCENT, accuracy_section
 from joulecast.report.sections.index.view import View
+from joulecast.report.sections.model_tests import verdict
 from joulecast.report.sections.trust import trust_section
 from joulecast.studies.accuracy import BASELINES
 from joulecast.studies.run import Findings

@@ -1,0 +1,89 @@
+"""What the tuner chose, and how its search converged."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.charts import Lines
+from joulecast.core.forecaster import ModelSummary
+from joulecast.core.panel import Key
+from joulecast.core.result import Result, Table
+from joulecast.core.settings import name_of
+from joulecast.models.registry import make_forecaster
+from joulecast.models.tuned import TRIALS
+from joulecast.studies.run import Findings
+
+BEST = "best_validation_error"
+MOST_STEPS = 1000  # of the curve that is tracked
+
+
+def tuning_section(found: Findings) -> Result:
+    study, summaries = found.plan.study, found.outlook.fitted.summaries()
+    if not (searches := _searches(summaries)):
+        return Result()
+    frame = pd.concat(searches, ignore_index=True)
+    curve, tuner = convergence(frame), name_of(study.tuner)
+    steps = np.linspace(0, len(curve) - 1, min(len(curve), MOST_STEPS)).round().astype(int)
+    note = (
+        "The error is on folds of the training years, so it is no measure of accuracy. Each backtest origin "
+        "had a search of its own; fitted.json holds what they chose."
+    )
+    chart = Lines(
+        name="search",
+        title=f"The search of {tuner} for the final fit of {found.model}",
+        caption=note + f" The line is the mean of {len(searches):,} searches." * (len(searches) > 1),
+        x_label="Evaluations",
+        y_label="Best validation error",
+        frame=curve.to_frame(tuner),
+    )
+    return Result(
+        tables={"search": Table(frame, f"Each setting that {tuner} tried for the final fit", notes=(note,))},
+        charts=(chart,) if len(curve) else (),
+        curves={BEST: curve.iloc[steps].to_dict()},
+        fitted=_choices(found),
+    )
+
+
+def convergence(search: pd.DataFrame) -> pd.Series:
+    """The best error so far, by evaluation, as a mean over the searches in a `search` table."""
+    by_search = search.pivot(index="evaluation", columns="search", values=BEST)
+    return by_search.ffill().mean(axis=1, skipna=False).dropna()
+
+
+def _searches(summaries: Mapping[Key, ModelSummary]) -> list[pd.DataFrame]:
+    """A search that serves several series goes by the first of them."""
+    tried = {key: each.parameters[TRIALS] for key, each in summaries.items() if TRIALS in each.parameters}
+    frames = []
+    for number, (key, trials) in enumerate(tried.items(), 1):
+        errors = pd.Series(trials["validation_error"], dtype=float)
+        whose = {"search": number, **key._asdict(), "evaluation": errors.index + 1}
+        frames.append(
+            pd.DataFrame(whose | trials | {"validation_error": errors, BEST: errors.cummin().ffill()})
+        )
+    return frames
+
+
+def _choices(found: Findings) -> dict[str, Any]:
+    """What the tuner chose for the final fit, and at each origin. Several searches give a list of values."""
+    names, tested = make_forecaster(found.plan.study.forecaster).search_ranges, found.backtests
+
+    def chosen(summaries: Mapping[Key, ModelSummary]) -> dict[Key, dict[str, Any]]:
+        tuned = {key: each.parameters for key, each in summaries.items() if "tuner" in each.parameters}
+        return {
+            key: {name: each[name] for name in (*names, "validation_error")} for key, each in tuned.items()
+        }
+
+    final = chosen(found.outlook.fitted.summaries())
+    values = {name: list(dict.fromkeys(each[name] for each in final.values())) for name in names}
+    own = tested.series or tested.index
+    by_origin = own.backtests[own.bases.get("true_forecast", own.chosen)].summaries if own else {}
+    return {
+        "tuned": {name: each[0] if len(each) == 1 else each for name, each in values.items()},
+        "backtests": [
+            {"origin": origin, "entity": key.entity, "series": key.series, **settings}
+            for origin, summaries in by_origin.items()
+            for key, settings in chosen(summaries).items()
+        ],
+    }
