@@ -37,7 +37,7 @@ class Dataset:
     formulas: Mapping[str, Formula]  # in dependency order
     notes: tuple[str, ...]  # the first says what was read
     # All that was read, after choosing and joining: entity, series, year, value, unit, and, if there are
-    # months or projections, `stored.FURTHER_COLUMNS`.
+    # months or projections, `stored.FURTHER_COLUMNS`; and `title`, if one decided a kind.
     table: pd.DataFrame
     # Where the value of a key in a year stands: `my.xlsx, sheet 'Coal', cell C7`. Empty for stored data.
     cell: Callable[[Key, int], str] = lambda key, year: ""
@@ -92,7 +92,7 @@ def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered)
     declared: dict[str, Declared] = {**spec.series, **spec.derived}
     read, formulas, units, unit_notes = converted(gathered.table, formulas, spec)
     table = observed(read)
-    measures = _measures(units, declared, spec)
+    measures = _measures(units, declared, spec, _titles(gathered))
     # `only` may have left out a series whose kind is stated.
     stated = {name: kind for name, kind in spec.kinds.items() if not spec.only or matches(name, measures)}
     checked = checked_panel(table, settled(measures, stated), rules, spec.corrections, gathered.cell)
@@ -100,6 +100,7 @@ def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered)
     ranges = {name: entry.between for name, entry in declared.items() if entry.between}
     panel = panel.between({name: ends for name, ends in ranges.items() if name in panel.series_names})
     panel = with_kinds(panel, stated)
+    read = _with_telling_titles(read, panel)
     first = f"Read {gathered.origin}: {contents(table)}. {summary(sheets_of(gathered))}".rstrip()
     notes = [first, *gathered.notes, *unit_notes, *checked.notes]
     notes += [*derived_notes, *_zeros_note(panel), *_totals_note(panel), *_ends_note(panel)]
@@ -116,15 +117,33 @@ def contents(table: pd.DataFrame) -> str:
 
 
 def _measures(
-    units: Mapping[str, str], declared: Mapping[str, Declared], spec: DataSpec
+    units: Mapping[str, str], declared: Mapping[str, Declared], spec: DataSpec, titles: Mapping[str, str]
 ) -> dict[str, Measure]:
     in_file = {name: entry.name for name, entry in spec.series.items() if entry.name}
     return {
         name: Measure(
-            unit, label=declared[name].label if name in declared else "", name_in_file=in_file.get(name, "")
+            unit,
+            label=declared[name].label if name in declared else "",
+            name_in_file=in_file.get(name, ""),
+            title=titles.get(name, ""),
         )
         for name, unit in units.items()
     }
+
+
+def _titles(gathered: Gathered) -> dict[str, str]:
+    """Of the table that each series came from."""
+    lines = gathered.chosen.lines if gathered.chosen else gathered.table
+    if "title" not in lines:
+        return {}
+    titles = lines[lines["title"].fillna("") != ""].groupby("series")["title"].first().to_dict()
+    return titles | {short: titles.get(name, "") for short, name in gathered.file_names.items()}
+
+
+def _with_telling_titles(table: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    """A title that decided a kind is stored with the data, so that a run can be repeated without the file."""
+    told = {n: panel.measure(n).title for n in panel.series_names if "title" in panel.kind(n).known_from}
+    return table.assign(title=table["series"].map(told).fillna("").astype(str)) if told else table
 
 
 def _zeros_note(panel: Panel) -> list[str]:

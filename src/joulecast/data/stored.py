@@ -15,7 +15,7 @@ TABLE_COLUMNS = [*LONG_COLUMNS, "unit"]
 # `per_year` says which; `kind` is how they make a year, or marks an estimate or a projection.
 FURTHER_COLUMNS = ["period", "per_year", "kind"]
 _TYPES = {"entity": str, "series": str, "year": "int64", "value": float, "unit": str}
-_TYPES |= {"period": "int64", "per_year": "int64", "kind": str}
+_TYPES |= {"period": "int64", "per_year": "int64", "kind": str, "title": str}
 # A spreadsheet would run a cell that starts so. The apostrophe is escaped too, which makes it reversible.
 _RISKY_START = r"^(?=[=+\-@\t\r'])"
 
@@ -46,12 +46,13 @@ def table_from_csv(text: str) -> pd.DataFrame:
     try:
         # Values come in as text, since the parser's own conversion may be off in the last digit.
         types = _TYPES | {"value": object}
-        columns = list(_TYPES) if text.partition("\n")[0].rstrip().endswith(",kind") else TABLE_COLUMNS
+        header = text.partition("\n")[0].rstrip().split(",")
+        columns = TABLE_COLUMNS + FURTHER_COLUMNS * ("kind" in header) + ["title"] * ("title" in header)
         table = pd.read_csv(io.StringIO(text), usecols=columns, dtype=types, na_filter=False)
         table = table.astype({column: _TYPES[column] for column in columns})
     except ValueError as error:
         raise InputError(f"The stored data are damaged ({error}). Run the study from its files.") from None
-    return table.assign(**{c: _each_distinct(table[c], "^'", "") for c in TABLE_COLUMNS if _TYPES[c] is str})
+    return table.assign(**{c: _each_distinct(table[c], "^'", "") for c in columns if _TYPES[c] is str})
 
 
 def fingerprint(table: pd.DataFrame) -> str:
