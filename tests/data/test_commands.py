@@ -28,7 +28,7 @@ def test_inspect_gives_an_account(capsys):
     said = " ".join(capsys.readouterr().out.split())
     for part in (
         "utf-8 text separated by ','): 2 series for 2 entities, 2016-2020",
-        "Coal (Mt) Mt 2016-2020 2 1 ",
+        "Coal (Mt) Mt coal amount 2016-2020 2 1 ",
         "China = CHN; World = WLD",
         "years across row 2",
         "'..' read as missing",

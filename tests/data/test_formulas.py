@@ -71,3 +71,10 @@ def test_dependency_order():
     assert list(in_dependency_order(formulas)) == ["a", "b", "c"]
     with pytest.raises(InputError, match="circle"):
         in_dependency_order(formulas | {"x": Formula("c")})
+
+
+@pytest.mark.parametrize("name", ["coal (10^4 tce)", "Natural  gas", "a`b", "if", "CO₂", "ﬁre", "sqrt"])
+def test_any_name_can_stand_in_a_formula(name):
+    formula = Formula("2 * x + sqrt(y)").renamed({"x": name})
+    assert formula.names == (name, "y")
+    assert formula({name: 3, "y": 16}) == 10

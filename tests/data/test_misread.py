@@ -254,3 +254,18 @@ def test_nor_does_an_unforeseen_failure_or_a_bad_file_in_a_zip(write, tmp_path, 
         source, "find_tables", lambda grid, *rest: [][0] if grid.sheet == "Odd" else find(grid, *rest)
     )
     assert "sheet 'Odd': it was not understood" in loaded(write({"Odd": SOUND, "Sound": SOUND})).faults[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,power\n" + "\n".join(f"2018-0{1 + n // 10}-{n:02},{n * n}" for n in range(1, 20)),
+        "period,power\n" + "\n".join(f"2018-W{n:02},{n * n}" for n in range(1, 20)),
+        "year,week,power\n" + "\n".join(f"2018,{n},{n * n}" for n in range(1, 20)),
+        "year,month,day,power\n" + "\n".join(f"2018,1,{n},{n * n}" for n in range(1, 20)),
+    ],
+    ids=["dates", "weeks", "week column", "day column"],
+)
+def test_weeks_and_days_are_refused_with_the_way_to_months(text, write):
+    with pytest.raises(InputError, match=r"cell \w+: these are weekly, daily or hourly figures.*whole\.$"):
+        read(write(text))

@@ -8,14 +8,16 @@ from collections.abc import Iterable
 import pandas as pd
 from rich.cells import cell_len
 
-from joulecast.core.panel import NO_ENTITY, Key
+from joulecast.core.panel import NO_ENTITY, Key, Panel
 from joulecast.core.words import count, listing, number, span
 from joulecast.data.corrections import sentences
 from joulecast.data.gather import Gathered
+from joulecast.data.kinds import with_kinds
 from joulecast.data.left_out import places, sheets_of
 from joulecast.data.load import prepare
 from joulecast.data.spec import DataSpec
 from joulecast.data.stored import observed
+from joulecast.data.totals import find_totals
 
 SHOWN = 30  # series, entities or remarks, unless everything is asked for
 _WIDEST_NAME = 70  # a longer name is not cut, but the others are not padded to it
@@ -29,7 +31,7 @@ def account(spec: DataSpec, gathered: Gathered, everything: bool = False) -> str
     understood = [f"{s.name}: " * several + line for s in gathered.sources for line in s.understood]
     skipped = [f"{s.name}: " * several + line for s in gathered.sources for line in s.skipped]
     sections = {
-        "Series": _series(observed(gathered.table), _beyond(gathered.table), most),
+        "Series": _series(observed(gathered.table), _beyond(gathered.table), _kinds(dataset.panel), most),
         "Entities": _entities(gathered, most),
         "Understood (each option overrides its guess)": _cut(understood, most),
         "Skipped": _cut(skipped + _empty_series(gathered), most),
@@ -39,6 +41,12 @@ def account(spec: DataSpec, gathered: Gathered, everything: bool = False) -> str
     }
     blocks = ["\n  ".join([title, *lines]) for title, lines in sections.items() if lines]
     return "\n\n".join([first, *blocks]).translate(dict.fromkeys([*range(10), *range(11, 32)], "?"))
+
+
+def _kinds(panel: Panel) -> dict[str, str]:
+    """As `init` would write them, so with what the totals in the file show."""
+    panel = with_kinds(panel, None, find_totals(panel, panel.series_names))
+    return {name: str(panel.kind(name)) for name in panel.series_names}
 
 
 def _beyond(table: pd.DataFrame) -> dict[str, str]:
@@ -51,7 +59,7 @@ def _beyond(table: pd.DataFrame) -> dict[str, str]:
     return {r["series"]: forms.get(r["per_year"], "months to {year}-{period:02}").format(**r) for r in rows}
 
 
-def _series(table: pd.DataFrame, beyond: dict[str, str], most: int) -> list[str]:
+def _series(table: pd.DataFrame, beyond: dict[str, str], kinds: dict[str, str], most: int) -> list[str]:
     each = table.groupby(["series", "entity"], sort=False)["year"].agg(["min", "max", "size"])
     gaps = (each["max"] - each["min"] + 1 - each["size"]).groupby("series", sort=False).sum()
     by_series = table.groupby("series", sort=False)
@@ -63,10 +71,11 @@ def _series(table: pd.DataFrame, beyond: dict[str, str], most: int) -> list[str]
         low=("value", "min"),
         high=("value", "max"),
     )
-    rows = [["name", "unit", "years", "entities", "gaps", "values", "also"]] + [
+    rows = [["name", "unit", "kind", "years", "entities", "gaps", "values", "also"]] + [
         [
             name,
             f.unit,
+            kinds.get(name, ""),
             span(f.first, f.last),
             f"{f.entities:,}",
             f"{gaps[name]:,}",

@@ -13,7 +13,7 @@ from joulecast.core import units
 from joulecast.core.errors import InputError, about
 from joulecast.core.panel import Panel
 from joulecast.core.words import listing
-from joulecast.data.formulas import Formula, syntax_tree
+from joulecast.data.formulas import Formula, syntax_tree, written
 from joulecast.data.spec import DataSpec, Declared
 
 Powers = dict[str, float]  # a product of units
@@ -69,7 +69,7 @@ def converted(
         notes += [f"In {name}, {note}" for note in dict.fromkeys(terms.notes)]
         times = wanted("derived", name)
         changed = terms.converts or times != 1
-        rewritten[name] = Formula(ast.unparse(_times(times, terms.tree))) if changed else formula
+        rewritten[name] = Formula(written(_times(times, terms.tree))) if changed else formula
     return table, rewritten, unit_of, notes
 
 
@@ -149,7 +149,7 @@ class _Terms:
         sign = -1 if isinstance(node.op, ast.Div) else 1
         times = self._ratio_if_alike(right, left) if sign < 0 and self.is_share and left and right else None
         if times and times != 1:
-            self.notes.append(f"{ast.unparse(node.right)} is converted to {listing(left)}.")
+            self.notes.append(f"{written(node.right)} is converted to {listing(left)}.")
             node.right, right, self.converts = _times(times, node.right), left, True
         powers = {unit: left.get(unit, 0) + sign * right.get(unit, 0) for unit in {**left, **right}}
         return {unit: power for unit, power in powers.items() if power}, left_scaled or right_scaled
@@ -157,15 +157,15 @@ class _Terms:
     def _alike(self, nodes: list[ast.expr]) -> tuple[list[ast.expr], tuple[Powers, bool]]:
         walked = [self._walk(node) for node in nodes]
         terms = [(place, *each) for place, each in enumerate(walked) if each[0]]
-        labelled = [term for term in terms if not all(unit.startswith(_UNLABELLED) for unit in term[1])]
+        labelled = [each for each in terms if not all(unit.startswith(_UNLABELLED) for unit in each[1])]
         if not terms:
             return nodes, ({}, True)
-        first, common, _ = next((term for term in labelled if not term[2]), (labelled or terms)[0])
+        first, common, _ = next((each for each in labelled if not each[2]), (labelled or terms)[0])
         checked = {tuple(powers.items()): place for place, powers, scaled in labelled if not scaled}
         for (one, place), (other, later) in combinations(checked.items(), 2):
-            with about(f"{ast.unparse(nodes[later])} does not go with {ast.unparse(nodes[place])}"):
+            with about(f"{written(nodes[later])} does not go with {written(nodes[place])}"):
                 self._ratio(dict(other), dict(one))
-        target = f"the unit of {ast.unparse(nodes[first])}"
+        target = f"the unit of {written(nodes[first])}"
         if self.warming_potential:
             labels = [label for powers in checked for label, _ in powers]
             weighed = {
@@ -173,14 +173,12 @@ class _Terms:
             }
             common, target = weighed, target if weighed == common else listing(weighed)
         for place, powers, scaled in labelled:
-            written = ast.unparse(nodes[place])
+            term = written(nodes[place])
             if scaled:
                 if self._ratio_if_alike(powers, common) != 1:
-                    self.notes.append(
-                        f"{written} is taken as written, though its unit differs from the rest."
-                    )
+                    self.notes.append(f"{term} is taken as written, though its unit differs from the rest.")
             elif (times := self._ratio(powers, common)) != 1:
-                self.notes.append(f"{written} is converted to {target}: multiplied by {times:.6g}.")
+                self.notes.append(f"{term} is converted to {target}: multiplied by {times:.6g}.")
                 nodes[place], self.converts = _times(times, nodes[place]), True
         return nodes, (common, walked[first][1])
 

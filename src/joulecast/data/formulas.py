@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import ast
 import graphlib
+import keyword
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+from unicodedata import is_normalized
 
 import numpy as np
 
@@ -46,6 +49,14 @@ class Formula:
     def looks_back(self) -> bool:
         return _parsed(self.text)[2]
 
+    def renamed(self, new_names: Mapping[str, str]) -> Formula:
+        if all(new_names.get(name, name) == name for name in self.names):
+            return self
+        tree = syntax_tree(self.text)
+        for node in _series_in(tree):
+            node.id = new_names.get(node.id, node.id)
+        return Formula(written(tree))
+
     def __call__(self, values: Mapping[str, Any]) -> np.ndarray:
         with np.errstate(all="ignore"):
             return np.asarray(_parsed(self.text)[0](values))
@@ -65,7 +76,36 @@ def in_dependency_order(formulas: Mapping[str, Formula]) -> dict[str, Formula]:
 
 
 def syntax_tree(text: str) -> ast.expr:
-    return ast.parse(" ".join(text.replace("^", "**").split()), mode="eval").body
+    """A name in backticks, such as `Natural gas (TWh)`, may hold any sign. A backtick in it is doubled."""
+    quoted: dict[str, str] = {}
+
+    def stand_in(match: re.Match) -> str:
+        quoted[key := f"_quoted_{len(quoted)}_"] = match[1].replace("``", "`")
+        return f" {key} "
+
+    plain = re.sub("`((?:[^`]|``)+)`", stand_in, text)
+    tree = ast.parse(" ".join(plain.replace("^", "**").split()), mode="eval").body
+    for node in _series_in(tree):
+        node.id = quoted.get(node.id, node.id)
+    return tree
+
+
+def written(tree: ast.expr) -> str:
+    """The text from which `syntax_tree` makes this tree."""
+    names = {node: node.id for node in _series_in(tree)}
+    for node, name in names.items():
+        bare = name.isidentifier() and not keyword.iskeyword(name) and is_normalized("NFKC", name)
+        node.id = name if bare else f"`{name.replace('`', '``')}`"
+    try:
+        return ast.unparse(tree)
+    finally:
+        for node, name in names.items():
+            node.id = name
+
+
+def _series_in(tree: ast.expr) -> list[ast.Name]:
+    called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called]
 
 
 @lru_cache(maxsize=1024)
@@ -81,7 +121,7 @@ def _parsed(text: str) -> tuple[_Step, tuple[str, ...], bool]:
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
         raise InputError(
             f"Cannot read the formula '{text}'. Use numbers, series, + - * / ** and {', '.join(FUNCTIONS)}. "
-            "A series whose name has spaces or signs needs a short name under 'series'."
+            "Put a name with spaces or signs in backticks, or give it a short name under 'series'."
         ) from None
     called = (FUNCTIONS[ast.unparse(node.func)] for node in ast.walk(tree) if isinstance(node, ast.Call))
     return step, tuple(dict.fromkeys(names)), any(function.looks_back for function in called)

@@ -40,9 +40,9 @@ class Gathered:
     def faults(self) -> tuple[str, ...]:
         return tuple(fault for source in self.sources for fault in source.faults)
 
-    def cell(self, key: Key, year: int | None = None) -> str:
+    def cell(self, key: Key, year: int | None = None, part: int = 0) -> str:
         in_file = Key(key.entity, self.file_names.get(key.series, key.series))
-        return self.chosen.cell_of(in_file, year) if self.chosen else ""
+        return self.chosen.cell_of(in_file, year, part) if self.chosen else ""
 
     @property
     def origin(self) -> str:
@@ -196,7 +196,7 @@ def _short_names(
         return short_names
     known_as = {short: [name, *aliases[name]] for short, name in short_names.items()}
     wanted_names = [resolve("series", wanted, [*short_names, *formulas], known_as) for wanted in spec.only]
-    needed = with_inputs(wanted_names, formulas)
+    needed = {found for name in with_inputs(wanted_names, formulas) for found in matches(name, short_names)}
     return {short: name for short, name in short_names.items() if short in needed} or short_names
 
 

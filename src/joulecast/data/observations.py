@@ -17,7 +17,7 @@ from joulecast.core.panel import Key
 from joulecast.core.settings import Years
 from joulecast.core.words import count, listing, span
 from joulecast.data.finder.cells.grid import address
-from joulecast.data.finder.cells.periods import part_name
+from joulecast.data.finder.cells.periods import FINER_THAN_MONTHS, part_name
 from joulecast.data.names import Aliases
 
 NAMING = ["entity", "series", "unit"]
@@ -30,7 +30,7 @@ _PARTS = 100  # more than any `part`
 class Observations:
     """Choosing and renaming change only `lines`. Faults are raised last, and only for what was chosen."""
 
-    lines: pd.DataFrame  # entity, series, unit, place; the index numbers the lines
+    lines: pd.DataFrame  # entity, series, unit, place, and for a file title; the index numbers the lines
     cells: pd.DataFrame  # line, year, part (as of a Period), status, value, row, column
     problems: pd.DataFrame  # the same, with a `problem` and maybe a `question` in place of a value
     entity_codes: Aliases = field(default_factory=dict)
@@ -160,14 +160,16 @@ class Observations:
         own = self.cells["line"].isin(self.lines.index[self.lines["place"] == place]).to_numpy()
         return self.cells["row"].to_numpy()[own], self.cells["column"].to_numpy()[own]
 
-    def cell_of(self, key: Key, year: int | None = None) -> str:
-        """Where a value stands, or the first of its months; without a year, the series' first value."""
+    def cell_of(self, key: Key, year: int | None = None, part: int = 0) -> str:
+        """Where the value of a year's `part` stands. Without a part it is the year's value, or the first of
+        its months; without a year, the series' first value."""
         cells, _, stamps = self._chosen
         if key not in self._keys:
             return ""
-        low = _stamp(self._keys[key], year or 0, 0)
+        low = _stamp(self._keys[key], year or 0, part)
         first = np.searchsorted(stamps, low, sorter=self._order)
-        if first == len(stamps) or stamps[self._order[first]] >= low + (_PARTS if year else _stamp(1, 0, 0)):
+        reach = 1 if part else _PARTS if year else _stamp(1, 0, 0)
+        if first == len(stamps) or stamps[self._order[first]] >= low + reach:
             return ""
         return self._cell(next(cells.iloc[self._order[[first]]].itertuples()))
 
@@ -201,7 +203,7 @@ class Observations:
             question = asked if isinstance(asked := getattr(rows[0], "question", None), Question) else None
             once = question and question.option != "missing"  # one answer cures them all
             shown = [f"{self._cell(row)}: {row.problem}" for row in rows[: 1 if once else None]]
-            rest = len(problems) - len(shown)
+            rest = 0 if rows[0].problem == FINER_THAN_MONTHS else len(problems) - len(shown)
             more = [f"There are problems in {count(rest, 'more cell')}."] * bool(rest)
             raise InputError("\n".join(shown + more), question=question)
 

@@ -22,6 +22,11 @@ FIRST_YEAR, LAST_YEAR = 1500, 2300
 # A period's `part`: 0 for a whole year, 1-12 for a month, and these plus a number for the rest.
 QUARTER, HALF, DATE = 20, 30, 100
 Notes = Mapping[str, str] | None  # as of a Grid
+FINER_THAN_MONTHS = (
+    "these are weekly, daily or hourly figures. Add them up to months first, or average prices and rates: in "
+    "pandas, frame.resample('MS', on='date').sum(); in a spreadsheet, a pivot table by year and month. Leave "
+    "out a last month that is not whole."
+)
 
 _FIELDS = np.dtype([("year", "i2"), ("part", "i2"), ("fiscal", "?"), ("status", "i1")])
 _RANGES: dict[tuple, int] = {(1, 12): 0} | {(3 * q - 2, 3 * q): QUARTER + q for q in (1, 2, 3, 4)}
@@ -135,6 +140,9 @@ def _parse(written: str) -> Period:
         return Period(int(re.sub(r"\D", "", match[1])), status=status_of(match["marks"]) or OBSERVED)
     if (match := _SPLIT.fullmatch(written)) and str(int(match[1]) + 1).endswith(match[2]):
         return Period(int(match[1]), fiscal=True, status=status_of(match["marks"]) or OBSERVED)
+    if match := re.fullmatch(r"(\d{4})[- ]?w([0-4]\d|5[0-3])", written):  # near enough to refuse it as weekly
+        date = datetime.date(2001, 1, 1) + datetime.timedelta(min(7 * int(match[2]), 364))
+        return Period(int(match[1]), DATE + date.month * 32 + date.day)
     if match := _YEAR_FIRST.fullmatch(written):
         year, month, day = (int(group) for group in match.groups() if group)
         return Period(year, DATE + month * 32 + day) if 1 <= month <= 12 and 1 <= day <= 31 else Period()

@@ -122,10 +122,12 @@ def _ranges(rows: np.ndarray, columns: np.ndarray) -> list[str]:
     """A range around each run of neighbouring columns, or of neighbouring rows if that makes fewer cells."""
     options = []
     for along in (columns, rows):
-        used = np.unique(along)
-        run = np.searchsorted(used[np.diff(used, prepend=-2) > 1], along, side="right")
-        corners = pd.DataFrame({"row": rows, "column": columns}).groupby(run).agg(["min", "max"]).to_numpy()
-        options.append(corners.tolist())
+        order = np.argsort(along, kind="stable")
+        starts = np.flatnonzero(np.diff(along[order], prepend=-2) > 1)
+        ends = [
+            end.reduceat(axis[order], starts) for axis in (rows, columns) for end in (np.minimum, np.maximum)
+        ]
+        options.append(np.transpose(ends).tolist())
     best = min(options, key=lambda boxes: sum((b[1] - b[0] + 1) * (b[3] - b[2] + 1) + 20 for b in boxes))
     return [
         ":".join(dict.fromkeys([address(top, left), address(end, right)])) for top, end, left, right in best

@@ -13,6 +13,7 @@ from joulecast.data.names import BRACKET, split_bracket
 # A value's status, as its publisher marks it. A scenario is a projection with a name of its own.
 OBSERVED, ESTIMATE, PROJECTION, SCENARIO = range(4)
 RELATIVE = re.compile(r"%|change|growth|share|ratio\b|yoy|增速|增长|同比|占比|比重", re.IGNORECASE)
+FINER_COLUMN = re.compile(r"(?i)(iso[ _]?)?week|day([ _]of[ _]\w+)?|hour|woche|tag|stunde|semaine|jour|heure")
 
 
 class Role(Enum):

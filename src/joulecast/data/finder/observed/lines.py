@@ -11,7 +11,7 @@ import pandas as pd
 from joulecast.core.words import count, listing
 from joulecast.data.finder.cells.grid import Grid
 from joulecast.data.finder.cells.numbers import Values
-from joulecast.data.finder.cells.periods import DATE, HALF, QUARTER, period
+from joulecast.data.finder.cells.periods import DATE, FINER_THAN_MONTHS, HALF, QUARTER, period
 from joulecast.data.finder.cells.uses import Claim
 from joulecast.data.finder.cells.vocabulary import PROJECTION, Role, power_of
 from joulecast.data.finder.observed.checks import doubt_values
@@ -200,5 +200,5 @@ def _with_plain_parts(cells: pd.DataFrame, problems: pd.DataFrame) -> tuple[pd.D
     days = dated[~yearly[dated["line"]] & (dated["part"] > DATE)].drop_duplicates(["line", "year", "part"])
     impossible = cells[part == QUARTER].assign(problem="its month or quarter is impossible. Correct it.")
     daily = days[days.duplicated(["line", "year", "month"])]
-    daily = daily.assign(problem="a second date in one month. Give monthly, quarterly or yearly figures.")
+    daily = daily.assign(problem=FINER_THAN_MONTHS)
     return cells, pd.concat([problems, impossible, daily])

@@ -133,8 +133,9 @@ def _lines(table: TableLines, owner: str, options: ReadOptions, stacked: bool) -
             units[own] = [f"{shown}, {unit}".rstrip(", ") for unit in units[own]]
     nobody = NO_ENTITY if names.entity.any() else owner or options.entity or NO_ENTITY
     entity, series = np.where(names.entity == "", nobody, names.entity), options.prefix + series
+    about = ", ".join(filter(None, [*titles.lines, sheet]))
     return pd.DataFrame(
-        {"entity": entity, "series": series, "unit": units, "place": grid.place}, dtype=object
+        {"entity": entity, "series": series, "unit": units, "place": grid.place, "title": about}, dtype=object
     )
 
 

@@ -11,9 +11,10 @@ from joulecast.core.panel import LONG_COLUMNS
 from joulecast.core.words import listing
 from joulecast.data.finder.cells.grid import Grid, text
 from joulecast.data.finder.cells.numbers import Values, is_number
-from joulecast.data.finder.cells.periods import QUARTER, part_of_year, periods, stamps_of
+from joulecast.data.finder.cells.periods import FINER_THAN_MONTHS, QUARTER, part_of_year, periods, stamps_of
 from joulecast.data.finder.cells.uses import Claim
 from joulecast.data.finder.cells.vocabulary import (
+    FINER_COLUMN,
     OBSERVED,
     PROJECTION,
     SCENARIO,
@@ -58,6 +59,7 @@ def lay_out(table: SheetTable, options: ReadOptions) -> Layout | None:
     if not len((rows := classify_rows(table, columns, options)).data):
         return None
     _refuse_overlong_rows(grid, table.headers, rows.data)
+    _refuse_weeks_and_days(table, rows.data)
     labels = _row_labels(table, columns, rows)
     down = _timed(Axis(rows.data, rows.periods, labels))
     across = _timed(Axis(columns.values, columns.periods, columns.above))
@@ -187,3 +189,15 @@ def _refuse_overlong_rows(grid: Grid, headers: list[int], rows: np.ndarray) -> N
         for column in range(width - grid.left, grid.cells.shape[1]):
             if is_number(grid.cells[row, column]):
                 raise grid.fault(row, column, f"the row has more cells than the header. {cure}")
+
+
+def _refuse_weeks_and_days(table: SheetTable, rows: np.ndarray) -> None:
+    """A column so named that counts up is part of the time, unlike a tariff called Day."""
+    for column in (c for c, name in enumerate(table.names) if FINER_COLUMN.fullmatch(name)):
+        counts = {text(cell) for cell in table.grid.cells[rows[:5000], column]}
+        if (
+            table.year_column is not None
+            and counts >= {"1", "2", "3", "4"}
+            and all(map(str.isdecimal, counts))
+        ):
+            raise table.grid.fault(rows[0], column, FINER_THAN_MONTHS)
