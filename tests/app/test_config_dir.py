@@ -144,3 +144,38 @@ def test_any_text_passes_through_composition_unchanged(value, name):
     assert overridden({"a": {name: value}}, {"a.new": value})["a"] == {name: value, "new": value}
     assert overridden({"a": {key: 1}}, {f"a.{key}": value}) == {"a": {key: value}}
     assert overridden({"a": {key: value}, "b": 1}, {f"a.{key}": REMOVE, "b": REMOVE}) == {"a": {}}
+
+
+@pytest.mark.parametrize("defaults", ["[_self_, my_svr]", "[my_svr, _self_]", "[my_svr]"])
+def test_the_place_of_self_in_an_option_counts_as_in_hydra(configs, write, defaults):
+    write("forecaster/placed", f"defaults: {defaults}\nC: 50\nlags: 2")
+    write("top", "defaults: [forecaster: placed]")
+    with hydra.initialize_config_dir(str(Path("conf").absolute()), version_base="1.3"):
+        expected = dict(hydra.compose("top").forecaster)
+    (config,) = configs("study.yaml", "forecaster=placed")
+    assert expected.items() <= config["forecaster"].items()
+
+
+@pytest.mark.parametrize(
+    ("defaults", "expected"),
+    [
+        ("[_self_, base]", (2, 7)),
+        ("[base, _self_]", (9, 7)),
+        ("[base, _self_, forecaster: my_svr]", (9, 5)),
+        ("[base, _self_, override /forecaster: my_svr]", (9, 7)),
+    ],
+)
+def test_the_place_of_self_in_a_study_counts(configs, write, defaults, expected):
+    write("experiment/base", "data: mine\nhorizon: 2")
+    write("experiment/placed", f"defaults: {defaults}\nhorizon: 9\nforecaster: {{name: svr, C: 7}}")
+    (config,) = configs("placed")
+    assert (config["horizon"], config["forecaster"]["C"]) == expected
+
+
+def test_hydras_sweeps_work_on_a_users_text(configs):
+    def titles(*words):
+        return [config["title"] for config in configs("study.yaml", *words)]
+
+    assert titles("-m", "title=choice(a,b)") == titles("-m", "title=a,b") == ["a", "b"]
+    assert titles("-m", "title=choice('a, b', 能源, 2030)") == ["a, b", "能源", "2030"]
+    assert titles("title=choice(a,b)") == ["choice(a,b)"]

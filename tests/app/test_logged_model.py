@@ -1,3 +1,6 @@
+import json
+import subprocess
+import sys
 from pathlib import Path
 
 import mlflow
@@ -67,3 +70,29 @@ def test_drivers_keep_an_earlier_origin_and_news_drop_only_the_scenarios_that_th
     with pytest.warns(UserWarning, match="soon"):
         newer = model.predict(long("energy", {2024: 230})).query("series == 'energy'")
     assert (set(newer["origin"]), set(newer["scenario"])) == ({2024}, {"trend", "far"})
+
+
+def test_a_frames_units_are_converted_or_refused(joulecast):
+    model = mlflow.pyfunc.load_model(logged(joulecast, "data.series={energy:{unit:Mt}}"))
+    plain, in_kt = long("energy", {2024: 230}), long("energy", {2024: 230_000}).assign(unit="kt")
+    pd.testing.assert_frame_equal(model.predict(in_kt), model.predict(plain))
+    with pytest.raises(InputError, match=r"energy.*GW"):
+        model.predict(plain.assign(unit="GW"))
+    with pytest.raises(InputError, match="value"):  # the signature drops a column that is named for a series
+        model.predict(pd.DataFrame({"year": [2024], "energy": [230.0]}))
+
+
+def test_a_model_has_a_signature_and_brings_its_own_code(joulecast):
+    folder = Path(mlflow.artifacts.download_artifacts(logged(joulecast), dst_path="copy")).absolute()
+    signature = mlflow.models.Model.load(folder).signature
+    assert {"series", "year", "value", "unit"} <= set(signature.inputs.input_names())
+    assert set(signature.outputs.input_names()) <= set(pd.read_csv("out/forecast.csv"))
+    pins = dict(line.split("==") for line in (folder / "requirements.txt").read_text().splitlines())
+    assert ({"pint", "cmaes", "mlflow"} <= pins.keys(), "joulecast" in pins) == (True, False)
+    script = (
+        "import sys, mlflow, pandas; table = mlflow.pyfunc.load_model(sys.argv[1]).predict(pandas.DataFrame());"
+        "print(sys.modules['joulecast'].__file__.startswith(sys.argv[1]), len(table))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, folder], text=True) == "True 4\n"
+    recorded = json.loads(Path("out/provenance.json").read_text())["versions"]
+    assert (recorded["pint"], recorded["cmaes"]) == (pins["pint"], pins["cmaes"])

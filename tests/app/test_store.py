@@ -3,10 +3,11 @@ import resource
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import urllib.request
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import mlflow
@@ -282,3 +283,23 @@ def test_the_command_is_quoted_for_windows():
     words = ["run", r"C:\my data\a.csv", "seed=1,2", "dir (1)\\", 'a"b', "", r"b\c.csv", "forecaster=svr"]
     expected = r'run "C:\my data\a.csv" "seed=1,2" "dir (1)\\" "a\"b" "" b\c.csv forecaster=svr'
     assert command_line(words, windows=True) == expected
+
+
+@pytest.mark.skipif(sqlite3.sqlite_version_info < (3, 39), reason="earlier ones resolve a link otherwise")
+def test_plain_mlflow_starts_afresh_once_the_store_is_deleted(joulecast, empty_store):
+    Path("mlflow.db").symlink_to("mlruns/mlflow.db")  # as earlier releases made it
+    joulecast.ok("run", "study.yaml")
+    shutil.rmtree("mlruns")
+    script = "import mlflow; mlflow.start_run(); print(len(mlflow.search_runs(search_all_experiments=True)))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=90) == "1\n"
+    shutil.copytree(empty_store, "mlruns", dirs_exist_ok=True)
+    assert "another database" in joulecast("run", "study.yaml").err
+    with closing(sqlite3.connect("mlflow.db")) as hers:
+        assert hers.execute("SELECT experiment_id FROM runs").fetchall() == [(0,)]
+
+
+def test_the_empty_database_of_an_earlier_mlflow_ui_hides_no_runs(joulecast, empty_store):
+    shutil.copy(empty_store / "mlflow.db", "mlflow.db")
+    assert "restart it" in joulecast("run", "study.yaml").err
+    assert Path("mlflow.db").samefile("mlruns/mlflow.db")
+    assert joulecast("run", "study.yaml").err == ""

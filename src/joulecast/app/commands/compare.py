@@ -113,6 +113,8 @@ def _named(store: Store, name: str, scratch: Path) -> list[Record]:
     if os.path.isdir(name):  # noqa: PTH112
         raise InputError(f"{name} is a folder. Name two that both exist, or rank an experiment or a sweep.")
     if not store.is_id(name):
+        if runs := [run for run in store.records() if run.params.get("experiment") == Path(name).stem]:
+            return runs  # of a study that MLFLOW_EXPERIMENT_NAME sent elsewhere
         raise unknown("experiment", name, [each for each in experiments if each != "Default"])
     record, status = store.find(name)
     if "sweep" not in record.tags:

@@ -20,6 +20,7 @@ from joulecast.studies.config.options import Library
 MOST_JOBS = 100_000
 _OVERRIDE = re.compile(r"(\+{0,2})([\w./@-]+)=(.*)|~([\w.]+)", re.DOTALL)
 _SPELT = re.compile(r"_codepoint_([0-9a-f]{6})")
+_SWEEP = re.compile(r"(choice|range|sort|shuffle|tag)\(.*\)", re.DOTALL)
 # Hydra's grammar would refuse or retype these.
 _USERS_TEXT = ("title", "target", "scenario", "variant")
 
@@ -54,7 +55,14 @@ def parse(words: Sequence[str], named: Mapping[str, Any], multirun: bool, librar
         elif word.startswith("~"):
             axes[key] = [REMOVE]
         else:
-            axes[key] = _texts(text, multirun) if key in _USERS_TEXT else values_of(key, text, library)
+            if key not in _USERS_TEXT:
+                axes[key] = values_of(key, text, library)
+            elif multirun and _SWEEP.fullmatch(text):
+                axes[key] = [
+                    value if value is None else str(value) for value in values_of(key, text, library)
+                ]
+            else:
+                axes[key] = _texts(text, multirun)
             if len(axes[key]) > 1 and not multirun:
                 raise InputError(f"{word} gives several values. Add -m to sweep over them, or give one.")
     axes |= {key: [value] for key, value in named.items()}

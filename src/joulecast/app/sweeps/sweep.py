@@ -109,7 +109,7 @@ class _Sweep:
 
     def close(self, status: str, ranking: Ranking | None = None) -> None:
         def end(store: Store) -> None:
-            for parent in self.parents.values():
+            for parent in dict.fromkeys(self.parents.values()):
                 if ranking:
                     report = read_folder(self.workplace.root / REPORT)
                     page = {name: body for name, body in report.items() if name.endswith(".html")}
@@ -140,7 +140,9 @@ class _Sweep:
         page = Path(REPORT, "report.html")
         print(f"\nResults: {root}{os.sep}" + f" (open {page})" * (self.workplace.root / page).exists())
         if not self.tracker.trouble:
-            print(f"Tracked as sweep {' and '.join(self.parents.values())} in {self.tracker.place}")
+            print(
+                f"Tracked as sweep {' and '.join(dict.fromkeys(self.parents.values()))} in {self.tracker.place}"
+            )
         self.tracker.report_trouble(f"The results are safe in {root}. The same command tracks them later.")
         _report(failed, len(self.jobs))
         return 0 if not failed else 1 if any(record.trace for record in failed) else 2
@@ -167,12 +169,11 @@ class _Sweep:
             print(f"Caution: {printable(caution)}")
 
     def _begin(self, experiment: str) -> None:
-        keys = [key for key, job in self.jobs.items() if job.experiment == experiment]
         parent = self.tracker.attempt(
-            lambda store: store.begin_sweep(experiment, self.key, self.plan.name, keys)
+            lambda store: store.begin_sweep(experiment, self.key, self.plan.name, list(self.jobs))
         )
         self.parents[experiment] = parent or ""
-        records = self.tracker.attempt(lambda store: store.records([experiment])) or ()
+        records = self.tracker.attempt(lambda store: store.records([store.home(experiment)])) or ()
         for record in sorted(records, key=lambda record: record.tags["parent"] != parent):
             if record.tags["job"] in self.jobs and record.tags["parent"]:
                 self.earlier.setdefault(record.tags["job"], record)

@@ -6,11 +6,13 @@ import re
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from filelock import FileLock
+
+from joulecast.app.tracking.plain_mlflow import link_to
 
 # Workers and the UI inherit these. The first three stop MLflow from calling home.
 os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", DO_NOT_TRACK="true", MLFLOW_MODEL_CATALOG_URI="")
@@ -24,7 +26,6 @@ os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "20")
 
 _SQLITE = "sqlite:///"
 _OWN = Path("mlruns", "mlflow.db")
-_MLFLOWS_DEFAULT = Path("mlflow.db")
 _ARTIFACT_COLUMNS = (
     ("experiments", "artifact_location"),
     ("runs", "artifact_uri"),
@@ -48,7 +49,8 @@ def database() -> Path | None:
     if not uri.startswith(_SQLITE):
         return None
     file = Path(unquote(uri.removeprefix(_SQLITE).partition("?")[0])).absolute()
-    return _OWN.absolute() if file.is_symlink() and file.resolve() == _OWN.resolve() else file
+    is_link = file.is_symlink() and file.readlink().parts[0] == _OWN.parts[0] and file.parent == Path.cwd()
+    return _OWN.absolute() if is_link or file.resolve() == _OWN.resolve() else file
 
 
 def place() -> str:
@@ -66,10 +68,7 @@ def artifact_root(file: Path) -> str:
 
 
 def prepare(file: Path) -> None:
-    """Create the store if it is missing, and mend its paths if it has moved. Many may try at once.
-
-    Plain `mlflow` commands open ./mlflow.db, so that becomes a link to the store.
-    """
+    """Create the store if it is missing, and mend its paths if it has moved. Many may try at once."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{file}.lock"):
         if not file.exists() or not file.stat().st_size:
@@ -77,9 +76,8 @@ def prepare(file: Path) -> None:
         if (old := _recorded_root(file)) != artifact_root(file):
             _mend_paths(file, old, artifact_root(file))
             _root_note(file).write_text(artifact_root(file))
-    if file == _OWN.absolute():
-        with suppress(OSError):  # the name is taken, or this Windows account may not make links
-            _MLFLOWS_DEFAULT.symlink_to(_OWN)
+        if file == _OWN.absolute():
+            link_to(_OWN)
 
 
 def is_writable(file: Path) -> bool:

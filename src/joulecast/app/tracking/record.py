@@ -31,6 +31,11 @@ LIBRARIES = (
     "xgboost-cpu",
     "numba",
     "optuna",
+    "cmaes",
+    "arch",
+    "pint",
+    "chronos-forecasting",
+    "torch",
 )
 LONGEST_VALUE = 60
 # Where several parameters change together, the earliest here names the change.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -109,11 +110,11 @@ class Store:
             self.client.log_batch(run_id, tags=stated)
 
     def log_model(self, record: Record, job: Job) -> Record:
-        from joulecast.app import logged_model
+        from joulecast.app.tracking import model_logging
 
         if record.tags.get("model"):
             return record
-        model_id = logged_model.log(self.client, self._experiment_id(record.experiment), record, job)
+        model_id = model_logging.log(self.client, self._experiment_id(record.experiment), record, job)
         self.tag(record.run_id, {"model": model_id})
         return record.tagged(model=model_id)
 
@@ -200,7 +201,15 @@ class Store:
             if not (token := page.token):
                 return
 
+    def home(self, study: str) -> str:
+        """The experiment that a study's new runs go to: its own, unless MLflow's variables name another."""
+        if name := os.environ.get("MLFLOW_EXPERIMENT_NAME"):
+            return name
+        number = os.environ.get("MLFLOW_EXPERIMENT_ID")
+        return self.client.get_experiment(number).name if number else study
+
     def _experiment_id(self, name: str) -> str:
+        name = self.home(name)
         if name not in self._ids:
             if self.client.get_experiment_by_name(name) is None:
                 try:

@@ -29,6 +29,7 @@ from joulecast.core.shipped import CONF
 
 Settings = dict[str, Any]
 REMOVE = object()  # as a value: leave the key out, so that its default holds
+SELF = "_self_"  # in a list of defaults: the place of the file's own keys, by default the last
 
 _MASK = "\0"
 _INTERPRETED_VALUE = re.compile(r"\$\{|\A\?\?\?\Z|\0")
@@ -51,7 +52,7 @@ def hydra_config(overrides: Sequence[str]) -> Iterator[DictConfig]:
 
 def stored_option(group: str, settings: Settings, defaults: Sequence[str]) -> str:
     """Hands Hydra an option that builds on those in `defaults`. Returns Hydra's name for it."""
-    node = {"defaults": [*defaults, "_self_"], **_masked(settings)}
+    node = {"defaults": list(dict.fromkeys([*defaults, SELF])), **_masked(settings)}
     name = f"joulecast_{hashlib.sha256(repr(node).encode()).hexdigest()[:16]}"
     ConfigStore.instance().store(name, node, group, provider="joulecast")
     return name

@@ -12,7 +12,7 @@ from joulecast.core.errors import InputError, unknown
 from joulecast.core.settings import checked
 from joulecast.core.shipped import EXPERIMENTS
 from joulecast.core.words import listing
-from joulecast.studies.config.composition import Settings, overridden
+from joulecast.studies.config.composition import SELF, Settings, overridden
 from joulecast.studies.config.groups import GROUPS, resolved
 from joulecast.studies.config.options import Library
 from joulecast.studies.config.paths import VARIANTS, anchored, is_yaml
@@ -135,29 +135,43 @@ def _read_study(path: Path, library: Library, extended_by: tuple[Path, ...] = ()
         raise InputError(f"{path}: extends: the studies extend each other in a circle. Remove one link.")
     written = read_config(path)
     with Origin(str(path)).named():
-        written = _with_defaults_lifted(written)
+        later = _after_self(written.get("defaults"))
+        written = _with_defaults_lifted(written, later, library)
         base = written.pop("extends", None)
         parent = None if base is None else _located(str(base), library, path.parent)
     draft = _read_study(parent, library, (*extended_by, path.resolve())) if parent else Draft(library=library)
     with Origin(str(path)).named():
-        draft = draft.changed(written, path.parent)
+        if base in later:
+            draft = Draft(library=library).changed(written, path.parent).changed(draft.settings)
+        else:
+            draft = draft.changed(written, path.parent)
     return replace(draft, file=path.name if path.parent == EXPERIMENTS else str(path))
 
 
-def _with_defaults_lifted(written: Settings) -> Settings:
+def _after_self(defaults: Any) -> list[Any]:
+    """The entries that Hydra lays over the file's own keys."""
+    return defaults[defaults.index(SELF) + 1 :] if isinstance(defaults, list) and SELF in defaults else []
+
+
+def _with_defaults_lifted(written: Settings, later: list[Any], library: Library) -> Settings:
     """Hydra's `defaults: [base, override /forecaster: svr]`, as the keys of a study."""
     lifted, defaults = dict(written), written.get("defaults", [])
     lifted.pop("defaults", None)
     for entry in defaults if isinstance(defaults, list) else [None]:
-        if isinstance(entry, str) and entry != "_self_" and "extends" not in lifted:
+        if isinstance(entry, str) and entry != SELF and "extends" not in lifted:
             lifted["extends"] = entry
         elif isinstance(entry, dict):
             for key, name in entry.items():
                 if (group := key.removeprefix("override ").lstrip("/")) not in GROUPS:
                     raise unknown("group in 'defaults':", group, GROUPS)
                 own = lifted.get(group, {})
-                lifted[group] = {"name": name} | own if isinstance(own, dict) else own
-        elif entry != "_self_":
+                if entry in later and not key.startswith("override "):  # an override keeps its group's place
+                    option = library.composed({group: name})[group]
+                    stated = option if isinstance(option, dict) else {"name": option}
+                    lifted[group] = own | stated if isinstance(own, dict) else stated
+                else:
+                    lifted[group] = {"name": name} | own if isinstance(own, dict) else own
+        elif entry != SELF:
             raise InputError("list options, as in [forecaster: svr], and at most one study.", key="defaults")
     return lifted
 

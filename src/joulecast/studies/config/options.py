@@ -10,7 +10,7 @@ from typing import Any
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.shipped import EXPERIMENTS
 from joulecast.studies.config import composition
-from joulecast.studies.config.composition import Settings
+from joulecast.studies.config.composition import SELF, Settings
 from joulecast.studies.config.groups import GROUPS, TABLES, option_names, shipped_options
 from joulecast.studies.config.paths import anchored, is_yaml
 from joulecast.studies.config.strict_yaml import read_yaml
@@ -98,16 +98,16 @@ class Library:
             defaults = settings.pop("defaults", [])
             if not isinstance(defaults, list):
                 raise InputError(f"list the {group} options to build on, as in [a, b].", key="defaults")
-            bases = [base for base in defaults if base != "_self_"]
+            bases = [base for base in defaults if base != SELF]
             if group == "data":  # its name would make the saved config need this folder
                 settings = anchored({group: settings}, file.parent)[group]
                 settings.pop("name", None)
             elif not bases and settings.setdefault("name", name) not in list(TABLES[group]):
                 raise unknown(f"{group} in 'name':", settings["name"], TABLES[group])
-            bases = [self._for_hydra(group, base, (*needed_by, name)) for base in bases]
+            known = {base: self._for_hydra(group, base, (*needed_by, name)) for base in bases}
         except InputError as error:
             raise InputError(f"{file}: {error}").blaming(group) from None
-        return composition.stored_option(group, settings, bases)
+        return composition.stored_option(group, settings, [known.get(base, base) for base in defaults])
 
 
 def _files(folders: Iterable[Path]) -> dict[str, Path]:
