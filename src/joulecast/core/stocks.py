@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pydantic import field_validator
 
+from joulecast.core import units
 from joulecast.core.arrays import ratio
-from joulecast.core.errors import InputError
+from joulecast.core.errors import InputError, about
 from joulecast.core.panel import Key, Measure, Panel
 from joulecast.core.settings import Spec
 
@@ -53,6 +54,7 @@ class Stock:
 
     life: float
     inflows: np.ndarray  # by entity and age, newest first; scaled so that what survives is the stock
+    per_inflow: float = 1.0  # units of the stock for each unit of a later inflow
 
     @classmethod
     def of(cls, life: float, inflows: np.ndarray, observed: np.ndarray | None = None) -> Stock:
@@ -80,7 +82,7 @@ class Stock:
         left = survival(self.life, len(steps) + len(ages))
         old = self.inflows @ left[ages[:, None] + steps + 1]
         paths = np.atleast_3d(inflows)
-        new = np.tril(left[np.abs(steps[:, None] - steps)]) @ np.nan_to_num(paths)
+        new = self.per_inflow * np.tril(left[np.abs(steps[:, None] - steps)]) @ np.nan_to_num(paths)
         if (unknown := np.isnan(paths)).any():
             new[np.logical_or.accumulate(unknown, axis=1)] = np.nan
         return (old[..., None] + new).reshape(inflows.shape)
@@ -90,7 +92,11 @@ def stock_at(history: Panel, name: str, spec: StockSpec, entities: Sequence[str]
     """The stock of each entity at the end of its year in `years`. Each must have the inflow."""
     inflow, own = history.rows_of(entities, [spec.inflow, name]).T
     past = history.at(inflow[:, None], years[:, None] + np.arange(1 - len(history.years), 1))
-    return Stock.of(spec.life, past, np.where(own >= 0, history.at(own, years), np.nan))
+    both = history.unit(spec.inflow), history.unit(name)
+    with about(f"stocks.{name}"):
+        times = all(both) and units.factor(*both) or 1.0  # labels, such as "new cars" and "cars", agree
+    stock = Stock.of(spec.life, times * past, np.where(own >= 0, history.at(own, years), np.nan))
+    return replace(stock, per_inflow=times)
 
 
 def with_stock(panel: Panel, name: str, spec: StockSpec) -> Panel:
