@@ -1,0 +1,71 @@
+"""Months and quarters as the steps of a forecast.
+
+A Panel, Forecast or Backtest of periods holds each period's number where a yearly one holds the year:
+`per_year * year + period - 1`. So models, splits and scores serve both.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from joulecast.core.errors import InputError
+from joulecast.core.words import count
+
+MONTH_NAMES = [
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+]
+NAMES = {12: MONTH_NAMES, 4: ["Q1", "Q2", "Q3", "Q4"], 2: ["H1", "H2"]}
+NOUNS = {12: "month", 4: "quarter", 2: "half-year"}
+LONGEST = 10  # years
+LAG = 2  # years by which a series may end before another that rests on it
+
+
+def period_name(period: int, per_year: int) -> str:
+    """`September 2024`, or `Q3 2024`."""
+    return f"{NAMES[per_year][period % per_year]} {period // per_year}"
+
+
+def dated(frame: pd.DataFrame, per_year: int) -> pd.DataFrame:
+    """With `year`, and `month` or `quarter`, in place of each period's number; likewise for `origin`."""
+    frame, noun = frame.copy(), NOUNS[per_year]
+    for name, period in (("year", noun), ("origin", f"origin_{noun}")):
+        if name in frame:
+            numbers = frame[name].astype(int)
+            frame[name] = numbers // per_year
+            frame.insert(list(frame).index(name) + 1, period, numbers % per_year + 1)
+    return frame
+
+
+@dataclass(frozen=True)
+class PeriodHorizon:
+    """So many months or quarters after each series' last."""
+
+    steps: int
+    per_year: int
+
+    @classmethod
+    def of(cls, written: object) -> PeriodHorizon | None:
+        """From `24 months` or `8 quarters`. None for a yearly horizon, which is a number."""
+        if not isinstance(written, str):
+            return None
+        match = re.fullmatch(r"\s*([0-9]{1,6})\s*(month|quarter)s?\s*", written.casefold())
+        if not match or not int(match[1]):
+            raise InputError(
+                f"give a number of years (5), a last year (2035), '24 months' or '8 quarters', not {written!r}.",
+                key="horizon",
+            )
+        horizon = cls(int(match[1]), 12 if match[2] == "month" else 4)
+        if horizon.steps > LONGEST * horizon.per_year:
+            raise InputError(f"{horizon} is over {LONGEST} years. Give it in years.", key="horizon")
+        return horizon
+
+    @property
+    def noun(self) -> str:
+        return NOUNS[self.per_year]
+
+    def __str__(self) -> str:
+        return count(self.steps, self.noun)
