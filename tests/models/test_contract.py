@@ -49,7 +49,9 @@ def test_awkward_series_get_finite_ordered_bands(model):
     assert (by_series.drop("sign_change") >= 0).all().all()
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name not in ("naive", "grey_drivers", *GREY)])
+@pytest.mark.parametrize(
+    "name", [name for name in MODELS if name not in ("naive", "seasonal_naive", "grey_drivers", *GREY)]
+)
 def test_an_exact_line_is_continued(name):
     table = joulecast.forecast(long(line=0.1 * np.arange(1, 31)), 3, MODELS[name])
     np.testing.assert_allclose(table["forecast"], [3.1, 3.2, 3.3], rtol=1e-9)

@@ -50,3 +50,11 @@ def neighbours(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     earlier = np.maximum.accumulate(np.where(known, columns, -1), axis=1)
     later = np.minimum.accumulate(np.where(known, columns, len(columns))[:, ::-1], axis=1)[:, ::-1]
     return earlier, later
+
+
+def known_quantile(values: np.ndarray, level: float = 0.5) -> np.ndarray:
+    """Along the last axis, leaving out NaN. numpy's own takes each row in turn, which is far slower."""
+    places = ((~np.isnan(values)).sum(axis=-1, keepdims=True) - 1).clip(min=0) * level
+    ordered = np.sort(values, axis=-1)
+    low, high = (np.take_along_axis(ordered, side(places).astype(int), -1) for side in (np.floor, np.ceil))
+    return (low + high)[..., 0] / 2

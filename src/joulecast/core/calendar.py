@@ -59,7 +59,7 @@ def _lacks_leap_days(february: np.ndarray, march: np.ndarray, leap: np.ndarray) 
 
 
 def _new_year_factors(values: np.ndarray, years: np.ndarray) -> np.ndarray:
-    """For January to March. They are 1 unless a row's January and February have clearly followed the holiday."""
+    """For January to March. They are 1 unless a row's first two months have clearly followed the holiday."""
     distinct, which = np.unique(years, return_inverse=True)
     days = chinese_new_year(distinct)[:, None] + HOLIDAY
     shares = np.stack([((days >= low) & (days < high)).mean(axis=1) for low, high in _FIRST_MONTHS], axis=-1)

@@ -38,6 +38,7 @@ class Fan(Chart):
     lines: Mapping[str, pd.Series] = field(default_factory=dict)  # by year: other paths to compare
     goals: tuple[Goal, ...] = ()
     zones: tuple[Zone, ...] = ()  # grades, behind everything
+    per_year: int = 1  # 12 or 4 if every year above is the number of a month or quarter; see core/periods.py
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -32,6 +32,7 @@ class Fans:
     units: Mapping[str, str] = field(default_factory=dict)  # by series
     zones: Mapping[str, tuple[Zone, ...]] = field(default_factory=dict)  # by series
     legends: Mapping[str, str] = field(default_factory=dict)  # by scenario, in place of its name
+    per_year: int = 1  # 12 or 4 if `year` numbers months or quarters
 
     def label(self, series: str) -> str:
         return self.labels.get(series) or series
@@ -57,6 +58,7 @@ class Fans:
                 Goal(each.label, each.year, each.value) for each in goals.dropna(subset="value").itertuples()
             ),
             zones=self.zones.get(key.series, ()),
+            per_year=self.per_year,
         )
 
 

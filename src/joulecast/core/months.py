@@ -28,6 +28,8 @@ class Months:
     values: np.ndarray = field(default_factory=lambda: np.empty((0, 12)))
     summed: np.ndarray = field(default_factory=lambda: np.empty(0, bool))  # a flow; a level is averaged
     per_year: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # 12, 4 or 2, as last reported
+    # Row by row, how many months after January its years begin. Its columns then count fiscal years.
+    shifts: np.ndarray = field(default_factory=lambda: np.empty(0, int))
 
     @classmethod
     def from_long(cls, table: pd.DataFrame) -> Months:
@@ -45,7 +47,7 @@ class Months:
         values = np.full((len(latest), 12 * (years.max() - first_year + 1)), np.nan)
         for month in range(spans.max()):
             values[rows[spans > month], starts[spans > month] + month] = monthly[spans > month]
-        return cls(tuple(keys), first_year, values, summed, 12 // spans[latest])
+        return cls(tuple(keys), first_year, values, summed, 12 // spans[latest], np.zeros(len(latest), int))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -75,7 +77,14 @@ class Months:
             return self
         rows = [self.rows[key] for key in keys if key in self.rows]
         picked = tuple(self.keys[row] for row in rows)
-        return Months(picked, self.first_year, self.values[rows], self.summed[rows], self.per_year[rows])
+        by_row = (each[rows] for each in (self.values, self.summed, self.per_year, self.shifts))
+        return Months(picked, self.first_year, *by_row)
+
+    def shifted(self, shifts: np.ndarray) -> Months:
+        """On years that begin so many months later, by row."""
+        months = np.arange(12 * (self.first_year - 1), 12 * (self.last_year + 2))
+        values = self.at(np.arange(len(self))[:, None], months + shifts[:, None])
+        return replace(self, first_year=self.first_year - 1, values=values, shifts=self.shifts + shifts)
 
     def years_ago(self, years: np.ndarray) -> Months:
         """What was in on the same date, so many years earlier, by row."""
@@ -97,6 +106,7 @@ class Months:
             np.vstack([side.at(np.arange(len(side))[:, None], months) for side in (own, other)]),
             np.concatenate([own.summed, other.summed]),
             np.concatenate([own.per_year, other.per_year]),
+            np.concatenate([own.shifts, other.shifts]),
         )
 
     def to_long(self) -> pd.DataFrame:

@@ -8,25 +8,36 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import Annotated, Any
 
 import pandas as pd
+from pydantic import Field, TypeAdapter
 
 from joulecast.core.errors import InputError
-from joulecast.core.words import count
+from joulecast.core.settings import Whole
+from joulecast.core.words import count, span
 
 MONTH_NAMES = [
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 ]
 NAMES = {12: MONTH_NAMES, 4: ["Q1", "Q2", "Q3", "Q4"], 2: ["H1", "H2"]}
-NOUNS = {12: "month", 4: "quarter", 2: "half-year"}
+NOUNS = {12: "month", 4: "quarter", 2: "half-year", 1: "year"}
 LONGEST = 10  # years
 LAG = 2  # years by which a series may end before another that rests on it
 
 
 def period_name(period: int, per_year: int) -> str:
-    """`September 2024`, or `Q3 2024`."""
+    """`September 2024`, `Q3 2024` or `2024`."""
+    if per_year == 1:
+        return str(period)
     return f"{NAMES[per_year][period % per_year]} {period // per_year}"
+
+
+def period_span(first: int, last: int, per_year: int) -> str:
+    if per_year == 1:
+        return span(first, last)
+    return " to ".join(period_name(each, per_year) for each in sorted({first, last}))
 
 
 def dated(frame: pd.DataFrame, per_year: int) -> pd.DataFrame:
@@ -55,12 +66,12 @@ class PeriodHorizon:
         match = re.fullmatch(r"\s*([0-9]{1,6})\s*(month|quarter)s?\s*", written.casefold())
         if not match or not int(match[1]):
             raise InputError(
-                f"give a number of years (5), a last year (2035), '24 months' or '8 quarters', not {written!r}.",
-                key="horizon",
+                f"give a number of years (5), a last year (2035), '24 months' or '8 quarters', "
+                f"not {written!r}."
             )
         horizon = cls(int(match[1]), 12 if match[2] == "month" else 4)
         if horizon.steps > LONGEST * horizon.per_year:
-            raise InputError(f"{horizon} is over {LONGEST} years. Give it in years.", key="horizon")
+            raise InputError(f"{horizon} is over {LONGEST} years. Give it in years.")
         return horizon
 
     @property
@@ -69,3 +80,13 @@ class PeriodHorizon:
 
     def __str__(self) -> str:
         return count(self.steps, self.noun)
+
+
+_YEARS: TypeAdapter[int] = TypeAdapter(Annotated[Whole, Field(ge=1)])
+
+
+def checked_horizon(written: Any) -> int | str:
+    """A number of years or a last year, or else `24 months` or `8 quarters` in that spelling."""
+    if isinstance(written, str) and not (written := re.sub(r"\s*years?$", "", written.strip())).isdigit():
+        return str(PeriodHorizon.of(written))
+    return _YEARS.validate_python(written)

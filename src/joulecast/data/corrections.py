@@ -12,10 +12,15 @@ import pandas as pd
 
 from joulecast.core.errors import InputError, about
 from joulecast.core.panel import NO_ENTITY, Key, Measure, Panel
+from joulecast.core.periods import NOUNS, period_span
 from joulecast.core.words import count, number, span
+from joulecast.data.fiscal import on_fiscal_years
 from joulecast.data.gaps import GapRules, cells_note, spread
+from joulecast.data.month_corrections import checked_months, month_cells
+from joulecast.data.months import months_of
 from joulecast.data.names import resolve
 from joulecast.data.spec import Correction
+from joulecast.data.stored import observed
 from joulecast.data.suspects import Suspect, suspects_in
 
 _ROUNDS = 3  # a mistyped value hides the next, by making leaps look usual
@@ -33,17 +38,19 @@ def checked_panel(
     measures: Mapping[str, Measure],
     rules: GapRules,
     corrections: Sequence[Correction] = (),
-    cell: Callable[[Key, int], str] = lambda key, year: "",
+    cell: Callable[..., str] = lambda *place: "",
 ) -> Checked:
-    """The panel of a long frame: corrected, with plainly wrong values set aside, and then its gaps mended.
+    """The panel of a Dataset's table: corrected, with plainly wrong values set aside and its gaps mended.
 
     `measures` has every series, with its kind.
     """
-    keys, first_year, values = spread(table)
-    read, settled = values.copy(), np.zeros(values.shape, bool)
+    (keys, first_year, values), months = spread(observed(table)), months_of(table)
+    read, settled, of_months = values.copy(), np.zeros(values.shape, bool), []
     for correction in corrections:
         with about("corrections"):
-            cells = _cells_of(correction, keys, first_year, read, measures)
+            wanted = _keys_of(correction, keys, measures)
+            of_months.append((correction, month_cells(correction, wanted, months, keys, first_year, read)))
+            cells = _cells_of(correction, wanted, keys, first_year, read, bool(of_months[-1][1].any()))
         settled[cells] = True
         if correction.times is not None:
             values[cells] *= correction.times
@@ -53,12 +60,18 @@ def checked_panel(
         raise InputError("These drop every value. Keep some years.", key="corrections")
     changed = settled & (values != read) & ~np.isnan(np.fmax(values, read))
     notes = cells_note("Corrected or dropped {}, as asked: {}.", changed, keys, first_year)
+    suspects: dict[tuple[Key, int, int], Suspect] = {}
+    if months:
+        checked = checked_months(months, of_months, cell)
+        months, values = checked.months, checked.remake(keys, first_year, values)
+        suspects = {(each.key, each.year, each.period): each for each in checked.suspects}
+        if stated := sum(each.months is not None for each in corrections):
+            notes.append(f"Made {count(stated, 'correction')} to months or quarters, as asked.")
 
     rows, names = {key: row for row, key in enumerate(keys)}, {key.series for key in keys}
     signed = {name for name in names if (kind := measures[name].kind) and kind.can_be_negative}
     negatives = Counter(keys[row].series for row in np.nonzero(values < 0)[0])
     signed |= {name for name, seen in negatives.items() if seen > 1}  # one may be a stray sign
-    suspects: dict[tuple[Key, int], Suspect] = {}
     for _ in range(_ROUNDS):
         absent = np.isnan(values).sum()
         for found in suspects_in(keys, first_year, values, signed):
@@ -66,22 +79,18 @@ def checked_panel(
             if not settled[own].any():
                 set_aside = found.set_aside and found.years <= rules.longest_gap  # or it would cut the series
                 where = cell(found.key, found.year)
-                suspects[found.key, found.year] = replace(found, set_aside=set_aside, cell=where)
+                suspects[found.key, found.year, 0] = replace(found, set_aside=set_aside, cell=where)
                 values[own] = np.nan if set_aside else values[own]
         if np.isnan(values).sum() == absent:
             break
     values, filled, gap_notes = rules.mend(keys, first_year, values)
     panel = Panel.of(keys, first_year, values, filled, measures)
-    return Checked(panel, tuple(sorted(suspects.values(), key=lambda each: -each.year)), notes + gap_notes)
+    months, fiscal_notes = on_fiscal_years(months, panel)
+    latest_first = sorted(suspects.values(), key=lambda each: (-each.year, -each.period))
+    return Checked(panel.with_months(months), tuple(latest_first), notes + gap_notes + fiscal_notes)
 
 
-def _cells_of(
-    correction: Correction,
-    keys: Sequence[Key],
-    first_year: int,
-    values: np.ndarray,
-    measures: Mapping[str, Measure],
-) -> np.ndarray:
+def _keys_of(correction: Correction, keys: Sequence[Key], measures: Mapping[str, Measure]) -> set[Key]:
     units = {name: [f"{name} ({measure.unit})"] for name, measure in measures.items()}
     series = resolve("series", correction.series, {key.series for key in keys}, units)
     entities = [key.entity for key in keys if key.series == series]
@@ -91,10 +100,27 @@ def _cells_of(
         raise InputError(
             f"{series} is given for {len(entities):,} entities. Say whose value it is, with entity."
         )
-    wanted, (first, last) = {Key(entity, series) for entity in entities}, correction.year
+    return {Key(entity, series) for entity in entities}
+
+
+def _cells_of(
+    correction: Correction,
+    wanted: set[Key],
+    keys: Sequence[Key],
+    first_year: int,
+    values: np.ndarray,
+    has_months: bool,
+) -> np.ndarray:
+    series, (first, last) = min(wanted).series, correction.year
+    if correction.months:
+        if not has_months:
+            raise InputError(
+                f"{series} has no such month or quarter in {span(first, last)}. Name one of the data."
+            )
+        return np.zeros(values.shape, bool)
     years = first_year + np.arange(values.shape[1])
     cells = np.array([key in wanted for key in keys])[:, None] & (years >= first) & (years <= last)
-    if not (cells & (isinstance(correction.value, float) | ~np.isnan(values))).any():
+    if not (has_months or (cells & (isinstance(correction.value, float) | ~np.isnan(values))).any()):
         raise InputError(f"{series} has no value in {span(first, last)}. Name a year of the data.")
     return cells
 
@@ -114,30 +140,43 @@ def sentences(
 
 def _finding(suspect: Suspect, name: str) -> str:
     where = f" ({suspect.cell})" if suspect.cell else ""
-    years = span(suspect.year, suspect.year + suspect.years - 1)
-    seen = f"{name} is {number(suspect.value)} in {years}{where}, beside {number(suspect.beside)}."
+    when = period_span(*_extent(suspect), suspect.per_year)
+    beside = "a usual " * bool(suspect.period) + number(suspect.beside)
+    seen = f"{name} is {number(suspect.value)} in {when}{where}, beside {beside}."
     if suspect.set_aside:
-        return f"{seen} That was set aside as {'unreported' if suspect.kind == 'zeros' else 'mistyped'}."
+        taken = {"zeros": "unreported", "short": "not yet whole", "step": "in another unit"}
+        return f"{seen} That was set aside as {taken.get(suspect.kind, 'mistyped')}."
     doubt = {
         "lone": "mistyped",
         "zeros": "unreported",
         "last": "mistyped or in another unit",
-        "short": "for part of the year",
+        "short": f"for part of the {NOUNS[suspect.per_year]}",
         "step": "in another unit from then on",
     }[suspect.kind]
     return f"{seen} It was used, but may be {doubt}."
 
 
+def _extent(suspect: Suspect) -> tuple[int, int]:
+    """Its first and last year, or the numbers of its first and last period."""
+    first = suspect.per_year * suspect.year + max(suspect.period - 1, 0)
+    return first, first + suspect.years - 1
+
+
 def _cure(suspect: Suspect, in_python: bool) -> str:
     """As Python reads it, or else as both a study file and the command line do."""
     entity, series = suspect.key
-    first, last = suspect.year, suspect.year + suspect.years - 1
-    if suspect.kind == "step":
+    (first, last), per_year = _extent(suspect), suspect.per_year
+    if suspect.kind == "step" and not suspect.period:
         first, last = suspect.since, suspect.year - 1
+    when = {"year": (first // per_year, last // per_year)}
+    if per_year == 4:
+        when["quarter"] = first % 4 + 1, last % 4 + 1
+    elif suspect.period:
+        when["month"] = first % per_year * 12 // per_year + 1, (last % per_year + 1) * 12 // per_year
     correction = {
         "series": series,
         **({} if entity == NO_ENTITY else {"entity": entity}),
-        "year": first if first == last else span(first, last),
+        **{name: low if low == high else span(low, high) for name, (low, high) in when.items()},
         "value": "keep" if suspect.set_aside else "drop",
     }
     fields = ", ".join(f"{name}: {json.dumps(each, ensure_ascii=False)}" for name, each in correction.items())

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from joulecast.core.errors import InputError
 from joulecast.core.kinds import StatedKinds
@@ -15,19 +15,20 @@ from joulecast.core.panel import NO_ENTITY, Measure, Panel
 from joulecast.core.settings import checked
 from joulecast.core.words import listing
 from joulecast.data.corrections import checked_panel, sentences
+from joulecast.data.finder.cells.files import with_index_as_columns
 from joulecast.data.finder.cells.grid import Grid
-from joulecast.data.finder.cells.periods import QUARTER, period
-from joulecast.data.finder.cells.vocabulary import Role, role_of
+from joulecast.data.finder.cells.periods import QUARTER
+from joulecast.data.finder.cells.vocabulary import FINER_COLUMN, Role, role_of
 from joulecast.data.finder.cells.workbooks import Opened
 from joulecast.data.finder.observed.sheets import FRAME
 from joulecast.data.finder.roles.labels import combine, first_of_each
 from joulecast.data.finder.source import Source, read_grids
 from joulecast.data.gaps import GapRules
 from joulecast.data.kinds import settled, with_kinds
-from joulecast.data.months import sort_out, stated_ways, with_months
+from joulecast.data.months import sort_out, stated_ways
 from joulecast.data.observations import NO_COLUMN, Observations
 from joulecast.data.spec import Corrections, ReadOptions
-from joulecast.data.stored import TABLE_COLUMNS, observed
+from joulecast.data.stored import TABLE_COLUMNS
 
 _PARTS = {"quarter": (QUARTER, 4), "month": (0, 12)}  # a column -> the `part` before its first, and how many
 
@@ -55,10 +56,8 @@ def to_panel(
     units = dict(zip(lines["series"], lines["unit"], strict=True))
     kinds = checked(StatedKinds, kinds or {}, "kinds")
     measures = settled({name: Measure(units.get(name, "")) for name in observations.names("series")}, kinds)
-    made = checked_panel(
-        observed(table), measures, GapRules(), checked(Corrections, corrections, "corrections")
-    )
-    panel, notes = with_months(made.panel, table), [*sentences(made.suspects, in_python=True), *made.notes]
+    made = checked_panel(table, measures, GapRules(), checked(Corrections, corrections, "corrections"))
+    panel, notes = made.panel, [*sentences(made.suspects, in_python=True), *made.notes]
     if unused := sorted(set(in_parts.tolist()) - {key.series for key in panel.months.keys}):
         notes.append(
             f"Left out the months or quarters of {listing(unused, most=3)}. They need a whole year, and "
@@ -76,25 +75,18 @@ def read_frame(frame: pd.DataFrame | pd.Series, options: ReadOptions) -> Source:
         raise InputError(
             f"Expected a pandas frame, not {type(frame).__name__}. joulecast.read(path) makes one."
         )
-    frame = _with_index_as_columns(frame)
+    frame = with_index_as_columns(frame)
     plain = not options.model_dump(exclude_defaults=True, exclude={"entity", "monthly"})
     if plain and (columns := _long_columns(frame)):
         return Source(FRAME, _long_observations(columns, options.entity or NO_ENTITY))
     return read_grids(FRAME, Opened([_grid(frame)], f"{len(frame):,} rows"), options)
 
 
-def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
-    """An index of plain row numbers says nothing, unless the years are nowhere else."""
-    dated = any(role_of(str(name)) in (Role.YEAR, Role.DATE) or period(name).year for name in frame.columns)
-    names = frame.index.names
-    if (names == [None] and dated and is_integer_dtype(frame.index)) or set(names) <= set(frame.columns):
-        return frame
-    return frame.reset_index(names=["" if name is None else name for name in names], allow_duplicates=True)
-
-
 def _long_columns(frame: pd.DataFrame) -> dict[str, pd.Series] | None:
     """The standard columns, if the frame is long and its years and values are plain numbers."""
     names = [str(name).strip().casefold() for name in frame.columns]
+    if any(map(FINER_COLUMN.fullmatch, names)):  # the reader says how to bring those
+        return None
     standard = {*TABLE_COLUMNS, *_PARTS}
     columns = {name: frame.iloc[:, at] for at, name in enumerate(names) if name in standard}
     complete = {"entity", "series"} <= set(columns) or set(names) <= {*standard, "filled"}

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from joulecast.core.errors import InputError
+from joulecast.core.errors import InputError, Question
 from joulecast.core.months import Months
-from joulecast.core.panel import Key, Panel
+from joulecast.core.panel import Key, Measure
 from joulecast.core.words import listing
 from joulecast.data.finder.cells.periods import HALF, QUARTER
 from joulecast.data.finder.cells.vocabulary import PROJECTION
 from joulecast.data.finder.roles.labels import first_of_each
+from joulecast.data.kinds import settled
 from joulecast.data.names import Aliases, resolve
 from joulecast.data.projections import marked_years
-from joulecast.data.spec import OTHER_SERIES
+from joulecast.data.spec import BY_KIND, OTHER_SERIES
 from joulecast.data.stored import FURTHER_COLUMNS, TABLE_COLUMNS
 
 _MOST_APART = 1.9  # a yearly value and what its months make; for quarters, 2 is as near a sum as a mean
+_RATE = re.compile(r"(per |/ ?|a )(d|day)\b|daily|\b[km]?bpd\b|^[kMGT]?W$", re.IGNORECASE)
+
+
+def ways_for_periods(monthly: Any) -> Any:
+    """The setting `monthly` of a run in months or quarters, which needs none."""
+    return {OTHER_SERIES: BY_KIND, **monthly} if isinstance(monthly, dict) else monthly or BY_KIND
 
 
 def stated_ways(
@@ -65,6 +74,9 @@ def sort_out(
         years = lines.take(firsts).drop(columns="value").assign(mean=sums / sizes, size=sizes)
         shown = {names[code]: way for code, way in _shown_ways(years, lines.take(yearly)).items()}
     ways = {**stated, **shown}
+    if open_names := [name for name in names if ways.get(name) == BY_KIND]:
+        units = dict(zip(names, table["unit"].iloc[first_of_each(series)], strict=True))
+        ways |= _ways_by_kind({name: units[name] for name in open_names})
     way = np.array([ways.get(name, "") for name in names], object)[series]
     known, has_years = way != "", np.isin(key, key[yearly])
 
@@ -76,7 +88,8 @@ def sort_out(
     for lacking in keys_of(parts[~(known | has_years | spared)[parts]][:1]):
         raise InputError(
             f"{cell(lacking)}: {lacking} has months or quarters but no yearly total. Pass "
-            f"{option.format('sum')} (for amounts) or {option.format('mean')} (for prices and shares)."
+            f"{option.format('sum')} (for amounts) or {option.format('mean')} (for prices and shares).",
+            question=Question("monthly", ("sum", "mean")),
         )
     whole = (sizes == per_year[firsts]) & (known & ~has_years)[firsts]
     made = np.where(way[firsts] == "sum", sums, sums / sizes)[whole]
@@ -101,6 +114,15 @@ def sort_out(
         further = period[rows] * is_part, np.where(is_part, per_year[rows], 1), kind
         columns |= zip(FURTHER_COLUMNS, further, strict=True)
     return pd.DataFrame(columns, copy=False), notes
+
+
+def _ways_by_kind(units: Mapping[str, str]) -> dict[str, str]:
+    """Amounts add up. Capacities, prices, shares and rates such as barrels a day average."""
+    ways = {}
+    for name, measure in settled({name: Measure(unit) for name, unit in units.items()}).items():
+        adds = measure.kind and measure.kind.additive and measure.kind.measure != "capacity"
+        ways[name] = "sum" if adds and not _RATE.search(measure.unit) else "mean"
+    return ways
 
 
 def _latest_kind(
@@ -151,9 +173,9 @@ def _notes(
     return notes
 
 
-def with_months(panel: Panel, table: pd.DataFrame) -> Panel:
-    """The panel with the months and quarters of a Dataset's table."""
+def months_of(table: pd.DataFrame) -> Months:
+    """The months and quarters of a Dataset's table."""
     if "kind" not in table:
-        return panel
+        return Months()
     parts = table[table["period"] > 0]
-    return panel.with_months(Months.from_long(parts.assign(summed=parts["kind"] == "sum")))
+    return Months.from_long(parts.assign(summed=parts["kind"] == "sum"))

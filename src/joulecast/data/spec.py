@@ -6,7 +6,7 @@ import os
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, ValidationInfo, field_validator, model_validator
 
 from joulecast.core.errors import InputError
 from joulecast.core.kinds import StatedKinds
@@ -23,8 +23,11 @@ def _as_list(written: Any) -> Any:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
-SumOrMean = Literal["sum", "mean"]
+SumOrMean = Literal["sum", "mean", "auto"]
+BY_KIND = "auto"  # a year is the sum of an amount's months, and the mean of any other's
 OTHER_SERIES = "*"
+Month = Annotated[int, Field(ge=1, le=12)]
+Quarter = Annotated[int, Field(ge=1, le=4)]
 
 
 class ReadOptions(Spec):
@@ -50,7 +53,7 @@ class ReadOptions(Spec):
     @classmethod
     def _sum_or_mean(cls, written: Any) -> Any:
         for how in written.values() if isinstance(written, dict) else [written or "sum"]:
-            if how not in ("sum", "mean"):
+            if how not in ("sum", "mean", BY_KIND):
                 raise InputError(f"Give sum (for amounts) or mean (for prices and shares), not {how!r}.")
         return written
 
@@ -114,22 +117,30 @@ class DerivedSpec(Declared):
 
 
 class Correction(Spec):
-    """What to do with one year of a series, or with a run of years."""
+    """What to do with one year of a series, or with a run of years, months or quarters."""
 
     series: str
     year: tuple[int, int]  # written 2016, or 2008-2015
+    month: tuple[Month, Month] | None = None  # written 9, or 7-9: in the first year, and in the last
+    quarter: tuple[Quarter, Quarter] | None = None
     entity: str | None = None  # every entity, if left out
     value: Literal["keep", "drop"] | FiniteFloat | None = None
     times: FiniteFloat | None = None
 
-    @field_validator("year", mode="before")
+    @field_validator("year", "month", "quarter", mode="before")
     @classmethod
-    def _first_and_last(cls, written: Any) -> Any:
-        if isinstance(written, list | tuple):
+    def _first_and_last(cls, written: Any, about: ValidationInfo) -> Any:
+        if written is None or isinstance(written, list | tuple):
             return written
-        if not (years := re.fullmatch(r"(\d{1,4})(?:-(\d{4}))?", str(written))):
-            raise InputError("Write a year, such as 2016, or a run of them, such as 2008-2015.")
-        return years[1], years[2] or years[1]
+        last, one, run = (r"\d{4}", 2016, "2008-2015") if about.field_name == "year" else (r"\d\d?", 3, "2-4")
+        if not (ends := re.fullmatch(rf"(\d{{1,4}})(?:-({last}))?", str(written))):
+            raise InputError(f"Write a {about.field_name}, such as {one}, or a run of them, such as {run}.")
+        return ends[1], ends[2] or ends[1]
+
+    @property
+    def months(self) -> tuple[int, int] | None:
+        """The first and the last, unless it is about whole years."""
+        return (3 * self.quarter[0] - 2, 3 * self.quarter[1]) if self.quarter else self.month
 
     @model_validator(mode="after")
     def _one_action(self) -> Correction:

@@ -36,11 +36,13 @@ class Suspect:
     year: int
     kind: Kind
     value: float
-    beside: float  # the value of the year before, or else of the year after
+    beside: float  # the value of the year before, or else of the year after; for a month, that of its season
     set_aside: bool = False  # plainly wrong; any other may be real, and is used
-    years: int = 1  # how many it covers
+    years: int = 1  # how many it covers, or how many months or quarters
     since: int = 0  # the series' first year
     cell: str = ""
+    period: int = 0  # its first month or quarter, from 1; 0 for a whole year
+    per_year: int = 1
 
 
 def suspects_in(

@@ -13,8 +13,9 @@ from joulecast.core.errors import InputError
 from joulecast.core.forecast import BANDS, Forecast
 from joulecast.core.forecaster import Forecaster, ModelSummary
 from joulecast.core.panel import Key, Panel
+from joulecast.core.periods import NOUNS, period_name
 from joulecast.core.progress import steps
-from joulecast.evaluation.splits import SHORTEST_WINDOW, Holdout, Split
+from joulecast.evaluation.splits import Holdout, Split, shortest_window
 
 CASE = ["entity", "series", "origin", "year"]
 COLUMNS = ["entity", "series", "year", "forecast", *BANDS, "origin", "actual", "step", "scale"]
@@ -52,18 +53,20 @@ def backtest(
     size: int = 0,
     drivers: Collection[str] = (),
     summarise: bool = False,
+    per_year: int = 1,
 ) -> Backtest:
     """Refits `model` at each origin of `split`, and scores `series` (all by default) on observed years.
 
     The split is of the years of `series`, or of `years`; and for a table of `size` series, so that models
     that are handed different parts of one table get the same origins.
     With `drivers`, each fit also forecasts given their later values. `summarise` keeps what was fitted.
+    `per_year` is 12 or 4 for a panel that counts months or quarters.
     """
     true, conditional, summaries = [], [], {}
     series = None if series is None else set(series)
     subject = panel.select(series) if series and set(series) & set(panel.series_names) else panel
-    folds = split.folds(years or subject, horizon, size or len(panel))
-    obstacle = "" if folds else f"It takes {SHORTEST_WINDOW + 1} years or more."
+    folds = split.folds(years or subject, horizon, size or len(panel), per_year)
+    obstacle = "" if folds else f"It takes {shortest_window(per_year) + 1} {NOUNS[per_year]}s or more."
     for origin, length in steps(folds, "Backtesting"):
         history = panel.until(origin)
         if not len(history):
@@ -71,13 +74,15 @@ def backtest(
         fitted = model.fit(history)
         truth = fitted.observe(panel)
         forecast = fitted.forecast(length)
-        true.append(_scored(forecast, truth, origin, series))
+        true.append(_scored(forecast, truth, origin, series, per_year))
         if drivers:
             given = Forecast.read_off(panel, history.select(drivers), length)
-            conditional.append(_scored(fitted.forecast(length, Conditioning(given)), truth, origin, series))
+            conditional.append(
+                _scored(fitted.forecast(length, Conditioning(given)), truth, origin, series, per_year)
+            )
         if summarise:
             summaries[origin] = fitted.summaries()
-        missed = (f"{key} in {origin}: {why}" for key, why in forecast.skipped.items())
+        missed = (f"{key} in {period_name(origin, per_year)}: {why}" for key, why in forecast.skipped.items())
         obstacle = next(missed, obstacle)
     frame = _stacked(true)
     if frame.empty and isinstance(split, Holdout):
@@ -90,7 +95,9 @@ def backtest(
     )
 
 
-def _scored(forecast: Forecast, truth: Panel, origin: int, series: Collection[str] | None) -> pd.DataFrame:
+def _scored(
+    forecast: Forecast, truth: Panel, origin: int, series: Collection[str] | None, per_year: int
+) -> pd.DataFrame:
     # A series whose value at the origin is missing or filled was scored from its own last year already.
     keys = [
         key
@@ -98,7 +105,8 @@ def _scored(forecast: Forecast, truth: Panel, origin: int, series: Collection[st
         if start == origin and key in truth.rows and (series is None or key.series in series)
     ]
     rows = np.array([truth.rows[key] for key in keys], int)
-    changes = np.abs(np.diff(truth.values[rows, : origin - truth.first_year + 1], axis=1))
+    known = truth.values[rows, : origin - truth.first_year + 1]
+    changes = np.abs(known[:, per_year:] - known[:, :-per_year])
     scale = np.nansum(changes, axis=1) / np.maximum((~np.isnan(changes)).sum(axis=1), 1)
     frame = forecast.take(keys).to_frame()
     frame = frame.assign(

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from joulecast.core.errors import InputError
 from joulecast.core.panel import Panel
+from joulecast.core.periods import LONGEST
 from joulecast.core.settings import Choice, build
 
 Count = Annotated[int, Field(ge=1)]
@@ -15,6 +16,11 @@ SHORTEST_WINDOW = 3  # training years
 USUAL_ORIGINS = 10
 FEWEST_ORIGINS = 2
 ENOUGH_FORECASTS = 100_000  # series-years; more cost time and add no evidence
+
+
+def shortest_window(per_year: int) -> int:
+    """In steps. Months tell their seasons in two years."""
+    return SHORTEST_WINDOW if per_year == 1 else 2 * per_year
 
 
 class Fold(NamedTuple):
@@ -30,17 +36,21 @@ class Holdout:
     last_year: int | None = None  # the last training year, in place of `share`
     test_years: Count | None = None  # score only this many years
 
-    def folds(self, panel: Panel, horizon: int, series: int = 1) -> list[Fold]:
+    def folds(self, panel: Panel, horizon: int, series: int = 1, per_year: int = 1) -> list[Fold]:
         training_years = min(max(round(self.share * len(panel.years)), 1), len(panel.years) - 1)
-        origin = panel.first_year + training_years - 1 if self.last_year is None else self.last_year
+        origin = panel.first_year + training_years - 1
+        if self.last_year is not None:
+            origin = per_year * (self.last_year + 1) - 1
         if not panel.first_year <= origin < panel.last_year:
             raise InputError(
-                f"training up to {origin} leaves no years to train on or none to test, as the data "
-                f"cover {panel.first_year}-{panel.last_year}. Set split.last_year to a year in between.",
+                f"training up to {origin // per_year} leaves no years to train on or none to test, as the "
+                f"data cover {panel.first_year // per_year}-{panel.last_year // per_year}. Set "
+                "split.last_year to a year in between.",
                 key="split",
             )
         left = panel.last_year - origin
-        return [Fold(origin, min(left, self.test_years or left))]
+        most = self.test_years or (LONGEST if per_year > 1 else left)
+        return [Fold(origin, min(left, per_year * most))]
 
 
 @dataclass(frozen=True)
@@ -54,14 +64,18 @@ class Rolling:
     origins: Count | None = None  # each of this many latest years, in place of the default
     first_window: Count = 8  # the fewest training years; a short table gets by with fewer, to keep 3 origins
 
-    def folds(self, panel: Panel, horizon: int, series: int = 1) -> list[Fold]:
-        window = min(self.first_window, max(len(panel.years) - 3, SHORTEST_WINDOW))
+    def folds(self, panel: Panel, horizon: int, series: int = 1, per_year: int = 1) -> list[Fold]:
+        """In a panel of months or quarters, `origins` and `horizon` count those."""
+        window = min(
+            per_year * self.first_window, max(len(panel.years) - 3 * per_year, shortest_window(per_year))
+        )
         room = len(panel.years) - window
         if self.origins:
             backs = list(range(min(self.origins, room), 0, -1))
         else:
             choices = [
-                _spread(count, horizon, room) for count in range(USUAL_ORIGINS, FEWEST_ORIGINS - 1, -1)
+                _spread(count, max(horizon, per_year), room)
+                for count in range(USUAL_ORIGINS, FEWEST_ORIGINS - 1, -1)
             ]
             affordable = (
                 each

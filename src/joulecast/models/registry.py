@@ -21,6 +21,7 @@ from joulecast.models.grey_drivers import GreyDrivers
 from joulecast.models.hybrid import Hybrid
 from joulecast.models.lssvm import Lssvm
 from joulecast.models.mlp import Mlp
+from joulecast.models.monthly.seasonal import Sarima, SeasonalNaive
 from joulecast.models.pooled import PooledHybrid
 from joulecast.models.regression import Regressor
 from joulecast.models.smoothing import Ets, Theta
@@ -39,12 +40,14 @@ class Combination(WeightedMean):
 FORECASTERS: dict[str, type[Any]] = {
     "auto": Auto,
     "naive": Naive,
+    "seasonal_naive": SeasonalNaive,
     "drift": Drift,
     "damped_trend": DampedTrend,
     "ets": Ets,
     "theta": Theta,
     "arima": Arima,
     "arimax": Arimax,
+    "sarima": Sarima,
     "hybrid": Hybrid,
     "pooled_hybrid": PooledHybrid,
     "grey": Grey,

@@ -10,8 +10,9 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from joulecast.core.arrays import known_mean, neighbours, ratio
+from joulecast.core.arrays import known_mean, known_quantile, neighbours, ratio
 
 SEASON_MEMORY = 0.75  # the weight of each year's pattern, relative to the next
 ERROR_MEMORY = 0.98  # and of each month's error
@@ -19,7 +20,11 @@ FADING = 0.7  # what is left of a passing swing after a month
 EVIDENCE = 0.7  # how far a smoother's likelihood counts towards its weight
 # Each smoother's gains: the shares of an error that go to the level, the slope and the passing swing.
 GAINS = np.array(list(product((0.02, 0.08, 0.2, 0.45), (0, 0.003, 0.01), (0.1, 0.4, 0.7)))).T
-WIDTH = 1.05  # the scale of true errors, relative to that which past one-step errors imply
+WIDTH = 1.08  # the scale of true errors, relative to that which past one-step errors imply
+ALIKE = 0.25  # how far a period's errors count for the periods beside it
+USUAL_PERIOD = 2.0  # and how many years of the usual error they are set against
+LAST_PERIODS = 0.15  # the errors of n periods are widened by this / n, since few do not average out
+OUTAGE = 3.0  # in upper quartiles of the misses: how far a period counts as off those around it
 FEW_YEARS = 2.0  # seasons from n years flatter those errors by this / n
 HALF_TRUSTED = 0.15  # a change seen in this share of a year counts by half for the rest
 LASTING = 0.8  # the doubt about the rest, relative to the changes seen
@@ -36,12 +41,13 @@ def by_seasons(values: np.ndarray, signed: np.ndarray) -> Completed:
     """Takes out the seasons, interpolates gaps, and carries what is left to the end of the year."""
     rows, years, per_year = values.shape
     flat, signed = values.reshape(rows, -1), signed[:, None]
-    seasons = np.tile(_seasons(values, signed), years)
+    usual = _without_outages(values, signed)
+    seasons = np.tile(_seasons(usual, signed), years)
     factor, shift = np.where(signed, 1.0, seasons), np.where(signed, seasons, 0.0)
-    adjusted = (flat - shift) / np.where(factor > 0, factor, np.nan)
+    adjusted = (usual.reshape(rows, -1) - shift) / np.where(factor > 0, factor, np.nan)
     # Roots keep errors of one size as a series grows, much as logarithms would, and bear zeros.
     roots = np.where(signed, adjusted, np.sqrt(np.abs(adjusted)))
-    ahead, error, gains = _smoothed(roots, np.minimum(factor, 1), per_year)
+    ahead, error, by_period, gains = _smoothed(roots, np.minimum(factor, 1), per_year)
 
     to_come = np.arange(per_year) >= per_year - np.isnan(flat[:, ::-1]).argmin(axis=1)[:, None]
     filled = _interpolated(roots)
@@ -56,6 +62,8 @@ def by_seasons(values: np.ndarray, signed: np.ndarray) -> Completed:
     level, slope, swing = gains[..., None, None]
     lingering = (lags > 0) * (level + slope * lags + swing * _fading(per_year) ** np.abs(lags))
     reach[:, -1] += to_come * np.einsum("rst,rt->rs", lingering, reach[:, -1])
+    reach *= by_period[:, None]
+    reach[:, -1] *= 1 + LAST_PERIODS / np.maximum(to_come.sum(axis=1, keepdims=True), 1)
     years_in = (~np.isnan(flat)).sum(axis=1, keepdims=True) / per_year
     scale = WIDTH * (1 + FEW_YEARS / years_in) * error * np.linalg.norm(reach, axis=2) / per_year
     return Completed(np.where(np.isnan(flat), filled * factor + shift, flat).reshape(values.shape), scale)
@@ -90,6 +98,23 @@ def by_same_months(values: np.ndarray, signed: np.ndarray, usual: np.ndarray) ->
     return Completed(filled, scale)
 
 
+def _without_outages(values: np.ndarray, signed: np.ndarray) -> np.ndarray:
+    """A few periods far off those on both sides are drawn towards them, lest they bend seasons and level."""
+    rows, years, per_year = values.shape
+    flat, half = values.reshape(rows, -1), per_year // 2
+    seasons = np.tile(_seasons(values, signed), years)
+    factor, shift = np.where(signed, 1.0, seasons), np.where(signed, seasons, 0.0)
+    adjusted = (flat - shift) / np.where(factor > 0, factor, np.nan)
+    padded = np.pad(adjusted, ((0, 0), (half, half)), constant_values=np.nan)
+    around = sliding_window_view(padded, per_year + 1, axis=1)
+    level = known_quantile(around)
+    size = np.where(signed, 1.0, np.abs(level))
+    room = OUTAGE * size * known_quantile(np.abs(ratio(adjusted - level, size)), 0.75)[:, None]
+    over = (~np.isnan(around[..., half + 1 :])).sum(axis=-1) > half / 2  # the latest may have come to stay
+    tamed = adjusted.clip(level - room, level + room) * factor + shift
+    return np.where(over & np.isfinite(tamed), tamed, flat).reshape(values.shape)
+
+
 def _seasons(values: np.ndarray, signed: np.ndarray) -> np.ndarray:
     """By row and period: the usual ratio to a centred mean of one year, or difference from it."""
     rows, _, per_year = values.shape
@@ -118,7 +143,8 @@ def _typical(values: np.ndarray) -> np.ndarray:
 def _smoothed(series: np.ndarray, weights: np.ndarray, per_year: int) -> tuple[np.ndarray, ...]:
     """A mean of smoothers, weighted by how well each has predicted the next period.
 
-    Gives its predictions for the last year's periods, the mean size of its errors, and its gains.
+    Gives its predictions for the last year's periods, the mean size of its errors, each period's relative
+    to that, and its gains.
     """
     known, months = ~np.isnan(series), 12 // per_year
     gains = GAINS * np.array([[months**0.5], [months], [months**-0.5]])
@@ -130,12 +156,14 @@ def _smoothed(series: np.ndarray, weights: np.ndarray, per_year: int) -> tuple[n
     counts = (known * ERROR_MEMORY ** (months * ages)).T[..., None]
     observed, weights = np.nan_to_num(series).T[..., None], (known * weights).T[..., None]
     predictions: list[np.ndarray] = []
+    misses = np.zeros((per_year, *level.shape))
     for period in range(min(known.argmax(axis=1).min(), len(observed) - per_year), len(observed)):
         level += slope
         swing *= _fading(per_year)
         predictions = [*predictions[1 - per_year :], level + swing]
         error = (observed[period] - predictions[-1]) * weights[period]
         errors += counts[period] * np.abs(error)
+        misses[period % per_year] += counts[period] * np.abs(observed[period] - predictions[-1])
         level += gains[0] * error
         slope += gains[1] * error
         swing += gains[2] * error
@@ -145,7 +173,15 @@ def _smoothed(series: np.ndarray, weights: np.ndarray, per_year: int) -> tuple[n
     shares = np.where(errors > best, ratio(best, errors), 1.0) ** (EVIDENCE * evidence)
     shares /= shares.sum(axis=1, keepdims=True)
     ahead = np.einsum("prs,rs->rp", np.array(predictions), shares)
-    return ahead, (errors * shares).sum(axis=1, keepdims=True), gains @ shares.T
+    error = (errors * shares).sum(axis=1, keepdims=True)
+    # Winter months are the hardest to foresee, and late in the year they are all that is left.
+    seen, own = (
+        counts.reshape(-1, per_year, len(series)).sum(axis=0).T,
+        np.einsum("prs,rs->rp", misses, shares),
+    )
+    seen, own = (each + ALIKE * (np.roll(each, 1, 1) + np.roll(each, -1, 1)) for each in (seen, own))
+    usual = ratio(own.sum(axis=1, keepdims=True), seen.sum(axis=1, keepdims=True))
+    return ahead, error, ratio(own + USUAL_PERIOD * usual, (seen + USUAL_PERIOD) * usual), gains @ shares.T
 
 
 def _fading(per_year: int) -> float:

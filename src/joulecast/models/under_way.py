@@ -9,10 +9,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from joulecast.core.arrays import known_mean, ratio
+from joulecast.core.calendar import calendar_factors
 from joulecast.core.months import Months
 from joulecast.core.panel import Key, Panel
 from joulecast.models.seasons import Completed, by_same_months, by_seasons
@@ -24,6 +26,7 @@ MONTHS_FOR_A_BASE = 9  # in a year from which the growth is taken
 UNTESTED_GAP = 0.02  # in the growth of two sources that have never been compared
 FARTHEST_GAP = 5.0  # between two sources in one year, in usual gaps
 FARTHEST_LEVEL = 3.0  # months that nothing links to the yearly series must lie within this factor of it
+SAME_SOURCE = 5e-4  # smaller gaps between months and years are rounding
 
 
 class Method(StrEnum):
@@ -58,18 +61,27 @@ class Estimates:
         return (~np.isnan(self.point)).sum(axis=1)
 
 
+def has_year_under_way(history: Panel) -> bool:
+    return bool(_run_ahead(history).any())
+
+
+def _run_ahead(history: Panel) -> np.ndarray:
+    """By row of the months, whether they run past their series' last year."""
+    rows = np.array([history.rows[key] for key in history.months.keys], int)
+    return history.months.ends // 12 > history.last_years[rows]
+
+
 def estimate(history: Panel) -> Estimates | None:
     """For each series whose months run past its last year. None if there is none."""
-    rows = np.array([history.rows[key] for key in history.months.keys], int)
-    if not (ahead := history.months.ends // 12 > history.last_years[rows]).any():
+    if not (months := history.months.take(compress(history.months.keys, _run_ahead(history)))):
         return None
-    months, rows = history.months.take(history.keys[row] for row in rows[ahead]), rows[ahead]
+    rows = np.array([history.rows[key] for key in months.keys])
     origins = history.last_years[rows]
     window = _Window.of(history, months, rows)
     recent = np.where(window.years > window.origin - YEARS_COMPARED, window.yearly, np.nan)
     agreement = _Agreement.of(recent, window.per_mean * window.observed.mean(axis=2))
     seasonal = (~np.isnan(window.observed)).sum(axis=(1, 2)) >= MONTHS_FOR_SEASONS
-    completed = _completed(window, months.per_year, seasonal)
+    completed = _completed(window, months, seasonal)
     point, scale, lowest = _carried(window, completed, agreement)
 
     unused = agreement.useless | window.is_stranger
@@ -166,20 +178,24 @@ def _carried(window: _Window, completed: Completed, agreement: _Agreement) -> tu
     return point, scale, np.where(proportional, so_far * (1 - FARTHEST_GAP * doubt), -np.inf)
 
 
-def _completed(window: _Window, per_year: np.ndarray, seasonal: np.ndarray) -> Completed:
-    """Each row is completed in the periods in which it is reported."""
-    observed, signed = window.observed, window.signed[:, 0]
+def _completed(window: _Window, months: Months, seasonal: np.ndarray) -> Completed:
+    """Each row is completed in the periods in which it is reported, with the calendar's effects taken out."""
+    observed, signed, per_year = window.observed, window.signed[:, 0], months.per_year
     usual = np.where(window.linked, window.mean_month, window.latest / window.per_mean)[:, 0]
     filled, scale = np.empty_like(observed), np.empty(observed.shape[:2])
     for periods, with_seasons in set(zip(per_year.tolist(), seasonal.tolist(), strict=True)):
         rows = (per_year == periods) & (seasonal == with_seasons)
         values = observed[rows].reshape(rows.sum(), -1, periods, 12 // periods).mean(axis=3)
+        starts = (12 * window.years[rows, 0] + months.shifts[rows]) * periods // 12
+        calendar = calendar_factors(values.reshape(len(values), -1), starts, months.summed[rows], periods)
+        calendar = calendar.reshape(values.shape)
         done = (
-            by_seasons(values, signed[rows])
+            by_seasons(values / calendar, signed[rows])
             if with_seasons
-            else by_same_months(values, signed[rows], usual[rows])
+            else by_same_months(values / calendar, signed[rows], usual[rows])
         )
-        filled[rows], scale[rows] = done.values.repeat(12 // periods, axis=2), done.scale
+        whole = np.where(np.isnan(values), done.values * calendar, values)
+        filled[rows], scale[rows] = whole.repeat(12 // periods, axis=2), done.scale
     return Completed(filled, scale)
 
 

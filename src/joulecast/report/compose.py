@@ -6,11 +6,11 @@ from functools import reduce
 
 from joulecast.core.fans import Fans
 from joulecast.core.result import Result, Table
-from joulecast.data.kinds import CURE, kinds_note, series_table
 from joulecast.data.load import Dataset
 from joulecast.index.forecaster import INDEX
 from joulecast.report.sections.accuracy import accuracy_section
 from joulecast.report.sections.contest import contest_section
+from joulecast.report.sections.data import data_section
 from joulecast.report.sections.decomposition import factors_section
 from joulecast.report.sections.differences import differences_section
 from joulecast.report.sections.drivers import drivers_section
@@ -28,25 +28,35 @@ from joulecast.report.sections.mixes import mixes_section
 from joulecast.report.sections.models import models_section
 from joulecast.report.sections.naming import Names
 from joulecast.report.sections.outturn import against_outturn
+from joulecast.report.sections.periods import months_section, period_run_sections
 from joulecast.report.sections.published import published_section
 from joulecast.report.sections.scenarios import scenarios_section
 from joulecast.report.sections.targets import targets_section
 from joulecast.report.sections.trust import trust_section
 from joulecast.report.sections.under_way import under_way_section
 from joulecast.studies.contest.run import Contest
+from joulecast.studies.monthly.of_years import years_by_period
+from joulecast.studies.monthly.run import PeriodStudy
+from joulecast.studies.names import with_data_names
+from joulecast.studies.plan import Plan
 from joulecast.studies.run import Findings, run_study
 from joulecast.studies.spec import Study
 
 
 def result_of(study: Study, dataset: Dataset | None) -> Result:
+    if dataset and (periods := study.periods):
+        return composed(study, dataset, PeriodStudy(with_data_names(study, dataset), dataset, periods))
     return composed(study, dataset, run_study(study, dataset))
 
 
-def composed(study: Study, dataset: Dataset | None, found: Findings | Contest) -> Result:
+def composed(study: Study, dataset: Dataset | None, found: Findings | Contest | PeriodStudy) -> Result:
     opening = Result(title=study.title, data_notes=dataset.notes if dataset else ())
     suspects = dataset.suspects if dataset else ()
     if isinstance(found, Contest):
         return with_suspects(opening.then(contest_section(found)), suspects)
+    if isinstance(found, PeriodStudy):
+        names = Names(Plan(found.study.model_copy(update={"horizon": 1}), found.dataset))
+        return with_suspects(opening.then(period_run_sections(found, names)), suspects, names.title)
     names = Names(found.plan)
     return with_suspects(opening.then(_findings(found, names)), suspects, names.title)
 
@@ -77,12 +87,13 @@ def _findings(found: Findings, names: Names) -> Result:
         sections = [ahead, series, *policy, behind, _in_detail(_marked(tested, "series"), "the series")]
     sections.insert(1, under_way_section(found.under_way, focus))
     sections += [
+        months_section(years_by_period(plan.history, found.outlook.table, plan.structure.parts), focus),
         drivers_section(focus, found.links),
         scenarios_section(found.outlook, names),
         models_section(found, names),
         fits_section(found.fits, focus),
     ]
-    result = _joined([forecast_table(found.outlook), *sections, _history(found)])
+    result = _joined([forecast_table(found.outlook), *sections, data_section(plan.panel)])
     return replace(
         result,
         tables={name: names.labelled(table) for name, table in result.tables.items()},
@@ -155,14 +166,3 @@ def _marked(result: Result, mark: str) -> Result:
         metrics={marked(name): value for name, value in result.metrics.items()},
         curves={marked(name): curve for name, curve in result.curves.items()},
     )
-
-
-def _history(found: Findings) -> Result:
-    panel = found.plan.panel
-    frame = panel.to_long()
-    frame["unit"] = frame["series"].map({name: panel.unit(name) for name in panel.series_names})
-    tables = {
-        "series": Table(series_table(panel), "What each series is taken to be", notes=(CURE,)),
-        "history": Table(frame, "The data, with derived series and filled years"),
-    }
-    return Result(tables=tables, data_notes=kinds_note(panel))

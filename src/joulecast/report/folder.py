@@ -79,7 +79,8 @@ def _optional(result: Result, formats: tuple[str, ...], others: list[str]) -> di
         files |= {
             f"latex/{name}": text for name, text in latex_files(named_tables(result), result.leading).items()
         }
-    if "iamc" in formats and "forecast" in result.tables and len(result.tables["forecast"].frame):
+    yearly = not result.fans or result.fans.per_year == 1  # the format has a column for each year
+    if "iamc" in formats and yearly and "forecast" in result.tables and len(result.tables["forecast"].frame):
         files["iamc.csv"] = csv_bytes(iamc(result.tables["forecast"].frame))
     if "page" in formats:  # last, since it links to the rest
         from joulecast.report.page import page

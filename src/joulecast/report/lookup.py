@@ -10,6 +10,7 @@ import pandas as pd
 from joulecast.core import words
 from joulecast.core.fans import BANDED, CLOSE_UP_YEARS, Fans
 from joulecast.core.panel import NO_ENTITY
+from joulecast.core.periods import NAMES
 from joulecast.core.result import Result, Table
 from joulecast.report.cells import cells, printable
 
@@ -51,7 +52,8 @@ def _figures(fans: Fans, entities: pd.Index, series: pd.Index) -> dict[str, Any]
         "series": [_about(fans, name, sizes[name]) for name in series],
         "layers": packed,
         "colours": COLOURS,
-        "closeUp": CLOSE_UP_YEARS,
+        "closeUp": CLOSE_UP_YEARS * fans.per_year,
+        "periods": [name[:3] for name in NAMES.get(fans.per_year, [""])],
     }
 
 

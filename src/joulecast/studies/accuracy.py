@@ -16,6 +16,8 @@ from joulecast.evaluation.ranks import SeriesRanks
 from joulecast.studies.spec import CONDITIONAL, TRUE_FORECAST
 
 BASELINES = ("naive", "drift")
+SEASONAL_BASELINES = ("seasonal_naive",)  # of a run in months or quarters
+WITHOUT_MONTHS = " (without months)"  # ends the label of the chosen model's test on whole years alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,12 @@ class Accuracy:
     unit_of: Callable[[str], str]
     # If the chosen model was tested with and without the drivers' observed values: the label of each test.
     bases: Mapping[str, str] = field(default_factory=dict)
+    per_year: int = 1  # 12 or 4 if `year` and `origin` number months or quarters
+
+    @property
+    def baselines(self) -> tuple[str, ...]:
+        """Skill is against the first."""
+        return BASELINES if self.per_year == 1 else SEASONAL_BASELINES
 
     @property
     def chosen(self) -> str:
@@ -53,7 +61,9 @@ class Accuracy:
         """By model: its skill against naive, and the means over the series of METRICS and COVERAGE."""
         means = {label: headline(each, self.unit_of) for label, each in self.by_series.items()}
         frame = pd.DataFrame(means).T.rename_axis("model")
-        frame.insert(0, "skill", self.errors.skill("naive") if "naive" in self.frames else np.nan)
+        frame.insert(
+            0, "skill", self.errors.skill(naive) if (naive := self.baselines[0]) in self.frames else np.nan
+        )
         return frame
 
     @cached_property
@@ -82,6 +92,17 @@ class Accuracy:
     def comparisons(self) -> dict[str, Comparison]:
         """By rival."""
         return corrected({rival: self.errors.test(own, rival) for rival, own in self.pairs.items()})
+
+    @property
+    def without_months(self) -> str | None:
+        return next((label for label in self.frames if label.endswith(WITHOUT_MONTHS)), None)
+
+    @property
+    def skill_of_months(self) -> float:
+        """How much the months of the year under way lower the error of the chosen model's true forecast."""
+        if self.without_months is None:
+            return np.nan
+        return float(self.errors.skill(self.without_months)[self.bases.get("true_forecast", self.chosen)])
 
     def skill(self, rival: str) -> float:
         """Of the chosen model."""
@@ -119,18 +140,19 @@ class Accuracy:
         own = self.summary.loc[self.chosen].to_dict()
         for basis, label in self.bases.items():
             own |= {f"{name}_{basis}": self.summary[name].get(label, np.nan) for name in (*METRICS, "skill")}
+        own |= {"skill_months": self.skill_of_months} if self.without_months else {}
         return own | {"skill_drift": self.skill("drift")} | effort
 
 
-def accuracy(backtests: Mapping[str, Backtest], unit_of: Callable[[str], str]) -> Accuracy:
-    """`backtests` holds the chosen model first, and `naive` and `drift` somewhere.
+def accuracy(backtests: Mapping[str, Backtest], unit_of: Callable[[str], str], per_year: int = 1) -> Accuracy:
+    """`backtests` holds the chosen model first, and the baselines somewhere.
 
     A model that shares no forecast with the chosen one, the baselines and the models before it is set aside.
     """
     chosen = next(iter(backtests))
     cases = {label: pd.MultiIndex.from_frame(each.frame[CASE]) for label, each in backtests.items()}
     common, compared = cases[chosen], set()
-    for label in sorted(backtests, key=lambda label: label not in (chosen, *BASELINES)):
+    for label in sorted(backtests, key=lambda label: label not in (chosen, *BASELINES, *SEASONAL_BASELINES)):
         if len(shared := common.intersection(cases[label])):
             common = shared
             compared.add(label)
@@ -139,4 +161,4 @@ def accuracy(backtests: Mapping[str, Backtest], unit_of: Callable[[str], str]) -
         for label, each in backtests.items()
         if label in compared
     }
-    return Accuracy(backtests, frames, unit_of)
+    return Accuracy(backtests, frames, unit_of, per_year=per_year)

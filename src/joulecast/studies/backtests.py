@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from joulecast.core.forecaster import Forecaster
+from joulecast.core.months import Months
 from joulecast.core.panel import Panel
 from joulecast.core.settings import name_of
 from joulecast.evaluation.backtest import Backtest, backtest
 from joulecast.evaluation.splits import make_split
 from joulecast.index.forecaster import APPROACHES, INDEX, IndexForecaster
 from joulecast.models.base import Model
-from joulecast.studies.accuracy import BASELINES, Accuracy, accuracy
+from joulecast.models.under_way import has_year_under_way
+from joulecast.studies.accuracy import BASELINES, WITHOUT_MONTHS, Accuracy, accuracy
 from joulecast.studies.models import is_tuned
 from joulecast.studies.plan import Plan
 from joulecast.studies.spec import CONDITIONAL, TRUE_FORECAST
@@ -50,7 +52,8 @@ def backtests(plan: Plan, models: Mapping[str, Model]) -> Backtests:
     for name, rival in models.items():
         if name != label and (name in BASELINES or not study.target):
             # A baseline extends the index's own history, so skill means the same under every approach.
-            plain = name in BASELINES
+            # But only the indicators have months, and it must know those as well as any other model.
+            plain = name in BASELINES and (bool(study.target) or not plan.history.months)
             forecaster = plan.forecaster(rival, refit_index=True)
             assert isinstance(forecaster, IndexForecaster)
             if plain:
@@ -85,32 +88,40 @@ def _of_series(plan: Plan, models: Mapping[str, Model], own: Backtest) -> Accura
         conditional = {both["given_drivers"]: tested.conditional.labelled(label, CONDITIONAL)}
         true = {both["true_forecast"]: tested.labelled(label, TRUE_FORECAST)}
         labelled |= conditional | true if study.score_with == "observed_drivers" else true | conditional
+    if has_year_under_way(plan.history):
+        label, model = next(iter(models.items()))
+        tested = _run(plan, plan.system(model), model, names, with_months=False)
+        labelled[label + WITHOUT_MONTHS] = tested.labelled(label, TRUE_FORECAST)
     return replace(accuracy(labelled, plan.history.unit), bases=bases)
 
 
 def rival_of(plan: Plan, label: str, model: Model) -> Forecaster:
     """A model beside the chosen one: it needs the other series only if it can use them.
 
-    It starts from the same months. The baselines do not, so that skill includes what the months add.
+    The months of one series reach others through the graph, so with months every model gets all of it.
     """
-    if plan.structure.links and model.uses_drivers:
+    if (plan.structure.links and model.uses_drivers) or plan.history.months:
         return plan.system(model)
-    if plan.history.months and label not in BASELINES:
-        return System(model, seed=plan.study.seed)
     return Calibrated(model, plan.study.seed)
 
 
 def _run(
-    plan: Plan, forecaster: Forecaster, model: Model, series: list[str], given_drivers: bool = False
+    plan: Plan,
+    forecaster: Forecaster,
+    model: Model,
+    series: list[str],
+    given_drivers: bool = False,
+    with_months: bool = True,
 ) -> Backtest:
     study = plan.study
     driven = given_drivers and study.target in plan.structure.links and model.uses_drivers
     in_graph = isinstance(forecaster, IndexForecaster) or (
         isinstance(forecaster, System) and forecaster.structure.related
     )
+    panel = _needed(plan, model, series) if in_graph else plan.subject
     return backtest(
         forecaster,
-        _needed(plan, model, series) if in_graph else plan.subject,
+        panel if with_months else panel.with_months(Months()),
         make_split(study.split),
         plan.ahead,
         series=series,

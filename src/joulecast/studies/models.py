@@ -1,6 +1,6 @@
 """From a study's settings to the models that it compares."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from joulecast.core.settings import Choice, name_of
@@ -12,11 +12,11 @@ from joulecast.studies.spec import Study
 from joulecast.tuners.registry import make_tuner
 
 
-def point_models(study: Study) -> dict[str, Model]:
-    """By label: the chosen forecaster, those in `compare_with`, then naive and drift."""
+def point_models(study: Study, baselines: Sequence[str] = BASELINES) -> dict[str, Model]:
+    """By label: the chosen forecaster, those in `compare_with`, then the baselines."""
     chosen = make_forecaster(study.forecaster, study.seed)
     models = {name_of(study.forecaster): _tuned(chosen, study)}
-    for choice in (*study.compare_with, *BASELINES):
+    for choice in (*study.compare_with, *baselines):
         model = make_forecaster(choice, study.seed)
         # The chosen model again, or a rival that states a searched setting, is wanted as it is written.
         stated = set() if isinstance(choice, str) else choice.keys() & model.search_ranges.keys()

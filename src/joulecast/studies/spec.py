@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.kinds import StatedKinds
 from joulecast.core.panel import Panel
-from joulecast.core.settings import Choice, Seed, Spec, Whole, Years
+from joulecast.core.periods import PeriodHorizon, checked_horizon
+from joulecast.core.settings import Choice, Seed, Spec, Years
+from joulecast.data.months import ways_for_periods
 from joulecast.data.spec import DataSpec
 from joulecast.index.spec import Indicator
 from joulecast.policy.spec import Assumption, Names, PolicyTarget
@@ -70,13 +72,18 @@ class Study(Spec):
     split: Choice = "rolling"
     diagnostics: bool = False  # fitted values, and tests of the residuals
     score_with: Literal["forecast_drivers", "observed_drivers"] = "forecast_drivers"
-    horizon: Annotated[Whole, Field(ge=1)] = 5
+    horizon: Annotated[Any, AfterValidator(checked_horizon)] = 5  # a number, or text such as '24 months'
     forecast_from: int | None = None  # later years are held back, and shown as what happened
     seed: Seed = 0
     show: Names = Field(default_factory=list)  # the entities that lead the report
 
     contest: ContestSpec | None = None
     sweep: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def periods(self) -> PeriodHorizon | None:
+        """The horizon, if it is in months or quarters."""
+        return PeriodHorizon.of(self.horizon)
 
     def known(self, panel: Panel) -> Panel:
         """The data up to the year that the forecast is made from. Nothing fitted may see the rest."""
@@ -104,6 +111,13 @@ class Study(Spec):
         """Kinds decide which values are suspect, so whoever loads the data needs them."""
         if self.data and self.kinds:
             object.__setattr__(self, "data", self.data.model_copy(update={"kinds": self.kinds}))
+        return self
+
+    @model_validator(mode="after")
+    def _need_no_monthly_setting(self) -> Study:
+        if self.data and self.periods:
+            ways = ways_for_periods(self.data.monthly)
+            object.__setattr__(self, "data", self.data.model_copy(update={"monthly": ways}))
         return self
 
     def _refuse_idle_settings(self) -> None:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from joulecast.core.arrays import ratio
+from joulecast.core.arrays import known_mean, ratio
 from joulecast.core.forecast import BANDS
-from joulecast.core.panel import Key, key_columns
+from joulecast.core.panel import Key, Panel, key_columns
 from joulecast.models.under_way import Estimates
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.spec import TREND
@@ -53,8 +53,36 @@ def year_under_way(outlook: Outlook) -> UnderWay | None:
     forecast = trend[["entity", "series", "year", "forecast", *BANDS]].rename(
         columns={"forecast": "estimate"}
     )
-    frame = frame.merge(forecast)
+    frame = frame.join(_changes(history, estimates)).merge(forecast)
+    last_year, own = frame.pop("last_year"), frame.pop("own_estimate")
+    frame["change"] = 100 * (frame["estimate"] / last_year.where(last_year > 0) - 1)
+    frame["own_change"] = 100 * (own / last_year.where(last_year > 0) - 1)
     return UnderWay(estimates, frame, list(_overruled(outlook))) if len(frame) else None
+
+
+def _changes(history: Panel, estimates: Estimates) -> pd.DataFrame:
+    """By row, what tells why an estimate moves against the months so far. Changes are in percent."""
+    months, rows = estimates.months, np.arange(len(estimates.keys))
+    years, to_come = months.ends // 12, np.arange(12) > months.ends[:, None] % 12
+    past = months.at(rows[:, None, None], 12 * (years[:, None] - np.arange(1, 5))[..., None] + np.arange(12))
+    rest = (past * to_come[:, None]).sum(axis=2)
+    shares = rest / _positive(past.sum(axis=2) - rest)
+    latest, before = (
+        months.at(rows[:, None], months.ends[:, None] - lag - np.arange(3)).sum(axis=1) for lag in (0, 12)
+    )
+    yearly = history.at(np.array([history.rows[key] for key in estimates.keys]), years - 1)
+    own, earlier = (estimates.point[rows, (estimates.steps - back).clip(min=0)] for back in (1, 2))
+    changes = {
+        "change_to_come": (estimates.completed * to_come).sum(axis=1) / _positive(rest[:, 0]),
+        "change_latest": latest / _positive(before),
+        "last_year_off_season": shares[:, 0] / _positive(known_mean(shares[:, 1:])[:, 0]),
+    }
+    frame = 100 * (pd.DataFrame(changes) - 1)
+    return frame.assign(last_year=np.where(estimates.steps > 1, earlier, yearly), own_estimate=own)
+
+
+def _positive(values: np.ndarray) -> np.ndarray:
+    return np.where(values > 0, values, np.nan)
 
 
 def _overruled(outlook: Outlook) -> Iterator[tuple[str, str, int]]:

@@ -111,7 +111,8 @@ class PeriodErrors:
         """For a series with few errors: its changes on the year before, or else on the period before."""
         recent, per_year = self._recent, self.per_year
         yearly, next_period = (
-            ratio(np.abs(recent[:, :-lag] - recent[:, lag:]), self._size(recent[:, :-lag])) for lag in (per_year, 1)
+            ratio(np.abs(recent[:, :-lag] - recent[:, lag:]), self._size(recent[:, :-lag]))
+            for lag in (per_year, 1)
         )
         young = np.isnan(yearly[:, per_year // 4 : per_year // 4 + 1])
         return np.where(young, known_mean(next_period), known_mean(yearly)) / self._growth(per_year)[-1]
@@ -131,5 +132,8 @@ class PeriodErrors:
         shocks = np.empty((len(rows), horizon, PATHS))
         for at, (row, turn) in enumerate(zip(rows.tolist(), turns.tolist(), strict=True)):
             own = np.random.default_rng([seed, row + 1]).standard_normal((horizon, PATHS)).cumsum(axis=0)
-            shocks[at] = loadings[at].T @ np.roll(common, turn, axis=0) + own / np.sqrt(1 + np.arange(horizon))[:, None]
+            shocks[at] = (
+                loadings[at].T @ np.roll(common, turn, axis=0)
+                + own / np.sqrt(1 + np.arange(horizon))[:, None]
+            )
         return shocks

@@ -50,7 +50,9 @@ def with_season(model: Model, per_year: int) -> Model | None:
         inner = with_season(model.model, per_year)
         return inner and replace(model, model=inner)
     own = model.model if isinstance(model, Custom) else model
-    if hasattr(own, "season_length") or (callable(own) and "season_length" in inspect.signature(own).parameters):
+    if hasattr(own, "season_length") or (
+        callable(own) and "season_length" in inspect.signature(own).parameters
+    ):
         return model.with_settings(season_length=per_year)
     return model if isinstance(model, Chronos) else None
 

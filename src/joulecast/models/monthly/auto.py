@@ -108,8 +108,8 @@ class MonthlyAutoFit(PointFitted):
         for key, end, level, path in zip(history.keys, history.last_years, levels, paths, strict=True):
             high, low = (NAMES[per_year][(end + 1 + at) % per_year] for at in (path.argmax(), path.argmin()))
             words = (
-                f"A damped yearly trend, moved by the latest {noun}s, takes the mean {noun} from {number(level)} "
-                f"to {number(path.mean())} in the next {count(per_year, noun)}."
+                f"A damped yearly trend, moved by the latest {noun}s, takes the mean {noun} from "
+                f"{number(level)} to {number(path.mean())} in the next {count(per_year, noun)}."
             )
             seasons = f" It is highest in {high} and lowest in {low}." * (high != low)
             summaries[key] = ModelSummary(words + seasons, {"level": level, "next_level": path.mean()})
@@ -118,7 +118,7 @@ class MonthlyAutoFit(PointFitted):
 
 @dataclass(frozen=True, eq=False)
 class Origins:
-    """What was known at each origin. Arrays are by row and origin, with a last axis to broadcast over steps."""
+    """What was known at each origin. Arrays are by row and origin, with a last axis for the steps."""
 
     past: Past
     ages: np.ndarray
@@ -187,10 +187,12 @@ class Origins:
         own = np.nan_to_num(ratio(own, self.scale)).clip(-8, 8)
         # About 1 where one year's change says nothing of the next, and more where it is undone.
         passing = ratio(self._lately(changes - older(changes, self.past.per_year)), 2**0.5 * self.scale)
-        return np.concatenate([own, 2 * (passing.clip(max=1.5) - 1.1) * own, own[..., [1, 3]].clip(min=0)], -1)
+        return np.concatenate(
+            [own, 2 * (passing.clip(max=1.5) - 1.1) * own, own[..., [1, 3]].clip(min=0)], -1
+        )
 
     def rule(self, horizon: int) -> tuple[np.ndarray, np.ndarray]:
-        """By row, origin and step: the paths before the correction, and what their levels were multiplied by."""
+        """By row, origin and step: the paths before the correction, and their seasonal factors."""
         steps = np.arange(1, horizon + 1)
         months = steps * 12 / self.past.per_year
         kept = np.array([share * fading**months for _, share, fading in DEPARTURES])

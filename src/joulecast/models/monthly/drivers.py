@@ -60,7 +60,9 @@ class Effects:
         known = ~np.isnan(changes).any(axis=0)
         if known.sum() < per_year:
             return None
-        slopes = _slopes(changes[1:, known].T, changes[0, known], (end - periods[per_year:][known]) / per_year)
+        slopes = _slopes(
+            changes[1:, known].T, changes[0, known], (end - periods[per_year:][known]) / per_year
+        )
         names = tuple(history.keys[own].series for own in rows)
         return cls(target, names, slopes, normals, slopes @ anomalies)
 
@@ -90,7 +92,9 @@ def _slopes(drivers: np.ndarray, target: np.ndarray, ages: np.ndarray) -> np.nda
         sizes = np.sqrt(weights @ x**2)
         sizes[sizes < 1e-9 * np.abs(drivers).max(axis=0)] = 0  # a driver that rises by the same each year
         x = ratio(x, sizes)
-        slopes = np.linalg.solve((x.T * weights) @ x + PENALTY * len(sizes) * np.eye(len(sizes)), x.T @ (weights * y))
+        slopes = np.linalg.solve(
+            (x.T * weights) @ x + PENALTY * len(sizes) * np.eye(len(sizes)), x.T @ (weights * y)
+        )
         misses = np.abs(y - x @ slopes)
         weights = recency / np.hypot(1, ratio(misses, 2 * np.average(misses, weights=recency)))
     return ratio(slopes, sizes)
@@ -119,7 +123,9 @@ class DriverModel:
             shared = np.flatnonzero(~np.isnan(panel.values[rows]).any(axis=0))
             target, *drivers = panel.values[rows][:, shared]
             last, signed = panel.first_year + int(shared[-1]), bool(panel.bounds[rows[0], 0] < 0)
-            samples[link.target] = TrainingData(link.target, last, target, link.names, np.array(drivers).T, signed)
+            samples[link.target] = TrainingData(
+                link.target, last, target, link.names, np.array(drivers).T, signed
+            )
         fitted = (seasonal or model).fit_drivers(list(samples.values()), LinkContext(panel.take(samples)))
         return cls(history, adjustment, samples, fitted)
 

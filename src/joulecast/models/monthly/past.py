@@ -20,7 +20,7 @@ ODD_YEAR = 1.5  # in usual changes of the pattern; a year that is further off co
 
 @dataclass(frozen=True, eq=False)
 class Past:
-    """Arrays by row and age are newest first. An origin is given by its age, so 0 is a series' last period."""
+    """Arrays by row and age are newest first. An origin goes by its age: 0 is a series' last period."""
 
     history: Panel
     per_year: int
@@ -29,7 +29,7 @@ class Past:
 
     @cached_property
     def calendar(self) -> np.ndarray:
-        """By row and period, oldest first: the factors of YEARS of history, and then of the longest horizon."""
+        """By row and period, oldest first: the factors of the history, and then of the longest horizon."""
         history, width = self.history, YEARS * self.per_year
         starts = history.last_years + 1 - width
         periods = starts[:, None] + np.arange(width + (LONGEST + LAG) * self.per_year)
@@ -96,7 +96,9 @@ class Past:
             known = ~np.isnan(around[:, year])
             miss, again = np.where(known, around[:, year] - mean, 0.0), known & (weight > 0)
             limit = ODD_YEAR * ratio(misses, compared)
-            counts = np.where(again & (compared > 0) & (np.abs(miss) > limit), ratio(limit, np.abs(miss)), known)
+            counts = np.where(
+                again & (compared > 0) & (np.abs(miss) > limit), ratio(limit, np.abs(miss)), known
+            )
             misses = SEASON_MEMORY * misses + (again * np.abs(miss)).sum(axis=1, keepdims=True)
             compared = SEASON_MEMORY * compared + again.sum(axis=1, keepdims=True)
             weight = SEASON_MEMORY * weight + counts

@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 from joulecast.core import words
 from joulecast.core.charts import Fan, Goal, Zone
 from joulecast.core.fans import CLOSE_UP_YEARS
+from joulecast.core.periods import NAMES, period_name
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import amount_axis, finite, whole_axis
 from joulecast.report.figures.style import COLOURS, GREY, INK, SIZE, line_style, tint, width, wrapped
@@ -22,7 +23,7 @@ ZONE_ROOM = 70  # points
 
 
 def draw_fan(axes: Axes, chart: Fan) -> Plot:
-    plot = Plot(height=200, labels=(chart.x_label or "Year", chart.y_label))
+    plot = Plot(height=200, labels=(chart.x_label or "Year" * (chart.per_year == 1), chart.y_label))
     chart = _close_up(chart)
     history = _every_year(chart.history)
     years = finite(
@@ -34,6 +35,8 @@ def draw_fan(axes: Axes, chart: Fan) -> Plot:
     first, last = (years.min(), years.max()) if years.size else (0, 1)
     step = max(last - first, 10) / 70  # between the whiskers of rival forecasts
     whole_axis(axes, first, last + step * max(len(chart.forecasts) - 1, 0))
+    if chart.per_year > 1:
+        _period_ticks(axes, int(first), int(last), chart.per_year)
     amount_axis(axes, "y", _extent(chart))
 
     if len(history):
@@ -56,9 +59,21 @@ def draw_fan(axes: Axes, chart: Fan) -> Plot:
     return plot
 
 
+def _period_ticks(axes: Axes, first: int, last: int, per_year: int) -> None:
+    """At the first month or quarter of each year, or of every second one."""
+    apart = per_year * (1 + (last - first) // (9 * per_year))
+    ticks = range(first + -first % apart, last + 1, apart)
+    axes.set_xticks(ticks, [f"{NAMES[per_year][0][:3]} {tick // per_year}" for tick in ticks])
+
+
 def _close_up(chart: Fan) -> Fan:
     """Scenarios and targets differ by little, so a long history would leave no room to tell them apart."""
-    if chart.zones or chart.history.empty or not (chart.goals or len(chart.forecasts) > 1):
+    if (
+        chart.zones
+        or chart.per_year > 1
+        or chart.history.empty
+        or not (chart.goals or len(chart.forecasts) > 1)
+    ):
         return chart
     ahead = max(map(len, chart.forecasts.values()), default=0)
     since = chart.history.index.max() - max(CLOSE_UP_YEARS, 2 * ahead)
@@ -103,9 +118,14 @@ def _draw_forecasts(axes: Axes, chart: Fan, history: pd.Series, step: float, plo
             at = path.index[-1] + step * place
             axes.plot([at, at], ends, color=line.get_color(), lw=1.2, marker="_", zorder=5)
             whisker_years.add(path.index[-1])
-    if whisker_years:
+    if when := [period_name(each, chart.per_year) for each in sorted(whisker_years)]:
         sample = Line2D([], [], color=GREY, ls="", marker="|", ms=9, mew=1.2)
-        plot.keys.append((sample, f"80% range in {words.listing(sorted(whisker_years))}"))
+        plot.keys.append(
+            (
+                sample,
+                f"80% range in {words.listing(when)}",
+            )
+        )
 
 
 def _draw_bands(axes: Axes, path: pd.DataFrame) -> list[tuple[Patch, str]]:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.charts import Lines
+from joulecast.core.periods import NOUNS, period_span
 from joulecast.core.result import METRICS, Emphasis, Result, Table
-from joulecast.core.words import count, listing, span
+from joulecast.core.words import count, listing
 from joulecast.evaluation.comparison import COMPARED
 from joulecast.evaluation.metrics import COVERAGE, scores
 from joulecast.evaluation.ranks import LEVEL
@@ -20,7 +21,7 @@ from joulecast.report.sections.model_tests import (
     ranks_section,
 )
 from joulecast.report.sections.naming import model_words
-from joulecast.studies.accuracy import BASELINES, Accuracy
+from joulecast.studies.accuracy import Accuracy
 from joulecast.studies.spec import CONDITIONAL
 
 PERCENT = dict.fromkeys(("mape", *COVERAGE), "%")
@@ -30,31 +31,31 @@ APART_NOTE = "Forecasts given the drivers' observed values are ranked and tested
 
 
 def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape") -> Result:
-    """`horizon` is in years. The sentence on one series gives the metric `quote` if defined, else MASE."""
-    own = found.own.frame
+    """`horizon` is in steps. The sentence on one series gives the metric `quote` if defined, else MASE."""
+    own, noun = found.own.frame, NOUNS[found.per_year]
     if not found.tested:
-        unknown = f"There are too few years for a backtest, so accuracy is unknown. {found.own.obstacle}"
+        unknown = f"There are too few {noun}s for a backtest, so accuracy is unknown. {found.own.obstacle}"
         return Result(
             cautions=(unknown.strip(),),
             tables={"backtest": Table(own, "No forecast could be backtested.")},
             metrics=found.metrics,
         )
-    chosen, steps, caption = found.chosen, found.by_step, _caption(found.frames[found.chosen])
+    chosen, steps, caption = found.chosen, found.by_step, _caption(found)
     by_series = found.by_series[chosen]
     if len(own) > len(found.frames[chosen]):
         by_series, own = scores(own), own.assign(**{COMPARED: own.index.isin(found.frames[chosen].index)})
     several = len(found.by_series[chosen]) > 1
     result = Result(
-        details=(_trust(found, quote),),
+        details=(_trust(found, quote), *_of_months(found)),
         cautions=tuple(_cautions(found, horizon)),
         tables={
             "accuracy": _summary(found, caption, several),
             "comparisons": _comparisons(found),
-            **detailed_comparisons(found.errors, found.pairs, *_apart(found)),
+            **detailed_comparisons(found.errors, found.pairs, *_apart(found), step=noun),
             **_left_out(found),
             "errors_by_horizon": Table(
                 (steps if several else steps.drop(columns="median_mase")).reset_index(),
-                "Backtest error by years ahead",
+                f"Backtest error by {noun}s ahead",
                 PERCENT,
             ),
             "errors_by_series": Table(by_series, f"Backtest error of {chosen} by series", PERCENT),
@@ -64,9 +65,9 @@ def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape") -> Resu
         charts=(
             Lines(
                 name="backtest_error",
-                title="Backtest error by years ahead",
+                title=f"Backtest error by {noun}s ahead",
                 caption=f"{caption}. {MASE_NOTE}",
-                x_label="Years ahead",
+                x_label=f"{noun.capitalize()}s ahead",
                 y_label="MASE of the median series" if several else "MASE",
                 frame=steps["median_mase"].unstack("model")[list(found.frames)],
             ),
@@ -76,7 +77,7 @@ def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape") -> Resu
             f"{name}_by_horizon": steps.loc[chosen, name].dropna().to_dict() for name in ("mape", "mase")
         },
     )
-    rivals = found.frames.keys() - {chosen, *BASELINES}
+    rivals = found.frames.keys() - {chosen, *found.baselines}
     wanted = several and any((found.backtests[label].model or label) != found.own.model for label in rivals)
     return result.then(_across_series(found)) if wanted else result
 
@@ -93,14 +94,23 @@ def _comparisons(found: Accuracy) -> Table:
     return replace(table, frame=frame[["model", *table.frame]], caption="Tests between the models")
 
 
-def _caption(frame: pd.DataFrame) -> str:
-    years = span(frame["year"].min(), frame["year"].max())
-    return f"Out-of-sample error on {years}, from {count(frame['origin'].nunique(), 'starting year')}"
+def tested_span(found: Accuracy) -> str:
+    years = found.frames[found.chosen]["year"]
+    return period_span(int(years.min()), int(years.max()), found.per_year)
+
+
+def _origins(found: Accuracy, how_many: int) -> str:
+    return count(how_many, f"starting {NOUNS[found.per_year]}")
+
+
+def _caption(found: Accuracy) -> str:
+    origins = _origins(found, found.frames[found.chosen]["origin"].nunique())
+    return f"Out-of-sample error on {tested_span(found)}, from {origins}"
 
 
 def _summary(found: Accuracy, caption: str, several: bool) -> Table:
     frame = found.summary.assign(skill=100 * found.summary["skill"]).reset_index()
-    notes = [SKILL_NOTE.format("naive's"), MASE_NOTE, *_apart(found)]
+    notes = [SKILL_NOTE.format(f"{found.baselines[0]}'s"), MASE_NOTE, *_apart(found)]
     if several:
         notes.append("Go by skill: the other columns are means, which one series can swamp.")
     by_series = found.by_series[found.chosen]
@@ -117,7 +127,9 @@ def _summary(found: Accuracy, caption: str, several: bool) -> Table:
         f"Differs from {whose} at {LEVEL:.0%} (Diebold-Mariano test, Holm's correction).",
     )
     # Without a rival, one sentence says it all.
-    compared = bool(set(found.frames) - {found.chosen, *found.bases.values(), *BASELINES})
+    compared = bool(
+        set(found.frames) - {found.chosen, *found.bases.values(), *found.baselines, found.without_months}
+    )
     return Table(frame, caption, PERCENT | {"skill": "%"}, tuple(notes), headline=compared, emphasis=emphasis)
 
 
@@ -127,9 +139,9 @@ def _left_out(found: Accuracy) -> dict[str, Table]:
 
 
 def _trust(found: Accuracy, quote: str) -> str:
-    summary, frame, tests = found.summary, found.frames[found.chosen], found.comparisons
+    summary, tests = found.summary, found.comparisons
     own, series = summary.loc[found.chosen], len(found.by_series[found.chosen])
-    baselines = [name for name in BASELINES if name in tests]
+    baselines = [name for name in found.baselines if name in tests]
     measure = "mase" if np.isnan(own[quote]) else quote
     if np.isnan(own[measure]):
         return "The series did not vary before the backtest began, so its errors have no scale."
@@ -142,9 +154,17 @@ def _trust(found: Accuracy, quote: str) -> str:
         score = f"the {measure.upper()} of {found.chosen} was {form.format(own[measure])}, beside {beside}"
     standing = "".join(f" {_standing(found, name)}" for name in baselines[-1:])
     return (
-        f"In backtests on {span(frame['year'].min(), frame['year'].max())}, {model_words(score)}, and its "
+        f"In backtests on {tested_span(found)}, {model_words(score)}, and its "
         f"80% range held {own['in_80_band']:.0f}% of the time.{standing}"
     )
+
+
+def _of_months(found: Accuracy) -> Iterator[str]:
+    if np.isfinite(skill := found.skill_of_months):
+        yield (
+            f"Every model knew the months of the year under way. With them, the error was {_gap(skill)} "
+            "that of the same model without."
+        )
 
 
 def _gap(skill: float) -> str:
@@ -153,7 +173,7 @@ def _gap(skill: float) -> str:
 
 def _standing(found: Accuracy, rival: str) -> str:
     test, it = found.comparisons[rival], "it" if found.pairs[rival] == found.chosen else "its true forecast"
-    origins = count(test.origins, "starting year")
+    origins = _origins(found, test.origins)
     return {
         "untested": f"With tests from {origins}, the evidence is too thin to tell {it} from {rival}.",
         "tied": f"Over {origins} {it} cannot be told from {rival}.",
@@ -163,7 +183,8 @@ def _standing(found: Accuracy, rival: str) -> str:
 def _cautions(found: Accuracy, horizon: int) -> Iterator[str]:
     own, common = found.own.frame, found.frames[found.chosen]
     if horizon > (tested := int(own["step"].max())):
-        yield f"The forecast runs {horizon} years ahead, but no backtest went beyond {tested}."
+        ahead = count(horizon, NOUNS[found.per_year])
+        yield f"The forecast runs {ahead} ahead, but no backtest went beyond {tested}."
     if apart := [label for label in found.backtests if label not in found.frames]:
         yield f"The comparison leaves out {listing(apart)}, which made none of the backtest's forecasts."
     if len(common) < len(own):

@@ -37,7 +37,9 @@ def comparisons_table(tests: Mapping[str, Comparison], caption: str, *notes: str
     return _tests_table(pd.DataFrame({"against": list(tests)}), tests.values(), caption, notes)
 
 
-def detailed_comparisons(errors: CommonErrors, pairs: Mapping[str, str], *notes: str) -> dict[str, Table]:
+def detailed_comparisons(
+    errors: CommonErrors, pairs: Mapping[str, str], *notes: str, step: str = "year"
+) -> dict[str, Table]:
     """By series and by horizon, if there are origins enough. `pairs` holds each rival's opponent."""
     if not pairs or errors.errors.index.unique("origin").size < FEWEST_ORIGINS:
         return {}
@@ -59,7 +61,7 @@ def detailed_comparisons(errors: CommonErrors, pairs: Mapping[str, str], *notes:
             )
         lines = pd.DataFrame(list(tests), columns=[*columns, "model", "against", "loss"])
         found = _tests_table(lines, tests.values(), caption, notes)
-        return replace(found, headings={"step": "years ahead"})
+        return replace(found, headings={"step": f"{step}s ahead"})
 
     return {
         "comparisons_by_series": table(errors.by_series, SERIES, "Diebold-Mariano tests on each series"),

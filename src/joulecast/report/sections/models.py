@@ -1,9 +1,10 @@
 """What was done for each series, and which series got no forecast or no test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
+from joulecast.core.forecaster import ModelSummary
 from joulecast.core.panel import Key
 from joulecast.core.result import Result, Table
 from joulecast.core.settings import name_of
@@ -15,6 +16,7 @@ from joulecast.report.sections.naming import Names
 from joulecast.report.sections.tuning import tuning_section
 from joulecast.studies.models import is_tuned
 from joulecast.studies.run import Findings
+from joulecast.studies.spec import Study
 from joulecast.uncertainty.paths import PATHS
 
 METHOD = (
@@ -38,31 +40,38 @@ def models_section(found: Findings, names: Names) -> Result:
     ]
     for label, fit in found.rivals.items():
         lines += [(*key, label, each) for key, each in fit.summaries().items() if key.series == study.target]
+    skipped = {
+        key: why for key, why in quoted.skipped.items() if key.series in found.plan.history.series_names
+    }
+    cautions = (*_undefined(found, names), *_untested(found, names))
+    tuning = tuning_section(study, fitted.summaries(), found.backtests.series or found.backtests.index)
+    return (
+        what_was_done(study, lines, skipped, names)
+        .then(Result(cautions=cautions, method=METHOD))
+        .then(tuning)
+    )
+
+
+def what_was_done(
+    study: Study,
+    lines: Sequence[tuple[str, str, str, ModelSummary]],
+    skipped: Mapping[Key, str],
+    names: Names,
+) -> Result:
+    """Each line holds an entity, a series, the label of its forecaster, and what that did."""
     frame = pd.DataFrame(
         [(*line[:3], line[3].words) for line in lines], columns=[*SERIES, "forecaster", "what_it_did"]
     )
     tables = {"models": Table(frame, "What was done for each series")}
-    reasons = [
-        (*key, why) for key, why in quoted.skipped.items() if key.series in found.plan.history.series_names
-    ]
-    if reasons:
+    if reasons := [(*key, why) for key, why in skipped.items()]:
         tables["skipped"] = Table(pd.DataFrame(reasons, columns=[*SERIES, "why"]), "Not forecast")
     parameters = [
         {"entity": entity, "series": series, "forecaster": label}
         | {name: value for name, value in summary.parameters.items() if name != TRIALS}
         for entity, series, label, summary in lines
     ]
-    return Result(
-        cautions=(
-            *_skipped(reasons, names),
-            *_idle_tuner(found),
-            *_undefined(found, names),
-            *_untested(found, names),
-        ),
-        tables=tables,
-        fitted={"series": parameters},
-        method=METHOD,
-    ).then(tuning_section(found))
+    cautions = (*_skipped(reasons, names), *_idle_tuner(study))
+    return Result(cautions=cautions, tables=tables, fitted={"series": parameters})
 
 
 def _skipped(reasons: list[tuple[str, str, str]], names: Names) -> Iterator[str]:
@@ -72,10 +81,10 @@ def _skipped(reasons: list[tuple[str, str, str]], names: Names) -> Iterator[str]
         yield f"{count(len(reasons), 'series')} in all have none; skipped.csv says why."
 
 
-def _idle_tuner(found: Findings) -> Iterator[str]:
-    study = found.plan.study
+def _idle_tuner(study: Study) -> Iterator[str]:
     if name_of(study.tuner) != "none" and not is_tuned(study):
-        yield f"{found.model} declares no search ranges, so {name_of(study.tuner)} was not used."
+        model, tuner = name_of(study.forecaster), name_of(study.tuner)
+        yield f"{model} declares no search ranges, so {tuner} was not used."
 
 
 def _keys(table: pd.DataFrame) -> list[Key]:

@@ -6,11 +6,16 @@ import numpy as np
 
 from joulecast.core.key import Key
 from joulecast.core.result import Result
-from joulecast.core.words import listing, span
+from joulecast.core.words import listing
+from joulecast.report.sections.accuracy import tested_span
 from joulecast.report.sections.naming import Names
 from joulecast.studies.accuracy import Accuracy
 
-RIVALS = {"naive": "assuming no change", "drift": "drawing a straight line"}
+RIVALS = {
+    "naive": "assuming no change",
+    "drift": "drawing a straight line",
+    "seasonal_naive": "repeating the last year",
+}
 SELDOM = 55  # percent of tests, at or under which an 80% range is too narrow to quote
 WELL_BELOW = 15  # points under the headline
 FEWEST_TESTS = 5
@@ -30,12 +35,14 @@ def trust_section(
 
 def _record(found: Accuracy, of_index: bool) -> Iterator[str]:
     """Beside the simple rule that did better."""
-    frame, own = found.frames[found.chosen], found.summary.loc[found.chosen]
-    skills = {name: s for name in RIVALS if name != found.chosen and np.isfinite(s := found.skill(name))}
+    own = found.summary.loc[found.chosen]
+    skills = {
+        name: s for name in found.baselines if name != found.chosen and np.isfinite(s := found.skill(name))
+    }
     rival, alone = min(skills, key=skills.__getitem__, default=None), len(found.by_series[found.chosen]) == 1
     unaided = found.bases.get("true_forecast", found.chosen)
     given, method = unaided != found.chosen, "the index forecast" if of_index else "this method"
-    opening = f"Tested on {span(frame['year'].min(), frame['year'].max())}{' with the drivers known' * given}"
+    opening = f"Tested on {tested_span(found)}{' with the drivers known' * given}"
     held = f"80% range held {own['in_80_band']:.0f}% of the time"
     if not of_index and alone and np.isfinite(own["mape"]):
         beside = f", against {found.summary.loc[rival, 'mape']:.1f}% for {RIVALS[rival]}" if rival else ""

@@ -13,14 +13,15 @@ from joulecast.core.result import Result, Table
 from joulecast.core.settings import name_of
 from joulecast.models.registry import make_forecaster
 from joulecast.models.tuned import TRIALS
-from joulecast.studies.run import Findings
+from joulecast.studies.accuracy import Accuracy
+from joulecast.studies.spec import Study
 
 BEST = "best_validation_error"
 MOST_STEPS = 1000  # of the curve that is tracked
 
 
-def tuning_section(found: Findings) -> Result:
-    study, summaries = found.plan.study, found.outlook.fitted.summaries()
+def tuning_section(study: Study, summaries: Mapping[Key, ModelSummary], tested: Accuracy | None) -> Result:
+    """`summaries` are those of the final fit."""
     if not (searches := _searches(summaries)):
         return Result()
     frame = pd.concat(searches, ignore_index=True)
@@ -32,7 +33,7 @@ def tuning_section(found: Findings) -> Result:
     )
     chart = Lines(
         name="search",
-        title=f"The search of {tuner} for the final fit of {found.model}",
+        title=f"The search of {tuner} for the final fit of {name_of(study.forecaster)}",
         caption=note + f" The line is the mean of {len(searches):,} searches." * (len(searches) > 1),
         x_label="Evaluations",
         y_label="Best validation error",
@@ -42,7 +43,7 @@ def tuning_section(found: Findings) -> Result:
         tables={"search": Table(frame, f"Each setting that {tuner} tried for the final fit", notes=(note,))},
         charts=(chart,) if len(curve) else (),
         curves={BEST: curve.iloc[steps].to_dict()},
-        fitted=_choices(found),
+        fitted=_choices(study, summaries, tested),
     )
 
 
@@ -65,9 +66,9 @@ def _searches(summaries: Mapping[Key, ModelSummary]) -> list[pd.DataFrame]:
     return frames
 
 
-def _choices(found: Findings) -> dict[str, Any]:
+def _choices(study: Study, summaries: Mapping[Key, ModelSummary], own: Accuracy | None) -> dict[str, Any]:
     """What the tuner chose for the final fit, and at each origin. Several searches give a list of values."""
-    names, tested = make_forecaster(found.plan.study.forecaster).search_ranges, found.backtests
+    names = make_forecaster(study.forecaster).search_ranges
 
     def chosen(summaries: Mapping[Key, ModelSummary]) -> dict[Key, dict[str, Any]]:
         tuned = {key: each.parameters for key, each in summaries.items() if "tuner" in each.parameters}
@@ -75,9 +76,8 @@ def _choices(found: Findings) -> dict[str, Any]:
             key: {name: each[name] for name in (*names, "validation_error")} for key, each in tuned.items()
         }
 
-    final = chosen(found.outlook.fitted.summaries())
+    final = chosen(summaries)
     values = {name: list(dict.fromkeys(each[name] for each in final.values())) for name in names}
-    own = tested.series or tested.index
     by_origin = own.backtests[own.bases.get("true_forecast", own.chosen)].summaries if own else {}
     return {
         "tuned": {name: each[0] if len(each) == 1 else each for name, each in values.items()},

@@ -10,20 +10,15 @@ import pandas as pd
 from joulecast.core import words
 from joulecast.core.charts import Seasons
 from joulecast.core.panel import Key
+from joulecast.core.periods import NAMES, NOUNS
 from joulecast.core.result import Result, Table
-from joulecast.models.under_way import Method
+from joulecast.models.under_way import SAME_SOURCE, Method
 from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.naming import Names, capitalised
 from joulecast.studies.under_way import UnderWay
 
-MONTHS = [
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-]
-PERIODS = {12: MONTHS, 4: ["Q1", "Q2", "Q3", "Q4"], 2: ["H1", "H2"]}
-NOUNS = {12: "month", 4: "quarter", 2: "half-year"}
-SAME_SOURCE = 0.05  # percent; smaller gaps between months and years are rounding
 YEARS_DRAWN = 6
+REASONS = ["change_to_come", "change_latest", "last_year_off_season", "own_change"]  # told, not tabled
 METHODS = {
     Method.SEASONS: "the missing months follow the seasons of earlier years, on the level and slope of the "
     "latest months",
@@ -39,13 +34,13 @@ def under_way_section(found: UnderWay | None, focus: Focus) -> Result:
         return Result()
     frame, names = _in_order(found.frame, focus), focus.names
     used, unused = frame[frame["method"] != Method.UNUSED], frame[frame["method"] == Method.UNUSED]
-    apart = frame[(frame[["level_gap", "growth_gap"]].abs() > SAME_SOURCE).any(axis=1)]
+    apart = frame[(frame[["level_gap", "growth_gap"]].abs() > 100 * SAME_SOURCE).any(axis=1)]
     quoted = [line for _, line in used.head(1).iterrows()]
     return Result(
-        answer=tuple(_sentence(line, names) for line in quoted),
+        answer=tuple(_sentence(line, _periods(found, line), names) + _against(line) for line in quoted),
         details=tuple(_agreement(line, names) for _, line in apart.head(1).iterrows()),
         cautions=(*_cautions(used, unused, names), *_overruled(found, names)),
-        tables={"under_way": _table(frame, len(apart) > 0)},
+        tables={"under_way": _table(frame.drop(columns=REASONS), len(apart) > 0)},
         charts=tuple(_chart(found, line, names) for line in quoted),
         method=tuple(_method(used, names)),
     )
@@ -72,10 +67,38 @@ def _beside(percent: float) -> str:
     )
 
 
-def _sentence(line: pd.Series, names: Names) -> str:
+def _periods(found: UnderWay, line: pd.Series) -> list[str]:
+    """Their names, from the first of the series' year."""
+    months, per_year = found.estimates.months, line["per_year"]
+    return np.roll(NAMES[per_year], -months.shifts[months.rows[_key(line)]] * per_year // 12).tolist()
+
+
+def _against(line: pd.Series) -> str:
+    """Why the year is estimated to move the other way than its months so far, if it is."""
+    so_far, change, noun = line["change_so_far"], line["change"], NOUNS[line["per_year"]]
+    if not so_far * change < 0 or min(abs(so_far), abs(change)) < 0.05:
+        return ""
+    before, said = line["year"] - 1, f" That is {_beside(change)} {line['year'] - 1} all the same"
+    if line["own_change"] * change <= 0:
+        return f"{said}: it has to add up with the other series of its total or formula."
+    if not line["change_to_come"] * change > 0:
+        return f"{said}: some {noun}s of the two years are missing, and were estimated."
+    said += f": the {noun}s to come are put {_beside(line['change_to_come'])} those of {before}"
+    # Of the two reasons, the one that pulls further in the estimate's direction.
+    latest, odd = np.nan_to_num(
+        np.sign(change) * np.array([line["change_latest"], -line["last_year_off_season"]])
+    )
+    if max(latest, odd) <= 0:
+        return f"{said}, since the change so far is taken to be a passing swing."
+    if latest >= odd:
+        return f"{said}, since the latest three months were {_beside(line['change_latest'])} a year before."
+    return f"{said}, which were {_beside(line['last_year_off_season'])} their usual part of the year."
+
+
+def _sentence(line: pd.Series, periods: list[str], names: Names) -> str:
     noun, unit, year, many = NOUNS[line["per_year"]], line["unit"], line["year"], line["periods_in"]
     state = "has no yearly figure yet" if line["last_period"] == line["per_year"] else "is under way"
-    last = PERIODS[line["per_year"]][line["last_period"] - 1]
+    last = periods[line["last_period"] - 1]
     said = f"{year} {state}, and {names.key(_key(line))} has {words.count(many, noun)} in, to {last}"
     if not np.isnan(line["change_so_far"]):
         said += f": {_beside(line['change_so_far'])} the same {noun}{'s' * (many > 1)} of {year - 1}"
@@ -120,15 +143,15 @@ def _method(used: pd.DataFrame, names: Names) -> Iterator[str]:
     if len(used):
         yield (
             "The months' growth carries the yearly series to that year. Later years start from there, path "
-            "by path, and so do scenarios. Backtests know the months up to the same date; their baselines "
-            "know none."
+            "by path, and so do scenarios. In backtests every model, the baselines too, knows the months up "
+            "to the same date."
         )
 
 
 def _table(frame: pd.DataFrame, other_sources: bool) -> Table:
     nouns = frame["per_year"].map(NOUNS).unique()
     agreement = ("years_compared", "level_gap", "growth_gap") * other_sources
-    notes = ["The change is on the same months a year before."]
+    notes = ["The change so far is on the same months a year before."]
     if other_sources:
         notes.append(
             "Over the years compared, the level gap is how far the months lay above the yearly figures, and "
@@ -149,7 +172,7 @@ def _table(frame: pd.DataFrame, other_sources: bool) -> Table:
 
 def _chart(found: UnderWay, line: pd.Series, names: Names) -> Seasons:
     key, per_year, year = _key(line), line["per_year"], line["year"]
-    months, ticks = found.estimates.months, [name[:3] for name in PERIODS[per_year]]
+    months, ticks = found.estimates.months, [name[:3] for name in _periods(found, line)]
     lines = months.take([key]).to_long()
     frame = lines[lines["year"] > year - YEARS_DRAWN].pivot(index="period", columns="year", values="value")
     row = months.rows[key]

@@ -24,6 +24,9 @@ function formatter(options) {
 const number = formatter({ minimumSignificantDigits: 4, maximumSignificantDigits: 4 });
 const tickText = formatter({ maximumSignificantDigits: 7 });
 
+// With several periods a year, a path's years are the numbers of its months or quarters.
+const dated = (year, periods) => `${periods[year % periods.length]} ${Math.floor(year / periods.length)}`.trim();
+
 function ticks(low, high, most, finest = 0) {
   const rough = (high - low) / most, power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(finest, power * [1, 2, 5, 10].find(times => times * power >= rough));
@@ -40,7 +43,7 @@ function extent(core, outer) {
 }
 
 // Each path is {label, place, points}, and a point is [year, value] or [year, forecast, lo80, hi80, lo95, hi95].
-function drawFan({ label, zones, observed, since, forecasts, lines, goals }, width, { colours, closeUp }) {
+function drawFan({ label, zones, observed, since, forecasts, lines, goals }, width, { colours, closeUp, periods }) {
   const latest = observed.at(-1);
   if (latest && !zones.length && (goals.length || forecasts.length > 1)) {
     observed = observed.filter(([year]) => year >= latest[0] - Math.max(closeUp, 2 * forecasts[0].points.length));
@@ -75,9 +78,10 @@ function drawFan({ label, zones, observed, since, forecasts, lines, goals }, wid
     if (!zones.length) plot.append(stroke(`M${left},${y(level)}H${right}`, { stroke: FAINT, "stroke-width": 1 }));
     plot.append(svg("text", { x: left - 5, y: y(level) + 4, "text-anchor": "end" }, tickText(level)));
   }
-  for (const year of ticks(first, last, width / 55, 1)) {
+  const perYear = periods.length;
+  for (const year of ticks(first / perYear, last / perYear, width / 55, 1).map(tick => tick * perYear)) {
     plot.append(stroke(`M${x(year)},${bottom}v4`, { stroke: GREY, "stroke-width": 0.8 }));
-    plot.append(svg("text", { x: x(year), y: height - 4, "text-anchor": "middle" }, year));
+    plot.append(svg("text", { x: x(year), y: height - 4, "text-anchor": "middle" }, dated(year, periods)));
   }
   plot.append(stroke(`M${left},6V${bottom}H${right}`, { stroke: GREY, "stroke-width": 0.8 }));
 

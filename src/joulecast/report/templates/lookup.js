@@ -49,10 +49,10 @@ function grid(headings, numeric, rows) {
   return html("div", { class: "scroll", tabindex: 0 }, html("table", {}, html("thead", {}, line("th", headings)), body));
 }
 
-function sentences({ unit, zones, observed, forecasts, unchanged }) {
+function sentences({ unit, zones, observed, forecasts, unchanged }, periods) {
   const said = ([year, value]) => {
     const grade = zones.findLast(([, low]) => value >= low);
-    return `${number(value)}${/^(%|$)/.test(unit) ? unit : ` ${unit}`} in ${year}${grade ? `, grade ${grade[0]}` : ""}`;
+    return `${number(value)}${/^(%|$)/.test(unit) ? unit : ` ${unit}`} in ${dated(year, periods)}${grade ? `, grade ${grade[0]}` : ""}`;
   };
   const ahead = forecasts.map(({ label, points }) => {
     const [, , low, high] = points.at(-1);
@@ -63,12 +63,13 @@ function sentences({ unit, zones, observed, forecasts, unchanged }) {
   return [...observed.slice(-1).map(point => `Latest: ${said(point)}`), ...ahead].map(text => html("p", {}, text));
 }
 
-function yearByYear({ forecasts }) {
-  const details = html("details", {}, html("summary", {}, "Year by year")), named = forecasts.length > 1;
+function yearByYear({ forecasts }, periods) {
+  const noun = { 12: "month", 4: "quarter" }[periods.length] ?? "year";
+  const details = html("details", {}, html("summary", {}, `${noun[0].toUpperCase()}${noun.slice(1)} by ${noun}`)), named = forecasts.length > 1;
   details.addEventListener("toggle", () => {
-    const headings = ["year", ...(named ? ["scenario"] : []), "forecast", "80% low", "80% high"];
+    const headings = [noun, ...(named ? ["scenario"] : []), "forecast", "80% low", "80% high"];
     const rows = forecasts.flatMap(({ label, points }) =>
-      points.map(([year, ...values]) => [String(year), ...(named ? [label] : []), ...values.slice(0, 3).map(number)]));
+      points.map(([year, ...values]) => [dated(year, periods), ...(named ? [label] : []), ...values.slice(0, 3).map(number)]));
     details.append(grid(headings, headings.map(heading => heading !== "scenario"), rows));
   }, { once: true });
   return details;
@@ -76,7 +77,7 @@ function yearByYear({ forecasts }) {
 
 function showProfile(data, profile, entity, chosen) {
   const fans = fansOf(data, entity).filter(fan => chosen === EVERY || fan.which === Number(chosen));
-  const figures = fans.slice(0, MOST_CARDS).map(fan => html("figure", {}, html("h3", {}, fan.label), ...sentences(fan)));
+  const figures = fans.slice(0, MOST_CARDS).map(fan => html("figure", {}, html("h3", {}, fan.label), ...sentences(fan, data.periods)));
   const tables = data.tables.filter(table => table.rows[entity]).map(table => {
     const rows = table.rows[entity].split("\n").map(row => row.split("\t"));
     return html("details", { open: "" }, html("summary", {}, table.caption), grid(table.headings, table.numeric, rows));
@@ -84,7 +85,7 @@ function showProfile(data, profile, entity, chosen) {
   profile.hidden = false;
   profile.replaceChildren(html("h2", {}, data.entities[entity] || "Forecasts"), ...tables, html("div", { class: "cards" }, ...figures));
   const width = Math.max(figures[0]?.clientWidth ?? 0, 280);
-  figures.forEach((figure, place) => figure.append(...drawFan(fans[place], width, data), yearByYear(fans[place])));
+  figures.forEach((figure, place) => figure.append(...drawFan(fans[place], width, data), yearByYear(fans[place], data.periods)));
   if (fans.length > MOST_CARDS) profile.append(html("p", { class: "note" }, `The first ${MOST_CARDS} of ${fans.length} series. Choose any other above.`));
   if (!fans.length && data.series.length) profile.append(html("p", { class: "note" }, "There is no such forecast."));
   profile.scrollIntoView();

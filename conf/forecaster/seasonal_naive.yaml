@@ -1,0 +1,1 @@
+name: seasonal_naive

@@ -1,0 +1,132 @@
+"""The months of a yearly run: the rest of this year and the next, adding up to the yearly figures."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from joulecast.core.arrays import ratio
+from joulecast.core.forecast import BANDS
+from joulecast.core.panel import Key, Panel, key_columns
+from joulecast.data.periods import period_data
+from joulecast.models.auto import Auto
+from joulecast.models.under_way import SAME_SOURCE, Method, estimate
+from joulecast.studies.monthly.forecaster import PeriodForecaster
+from joulecast.system.layout import adding_up
+from joulecast.system.structure import Parts, members, outermost
+
+YEARS = 2
+ROUNDS = 50  # of fitting parts to their total's months, and to their own years, in turn
+
+
+@dataclass(frozen=True, eq=False)
+class YearsByPeriod:
+    per_year: int
+    history: Panel  # of periods, on the yearly series' level
+    frame: pd.DataFrame  # entity, series, scenario, year, forecast, the bands, unit; `year` numbers periods
+
+
+def years_by_period(history: Panel, table: pd.DataFrame, parts: Parts) -> list[YearsByPeriod]:
+    """For the series with months, and for those with quarters. `table` is the yearly forecast table."""
+    if not history.months:
+        return []
+    found = estimate(history)
+    unused = (
+        {key for key, how in zip(found.keys, found.methods, strict=True) if how == Method.UNUSED}
+        if found
+        else ()
+    )
+    spread = []
+    for per_year in (12, 4):
+        months = history.months
+        keys = [
+            key
+            for key, own in zip(months.keys, months.per_year, strict=True)
+            if own == per_year and key not in unused
+        ]
+        if keys and (each := _by_period(history.take(keys), table, parts, per_year)):
+            spread.append(each)
+    return spread
+
+
+def _by_period(yearly: Panel, table: pd.DataFrame, parts: Parts, per_year: int) -> YearsByPeriod | None:
+    data = period_data(yearly, per_year)
+    shape = PeriodForecaster(Auto(), per_year, data.averaged).fit(data.panel).forecast(YEARS * per_year)
+    if not shape.keys:
+        return None
+    keys, panel, months = shape.keys, data.panel.take(shape.keys), yearly.months.take(shape.keys)
+    rows, level = np.arange(len(keys))[:, None, None], _level(yearly, keys)
+    shifts = months.shifts * per_year // 12
+    years = (shape.origins + 1 - shifts)[:, None] // per_year + np.arange(YEARS)
+    # All of these are by row, year and period.
+    periods = per_year * years[..., None] + shifts[:, None, None] + np.arange(per_year)
+    steps = periods - shape.origins[:, None, None] - 1
+    ahead, cells = steps >= 0, (rows, steps.clip(min=0))
+    usual = level[:, None, None] * np.where(ahead, shape.point[cells], panel.at(rows, periods))
+    around = level[:, None, None, None] * (shape.bands() - shape.point[..., None])[cells]
+    low, high = panel.bounds.T[..., None, None] * level[:, None, None]
+
+    families = _families(panel, parts, periods[:, 0, 0] + ahead.sum(axis=(1, 2)) / 100)
+    wanted = pd.MultiIndex.from_frame(
+        key_columns(keys, np.arange(len(keys)).repeat(YEARS)).assign(year=years.ravel())
+    )
+    frames = []
+    for scenario, lines in table.groupby("scenario", sort=False):
+        totals = lines.set_index(["entity", "series", "year"])["forecast"].reindex(wanted).to_numpy()
+        totals = (totals.reshape(years.shape) * np.where(months.summed, 1, per_year)[:, None])[..., None]
+        values = _fitted(usual, totals, ahead, high)
+        for whole, own in families:
+            for _ in range(ROUNDS):
+                moved = _shared(values[own], values[whole], ahead[own], axis=0)
+                values[own] = _fitted(moved, totals[own], ahead[own], high[own])
+        widths = np.where((low >= 0) & np.isinf(high) & (usual > 0), ratio(values, usual).clip(0, 3), 1.0)
+        bands = values[..., None] + widths[..., None] * around
+        bands = bands.clip(np.minimum(low, values)[..., None], np.maximum(high, values)[..., None])
+        kept = np.nonzero(ahead & np.isfinite(totals) & np.isfinite(values))
+        frame = key_columns(keys, kept[0]).assign(
+            scenario=scenario, year=periods[kept], forecast=values[kept]
+        )
+        frame[list(BANDS)] = bands[kept]
+        frames.append(frame.assign(fiscal_year=years[kept[:2]]) if shifts.any() else frame)
+    if not any(map(len, frames)):
+        return None
+    frame = pd.concat(frames, ignore_index=True)
+    frame["unit"] = frame["series"].map({name: panel.unit(name) for name in panel.series_names})
+    history = Panel.of(keys, panel.first_year, level[:, None] * panel.values, panel.filled, panel.measures)
+    return YearsByPeriod(per_year, history, frame)
+
+
+def _level(yearly: Panel, keys: tuple[Key, ...]) -> np.ndarray:
+    """The yearly values over their months' sum or mean, in the last year with both; 1 for one source."""
+    months, rows = yearly.months.take(keys), np.array([yearly.rows[key] for key in keys])
+    made = months.values.reshape(len(keys), -1, 12).mean(axis=2) * np.where(months.summed, 12, 1)[:, None]
+    values = yearly.observed().at(rows[:, None], np.arange(months.first_year, months.last_year + 1))
+    levels = pd.DataFrame(values / np.where(made > 0, made, np.nan)).ffill(axis=1).iloc[:, -1].to_numpy()
+    apart = (levels > 0) & (np.abs(levels - 1) > SAME_SOURCE) & (yearly.bounds[rows, 0] >= 0)
+    return np.where(apart, levels, 1.0)
+
+
+def _families(panel: Panel, parts: Parts, calendars: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The rows of each total and, by part, of its parts, outermost first, where all end in the same month."""
+    families = []
+    for total in (name for root in outermost(parts) for name in members(parts, root) if name in parts):
+        rows = panel.rows_of(adding_up(panel, total, parts[total]), [total, *parts[total]]).T
+        rows = rows[:, (calendars[rows] == calendars[rows[0]]).all(axis=0)]
+        families += [(rows[:1], rows[1:])] * bool(rows.size)
+    return families
+
+
+def _shared(values: np.ndarray, totals: np.ndarray, free: np.ndarray, axis: int) -> np.ndarray:
+    """The `free` values share the gap to `totals` by their size, or evenly if they are all 0."""
+    sizes = free * np.abs(values)
+    sizes = np.where(sizes.sum(axis=axis, keepdims=True) > 0, sizes, free)
+    gap = np.nan_to_num(totals - values.sum(axis=axis, keepdims=True))
+    return values + gap * ratio(sizes, sizes.sum(axis=axis, keepdims=True))
+
+
+def _fitted(values: np.ndarray, totals: np.ndarray, free: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """To their years' `totals`. A share that has to rise uses up the room under its ceiling."""
+    top = np.where(np.isfinite(high) & (totals > values.sum(axis=-1, keepdims=True)), high, 0.0)
+    return top + _shared(values - top, totals - top * values.shape[-1], free, axis=-1)
