@@ -6,10 +6,12 @@ import pytest
 
 import joulecast
 from joulecast.core.errors import InputError
+from joulecast.core.kinds import Kind
 from joulecast.core.panel import Key, Panel
 from joulecast.data.frames import to_panel
 from joulecast.data.load import load
 from joulecast.data.regions import with_regions
+from joulecast.data.stored import table_from_csv, table_to_csv
 from joulecast.studies.config.loader import load_study
 
 YEARS = np.arange(2010, 2025)
@@ -103,3 +105,43 @@ def test_a_region_of_a_union_and_its_successor_is_refused():
 def test_one_series_that_the_members_hardly_share_is_left_out():
     regions = split_union(gdp=FALLING)
     assert (regions.summed, list(regions.disjoint)) == ({Key("All", "gdp")}, [Key("All", "energy")])
+
+
+def test_a_title_tells_a_kind_and_is_stored_with_the_data(tmp_path):
+    (tmp_path / "t.csv").write_text("Installed capacity\n,2021,2022,2023\nWind,1,2,3\nSolar,2,3,4\n")
+    spec = load_study(tmp_path / "t.csv").data
+    dataset = load(spec)
+    again = load(spec, table_from_csv(table_to_csv(dataset.table)))
+    assert dataset.panel.kind("Wind") == again.panel.kind("Wind") == Kind("capacity", "wind", "name, title")
+    assert dataset.fingerprint == again.fingerprint
+
+
+def test_a_formula_finds_a_column_without_its_unit(table):
+    path = table({"Coal (TWh)": FALLING, "gas (GWh)": 1000.0, "oil (TWh)": 1.0, "oil (Mt)": 1.0})
+    panel = load(load_study(path, **{"data.derived": {"both": "coal + gas"}}).data).panel
+    assert panel.select(["both"]).values[0] == pytest.approx(FALLING + 1)
+    with pytest.raises(InputError, match=r"derived\.x: The series 'oil' could be"):
+        load(load_study(path, **{"data.derived": {"x": "2 * oil"}}).data)
+
+
+def test_a_stock_may_use_a_formula_and_be_used_by_one(table):
+    derived = {"ev_sales": "sales * share / 100", "ev_power": "2 * ev_fleet"}
+    stocks = {"ev_fleet": {"inflow": "EV_sales", "life": 2}}
+    study = load_study(table({"sales": 10.0, "share": 30.0}), stocks=stocks, **{"data.derived": derived})
+    panel = load(study.data).panel
+    assert panel.select(["ev_power"]).values[0, -1] == pytest.approx(2 * 3 * 2)
+    assert panel.kind("ev_fleet").source == "technology"
+
+
+@pytest.mark.parametrize(
+    ("stock", "inflow", "said"),
+    [
+        ("fleet", "sails", "stocks.fleet.inflow: Unknown series 'sails'. Did you mean 'sales"),
+        ("fleet", "fleet", "fleet needs fleet"),
+        ("plant", "output", "TWh and GW measure different things"),
+    ],
+)
+def test_a_stock_that_cannot_be_is_refused(table, stock, inflow, said):
+    path = table({"sales": 1.0, "output (TWh)": 1.0, "plant (GW)": 1.0})
+    with pytest.raises(InputError, match=said):
+        load(load_study(path, stocks={stock: {"inflow": inflow, "life": 5}}).data)

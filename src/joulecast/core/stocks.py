@@ -94,7 +94,7 @@ def stock_at(history: Panel, name: str, spec: StockSpec, entities: Sequence[str]
     past = history.at(inflow[:, None], years[:, None] + np.arange(1 - len(history.years), 1))
     both = history.unit(spec.inflow), history.unit(name)
     with about(f"stocks.{name}"):
-        times = all(both) and units.factor(*both) or 1.0  # labels, such as "new cars" and "cars", agree
+        times = (all(both) and units.factor(*both)) or 1.0  # labels, such as "new cars" and "cars", agree
     stock = Stock.of(spec.life, times * past, np.where(own >= 0, history.at(own, years), np.nan))
     return replace(stock, per_inflow=times)
 

@@ -9,12 +9,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from joulecast.core.errors import InputError, Question
+from joulecast.core.errors import InputError, Question, about
 from joulecast.core.panel import LONG_COLUMNS, NO_ENTITY, Key, Measure, Panel
 from joulecast.core.words import count, listing, span
 from joulecast.data.conversion import converted
 from joulecast.data.corrections import checked_panel
-from joulecast.data.derived import with_derived, with_inputs
+from joulecast.data.derived import with_inputs
 from joulecast.data.formulas import Formula, in_dependency_order
 from joulecast.data.gaps import GapRules, usual_gap
 from joulecast.data.gather import Gathered, gather
@@ -24,6 +24,7 @@ from joulecast.data.names import matches, resolve
 from joulecast.data.places import is_total
 from joulecast.data.projections import MARKS
 from joulecast.data.spec import DataSpec, Declared
+from joulecast.data.stocks import under_known_names, with_stocks_and_derived
 from joulecast.data.stored import fingerprint, observed
 from joulecast.data.suspects import Suspect
 
@@ -83,19 +84,21 @@ def load(spec: DataSpec, table: pd.DataFrame | None = None) -> Dataset:
 
 
 def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered) -> Dataset:
+    names = [*gathered.table["series"].unique(), *formulas]
+    stocks = under_known_names(spec.stocks, names)
+    formulas = _under_known_names(formulas, list(dict.fromkeys([*names, *stocks])))
     if spec.only:
-        names = [*gathered.table["series"].unique(), *formulas]
         needed = with_inputs((name for wanted in spec.only for name in matches(wanted, names)), formulas)
         formulas = {name: formula for name, formula in formulas.items() if name in needed}
     rules = GapRules(spec.longest_gap, spec.fill_ends)
     declared: dict[str, Declared] = {**spec.series, **spec.derived}
     read, formulas, units, unit_notes = converted(gathered.table, formulas, spec)
     table = observed(read)
-    measures = _measures(units, declared, spec, _titles(gathered))
+    measures = _measures(dict.fromkeys(stocks, "") | units, declared, spec, _titles(gathered))
     # `only` may have left out a series whose kind is stated.
     stated = {name: kind for name, kind in spec.kinds.items() if not spec.only or matches(name, measures)}
     checked = checked_panel(read, settled(measures, stated), rules, spec.corrections, gathered.cell)
-    panel, derived_notes = with_derived(checked.panel, formulas, rules)
+    panel, derived_notes = with_stocks_and_derived(checked.panel, stocks, formulas, rules)
     ranges = {name: entry.between for name, entry in declared.items() if entry.between}
     panel = panel.between({name: ends for name, ends in ranges.items() if name in panel.series_names})
     panel = with_kinds(panel, stated)
@@ -113,6 +116,17 @@ def contents(table: pd.DataFrame) -> str:
     series = count(table["series"].nunique(), "series")
     years = span(table["year"].min(), table["year"].max())
     return f"{series}, {years}" if entities == [NO_ENTITY] else f"{series} for {whose}, {years}"
+
+
+def _under_known_names(formulas: Mapping[str, Formula], names: list[str]) -> dict[str, Formula]:
+    """`coal` in a formula finds `Coal (TWh)`."""
+    renamed = {}
+    for name, formula in formulas.items():
+        others = [other for other in names if other != name]
+        with about(f"derived.{name}"):
+            found = {used: resolve("series", used, others) for used in formula.names if matches(used, others)}
+        renamed[name] = formula.renamed(found)
+    return in_dependency_order(renamed)
 
 
 def _measures(

@@ -12,6 +12,7 @@ from joulecast.core.errors import InputError
 from joulecast.core.kinds import StatedKinds
 from joulecast.core.panel import Ends
 from joulecast.core.settings import Spec, Years
+from joulecast.core.stocks import StockSpec
 from joulecast.data.formulas import Formula
 
 
@@ -171,6 +172,7 @@ class DataSpec(ReadOptions):
     corrections: Corrections = ()
     warming_potential: Literal["AR4", "AR5", "AR6"] | None = None  # weighs other gases against CO2
     kinds: StatedKinds = Field(default_factory=dict, exclude=True)  # the study's, which loading needs
+    stocks: dict[str, StockSpec] = Field(default_factory=dict, exclude=True)  # the same
 
     @model_validator(mode="before")
     @classmethod

@@ -11,6 +11,8 @@ from joulecast.core.kinds import StatedKinds
 from joulecast.core.panel import Panel
 from joulecast.core.periods import PeriodHorizon, checked_horizon
 from joulecast.core.settings import Choice, Seed, Spec, Years
+from joulecast.core.stocks import StockSpec
+from joulecast.core.technologies import StatedTechnologies
 from joulecast.data.months import ways_for_periods
 from joulecast.data.spec import DataSpec
 from joulecast.index.spec import Indicator
@@ -51,6 +53,8 @@ class Study(Spec):
     parts: dict[str, Several] = Field(default_factory=dict)
     find_totals: bool = False  # without `parts`, use the totals that the data show
     links: dict[str, Annotated[dict[str, float], Field(min_length=1)] | Several] = Field(default_factory=dict)
+    stocks: dict[str, StockSpec] = Field(default_factory=dict)
+    technologies: StatedTechnologies = Field(default_factory=dict)  # in place of the typical figures
     regions: dict[str, Several] = Field(default_factory=dict)
 
     indicators: dict[str, Indicator] = Field(default_factory=dict)
@@ -97,20 +101,24 @@ class Study(Spec):
     @model_validator(mode="before")
     @classmethod
     def _lift_index_from_data(cls, written: Any) -> Any:
-        """A shipped data option brings its indicators and kinds, for a study that states none."""
+        """A shipped data option brings its indicators, kinds and stocks, for a study that states none."""
         if not isinstance(written, dict) or not isinstance(written.get("data"), dict):
             return written
         data = dict(written["data"])
-        lifted = {key: data.pop(key) for key in ("indicators", "reference_years", "kinds") if key in data}
+        lifted = {
+            key: data.pop(key) for key in ("indicators", "reference_years", "kinds", "stocks") if key in data
+        }
         return (
             written | {key: value for key, value in lifted.items() if not written.get(key)} | {"data": data}
         )
 
     @model_validator(mode="after")
-    def _pass_kinds_to_data(self) -> Study:
-        """Kinds decide which values are suspect, so whoever loads the data needs them."""
-        if self.data and self.kinds:
-            object.__setattr__(self, "data", self.data.model_copy(update={"kinds": self.kinds}))
+    def _pass_down_to_data(self) -> Study:
+        """Loading needs them: kinds decide which values are suspect, and a formula may use a stock."""
+        if self.data and (self.kinds or self.stocks):
+            object.__setattr__(
+                self, "data", self.data.model_copy(update={"kinds": self.kinds, "stocks": self.stocks})
+            )
         return self
 
     @model_validator(mode="after")
