@@ -139,6 +139,11 @@ def scores(case: Case, forecast: pd.DataFrame) -> pd.DataFrame:
     lines = case.outturn.merge(forecast, on=[*KEY, "year"]).join(unit.rename("unit"), on=KEY)
     if len(lines) != len(case.outturn):
         raise ValueError(f"{len(case.outturn) - len(lines)} years were not forecast.")
+    return interval_scores(lines)
+
+
+def interval_scores(lines: pd.DataFrame) -> pd.DataFrame:
+    """Of lines with a forecast, its bands, the true `value`, and the `unit` of errors."""
     error = (lines["value"] - lines["forecast"]).abs()
     penalty, inside = error / 2, {}
     for band in (80, 95):

@@ -27,15 +27,16 @@ def set_up() -> None:
     receipt.write_text(json.dumps(INSTALLS))
 
 
-def run_peer(script: Path, request: Any) -> Any:
-    """Runs `script` among the peers, on one thread.
+def run_peer(script: Path, request: Any, python: Path | None = None) -> Any:
+    """Runs `script` among the peers, or in another `python`, on one thread.
 
     The script reads `request` as JSON from its standard input, times its own work with
     `time.process_time`, and prints its answer as JSON on its last line.
     """
-    set_up()
+    if python is None:
+        set_up()
     finished = subprocess.run(
-        [PYTHON, script],
+        [python or PYTHON, script],
         input=json.dumps(request),
         stdout=subprocess.PIPE,
         text=True,
