@@ -90,7 +90,8 @@ def test_a_model_has_a_signature_and_brings_its_own_code(joulecast):
     pins = dict(line.split("==") for line in (folder / "requirements.txt").read_text().splitlines())
     assert ({"pint", "cmaes", "mlflow"} <= pins.keys(), "joulecast" in pins) == (True, False)
     script = (
-        "import sys, mlflow, pandas; table = mlflow.pyfunc.load_model(sys.argv[1]).predict(pandas.DataFrame());"
+        "import sys, mlflow, pandas;"
+        "table = mlflow.pyfunc.load_model(sys.argv[1]).predict(pandas.DataFrame());"
         "print(sys.modules['joulecast'].__file__.startswith(sys.argv[1]), len(table))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, folder], text=True) == "True 4\n"

@@ -138,7 +138,7 @@ def _vintages(old: pd.DataFrame, new: pd.DataFrame, other_start: bool) -> tuple[
 
     # A year that had only months or a projection is new once observed. The months of an old year are not.
     was_known = time(new) <= np.fmax(end(old, [*_KEY, "kind"]), end(old[old["kind"] == ""], _KEY))
-    new = new[[*observed(new), *further]]
+    new = new[[*observed(new), *further, *["title"] * ("title" in new)]]
     return new[was_known], new
 
 

@@ -165,7 +165,7 @@ def _foreign_settings(point: _Point) -> set[str]:
 def _dataset(study: Study, loaded: dict[str, Dataset]) -> Dataset | None:
     if study.data is None:
         return None
-    key = study.data.model_dump_json()
+    key = repr(study.data)  # a dump leaves out the kinds and stocks
     if key not in loaded:
         loaded[key] = load(study.data)
     return loaded[key]

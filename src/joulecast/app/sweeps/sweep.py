@@ -140,9 +140,8 @@ class _Sweep:
         page = Path(REPORT, "report.html")
         print(f"\nResults: {root}{os.sep}" + f" (open {page})" * (self.workplace.root / page).exists())
         if not self.tracker.trouble:
-            print(
-                f"Tracked as sweep {' and '.join(dict.fromkeys(self.parents.values()))} in {self.tracker.place}"
-            )
+            parents = " and ".join(dict.fromkeys(self.parents.values()))
+            print(f"Tracked as sweep {parents} in {self.tracker.place}")
         self.tracker.report_trouble(f"The results are safe in {root}. The same command tracks them later.")
         _report(failed, len(self.jobs))
         return 0 if not failed else 1 if any(record.trace for record in failed) else 2

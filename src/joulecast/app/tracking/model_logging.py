@@ -56,9 +56,7 @@ def log(client: Any, experiment_id: str, record: Record, job: Job) -> str:
     status = "FAILED"
     try:
         with scratch_folder() as scratch, warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", ".*input example"
-            )  # MLflow would fit the study again to try one
+            warnings.filterwarnings("ignore", ".*input example")  # to try one would take another fit
             write_files(
                 {"model.py": LOADER} | {f"study/{name}": body for name, body in files.items()}, scratch
             )
