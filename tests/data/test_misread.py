@@ -165,6 +165,19 @@ def test_a_year_over_any_column_of_its_group(write, lines, size, data):
     assert lines(read(write({"Fuels": rows}))) == expected
 
 
+@pytest.mark.parametrize("over", ["{},,,{},,", ",{},,,{},", ",,{},,,{}"])
+def test_a_name_over_any_column_of_its_group(over, write, lines):
+    across = (
+        f",{over.format('coal', 'oil')}\n,2019,2020,2021,2019,2020,2021\nChile,1,2,3,4,5,6\nPeru,7,7,7,8,8,8"
+    )
+    assert lines(read(write(across)))["Chile", "oil"] == {2019: 4, 2020: 5, 2021: 6}
+    down = (
+        f",{over.format('Chile', 'Peru')}\nyear,coal,oil,gas,coal,oil,gas\n2019,1,2,3,4,5,6\n2020,2,3,4,5,6,7"
+    )
+    found = lines(read(write(down)))
+    assert (found["Chile", "coal"], found["Peru", "coal"]) == ({2019: 1, 2020: 2}, {2019: 4, 2020: 5})
+
+
 ABOVE = "fuel,2010,2011,2012,2013\ncoal,1,2,3,4\noil,4,5,6,7\n"
 
 
@@ -174,6 +187,8 @@ ABOVE = "fuel,2010,2011,2012,2013\ncoal,1,2,3,4\noil,4,5,6,7\n"
         (",2016(e),2017(e),2018(e)", [2016, 2017, 2018]),
         ("Plants,2016-17,2017-18,2018-19", [2016, 2017, 2018]),
         (",,2020,2025,2030", [2020, 2025, 2030]),
+        ("\nCalendar\nPlants,2016,2017,2018", [2016, 2017, 2018]),
+        ("\n,2015,2021,2022", [2015, 2021, 2022]),
         ("Year,1990,1991,1992", [1990, 1991, 1992]),
     ],
 )
@@ -190,10 +205,10 @@ def test_other_names_inside_a_table_end_it(write, lines):
 
 
 def test_columns_that_count_rows_or_years_are_left_out(write):
-    rows = "".join(f"\n{n + 1},{2010 + n},{2011 + n},{n * n + 3}" for n in range(8))
-    dataset = loaded(write(f"line,year,until,coal{rows}"))
+    rows = "".join(f"\n{n + 1},{2010 + n},{2011 + n},{n * n + 3},2015" for n in range(8))
+    dataset = loaded(write(f"line,year,until,coal,base year{rows}"))
     assert dataset.panel.series_names == ("coal",)
-    assert "Left out 16 numbers" in dataset.notes[0]
+    assert "Left out 24 numbers" in dataset.notes[0]
 
 
 YEARS_AS_VALUES = (

@@ -45,7 +45,7 @@ _WORDS: dict[str, tuple[int, str]] = {
     r"grams?|g|克": (-6, "tonne"),
     r"cubic met(?:re|er)s?|m3|立方米": (0, "cubic_metre"),
     r"mcm": (6, "cubic_metre"),
-    r"bcm": (9, "cubic_metre"),
+    r"bcm|km3": (9, "cubic_metre"),
     r"tcm": (12, "cubic_metre"),
     r"lit(?:re|er)s?": (-3, "cubic_metre"),
     r"cubic f(?:ee|oo)t": (0, "cubic_foot"),

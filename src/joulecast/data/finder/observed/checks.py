@@ -39,8 +39,10 @@ def inner_headers(table: SheetTable, layout: Layout) -> list[int]:
         nameless = all(role_of(name) in TIMES or is_unit(name) for name in names)
         steps = set(np.diff(dated["year"]))
         counts = steps in ({1}, {-1}) or (not (dated["year"] % 5).any() and 0 not in steps)
-        apart = len(filled) > 3 and not any(map(is_number, cells[row - 1, columns]))
-        if not any(map(is_number, filled)) or (counts and (nameless or apart or dated["status"].any())):
+        apart = not any(map(is_number, cells[row - 1, columns]))
+        long = len(filled) > 3 or len(filled) < len(columns) or (cells[row - 2 : row] == "").all(axis=1).any()
+        unlike_values = nameless or (apart and long) or dated["status"].any()
+        if not any(map(is_number, filled)) or (counts and unlike_values) or (nameless and apart):
             found.append(row)
     return found
 
@@ -103,4 +105,5 @@ def _sudden_falls(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray, last
     compared = (sizes > 0) & (earlier > 0)
     falls = compared & (sizes * _FALL < earlier)
     many = falls.sum() >= _FEWEST_FALLS and falls.sum() > compared.sum() / 2
-    return np.concatenate([now[falls], now[~falls & (sizes > 0)]]) if many else now[:0]
+    twice = many and len(set(lines.flat[now])) < len(now)  # that is refused as two values for one year
+    return now[sizes > 0] if many and not twice else now[:0]

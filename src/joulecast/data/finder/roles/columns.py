@@ -53,7 +53,7 @@ def _above(table: SheetTable, rows: list[int], columns: np.ndarray) -> list[Labe
     """A label from each header row. A text may begin over a column without values, and span to the right."""
     grid, labels = table.grid, []
     for row in rows if len(columns) else ():
-        cells = grid.cells[row, columns]
+        cells = _captions(table, row, columns)
         before = grid.cells[row, np.maximum(columns - 1, 0)]
         spacer = np.append(False, np.diff(columns) > 1) & (cells == "") & (row < rows[-1])
         label = Label.typed(grid, np.where(spacer, before, cells), HEADER)
@@ -73,6 +73,26 @@ def _above(table: SheetTable, rows: list[int], columns: np.ndarray) -> list[Labe
     return unmerged([label for label in labels if any(label.names)], np.zeros(len(columns), int))
 
 
+def _captions(table: SheetTable, row: int, columns: np.ndarray) -> np.ndarray:
+    """A header row's cells. A lone one over a group of recurring names or years moves to its start."""
+    cells, lowest = table.grid.cells[row, columns], max(table.headers)
+    if row == lowest or cells[0] != "":
+        return cells
+    starts, seen = [0], set()
+    for at, name in enumerate(table.grid.cells[lowest, columns]):
+        if name in seen:
+            starts, seen = [*starts, at], set()
+        seen.add(name)
+    written = np.flatnonzero(cells != "")
+    if len(starts) < 2 or np.searchsorted(starts, written, side="right").tolist() != [
+        *range(1, len(starts) + 1)
+    ]:
+        return cells
+    moved = np.full(len(cells), "", object)
+    moved[starts] = cells[written]
+    return moved
+
+
 def _by_years(table: SheetTable, row: int) -> Columns:
     """Years across: the columns under a year hold values, and those before them labels."""
     grid, found, names = table.grid, table.periods, table.names
@@ -86,7 +106,9 @@ def _by_years(table: SheetTable, row: int) -> Columns:
     first, last = columns[0], columns[-1]
     upper = [header for header in table.headers if header < row]
     if upper and not lower:
-        columns = _without_extras(columns, found[columns], Label.of(grid.cells[upper[0]], HEADER))
+        columns = _without_extras(
+            columns, found[columns], Label.of(_captions(table, upper[0], columns), HEADER)
+        )
     elif lower:
         columns = _without_relative_groups(table, columns, [*upper, row], lower[0])
     above = [label for label in _above(table, upper, columns) if label.varies]
@@ -114,12 +136,12 @@ def _without_extras(columns: np.ndarray, found: np.ndarray, captions: Label) -> 
     """Where years repeat, a caption above tells a second series from a growth rate or a share."""
     stamps = stamps_of(found)
     years, counts = np.unique(stamps, return_counts=True)
-    plain = captions.texts[columns] == ""
+    plain = captions.texts == ""
     if len(years) == len(stamps):
         return columns
     if (counts > 1).mean() < 0.5 and sorted(stamps[plain]) == list(years):
         return columns[plain]
-    codes = captions.filled_on()[columns].codes
+    codes = captions.filled_on().codes
     sizes = np.array([len(set(stamps[codes == code])) for code in range(codes.max() + 1)])
     return columns[sizes[codes] > min(2, sizes.max() - 1)]
 
@@ -214,7 +236,13 @@ def _counted(
     )
     guessing = not options.layout and not table.grid.exact
     ahead = set(numbers - years[shown])
-    if ahead == {0} or (guessing and len(set(years)) >= 5 and ahead in ({1}, {-1})):
+    called_so = re.search(r"(?i)(\b|_)(year|jahr|ann[ée]e|vintage)(\b|_)", table.names[column])
+    called_so = (
+        called_so
+        if not unit_in(table.names[column]) and 1900 < numbers.min() <= numbers.max() < 2100
+        else None
+    )
+    if ahead == {0} or (guessing and (called_so or (len(set(years)) >= 5 and ahead in ({1}, {-1})))):
         return Use.SECOND_YEAR
     first = column < (table.year_column or 0) and numbers[0] <= 1
     likely = _COUNTER.fullmatch(table.names[column]) or (guessing and len(rows) >= 8 and (repeat or first))
