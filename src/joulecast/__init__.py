@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         register_weighting,
         run,
     )
+    from joulecast.data.read import inspect
 
 __all__ = [
     "Forecast",
@@ -28,6 +29,7 @@ __all__ = [
     "backtest",
     "build_index",
     "forecast",
+    "inspect",
     "minimize",
     "read",
     "register",
@@ -41,7 +43,7 @@ def __getattr__(name: str) -> Any:
     """The interface loads on first use, so that `joulecast --help` does not wait for pandas."""
     if name not in __all__:
         raise AttributeError(f"module 'joulecast' has no attribute '{name}'")
-    return getattr(import_module("joulecast.api"), name)
+    return getattr(import_module("joulecast.data.read" if name == "inspect" else "joulecast.api"), name)
 
 
 def __dir__() -> list[str]:

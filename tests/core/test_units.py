@@ -112,6 +112,18 @@ def test_any_text_is_a_unit_or_a_label(text):
     assert found is None or found > 0
 
 
+SCALES = {"": 0, "thousand ": 3, "THS_": 3, "10^4 ": 4, "万": 4, "Mio. ": 6, "100 million ": 8, "billion ": 9}
+JOULES = {"J": 1, "GJ": 1e9, "kWh": 3.6e6, "TWH": 3.6e15, "toe": 41.868e9, "Mtce": 29.3076e15, "kcal": 4186.8}
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.sampled_from(list(SCALES)), st.sampled_from(list(JOULES)), st.sampled_from(["", "/yr", " per year"])
+)
+def test_any_scale_before_any_unit(scale, unit, yearly):
+    assert units.factor(scale + unit + yearly, "J") == pytest.approx(10 ** SCALES[scale] * JOULES[unit])
+
+
 def test_only_equal_labels_or_missing_ones_pass_unchecked():
     assert [units.required_factor(*pair) for pair in [("MT", "MT"), ("", "PJ"), ("cats", "")]] == [1, 1, 1]
     for unit, cure in [("cats", "give both the same 'unit'"), ("MT", "t for metric tons or Mt")]:

@@ -284,3 +284,15 @@ def test_nor_does_an_unforeseen_failure_or_a_bad_file_in_a_zip(write, tmp_path, 
 def test_weeks_and_days_are_refused_with_the_way_to_months(text, write):
     with pytest.raises(InputError, match=r"cell \w+: these are weekly, daily or hourly figures.*whole\.$"):
         read(write(text))
+
+
+def test_the_row_numbers_of_a_frame_of_months_are_no_series():
+    frame = pd.DataFrame({"month": [f"{2020 + n // 12}-{n % 12 + 1:02}" for n in range(24)], "demand": 2.0})
+    assert read(frame, monthly="sum")[["series", "value"]].to_numpy().tolist() == [["demand", 24]] * 2
+
+
+@pytest.mark.parametrize("unit", ["kt", "MT", "sacks"])
+def test_entities_in_different_units_never_share_a_series(unit, write):
+    """So a region cannot add them up."""
+    path = write(f"country,series,unit,2019,2020\nChile,coal,Mt,1,2\nPeru,coal,{unit},4,5")
+    assert units(path) == {"coal (Mt)": "Mt", f"coal ({unit})": unit}

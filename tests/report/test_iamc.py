@@ -30,3 +30,8 @@ def test_names_that_pandas_takes_for_no_value_survive_its_defaults():
     frame = forecasts(["null"]).assign(entity="NA", scenario="None")
     read = pd.read_csv(io.BytesIO(csv_bytes(iamc(frame))))
     assert read.loc[0, KEYS].tolist() == ["joulecast", "None_", "NA_", "null_", "Mtce"]
+
+
+def test_codes_that_pandas_takes_for_numbers_stay_apart():
+    frame = pd.concat(forecasts(["coal"]).assign(entity=code) for code in ("01", "1", "1.0"))
+    assert set(pd.read_csv(io.BytesIO(csv_bytes(iamc(frame))))["Region"]) == {"01_", "1", "1.0_"}

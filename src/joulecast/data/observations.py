@@ -15,6 +15,7 @@ from joulecast.core.arrays import last_true
 from joulecast.core.errors import InputError, Question
 from joulecast.core.panel import Key
 from joulecast.core.settings import Years
+from joulecast.core.unit_labels import parse
 from joulecast.core.words import count, listing, span
 from joulecast.data.finder.cells.grid import address
 from joulecast.data.finder.cells.periods import FINER_THAN_MONTHS, part_name
@@ -75,6 +76,9 @@ class Observations:
         lines = self.lines
         for column in NAMING:
             forms = {name: name.casefold() for name in set(lines[column].tolist())}
+            forms |= {
+                name: f"{name}?" for name in forms if column == "unit" and parse(name).either
+            }  # MT is not Mt
             if len(set(forms.values())) == len(forms):
                 continue
             folded = lines[column].map(forms)

@@ -12,7 +12,7 @@ SUFFIXES = {
     "hi95": "|97.5th Percentile",
 }
 # pyam reads with pandas' defaults, to which these are no value even in quotes. Namibia's code is NA.
-READ_AS_MISSING = ("NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "None", "NULL", "null", "NaN", "nan")
+READ_AS_MISSING = r"-?(?:nan|NaN|1\.#IND|1\.#QNAN)|NA|N/A|n/a|<NA>|#NA|#N/A(?: N/A)?|None|NULL|null"
 
 
 def iamc(forecast: pd.DataFrame) -> pd.DataFrame:
@@ -21,7 +21,13 @@ def iamc(forecast: pd.DataFrame) -> pd.DataFrame:
     def labels(column: str, otherwise: str) -> pd.Series:
         given = forecast.reindex(columns=[column])[column].astype(object)
         texts = given.where(given.notna() & (given != ""), otherwise).astype(str)
-        return texts.mask(texts.isin(READ_AS_MISSING), texts + "_")
+        names = pd.Series(texts.unique(), dtype=str)
+        lost = names.str.fullmatch(READ_AS_MISSING)
+        if (
+            pd.to_numeric(names, errors="coerce").notna().all()
+        ):  # a column of numbers turns the code 007 into 7
+            lost |= ~names.str.fullmatch(r"0|[1-9]\d*")
+        return texts.mask(texts.isin(names[lost]), texts + "_")
 
     keys = pd.DataFrame(
         {

@@ -23,7 +23,7 @@ from joulecast.core.words import listing
 from joulecast.data.finder.cells import workbooks
 from joulecast.data.finder.cells.grid import Grid
 from joulecast.data.finder.cells.periods import period
-from joulecast.data.finder.cells.vocabulary import TIMES, role_of
+from joulecast.data.finder.cells.vocabulary import TIMES, Role, role_of
 from joulecast.data.finder.cells.workbooks import Opened, within
 from joulecast.data.spec import ReadOptions
 
@@ -127,7 +127,12 @@ def _stata(content: bytes) -> pd.DataFrame:
 
 def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """An index of plain row numbers says nothing, unless the years are nowhere else."""
-    dated = any(role_of(str(name)) in TIMES or period(name).year for name in frame.columns)
+    dated = any(
+        (role := role_of(str(name))) in TIMES
+        or period(name).year
+        or (role is Role.MONTH and any(period(cell).year for cell in frame.iloc[:3, at]))
+        for at, name in enumerate(frame.columns)
+    )
     names = frame.index.names
     if (names == [None] and dated and is_integer_dtype(frame.index)) or set(names) <= set(frame.columns):
         return frame
