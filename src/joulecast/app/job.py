@@ -29,6 +29,7 @@ from joulecast.app.tracking.record import (
 from joulecast.core import words
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.grouping import grouped
+from joulecast.core.periods import numbered, period_span, periods_a_year
 from joulecast.core.result import Result
 from joulecast.core.seeding import seeded
 from joulecast.data.load import Dataset
@@ -179,11 +180,11 @@ def _scoring(result: Result) -> dict[str, str]:
         return {
             "cases": digest([result.config.get(key) for key in ("contest", "target", "split", "horizon")])
         }
-    scored = compared_lines(result.tables["backtest"].frame)
+    frame = result.tables["backtest"].frame
+    scored, per_year = compared_lines(numbered(frame)), periods_a_year(frame)
     series = scored["series"].unique()
     what = series[0] if len(series) == 1 else words.count(len(series), "series")
-    years = words.span(scored["year"].min(), scored["year"].max())
-    origins = words.span(scored["origin"].min(), scored["origin"].max())
+    years, origins = (period_span(scored[at].min(), scored[at].max(), per_year) for at in ("year", "origin"))
     return {
         "cases": _hashed(scored[CASE]),
         "truth": _hashed(scored[CASE].assign(actual=scored["actual"].astype("float32"))),

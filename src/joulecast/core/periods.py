@@ -51,6 +51,20 @@ def dated(frame: pd.DataFrame, per_year: int) -> pd.DataFrame:
     return frame
 
 
+def periods_a_year(frame: pd.DataFrame) -> int:
+    """Of a table of results."""
+    return 12 if "month" in frame else 4 if "quarter" in frame else 1
+
+
+def numbered(frame: pd.DataFrame) -> pd.DataFrame:
+    """The reverse of `dated`. A yearly table stays as it is."""
+    frame, per_year = frame.copy(), periods_a_year(frame)
+    for name, period in (("year", NOUNS[per_year]), ("origin", f"origin_{NOUNS[per_year]}")):
+        if per_year > 1 and period in frame:
+            frame[name] = per_year * frame[name] + frame.pop(period) - 1
+    return frame
+
+
 @dataclass(frozen=True)
 class PeriodHorizon:
     """So many months or quarters after each series' last."""

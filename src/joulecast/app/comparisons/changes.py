@@ -14,7 +14,7 @@ from joulecast.core.result import Table
 
 TOLERANCE = 1e-9  # relative; another processor may round the last digits differently
 MOST_LINES = 12
-KEYS = ("entity", "scenario", "series", "target", "indicator", "year", "period")
+KEYS = ("entity", "scenario", "series", "target", "indicator", "year", "month", "quarter", "period")
 UNSTATED = {"scenario": "trend", "period": 0}  # what a table without such a column means
 # table -> its caption, and the column that is followed
 FOLLOWED = {

@@ -14,6 +14,7 @@ from joulecast.app.tracking.record import METRIC_KEYS, Record, label, telling_ke
 from joulecast.app.tracking.stored import read_table
 from joulecast.core.grouping import grouped
 from joulecast.core.result import METRICS
+from joulecast.core.periods import numbered
 from joulecast.evaluation.backtest import CASE
 from joulecast.evaluation.comparison import Comparison, compare, compared_lines, corrected
 from joulecast.evaluation.metrics import shortfall
@@ -111,7 +112,7 @@ class League:
         paths = [self.file_of(run, "backtest.csv") for run in self.setups[setup]]
         if not all(path and path.exists() for path in paths):
             return None
-        frames = pd.concat(compared_lines(read_table(path)) for path in paths if path)
+        frames = pd.concat(compared_lines(numbered(read_table(path))) for path in paths if path)
         errors = frames.assign(error=(frames["forecast"] - frames["actual"]).abs())
         means = errors.groupby(CASE, as_index=False)[["error", "actual", "scale"]].mean()
         return means.assign(forecast=means["actual"] + means["error"])

@@ -46,7 +46,7 @@ def is_file(word: str) -> bool:
 def parse(words: Sequence[str], named: Mapping[str, Any], multirun: bool, library: Library) -> Request:
     """`named` holds what came as ordinary options, which Hydra never sees."""
     sources, hydra, axes = [], [], dict[str, list[Any]]()
-    for word in words:
+    for word in _with_whole_horizon(words):
         key, _, text = word.lstrip("+~").partition("=")
         if not is_override(word):
             sources.append(word)
@@ -67,6 +67,17 @@ def parse(words: Sequence[str], named: Mapping[str, Any], multirun: bool, librar
                 raise InputError(f"{word} gives several values. Add -m to sweep over them, or give one.")
     axes |= {key: [value] for key, value in named.items()}
     return Request(tuple(sources), library, axes, tuple(hydra), multirun)
+
+
+def _with_whole_horizon(words: Sequence[str]) -> list[str]:
+    """The shell cuts an unquoted `horizon=24 months` in two."""
+    joined: list[str] = []
+    for word in words:
+        if joined and re.fullmatch(r"horizon=\d+ (month|quarter|year)s?", f"{joined[-1]} {word}"):
+            joined[-1] += f" {word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def values_of(key: str, text: str, library: Library) -> list[Any]:
