@@ -13,8 +13,8 @@ import pandas as pd
 from joulecast.app.tracking.record import METRIC_KEYS, Record, label, telling_keys
 from joulecast.app.tracking.stored import read_table
 from joulecast.core.grouping import grouped
-from joulecast.core.result import METRICS
 from joulecast.core.periods import numbered
+from joulecast.core.result import METRICS
 from joulecast.evaluation.backtest import CASE
 from joulecast.evaluation.comparison import Comparison, compare, compared_lines, corrected
 from joulecast.evaluation.metrics import shortfall
