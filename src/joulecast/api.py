@@ -5,41 +5,44 @@ from __future__ import annotations
 import inspect
 import os
 import warnings
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from joulecast.core.conditioning import Conditioning
 from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.forecast import BANDS
 from joulecast.core.forecast import Forecast as Forecast
 from joulecast.core.panel import NO_ENTITY, Ends, Panel
-from joulecast.core.settings import Choice, Seed, checked
-from joulecast.core.words import count
+from joulecast.core.settings import Choice, checked
+from joulecast.core.words import count, number
 from joulecast.data.frames import to_panel
+from joulecast.data.load import Dataset
 from joulecast.data.read import read
 from joulecast.evaluation import backtest as backtesting
 from joulecast.evaluation.horizon import LONGEST, Horizon
 from joulecast.evaluation.splits import make_split
 from joulecast.index import build
 from joulecast.index.registry import register_weighting as register_weighting
-from joulecast.models.auto import Auto
 from joulecast.models.registry import FORECASTERS, make_forecaster, register_forecaster
 from joulecast.models.tuned import Tuned
 from joulecast.policy.scenarios import stated_values
+from joulecast.report.answer import ONE_AT_A_TIME, FittedModel
 from joulecast.report.progress import progress_bar
 from joulecast.studies.config.paths import is_yaml
+from joulecast.studies.fitted import FittedStudy
+from joulecast.studies.plan import Plan
+from joulecast.studies.spec import Study
 from joulecast.system.effects import unheeded
-from joulecast.system.layout import check_totals
-from joulecast.system.model import System, system_of
-from joulecast.system.outcomes import refuse_contradictions
-from joulecast.system.structure import Link, Parts, Structure, no_default_drivers
+from joulecast.system.model import System
+from joulecast.system.outcomes import missed_goals
+from joulecast.system.scenario import under
+from joulecast.system.structure import Parts
 from joulecast.tuners.functions import register_test_function as register_test_function
 from joulecast.tuners.minimize import minimize as minimize
 from joulecast.tuners.problem import Tuner
@@ -47,6 +50,7 @@ from joulecast.tuners.registry import make_tuner, register_tuner
 
 if TYPE_CHECKING:
     from joulecast.report.notebook import Report
+    from joulecast.studies.sources import StudySource
 
 
 def forecast(
@@ -61,6 +65,7 @@ def forecast(
     tuner: Any = "none",
     between: Mapping[str, Ends] | None = None,
     parts: Parts | None = None,
+    kinds: Mapping[str, Any] | None = None,
     corrections: Sequence[Mapping[str, Any]] = (),
     monthly: str | Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
@@ -68,17 +73,15 @@ def forecast(
 
     `horizon` is a number of years, or a last year. With `target`, an entity's other series (or `drivers`)
     are its candidate drivers, and `future` gives any of their later values. `between` holds series within
-    (lowest, highest). `parts` lists the series that add up to each total. `corrections` keep, drop or
+    (lowest, highest). `parts` lists the series that add up to each total, and `kinds` say what a series is
+    where its name does not. `corrections` keep, drop or
     correct values, as in a study file. With a `month` or `quarter` column the first year is the one under
     way, and `monthly` says whether a year is their "sum" or their "mean".
     A series that cannot be forecast is left out, with a warning that says why.
     """
-    panel, ahead, seed = (
-        _panel(history, between, corrections, monthly),
-        Horizon(horizon),
-        checked(Seed, seed, "seed"),
-    )
-    model = _model(panel, forecaster, target, drivers, parts, tuner, seed)
+    panel, ahead = _panel(history, between, corrections, monthly, kinds), Horizon(horizon)
+    plan = _plan(panel, target, drivers, parts, kinds, seed, forecaster)
+    panel, target, model = plan.panel, plan.study.target, _model(plan, forecaster, tuner)
     ahead.ahead(panel.select([target]) if target else panel)
     steps = ahead.steps(panel)
     if future is not None and not (target or parts):
@@ -88,14 +91,18 @@ def forecast(
     given = None if future is None else _given(future, panel, target, steps)
     with progress_bar():
         fitted = model.fit(panel)
-        if given and parts:
-            refuse_contradictions(fitted.trend(steps, stated=given.entities).under(given))
+        missed = (
+            missed_goals(under(fitted.trend(steps, stated=given.entities), given)) if given and parts else []
+        )
         made = fitted.forecast(steps, given)
         made.require(target)
         table = ahead.within(made.to_frame())
     if made.skipped:
         reasons = " ".join(f"{key}: {why}" for key, why in list(made.skipped.items())[:10])
         warnings.warn(f"No forecast for {count(len(made.skipped), 'series')}. {reasons}", stacklevel=2)
+    for miss in missed[:3]:
+        said = f"{miss.key} is {number(miss.reached)} in {miss.year}, not {number(miss.goal)}"
+        warnings.warn(f"{said}: firm and built plant does not give way.", stacklevel=2)
     if given and (unused := unheeded(fitted, given, target)):
         from joulecast.report.sections.drivers import unheeded_words
 
@@ -115,13 +122,16 @@ def backtest(
     tuner: Any = "none",
     between: Mapping[str, Ends] | None = None,
     parts: Parts | None = None,
+    kinds: Mapping[str, Any] | None = None,
     corrections: Sequence[Mapping[str, Any]] = (),
     monthly: str | Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """True forecasts from past origins: the columns of `forecast`, with `actual`, `step`, and `scale`, by
     which an error is divided for MASE. With `target`, only that series is scored."""
-    panel, seed = _panel(history, between, corrections, monthly), checked(Seed, seed, "seed")
-    model = _model(panel, forecaster, target, drivers, parts, tuner, seed)
+    plan = _plan(
+        _panel(history, between, corrections, monthly, kinds), target, drivers, parts, kinds, seed, forecaster
+    )
+    panel, target, model = plan.panel, plan.study.target, _model(plan, forecaster, tuner)
     years = Horizon(horizon).ahead(panel.select([target]) if target else panel)
     with progress_bar():
         tested = backtesting.backtest(
@@ -144,37 +154,65 @@ def build_index(
     return build.build_index(_panel(history, None, corrections), directions, method, **settings)
 
 
-def run(source: str | os.PathLike, **overrides: Any) -> Report:
-    """Runs a study file, a data file or a shipped experiment. Nothing is written until `.save(folder)`.
+def run(source: StudySource, **overrides: Any) -> Report:
+    """Runs a study file, a data file, a shipped experiment or a dict of a study's keys, whose `data` may be a
+    frame. Nothing is written until `.save(folder)`.
 
     `overrides` are keys of the study file, and win over it. `config_dir` names a folder of your own options
     and experiments.
     """
-    from joulecast.data.load import load
     from joulecast.report.compose import composed
     from joulecast.report.notebook import Report
     from joulecast.studies.config.groups import resolved
-    from joulecast.studies.config.loader import load_study
     from joulecast.studies.run import Findings, run_study
 
-    if not isinstance(model := overrides.get("forecaster", ""), str | dict):
-        name = getattr(model, "__name__", type(model).__name__).strip("<>")
-        overrides["forecaster"] = f"own_{name}" if name in FORECASTERS else name
-        register_forecaster(overrides["forecaster"], model)
-    study = load_study(source, **overrides)
-    is_study = is_yaml(Path(source))  # a data file's errors name it already
-    with progress_bar(), about(os.fspath(source)) if is_study else nullcontext():
-        dataset = load(study.data) if study.data else None
+    with _opened(source, overrides) as (study, dataset):
         found = run_study(study, dataset)
         result = composed(study, dataset, found)
     arguments = [
-        repr(os.fspath(source)),
-        *(f"**{{{k!r}: {v!r}}}" if "." in k else f"{k}={v!r}" for k, v in overrides.items()),
+        "study" if isinstance(source, Mapping) else repr(os.fspath(source)),
+        *(
+            f"**{{{k!r}: {v!r}}}"
+            if "." in k
+            else f"{k}={'frame' if isinstance(v, pd.DataFrame) else repr(v)}"
+            for k, v in overrides.items()
+        ),
     ]
     return Report.of(
         replace(result, config=resolved(study), command=f"joulecast.run({', '.join(arguments)})"),
         found.outlook if isinstance(found, Findings) else None,
     )
+
+
+def fit(source: StudySource, **overrides: Any) -> FittedModel:
+    """Fits whatever `run` takes, once. Its `what_if` then answers for any scenarios, targets and horizon."""
+    with _opened(source, overrides) as (study, dataset):
+        if dataset is None or study.contest:
+            raise InputError("A contest of tuners has no forecasts to ask about. Use joulecast.run.")
+        fitted = FittedStudy.of(study, dataset)
+        fitted.system  # noqa: B018  # fitted now, so that the first question is as quick as the rest
+    return FittedModel(fitted)
+
+
+@contextmanager
+def _opened(source: StudySource, overrides: dict[str, Any]) -> Iterator[tuple[Study, Dataset | None]]:
+    """The study and its data. While they are in use, an error names the study's file."""
+    from joulecast.studies.sources import dataset_of, study_of
+
+    with ONE_AT_A_TIME:
+        written = dict(source) if isinstance(source, Mapping) else {}
+        for keys in (written, overrides):
+            if not isinstance(model := keys.get("forecaster", ""), str | dict):
+                name = getattr(model, "__name__", type(model).__name__).strip("<>")
+                keys["forecaster"] = f"own_{name}" if name in FORECASTERS else name
+                register_forecaster(keys["forecaster"], model)
+        study, frames = study_of(written if isinstance(source, Mapping) else source, overrides)
+        file = "" if isinstance(source, Mapping) else os.fspath(source)
+        with (
+            progress_bar(),
+            about(file) if is_yaml(Path(file)) else nullcontext(),
+        ):  # a data file names itself
+            yield study, dataset_of(study, frames)
 
 
 def register(name: str, model: Any, ranges: Mapping[str, Any] | None = None) -> None:
@@ -193,52 +231,42 @@ def _is_tuner(model: Any) -> bool:
 
 
 def _panel(
-    history: pd.DataFrame, between: Mapping[str, Ends] | None, corrections: Any, monthly: Any = None
+    history: pd.DataFrame,
+    between: Mapping[str, Ends] | None,
+    corrections: Any,
+    monthly: Any = None,
+    kinds: Any = None,
 ) -> Panel:
-    panel = to_panel(
-        history, lambda notes: warnings.warn(notes, stacklevel=5), monthly, corrections=corrections
-    )
+    panel = to_panel(history, lambda notes: warnings.warn(notes, stacklevel=5), monthly, corrections, kinds)
     return panel.between(checked(dict[str, Ends], between, "between")) if between else panel
 
 
-def _model(
-    panel: Panel,
-    forecaster: Any,
-    target: str | None,
-    drivers: Sequence[str] | None,
-    parts: Parts | None,
-    tuner: Any,
-    seed: int,
-) -> System:
-    model = make_forecaster(forecaster, seed)
-    search = make_tuner(tuner)
-    model = Tuned(model, search, seed) if tuner != "none" and model.search_ranges else model
-    totals = checked(dict[str, Annotated[list[str], Field(min_length=1)]], parts or {}, "parts")
-    in_totals = [name for total, own in totals.items() for name in (total, *own)]
+def _plan(
+    panel: Panel, target: str | None, drivers: Any, parts: Any, kinds: Any, seed: int, forecaster: Any
+) -> Plan:
+    """The arguments as a study, so that they mean what its keys do."""
     listed = [drivers] if isinstance(drivers, str) else drivers
     if listed and target is None:
         raise InputError("Drivers need a target. Name the series to explain with target=.")
-    if listed and target in listed:
-        raise InputError(
-            f"'{target}' is the target, so it cannot be a driver too. Take it off the list.", key="drivers"
-        )
-    for role, names in {
-        "target": [target] if target else [],
-        "driver": listed or [],
-        "series in parts:": in_totals,
-    }.items():
-        for name in names:
-            panel.require(name, role)
+    written = {
+        "data": {},
+        "target": target,
+        "drivers": listed,
+        "parts": parts or {},
+        "kinds": kinds or {},
+        "seed": seed,
+    }
+    study = checked(Study, written | {"forecaster": "auto" if forecaster == "auto" else "naive"})
+    return FittedStudy.of(study, Dataset(panel, {}, (), pd.DataFrame())).plan
+
+
+def _model(plan: Plan, forecaster: Any, tuner: Any) -> System:
+    seed, names = plan.study.seed, plan.panel.series_names
+    model, search = make_forecaster(forecaster, seed), make_tuner(tuner)
     for name in model.named_series:
-        if name.casefold() not in map(str.casefold, panel.series_names):
-            raise unknown("series in the forecaster's settings:", name, panel.series_names)
-    apart = no_default_drivers(totals, target or "")
-    others = [name for name in panel.series_names if name not in apart]
-    structure = Structure(
-        parts=totals, links={target: Link(others if listed is None else listed)} if target else {}
-    )
-    check_totals(panel, totals)
-    return system_of(model, structure, target, Auto() if target else None, seed)
+        if name.casefold() not in map(str.casefold, names):
+            raise unknown("series in the forecaster's settings:", name, names)
+    return plan.system(Tuned(model, search, seed) if tuner != "none" and model.search_ranges else model)
 
 
 def _given(future: pd.DataFrame, history: Panel, target: str | None, steps: int) -> Conditioning | None:

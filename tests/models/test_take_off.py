@@ -53,8 +53,8 @@ def test_only_a_growing_source_or_an_unknown_one_takes_off():
     assert forecast("x")[-1] > 1.2 * ordinary[-1]
     for name in ("solar", "solar growth case", "gas_production"):
         assert_allclose(forecast(name, 1e9), forecast("x"))
-    for name in ("coal", "nuclear"):
-        assert_allclose(forecast(name), ordinary)
+    assert_allclose(forecast("coal"), ordinary)
+    assert (forecast("nuclear") <= ordinary).all()
 
 
 @pytest.mark.parametrize(

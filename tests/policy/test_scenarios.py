@@ -12,9 +12,8 @@ HISTORY = panel(2015, gdp=100 / 1.04 ** np.arange(5, -1, -1))  # 4% a year, to 1
 
 
 def given(**written):
-    return conditioning_of(
-        {"gdp": checked(Assumption, written)}, HISTORY, HISTORY, Structure(), 4, seed=0
-    ).values
+    stated = conditioning_of({"gdp": checked(Assumption, written)}, HISTORY, HISTORY, Structure(), 4, seed=0)
+    return next(paths for paths in stated.forms.values() if paths.keys)
 
 
 @pytest.mark.parametrize(
@@ -29,6 +28,11 @@ def given(**written):
         ({"falls_by": "30%", "in": 2022}, [85, 70, np.nan, np.nan]),
         ({"rises_by": "20%", "in": 2022, "then": "flat"}, [110, 120, 120, 120]),
         ({"below_trend": "20%", "in": 2022}, [-0.1, -0.2, -0.2, -0.2]),
+        ({"at_most": 80, "in": 2022}, [90, 80, 80, 80]),
+        ({"at_most": 120, "in": 2022}, [120, 120, 120, 120]),
+        ({"at_least": 140, "in": 2024}, [110, 120, 130, 140]),
+        ({"reaches": 0, "in": 2022}, [50, 0, 0, 0]),
+        ({"adds": {2022: 9, 2024: -2}}, [np.nan, 9, 9, -2]),
         ({"peaks": 2022}, [102, 102, 102, 102]),
         ({"peaks": 2023, "growth": "3%"}, [102, 103.02, 103.02, 103.02]),
         ({"forecaster": "naive"}, [100, 100, 100, 100]),
@@ -61,6 +65,10 @@ def test_give_or_take_is_the_80_percent_range():
         ({"above_trend": "10%"}, "go together"),
         ({"growth": "2%", "replaced_by": "gas"}, "parts of one total"),
         ({"growth": "2%", "through": "gas"}, "not worked out from gas"),
+        ({"at_least": 50, "at_most": 40, "in": 2030}, "'at_least' is above 'at_most'"),
+        ({"at_most": 50}, "go together"),
+        ({"adds": 5}, "from each year on"),
+        ({"adds": {2019: 5}}, "2019 is not in the future"),
         ({"grwth": "2%"}, "Did you mean 'growth'"),
     ],
 )

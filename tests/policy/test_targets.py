@@ -59,12 +59,12 @@ def test_the_pace_needed_beside_the_recent_one():
 
 @pytest.mark.parametrize("rate", [-0.35, -0.05, 0.03, 0.5])
 def test_the_break_even_of_a_series_that_grows_with_its_lever(rate):
-    found = targets.break_even(lambda rates: (1 + rate) ** 5 - (1 + rates[:, None]) ** 5, 1)
+    found = targets.break_even(lambda rates: (1 + rate) ** 5 - (1 + rates[:, None]) ** 5, np.zeros(1), 0.5)
     assert found[0] == pytest.approx(rate, abs=3e-4)
 
 
 def test_no_break_even_where_the_lever_does_nothing():
-    assert np.isnan(targets.break_even(lambda rates: np.ones((1, 3)), 1))
+    assert np.isnan(targets.break_even(lambda rates: np.ones((1, 3)), np.zeros(1), 0.5))
 
 
 @pytest.mark.parametrize(

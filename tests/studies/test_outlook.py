@@ -136,7 +136,7 @@ def test_a_large_panel_gets_an_overview_and_a_few_figures(run):
         ({"horizon": 2010}, "not after the data's last year, 2019"),
         (
             {"data": {"series": {"energy": {"unit": "ktoe"}}}, "policy_targets": [CAP | {"unit": "widgets"}]},
-            "policy_targets.Cap: unit: the target is in widgets, but the series in ktoe",
+            "policy_targets.Cap: unit: Cannot convert between widgets and ktoe",
         ),
     ],
 )
@@ -268,8 +268,12 @@ def test_a_fuel_that_has_run_out_is_likely_to_stay_out_and_has_no_percent_change
         {"name": "Cut", "series": "coal", "falls_by": "10%", "from": 2019, "in": 2024},
     ]
     report = run(long(coal=coal), policy_targets=stated)
-    assert report["targets"][["target", "probability"]].to_numpy().tolist() == [["Out", 0.8]]
-    assert any("'Cut' has no odds" in caution for caution in report.cautions)
+    assert report["targets"][["target", "status"]].to_numpy().tolist() == [
+        ["Out", "open"],
+        ["Cut", "no verdict"],
+    ]
+    assert report["targets"]["probability"][0] == 0.8
+    assert any("'Cut' has no verdict" in caution for caution in report.cautions)
     assert any("'Out' is in Mt, but the data give no unit" in caution for caution in report.cautions)
 
 

@@ -2,10 +2,7 @@ import pytest
 
 from joulecast.core.settings import checked
 from joulecast.data.load import load
-from joulecast.studies.checks import check
-from joulecast.studies.names import with_data_names
-from joulecast.studies.plan import Plan
-from joulecast.studies.run import forecast
+from joulecast.studies.fitted import FittedStudy
 from joulecast.studies.spec import Study
 
 
@@ -16,8 +13,6 @@ def outlook():
     def run(history, derived=None, **written):
         study = checked(Study, {"data": {"files": ["none.csv"], "derived": derived or {}}, **written})
         dataset = load(study.data, history.assign(unit=history.get("unit", "")))
-        plan = Plan(with_data_names(study, dataset), dataset)
-        check(plan)
-        return forecast(plan)
+        return FittedStudy.of(study, dataset).what_if()
 
     return run

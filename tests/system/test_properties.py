@@ -88,7 +88,8 @@ def test_sums_and_formulas_hold_and_nothing_unlinked_moves(outlook, seed, ragged
     if all("entity" in each for each in stated.values()):
         np.testing.assert_array_equal(runs["s", "C"]["co2"], runs["trend", "C"]["co2"])
     if "clean_share" in stated:
-        np.testing.assert_allclose(runs["s", "C"]["clean_share"][-1, -1], 55)
+        missed = {each.key.entity: each.reached for each in found.missed_goals["s"]}  # what is built stays
+        np.testing.assert_allclose(runs["s", "C"]["clean_share"][-1, -1], missed.get("C", 55))
     bands = table.loc[("s", "A", "co2"), ["lo80", "hi80"]].iloc[-1]
     np.testing.assert_allclose(
         bands, np.quantile(runs["s", "A"]["co2"][-1, :-1], [0.1, 0.9], method="nearest")

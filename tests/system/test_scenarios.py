@@ -34,18 +34,18 @@ def ends(value=0, **more):
 @pytest.mark.parametrize(
     ("stated", "expected"),
     [
-        ({"coal": ends()}, [0, 50, 100 / 3, 50 / 3, 100]),
+        ({"coal": ends()}, [0, 54, 36, 10, 100]),
         ({"coal": ends(10, replaced_by={"wind": 2, "gas": 1})}, [10, 40, 40, 10, 100]),
         ({"coal": ends(replaced_by=["wind", "hydro"])}, [0, 30, 40, 30, 100]),
         ({"wind": {"above_trend": "50%", "in": 2008, "replaced_by": "coal"}}, [30, 30, 30, 10, 100]),
-        ({"wind": ends(80, replaced_by="coal")}, [0, 15, 80, 5, 100]),  # the excess passes to the free parts
-        ({"wind": ends(130, replaced_by="coal")}, [0, 0, 130, 0, 130]),  # and then to the total
-        ({"energy": {"rises_by": "20%", "in": 2008}, "coal": ends(40)}, [40, 40, 80 / 3, 40 / 3, 120]),
+        ({"wind": ends(80, replaced_by="coal")}, [0, 10, 80, 10, 100]),  # the excess passes to the free parts
+        ({"wind": ends(130, replaced_by="coal")}, [0, 0, 130, 10, 140]),  # and then to the total
+        ({"energy": {"rises_by": "20%", "in": 2008}, "coal": ends(40)}, [40, 42, 28, 10, 120]),
         ({"energy": ends(130, through=["wind", "hydro"])}, [40, 30, 40, 20, 130]),
         ({name: ends(5) for name in MIX}, [5, 5, 5, 5, 20]),
         ({"clean_share": ends(65, through=["wind", "hydro"])}, [20, 15, 130 / 3, 65 / 3, 100]),
-        ({"clean_share": ends(50, replaced_by="coal")}, [20, 30, 40, 10, 100]),  # through the formula's first
-        ({"clean_share": ends(100, through="wind")}, [0, 0, 100, 0, 100]),
+        ({"clean_share": ends(50, replaced_by="coal")}, [20, 30, 40, 10, 100]),  # through its growing source
+        ({"clean_share": ends(100, through="wind")}, [0, 0, 90, 10, 100]),
     ],
 )
 def test_the_mix_by_hand(outlook, stated, expected):
@@ -241,8 +241,8 @@ def ending(history, **last):
     ("last", "stated", "expected"),
     [
         ({"coal": 2001}, {"coal": ends(replaced_by="wind")}, {"coal": 30, "wind": 30}),
-        ({"energy": 2001}, {"energy": {"growth": "10%"}}, {"energy": 110, "coal": 44}),
-        ({"energy": 2001}, {"clean_share": ends(70)}, {"clean_share": 40, "wind": 220 / 7, "energy": 100}),
+        ({"energy": 2001}, {"energy": {"growth": "10%"}}, {"energy": 110, "coal": 40 + 10 * 40 / 90}),
+        ({"energy": 2001}, {"clean_share": ends(70)}, {"clean_share": 40, "wind": 30, "energy": 100}),
     ],
 )
 def test_a_scenario_sets_out_after_the_years_that_the_other_series_imply(outlook, last, stated, expected):
@@ -381,6 +381,7 @@ def test_a_region_without_a_forecast_cannot_be_set(outlook):
 
 def test_a_goal_is_met_on_paths_where_its_lever_has_all_but_ended(outlook):
     table = pd.read_csv(files("joulecast.data") / "examples" / "germany_transition.csv").filter(like="power")
+    table = table.drop(columns=["power_demand", "power_net_imports"])
     found = outlook(
         long(**{name: column.to_numpy() for name, column in table.items()}),
         {"co2": "2 * power_coal"},

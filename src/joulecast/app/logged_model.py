@@ -25,9 +25,10 @@ from joulecast.data.load import Dataset, load
 from joulecast.data.spec import DataSpec, FileSpec
 from joulecast.data.stored import past_years, table_from_csv, with_kinds
 from joulecast.studies.config.saved import CONFIG, read_config
+from joulecast.studies.fitted import FittedStudy
 from joulecast.studies.names import with_data_names
 from joulecast.studies.plan import Plan
-from joulecast.studies.run import forecast
+from joulecast.studies.questions import Questions
 from joulecast.studies.spec import Study
 
 KEY = ["entity", "series", "year"]
@@ -45,7 +46,7 @@ class StudyModel(mlflow.pyfunc.PythonModel):
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         """The forecast table, with the values of a long frame laid over the stored ones."""
         study, dataset = _updated(self.study, self.dataset, pd.DataFrame(model_input))
-        return forecast(_without_overtaken(Plan(study, dataset))).table.reset_index(drop=True)
+        return FittedStudy(_without_overtaken(Plan(study, dataset))).what_if().table.reset_index(drop=True)
 
 
 def _updated(study: Study, dataset: Dataset, frame: pd.DataFrame) -> tuple[Study, Dataset]:
@@ -76,7 +77,7 @@ def _without_overtaken(plan: Plan) -> Plan:
     for name, assumptions in plan.study.scenarios.items():
         alone = plan.study.model_copy(update={"scenarios": {name: assumptions}, "scenario": None})
         try:
-            Plan(alone, plan.dataset).scenarios  # noqa: B018
+            Questions(plan, alone).scenarios  # noqa: B018
         except InputError as error:
             warnings.warn(f"This scenario is left out. {error}", stacklevel=2)
             rest = {other: each for other, each in plan.study.scenarios.items() if other != name}

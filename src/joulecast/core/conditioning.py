@@ -1,8 +1,8 @@
-"""Conditioning: the future values that a scenario states, and how it wants them brought about."""
+"""Conditioning: what a scenario states about the future, and how it wants that brought about."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,22 +11,47 @@ import numpy as np
 from joulecast.core.forecast import Forecast
 from joulecast.core.panel import Key
 
+VALUES = "values"
+
+
+@dataclass(frozen=True)
+class Means:
+    """How a statement about one series is brought about."""
+
+    replaced_by: Mapping[str, float] = field(default_factory=dict)  # parts of its total, with weights
+    through: Sequence[str] = ()  # the series to solve for, or the parts that take up a total's change
+    switches_to: Mapping[str, float] = field(default_factory=dict)  # what each unit lost adds to others
+    phase_out: bool = False
+    temporary: bool = False  # what it adds later returns to 0
+    goal_years: Sequence[int] = ()  # the years that it names, in which a miss is worth a caution
+
 
 @dataclass(frozen=True, eq=False)
 class Conditioning:
-    values: Forecast  # NaN in the years for which nothing is stated
-    relative: Collection[Key] = frozenset()  # whose values are departures from the trend, as shares of it
-    replaced_by: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # parts, with weights
-    through: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the series to solve for
-    precision: float = 1e-10  # to which they are solved, as a share of the goal
+    """Every path holds NaN in the years for which nothing is stated."""
+
+    values: Forecast
+    # The other forms of statement: "at_most", "at_least", "adds", "adds_share", and "departure" from the
+    # trend. Shares and departures are fractions.
+    edits: Mapping[str, Forecast] = field(default_factory=dict)
+    means: Mapping[str, Means] = field(default_factory=dict)
+    precision: float = 1e-10  # to which a goal is solved, as a share of it
+
+    @property
+    def forms(self) -> dict[str, Forecast]:
+        return {VALUES: self.values, **self.edits}
+
+    def means_of(self, series: str) -> Means:
+        return self.means.get(series, Means())
 
     @cached_property
     def entities(self) -> dict[str, set[str]]:
         """By series, the entities for which something is stated."""
         stated: dict[str, set[str]] = {}
-        for row in np.flatnonzero(np.isfinite(self.values.point).any(axis=1)).tolist():
-            entity, series = self.values.keys[row]
-            stated.setdefault(series, set()).add(entity)
+        for paths in self.forms.values():
+            for row in np.flatnonzero(np.isfinite(paths.point).any(axis=1)).tolist():
+                entity, series = paths.keys[row]
+                stated.setdefault(series, set()).add(entity)
         return stated
 
     @cached_property
@@ -36,42 +61,39 @@ class Conditioning:
         after_gap = (known[:, 1:] & ~known[:, :-1]).any(axis=0)
         return int(np.flatnonzero(after_gap).max(initial=-2)) + 2
 
+    def changed(self, change: Callable[[Forecast], Forecast]) -> Conditioning:
+        edits = {form: change(paths) for form, paths in self.edits.items()}
+        return replace(self, values=change(self.values), edits=edits)
+
+    def where(self, kept: Callable[[Key], bool]) -> Conditioning:
+        return self.changed(lambda paths: paths.take(list(filter(kept, paths.keys))))
+
     def merged(self, other: Conditioning) -> Conditioning:
         """`other` wins where both state a series for an entity."""
-        relative = {key for key in self.relative if key not in other.values.rows} | set(other.relative)
-        return Conditioning(
-            self.values.merged(other.values),
-            relative,
-            {**self.replaced_by, **other.replaced_by},
-            {**self.through, **other.through},
-            max(self.precision, other.precision),
-        )
+        forms = self.where(lambda key: key.entity not in other.entities.get(key.series, ())).forms
+        forms |= {form: forms.get(form, paths).merged(paths) for form, paths in other.forms.items()}
+        means, precision = {**self.means, **other.means}, max(self.precision, other.precision)
+        return Conditioning(forms.pop(VALUES), forms, means, precision)
 
     def only(self, entities: Iterable[str]) -> Conditioning:
-        keys = [
-            key
-            for entity in entities
-            for name in self.entities
-            if (key := Key(entity, name)) in self.values.rows
-        ]
-        return replace(
-            self, values=self.values.take(keys), relative={key for key in keys if key in self.relative}
-        )
+        keys = [Key(entity, name) for entity in entities for name in self.entities]
+        return self.changed(lambda paths: paths.take([key for key in keys if key in paths.rows]))
 
     def without(self, series: Collection[str], entities: Collection[str]) -> Conditioning:
-        kept = [key for key in self.values.keys if key.series not in series or key.entity not in entities]
-        return replace(
-            self, values=self.values.take(kept), relative={key for key in kept if key in self.relative}
-        )
+        return self.where(lambda key: key.series not in series or key.entity not in entities)
 
-    def window(self, series: str, entities: Sequence[str], years: np.ndarray, central: bool) -> np.ndarray:
-        """What is stated, by entity, year and path."""
-        stated = self.values.without_paths() if central else self.values
+    def window(
+        self, form: str, series: str, entities: Sequence[str], years: np.ndarray, central: bool
+    ) -> np.ndarray | None:
+        """What is stated in one form, by entity, year and path; None if nothing is."""
+        stated = self.forms[form]
         rows = np.array([stated.rows.get(Key(entity, series), -1) for entity in entities])
-        held = rows >= 0
+        if not (held := rows >= 0).any():
+            return None
         steps = years - stated.origins[rows[held], None] - 1
         inside = steps.clip(0, stated.horizon - 1)
-        paths = stated.paths(rows[held])[np.arange(held.sum())[:, None], inside]
+        paths = stated.point[rows[held], :, None] if central else stated.paths(rows[held])
+        paths = paths[np.arange(held.sum())[:, None], inside]
         window = np.full((len(rows), len(years), paths.shape[2]), np.nan)
         window[held] = np.where((steps == inside)[..., None], paths, np.nan)
         return window

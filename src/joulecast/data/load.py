@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from joulecast.core.words import count, listing, span
 from joulecast.data.conversion import converted
 from joulecast.data.corrections import checked_panel
 from joulecast.data.derived import with_inputs
+from joulecast.data.finder.source import Source
 from joulecast.data.formulas import Formula, in_dependency_order
 from joulecast.data.gaps import GapRules, usual_gap
 from joulecast.data.gather import Gathered, gather
@@ -70,10 +71,10 @@ class Dataset:
         return resolve(role, series, self.panel.series_names, units)
 
 
-def load(spec: DataSpec, table: pd.DataFrame | None = None) -> Dataset:
-    """Reads the files, or takes the `table` of an earlier Dataset in their place."""
+def load(spec: DataSpec, table: pd.DataFrame | None = None, sources: Sequence[Source] = ()) -> Dataset:
+    """Reads the files, or takes `sources`, or the `table` of an earlier Dataset, in their place."""
     formulas = in_dependency_order({name: Formula(entry.formula) for name, entry in spec.derived.items()})
-    dataset = prepare(spec, formulas, gather(spec, formulas) if table is None else Gathered(table))
+    dataset = prepare(spec, formulas, gather(spec, formulas, sources) if table is None else Gathered(table))
     if dataset.panel.lengths.max() == 1 and (gap := usual_gap(dataset.observed)) and table is None:
         raise InputError(
             f"The data have a value only every {gap + 1} years. Pass --longest-gap {gap}, or set "

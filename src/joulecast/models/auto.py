@@ -16,6 +16,7 @@ from joulecast.models.base import LinkContext, Model
 from joulecast.models.drivers.elasticity import Elasticity
 from joulecast.models.drivers.training import DriverFitted, TrainingData
 from joulecast.models.drivers.weighted_sum import sums_or_else
+from joulecast.models.firm import FirmCourses
 from joulecast.models.residuals import ResidualTrainingSet, corrected, residual_training_set
 from joulecast.models.takeoff.adoption import Adoptions
 from joulecast.models.takeoff.model import TakeOffs
@@ -46,10 +47,10 @@ class Auto(Model):
     ) -> DriverFitted:
         context = context or LinkContext()
         fitted = Elasticity(context.elasticities, context.leans).fit_drivers(samples)
-        return fitted if context.elasticities else sums_or_else(samples, fitted)
+        return fitted if context.elasticities else sums_or_else(samples, fitted, context.weights)
 
     def fit(self, history: Panel) -> PointFitted:
-        fitted = TakeOffs(history, self._ordinary(history))
+        fitted = TakeOffs(history, FirmCourses(history, self._ordinary(history)))
         return Adoptions(history, fitted) if history.adopting.any() else fitted
 
     def _ordinary(self, history: Panel) -> PointFitted:

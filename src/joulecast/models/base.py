@@ -22,6 +22,8 @@ class LinkContext:
     history: Panel | None = None  # the targets' whole past, which may be longer than their drivers'
     elasticities: Mapping[str, float] = field(default_factory=dict)  # stated priors, by driver
     leans: bool = True  # whether the forecast without drivers is one worth leaning towards
+    # For emissions from fuels: the lowest and highest weight of each driver that has a source.
+    weights: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
 
 class Model(ABC):

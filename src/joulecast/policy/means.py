@@ -1,4 +1,4 @@
-"""Whether a scenario's `through` and `replaced_by` can do what it asks of them."""
+"""Whether a scenario's `through`, `replaced_by` and `switches_to` can do what it asks of them."""
 
 from collections.abc import Mapping
 
@@ -31,14 +31,32 @@ def check_means(name: str, assumptions: Mapping[str, Assumption], structure: Str
             f"{name} is set through {listing(own.through)}, which the scenario sets too. Name a free part.",
             key="through",
         )
+    for other in own.switches_to:
+        _check_switch(name, other, assumptions.get(other), structure)
     for part in own.replaced_by:
-        if part in taken or part in levers:
+        stated = assumptions.get(taken.get(part, ""))
+        is_free = stated is None or stated.adds or (stated.bounds and stated.at_most != 0)
+        if not is_free or part in levers:
             raise InputError(
                 f"{part} cannot replace {name}, as the scenario sets {taken.get(part, name)}. Leave one out.",
                 key="replaced_by",
             )
         for lever in levers:
             _check_replacement(lever, part, structure)
+
+
+def _check_switch(name: str, other: str, stated: Assumption | None, structure: Structure) -> None:
+    graph, parts = structure.graph, structure.parts
+    for series in (each for each in (name, other) if each in graph.worked_out):
+        cure = (
+            f"{series} is worked out from other series. Name one of those, such as {graph.levers(series)[0]}."
+        )
+        raise InputError(cure, key="switches_to")
+    if other in members(parts, name) or name in members(parts, other):
+        raise InputError(f"{name} and {other} overlap. Name another carrier.", key="switches_to")
+    if stated and not (stated.adds or stated.bounds or stated.departure is not None):
+        cure = f"the scenario sets {other} too, so nothing can be added to it. State that with 'adds'."
+        raise InputError(cure, key="switches_to")
 
 
 def _check_replacement(name: str, part: str, structure: Structure) -> None:

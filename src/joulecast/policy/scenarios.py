@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, reduce
+from functools import partial, reduce
 from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
-from joulecast.core.conditioning import Conditioning
+from joulecast.core import units
+from joulecast.core.conditioning import VALUES, Conditioning, Means
 from joulecast.core.errors import InputError, about
 from joulecast.core.forecast import Forecast, Levels, quantiles
 from joulecast.core.panel import Key, Panel
@@ -35,23 +36,42 @@ def conditioning_of(
 
     Its paths set out from `start`: the history, run on to the end of any year under way.
     """
-    paths, relative = [], set[Key]()
+    forms, means = {VALUES: [Forecast.empty(horizon, {})]}, {}
     for name, assumption in assumptions.items():
         with about(name):
             check_means(name, assumptions, structure)
             own = _subjects(name, assumption, history, structure)
             starts = start.take(own.keys)
             _check_years(assumption, own if history.months else starts)  # months overrule, with a caution
-            paths.append(_path(assumption, own, starts, horizon, seed))
-            relative.update(own.keys if assumption.departure is not None else ())
-    if not paths:
+            for form, paths in _paths(assumption, own, starts, horizon, seed).items():
+                forms.setdefault(form, []).append(paths)
+            means[name] = _means(name, assumption, own)
+    if not assumptions:
         return None
-    return Conditioning(
-        reduce(Forecast.merged, paths),
-        relative,
-        {name: each.replaced_by for name, each in assumptions.items() if each.replaced_by},
-        {name: each.through for name, each in assumptions.items() if each.through},
+    merged = {form: reduce(Forecast.merged, paths) for form, paths in forms.items()}
+    return Conditioning(merged.pop(VALUES), merged, means)
+
+
+def _means(name: str, assumption: Assumption, history: Panel) -> Means:
+    with about("switches_to"):
+        switches = {
+            other: gained * units.required_factor(history.unit(name), history.unit(other))
+            for other, gained in assumption.switches_to.items()
+        }
+    added = [amount for _, amount in sorted((assumption.adds or {}).items())]
+    return Means(
+        assumption.replaced_by,
+        assumption.through,
+        switches,
+        phase_out=_is_phase_out(assumption, history) or assumption.at_most == 0,
+        temporary=bool(added) and not any(_amount_and_share(added[-1])),
+        goal_years=[assumption.year] if assumption.year else list(assumption.named_values),
     )
+
+
+def _is_phase_out(assumption: Assumption, series: Panel) -> bool:
+    ends = assumption.reaches == 0 or assumption.change == -1
+    return ends and bool((series.bounds[:, 0] >= 0).all())
 
 
 def _subjects(name: str, assumption: Assumption, history: Panel, structure: Structure) -> Panel:
@@ -85,35 +105,63 @@ def growing(series: Panel, rates: np.ndarray) -> Forecast:
     return Forecast(series.keys, series.last_years, series.aligned[:, -1:] * np.cumprod(1 + rates, axis=1))
 
 
-def _path(assumption: Assumption, observed: Panel, series: Panel, horizon: int, seed: int) -> Forecast:
-    if assumption.forecaster:
-        forecast = (
-            Calibrated(make_forecaster(assumption.forecaster, seed), seed).fit(series).forecast(horizon)
-        )
-        forecast.require(series.series_names[0])
-        return forecast
-    _check_values(assumption, observed)
+def _paths(
+    assumption: Assumption, observed: Panel, series: Panel, horizon: int, seed: int
+) -> dict[str, Forecast]:
+    """By the form that a Conditioning holds it in."""
     years = series.last_years[:, None] + np.arange(1, horizon + 1)
-    give = fraction(assumption.give_or_take or "0%") * _surprises(seed, series.series_names[0])
     due = max(assumption.named_years, default=years.max())
     reach = ((years - years[:, :1] + 1) / (due - years[:, :1] + 1).clip(1)).clip(max=1)
+    as_forecast, last = partial(Forecast, series.keys, series.last_years), series.aligned[:, -1:]
+    if assumption.forecaster:
+        fitted = Calibrated(make_forecaster(assumption.forecaster, seed), seed).fit(series)
+        (forecast := fitted.forecast(horizon)).require(series.series_names[0])
+        return {VALUES: forecast}
+    _check_values(assumption, observed)
     if assumption.departure is not None:
-        return Forecast(series.keys, series.last_years, assumption.departure * reach)
+        return {"departure": as_forecast(assumption.departure * reach)}
+    if assumption.adds:
+        named = sorted(assumption.adds)
+        steps = np.array([(np.nan, np.nan), *(_amount_and_share(assumption.adds[year]) for year in named)])
+        amounts, shares = np.moveaxis(steps[np.searchsorted(named, years, side="right")], -1, 0)
+        return {"adds": as_forecast(amounts), "adds_share": as_forecast(shares)}
+    if assumption.bounds:
+        lines = {side: last + reach * (level - last) for side, level in assumption.bounds.items()}
+        looser = {"at_least": np.minimum, "at_most": np.maximum}
+        lines = {side: looser[side](line, assumption.bounds[side]) for side, line in lines.items()}
+        return {side: _uncertain(assumption, as_forecast(line), reach, seed) for side, line in lines.items()}
+    if _is_phase_out(assumption, observed):
+        return {"at_most": _uncertain(assumption, as_forecast(last * (1 - reach)), reach, seed)}
     if assumption.named_values or assumption.change is not None:
-        point = _through_values(assumption, observed, series, years)
+        stated = as_forecast(_through_values(assumption, observed, series, years))
+        return {VALUES: _uncertain(assumption, stated, reach, seed).bounded(series)}
+    rates = _rates(assumption, series, years)
 
-        def draw(rows: np.ndarray, levels: Levels) -> np.ndarray:
-            return quantiles(point[rows, :, None] * (1 + reach[rows, :, None] * give), levels)
-    else:
-        rates = _rates(assumption, series, years)
-        point = growing(series, rates).point
+    def draw(rows: np.ndarray, levels: Levels) -> np.ndarray:
+        growth = np.cumprod(
+            1 + rates[rows, :, None] + _surprises(assumption, series.series_names[0], seed), axis=1
+        )
+        return quantiles(last[rows, :, None] * growth, levels)
 
-        def draw(rows: np.ndarray, levels: Levels) -> np.ndarray:
-            growth = np.cumprod(1 + rates[rows, :, None] + give, axis=1)
-            return quantiles(series.aligned[rows, -1:, None] * growth, levels)
+    return {
+        VALUES: replace(growing(series, rates), draw=draw if assumption.give_or_take else None).bounded(
+            series
+        )
+    }
 
-    stated = Forecast(series.keys, series.last_years, point)
-    return (replace(stated, draw=draw) if assumption.give_or_take else stated).bounded(series)
+
+def _amount_and_share(added: float | str) -> tuple[float, float]:
+    return (0.0, fraction(added)) if isinstance(added, str) else (added, 0.0)
+
+
+def _uncertain(assumption: Assumption, stated: Forecast, reach: np.ndarray, seed: int) -> Forecast:
+    """`give_or_take` is of the last stated value, and `reach` is how far each year is on the way to it."""
+
+    def draw(rows: np.ndarray, levels: Levels) -> np.ndarray:
+        surprises = _surprises(assumption, stated.keys[0].series, seed)
+        return quantiles(stated.point[rows, :, None] * (1 + reach[rows, :, None] * surprises), levels)
+
+    return replace(stated, draw=draw) if assumption.give_or_take else stated
 
 
 def _check_years(assumption: Assumption, series: Panel) -> None:
@@ -124,7 +172,8 @@ def _check_years(assumption: Assumption, series: Panel) -> None:
 
 def _check_values(assumption: Assumption, series: Panel) -> None:
     low, high = series.bounds[:, 0].max(), series.bounds[:, 1].min()
-    if outside := [value for value in assumption.named_values.values() if not low <= value <= high]:
+    named = [*assumption.named_values.values(), *assumption.bounds.values()]
+    if outside := [value for value in named if not low <= value <= high]:
         raise InputError(f"{outside[0]:g} is outside the series' range, {low:g} to {high:g}. Check its unit.")
     if assumption.rises and not series.aligned[:, -1].any():
         raise InputError("it is at 0, from which no percentage leads up. State a value, as with 'reaches'.")
@@ -184,8 +233,7 @@ def _through_values(assumption: Assumption, observed: Panel, series: Panel, year
     return np.array(paths)
 
 
-@cache
-def _surprises(seed: int, series: str) -> np.ndarray:
-    """One normal draw for each path, scaled so that 80% lie between -1 and 1."""
-    spaced = NORMAL / NormalDist().inv_cdf(0.9)
+def _surprises(assumption: Assumption, series: str, seed: int) -> np.ndarray:
+    """One normal draw for each path, scaled so that 80% lie within `give_or_take`."""
+    spaced = fraction(assumption.give_or_take or "0%") * NORMAL / NormalDist().inv_cdf(0.9)
     return np.random.default_rng([seed, zlib.crc32(series.encode())]).permutation(spaced)

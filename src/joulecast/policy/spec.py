@@ -12,7 +12,7 @@ from joulecast.core.errors import InputError
 from joulecast.core.settings import Choice, Spec
 
 PEAK_WATCH = 5  # years after its deadline in which a peak must stay unbeaten
-DATED = ("reaches", "falls_by", "rises_by", "above_trend", "below_trend")
+DATED = ("reaches", "falls_by", "rises_by", "above_trend", "below_trend", "at_most", "at_least")
 LEVELS = ("at_most", "at_least", "total_at_most", "total_at_least")
 
 
@@ -24,11 +24,15 @@ def _signed(up: str | None, down: str | None) -> float | None:
     return fraction(up) if up else -fraction(down) if down else None
 
 
-def _percent(written: Any) -> str:
+def _signed_percent(written: Any) -> str:
     text = str(written).strip().replace("％", "%").replace("−", "-")
     if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+) ?%", text):
         raise InputError(f"Write a rate with its % sign and a decimal point, as in 2.5%, not {written!r}.")
-    if fraction(text) <= -1:
+    return text
+
+
+def _percent(written: Any) -> str:
+    if fraction(text := _signed_percent(written)) <= -1:
         raise InputError(f"{text} would take the series to zero or below. Give a rate above -100%.")
     return text
 
@@ -47,11 +51,27 @@ def _not_negative(percent: str) -> str:
     return percent
 
 
+Percent = Annotated[str, BeforeValidator(_signed_percent)]
 Size = Annotated[str, BeforeValidator(_percent), AfterValidator(_not_negative)]
 
 
+def _addition(written: Any) -> Any:
+    return _signed_percent(written) if isinstance(written, str) and written.strip()[-1:] in "%％" else written
+
+
+def _by_year(written: Any) -> Any:
+    if not isinstance(written, dict) or not written:
+        raise InputError("Write what is added from each year on, as in {2036: 9, 2038: 28} or {2027: 5%}.")
+    return written
+
+
+Additions = Annotated[
+    dict[int, Annotated[float | Percent, BeforeValidator(_addition)]], BeforeValidator(_by_year)
+]
+
+
 def _as_list(written: Any) -> Any:
-    return [written] if isinstance(written, str | int) else written
+    return [written] if isinstance(written, str | int) else [] if written is None else written
 
 
 def _as_weights(written: Any) -> Any:
@@ -73,6 +93,9 @@ class Assumption(Spec):
     rises_by: Size | None = None
     above_trend: Size | None = None
     below_trend: Size | None = None
+    at_most: float | None = None  # on every path
+    at_least: float | None = None
+    adds: Additions | None = None  # from each year on, that much more than otherwise
     year: int | None = Field(None, alias="in")
     then: Literal["forecast", "flat", "same_slope"] = "forecast"  # after the last stated value
     forecaster: Choice | None = None
@@ -81,6 +104,7 @@ class Assumption(Spec):
         default_factory=dict
     )
     through: Names = Field(default_factory=list)  # the series that are solved for
+    switches_to: dict[str, PositiveFloat] = Field(default_factory=dict)  # units gained for each one lost
     entity: Names = Field(default_factory=list)  # all by default
 
     @model_validator(mode="before")
@@ -93,15 +117,23 @@ class Assumption(Spec):
     @model_validator(mode="after")
     def _one_kind(self) -> Assumption:
         dated = [kind for kind in DATED if getattr(self, kind) is not None]
-        if (
-            len(dated)
-            + sum(each is not None for each in (self.growth or self.peaks, self.values, self.forecaster))
-            != 1
-        ):
-            raise InputError(f"State one of growth, peaks, values, {', '.join(DATED)} and forecaster.")
+        undated = sum(
+            each is not None for each in (self.growth or self.peaks, self.values, self.adds, self.forecaster)
+        )
+        if len(dated) - (len(self.bounds) == 2) + undated != 1:
+            raise InputError(f"State one of growth, peaks, values, adds, {', '.join(DATED)} and forecaster.")
+        if self.bounds.get("at_least", -math.inf) > self.bounds.get("at_most", math.inf):
+            raise InputError("'at_least' is above 'at_most'. Lower the one, or raise the other.")
+        if self.adds and self.give_or_take:
+            raise InputError(
+                "What is added is certain, and the rest keeps its bands. Leave out 'give_or_take'."
+            )
+        if self.switches_to and self.replaced_by:
+            raise InputError("What switches away is not replaced. Leave out 'replaced_by' or 'switches_to'.")
         if bool(dated) != (self.year is not None):
             kind = next(iter(dated), "reaches")
-            raise InputError(f"'{kind}' and 'in' go together, as in {{reaches: 65, in: 2030}}.")
+            example = f"{kind}: {'30%' if kind.endswith(('by', 'trend')) else 65}"
+            raise InputError(f"'{kind}' and 'in' go together, as in {{{example}, in: 2030}}.")
         if self.below_trend and fraction(self.below_trend) > 1:
             raise InputError("A series can be at most 100% below its trend.")
         if self.departure is not None and self.give_or_take:
@@ -113,6 +145,10 @@ class Assumption(Spec):
         if self.then != "forecast" and not self.named_values and self.change is None:
             raise InputError("'then' goes with values, reaches, falls_by or rises_by. Leave it out.")
         return self
+
+    @property
+    def bounds(self) -> dict[str, float]:
+        return {side: level for side in ("at_least", "at_most") if (level := getattr(self, side)) is not None}
 
     @property
     def named_values(self) -> dict[int, float]:
@@ -139,7 +175,7 @@ class Assumption(Spec):
     @property
     def named_years(self) -> list[int]:
         rates = self.growth if isinstance(self.growth, dict) else {}
-        return [*self.named_values, *rates, *filter(None, [self.peaks, self.year])]
+        return [*self.named_values, *rates, *(self.adds or ()), *filter(None, [self.peaks, self.year])]
 
 
 class PolicyTarget(Spec):
@@ -158,7 +194,8 @@ class PolicyTarget(Spec):
     peaks_by: int | None = None
     base_year: int | None = Field(None, alias="from")
     year: int | None = Field(None, alias="in")
-    lever: str | None = None  # the series whose break-even growth is wanted
+    lever: Names = Field(default_factory=list)  # the series whose break-even growth is wanted
+    odds: Size = "50%"  # that the break-even is to give
 
     @model_validator(mode="after")
     def _one_kind(self) -> PolicyTarget:
@@ -171,6 +208,8 @@ class PolicyTarget(Spec):
             raise InputError(
                 "A change or a total needs 'from: 2020', its first year; other targets take none."
             )
+        if not 0 < fraction(self.odds) < 1:
+            raise InputError("Give odds between 0% and 100%, such as 80%.", key="odds")
         if self.entity and self.by_entity:
             raise InputError("A value for each entity says which are meant. Leave out 'entity'.")
         if self.base_year is not None and self.base_year >= self.due + self.is_budget:

@@ -11,16 +11,15 @@ from joulecast.core import units
 from joulecast.core.errors import InputError, about
 from joulecast.core.forecast import quantiles
 from joulecast.core.panel import Key, Panel
+from joulecast.core.roots import root
+from joulecast.core.words import listing
 from joulecast.policy.spec import PolicyTarget
+from joulecast.system.paths import Source
 
-USUAL_GROWTH = (-0.1, 0.2)  # a year, where a break-even is looked for first
+USUAL_GROWTH = (-0.2, 0.3)  # a year, within which the search for a break-even starts
 SEARCHED_GROWTH = (-0.6, 0.8)
-MOST_STEPS = 12
 CLOSE_ENOUGH = 2e-4  # of a rate
 RECENT_YEARS = 5
-
-# (series, years) -> values by entity, year and path: observed as far as they are, and then forecast
-Source = Callable[[str, np.ndarray], np.ndarray]
 
 
 def unit_of(target: PolicyTarget, history: Panel) -> str:
@@ -38,13 +37,8 @@ def entities_of(target: PolicyTarget, history: Panel) -> list[str]:
 
 def unit_factor(target: PolicyTarget, history: Panel) -> float:
     """What turns the target's figures into the series' unit."""
-    unit = unit_of(target, history)
-    if not (target.unit and unit) or "".join(target.unit.split()) == "".join(unit.split()):
-        return 1.0
     with about("unit"):
-        if (factor := units.factor(target.unit, unit)) is None:
-            raise InputError(f"the target is in {target.unit}, but the series in {unit}. State it in {unit}.")
-    return factor
+        return units.required_factor(target.unit or "", unit_of(target, history))
 
 
 def base_of(target: PolicyTarget, goal: Any) -> Any:
@@ -142,6 +136,21 @@ class Judge:
         )
         return np.fmax(earlier[:, None], before) - after
 
+    def doubt(self, place: int, margins: np.ndarray) -> str:
+        """What one entity's odds lack, or rest on that was not observed."""
+        target, history, rows = self.target, self.history, self._rows[:, place]
+        first = target.base_year or target.due
+        years = np.arange(first, target.due + 1) if target.is_budget else np.unique([first, target.due])
+        past = years[years <= self.latest_year[place]]
+        if (lacking := past[np.isnan(history.at(rows[:, None], past)).any(axis=0)]).size:
+            return f"the data have no value for {lacking[0]}"
+        if np.isnan(margins).all():
+            return f"its series has no forecast{f', or is 0 in {first}' * (target.change is not None)}"
+        filled = past[history.filled[rows[:, None], past - history.first_year].any(axis=0)]
+        if filled.size and not target.peaks_by:
+            return f"the value for {listing(map(str, filled))} was not observed, but filled in"
+        return ""
+
     def progress(self, central: Source) -> dict[str, np.ndarray]:
         """Where things stand, and the pace needed beside the recent one, in the series' unit a year.
 
@@ -169,34 +178,14 @@ class Judge:
         }
 
 
-def break_even(margins_at: Callable[[np.ndarray], np.ndarray], entities: int) -> np.ndarray:
-    """For each entity, the lever's constant growth at which the odds are even; NaN if none is in range.
+def break_even(margins_at: Callable[[np.ndarray], np.ndarray], guess: np.ndarray, odds: float) -> np.ndarray:
+    """By entity, the lever's constant growth at which the target has these odds; NaN if none is in range.
 
     `margins_at` gives the margins for one rate an entity.
     """
 
-    def middle(rates: np.ndarray) -> np.ndarray:
-        return quantiles(margins_at(rates), [0.5])[:, 0]
+    def margin(rates: np.ndarray) -> np.ndarray:
+        return quantiles(margins_at(rates), [1 - odds])[:, 0]
 
-    low, high = (np.full(entities, rate) for rate in USUAL_GROWTH)
-    at_low, at_high = middle(low), middle(high)
-    if (outside := ((at_low >= 0) == (at_high >= 0)) & (at_low != at_high)).any():
-        down = np.abs(at_low) < np.abs(at_high)
-        far = np.where(down, *SEARCHED_GROWTH)
-        near = np.where(down, (low, at_low), (high, at_high))
-        (low, at_low), (high, at_high) = np.where(
-            outside, (near, (far, middle(far))), ((low, at_low), (high, at_high))
-        )
-    crosses = ((at_low >= 0) != (at_high >= 0)) & np.isfinite(at_low + at_high)
-    for step in range(MOST_STEPS):  # false position, by the rule of Anderson and Björck
-        with np.errstate(all="ignore"):
-            trial = np.where(crosses, high - at_high * (high - low) / (at_high - at_low), high)
-        if (np.abs(trial - high) < CLOSE_ENOUGH).all() and (step or not crosses.any()):
-            break
-        at_trial = middle(trial)
-        same_side = (at_trial >= 0) == (at_high >= 0)
-        with np.errstate(all="ignore"):
-            shrink = np.nan_to_num(1 - at_trial / at_high)
-        low, at_low = np.where(same_side, (low, at_low * np.where(shrink > 0, shrink, 0.5)), (high, at_high))
-        high, at_high = trial, at_trial
-    return np.where(crosses, trial, np.nan)
+    rates, found = root(margin, guess.clip(*USUAL_GROWTH), SEARCHED_GROWTH, 0.0, CLOSE_ENOUGH, probe=0.1)
+    return np.where(found, rates, np.nan)

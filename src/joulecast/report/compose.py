@@ -39,6 +39,7 @@ from joulecast.studies.monthly.of_years import years_by_period
 from joulecast.studies.monthly.run import PeriodStudy
 from joulecast.studies.names import with_data_names
 from joulecast.studies.plan import Plan
+from joulecast.studies.questions import Questions
 from joulecast.studies.run import Findings, run_study
 from joulecast.studies.spec import Study
 
@@ -55,9 +56,10 @@ def composed(study: Study, dataset: Dataset | None, found: Findings | Contest | 
     if isinstance(found, Contest):
         return with_suspects(opening.then(contest_section(found)), suspects)
     if isinstance(found, PeriodStudy):
-        names = Names(Plan(found.study.model_copy(update={"horizon": 1}), found.dataset))
+        yearly = found.study.model_copy(update={"horizon": 1})
+        names = Names(Questions(Plan(yearly, found.dataset), yearly))
         return with_suspects(opening.then(period_run_sections(found, names)), suspects, names.title)
-    names = Names(found.plan)
+    names = Names(found.outlook.asked)
     return with_suspects(opening.then(_findings(found, names)), suspects, names.title)
 
 

@@ -1,5 +1,6 @@
 """Refuses a study that cannot be run, or a setting that would do nothing, before any model is fitted."""
 
+from joulecast.core import units
 from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.words import listing
 from joulecast.evaluation.horizon import Horizon
@@ -9,10 +10,11 @@ from joulecast.policy import targets
 from joulecast.studies.decomposition import check_factors
 from joulecast.studies.plan import Plan
 from joulecast.studies.published import entities_of
+from joulecast.studies.questions import Questions
 from joulecast.system.layout import check_totals
 
 
-def check(plan: Plan) -> None:
+def check_plan(plan: Plan) -> None:
     study = plan.study
     for name in study.indicators.keys() & INDEX_SERIES if study.index != "none" else ():
         cure = f"'{name}' is the name of the result. Rename that series in data.series."
@@ -20,7 +22,6 @@ def check(plan: Plan) -> None:
     if study.target in plan.drivers:
         cure = f"'{study.target}' is the target, so it cannot be a driver too. Take it off the list."
         raise InputError(cure, key="drivers")
-    plan.horizon.ahead(plan.lead)
     check_totals(plan.history, plan.structure.parts)
     _check_regions(plan)
     _check_elasticities(plan)
@@ -29,15 +30,27 @@ def check(plan: Plan) -> None:
         check_factors(plan.series, series, factors)
     for outlook in study.published:
         entities_of(outlook, plan)
-    for target in study.policy_targets:
+
+
+def check_questions(asked: Questions) -> None:
+    plan = asked.plan
+    asked.horizon.ahead(plan.lead)
+    for target in asked.targets:
         with about(f"policy_targets.{target.name}"):
             targets.check(target, plan.series)
-            if target.lever and not plan.reaches(target.lever, target.names):
+            for lever in (each for each in target.lever if not asked.reaches(each, target.names)):
                 choices = listing(sorted(plan.whole_structure.graph.series_behind(target.names)), 12)
-                cure = f"{target.lever} does not reach {target.series}. Choose from {choices}."
+                cure = f"{lever} does not reach {target.series}. Choose from {choices}."
                 raise InputError(cure, key="lever")
             if target.last_year > plan.history.last_year:
                 Horizon(target.last_year).ahead(plan.history)
+            for lever in target.lever[1:]:
+                with about("lever"):  # their levels are added up
+                    if units.required_factor(plan.series.unit(lever), plan.series.unit(target.lever[0])) != 1:
+                        raise InputError(
+                            f"{lever} and {target.lever[0]} differ in their units. Use convert_to."
+                        )
+    asked.scenarios  # noqa: B018  # a faulty scenario is refused before anything is fitted
 
 
 def _check_regions(plan: Plan) -> None:

@@ -23,7 +23,11 @@ def signed_series(study: Study, dataset: Dataset) -> set[str]:
     panel, parts = dataset.panel, {part for parts in study.parts.values() for part in parts}
     signed = {name for name in panel.series_names if panel.kind(name).can_be_negative}
     for stated in study.scenarios.values():
-        signed |= {name for name, each in stated.items() if _crosses(each.named_values.values(), each.change)}
+        signed |= {
+            name
+            for name, each in stated.items()
+            if _crosses([*each.named_values.values(), *each.bounds.values()], each.change)
+        }
     for target in study.policy_targets:
         if _crosses(target.by_entity.values() or [target.level_for("")], target.change):
             signed.add(target.series)

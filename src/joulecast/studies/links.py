@@ -27,12 +27,17 @@ def link_findings(outlook: Outlook) -> LinkFindings | None:
     plan, fitted = outlook.plan, outlook.fitted
     if not any(link.drivers for link in plan.structure.links.values()):
         return None
-    year, links, frames = plan.lead.last_year + plan.ahead, fitted.links.values(), []
+    year, links, frames = (
+        plan.lead.last_year + outlook.asked.horizon.ahead(plan.lead),
+        fitted.links.values(),
+        [],
+    )
     for name, paths in outlook.scenarios.items():
         for link in links:
             frame = effects.effects(link, fitted.history, paths.forecast, year)
             moved = [
-                paths.trend is not None and Key(e, link.series) in paths.changed.rows for e in frame["entity"]
+                bool(paths.conditioning) and Key(e, link.series) in paths.changed.rows
+                for e in frame["entity"]
             ]
             frame.insert(2, "scenario", name)
             frames.append(frame.assign(basis=[CONDITIONAL if each else TRUE_FORECAST for each in moved]))

@@ -27,6 +27,10 @@ def with_data_names(study: Study, dataset: Dataset) -> Study:
             name: keyed("links", drivers) if isinstance(drivers, dict) else listed("links", drivers)
             for name, drivers in keyed("links", study.links).items()
         },
+        "stocks": {
+            name: spec.model_copy(update={"inflow": series("stocks", spec.inflow)})
+            for name, spec in keyed("stocks", study.stocks).items()
+        },
         "regions": {
             names.regions[region]: names.entities(f"regions.{region}", members)
             for region, members in study.regions.items()
@@ -79,6 +83,7 @@ class _Names:
         return written.model_copy(
             update={
                 "replaced_by": self.keyed(f"{key}.replaced_by", written.replaced_by),
+                "switches_to": self.keyed(f"{key}.switches_to", written.switches_to),
                 "through": self.listed(f"{key}.through", written.through),
                 "entity": self.entities(f"{key}.entity", written.entity),
             }
@@ -95,9 +100,8 @@ class _Names:
 
     def target(self, written: PolicyTarget) -> PolicyTarget:
         key, own = f"policy_targets.{written.name}", dict(written)
-        matched: dict[str, Any] = {
-            f: self.series(f"{key}.{f}", own[f]) for f in ("series", "per", "lever") if own[f]
-        }
+        matched: dict[str, Any] = {f: self.series(f"{key}.{f}", own[f]) for f in ("series", "per") if own[f]}
+        matched["lever"] = self.listed(f"{key}.lever", written.lever)
         if written.entity is not None:
             matched["entity"] = self.entity(key, written.entity)
         for kind in (kind for kind in LEVELS if isinstance(own[kind], dict)):

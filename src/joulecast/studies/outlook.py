@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from joulecast.core.conditioning import Conditioning
+from joulecast.core.conditioning import VALUES
 from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.forecast import BANDS, Forecast
 from joulecast.core.grouping import grouped
@@ -17,27 +17,43 @@ from joulecast.core.panel import Key
 from joulecast.core.progress import steps
 from joulecast.data.names import resolve
 from joulecast.index.forecaster import APPROACHES, INDEX
-from joulecast.studies.odds import Odds
+from joulecast.studies.break_even import BreakEvens
+from joulecast.studies.odds import NO_VERDICT, Odds
 from joulecast.studies.plan import Plan
+from joulecast.studies.questions import Questions
 from joulecast.studies.spec import CONDITIONAL, GIVEN, TREND, TRUE_FORECAST
 from joulecast.system.model import SystemFit
-from joulecast.system.outcomes import MovedTotal, moved_totals, refuse_contradictions
-from joulecast.system.scenario import ScenarioPaths
+from joulecast.system.outcomes import Miss, MovedTotal, missed_goals, moved_totals
+from joulecast.system.paths import Paths
+from joulecast.system.scenario import under
+from joulecast.system.trend import Trend
 from joulecast.uncertainty.paths import PATHS
+
+SAME = 1e-6  # a line within this share of what is stated for it counts as given
 
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    plan: Plan
+    asked: Questions
     fitted: SystemFit
-    scenarios: Mapping[str, ScenarioPaths]  # those that were asked for, the one to quote first
-    trend: ScenarioPaths
+    scenarios: Mapping[str, Paths]  # those that were asked for, the one to quote first
+    trend: Trend
     # entity, series, scenario, year, forecast, the bands, origin, unit, basis; up to the last year that the
     # horizon or a policy target needs. It holds the trend too, whether or not that was asked for.
     frame: pd.DataFrame
-    targets: pd.DataFrame  # see `Odds.frame`
+    all_targets: pd.DataFrame  # see `Odds.frame`
     grade_odds: pd.DataFrame  # entity, scenario, year, and a column for each grade
     moved_totals: Mapping[str, Sequence[MovedTotal]]
+    missed_goals: Mapping[str, Sequence[Miss]]
+
+    @property
+    def plan(self) -> Plan:
+        return self.asked.plan
+
+    @cached_property
+    def targets(self) -> pd.DataFrame:
+        """The lines of `all_targets` that have odds or a verdict."""
+        return self.all_targets[self.all_targets["status"] != NO_VERDICT].reset_index(drop=True)
 
     @property
     def quoted(self) -> Forecast:
@@ -47,7 +63,7 @@ class Outlook:
     def table(self) -> pd.DataFrame:
         """The lines of the scenarios that were asked for, within the horizon, wherever they are defined."""
         asked = self.frame if TREND in self.scenarios else self.frame[self.frame["scenario"] != TREND]
-        return self.plan.horizon.within(asked.dropna(subset="forecast"))
+        return self.asked.horizon.within(asked.dropna(subset="forecast"))
 
     def paths(self, series: str, entity: str | None = None, scenario: str = TREND) -> pd.DataFrame:
         """Years down, paths across. A column is one future in every series, entity and scenario."""
@@ -68,36 +84,39 @@ class Outlook:
         frame = pd.DataFrame(
             values, pd.Index(years, name="year"), pd.RangeIndex(PATHS, name="path"), copy=True
         )
-        return frame.loc[: max(self.plan.horizon.last_year(forecast.origins[row]), self.plan.due)]
+        return frame.loc[: max(self.asked.horizon.last_year(forecast.origins[row]), self.asked.due)]
 
 
-def outlook(plan: Plan, fitted: SystemFit) -> Outlook:
-    study, conditionings = plan.study, plan.scenarios
+def outlook(asked: Questions, fitted: SystemFit) -> Outlook:
+    plan, study, conditionings = asked.plan, asked.study, asked.scenarios
     stated = {name for each in conditionings.values() if each for name in each.entities}
-    judged = {name for each in study.policy_targets for name in (*each.names, each.lever) if name}
-    trend = fitted.trend(plan.steps, plan.until, {*stated, *judged})
+    stated |= {
+        name for own in asked.assumptions.values() for each in own.values() for name in each.switches_to
+    }
+    judged = {name for each in study.policy_targets for name in (*each.names, *each.lever)}
+    trend = fitted.trend(asked.steps, asked.until, {*stated, *judged})
     if study.target or not plan.index:  # an index stands without a forecast
         trend.forecast.require(study.target)
-    if fitted.starts.closed:
-        conditionings = plan.scenarios_from(trend.start)
-    scenarios = {name: trend.under(each) for name, each in conditionings.items()}
+    if fitted.starts.fixed_until:
+        conditionings = asked.scenarios_from(trend.start)
+    scenarios = {name: under(trend, each) for name, each in conditionings.items()}
+    missed = {}
     for name, each in scenarios.items():
         with about(f"scenarios.{name}"):
-            refuse_contradictions(each)
+            missed[name] = missed_goals(each)
 
     # Batch by batch, so that the scenarios share the trend's paths, and no paths have to be kept.
     readers = {TREND: _Reader(plan, trend.forecast)}
     readers |= {name: _Reader(plan, each.changed) for name, each in scenarios.items() if each is not trend}
-    odds = Odds(plan, trend, scenarios)
-    for batch in steps(trend.projection.batches, "Forecasting"):
+    odds = Odds(asked, scenarios, BreakEvens(asked, fitted, trend))
+    for batch in steps(trend.batches, "Forecasting"):
         for name, paths in {TREND: trend, **scenarios}.items():
             if name in readers:
                 readers[name].read(batch)
             if name in scenarios:
                 odds.judge(name, batch)
-            if paths is not trend:
+            if len(trend.batches) > 1 and paths is not trend:
                 paths.release()
-    trend.release()
 
     frames, grades = [], []
     for name, paths in ({TREND: trend} | scenarios if TREND not in scenarios else scenarios).items():
@@ -106,10 +125,10 @@ def outlook(plan: Plan, fitted: SystemFit) -> Outlook:
         frames.append(_frame(plan, name, paths, forecast, bands))
         if plan.index and name in scenarios:
             grades.append(_grade_frame(plan, name, forecast, shares))
-    frame = plan.horizon.within(pd.concat(frames, ignore_index=True), at_least=plan.due)
+    frame = asked.horizon.within(pd.concat(frames, ignore_index=True), at_least=asked.due)
     leads = frame["series"] == (study.target or INDEX)
     return Outlook(
-        plan,
+        asked,
         fitted,
         scenarios,
         trend,
@@ -117,6 +136,7 @@ def outlook(plan: Plan, fitted: SystemFit) -> Outlook:
         odds.frame(),
         pd.concat(grades, ignore_index=True) if grades else pd.DataFrame(),
         {name: list(moved_totals(each)) for name, each in scenarios.items()},
+        missed,
     )
 
 
@@ -152,9 +172,7 @@ class _Reader:
         return bands, self.shares | other.shares
 
 
-def _frame(
-    plan: Plan, scenario: str, paths: ScenarioPaths, forecast: Forecast, bands: np.ndarray
-) -> pd.DataFrame:
+def _frame(plan: Plan, scenario: str, paths: Paths, forecast: Forecast, bands: np.ndarray) -> pd.DataFrame:
     frame = forecast.to_frame(bands)
     frame.insert(2, "scenario", scenario)
     frame["origin"] = frame.pop("origin")
@@ -162,20 +180,19 @@ def _frame(
     return frame.assign(unit=units.repeat(forecast.horizon), basis=_basis(forecast, paths).ravel())
 
 
-def _basis(forecast: Forecast, paths: ScenarioPaths) -> np.ndarray:
+def _basis(forecast: Forecast, paths: Paths) -> np.ndarray:
     basis = np.full(forecast.point.shape, TRUE_FORECAST, object)
-    conditioning: Conditioning | None = paths.conditioning
-    if conditioning:
+    if conditioning := paths.conditioning:
         basis[[forecast.rows[key] for key in paths.changed.keys if key in forecast.rows]] = CONDITIONAL
-        for key, row in conditioning.values.rows.items():
-            if key in forecast.rows and key not in conditioning.relative:
-                own, values = forecast.rows[key], conditioning.values
-                steps = (
-                    np.flatnonzero(np.isfinite(values.point[row]))
-                    + values.origins[row]
-                    - forecast.origins[own]
-                )
-                basis[own, steps[steps < forecast.horizon]] = GIVEN
+        levels = [
+            each for form, each in conditioning.forms.items() if form in (VALUES, "at_most", "at_least")
+        ]
+        for stated, key, row in ((each, *line) for each in levels for line in each.rows.items()):
+            if (own := forecast.rows.get(key)) is not None:
+                lead = stated.origins[row] - forecast.origins[own]
+                shown = forecast.point[own, lead : lead + stated.horizon]
+                given = np.isclose(shown, stated.point[row, : len(shown)], rtol=SAME)
+                basis[own, lead + np.flatnonzero(given)] = GIVEN
     return basis
 
 

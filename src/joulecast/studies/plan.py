@@ -1,18 +1,20 @@
-"""What a study will do: the history that it starts from, its graph of series, its models and scenarios."""
+"""What a study fits: the history that it starts from, its graph of series, its index and its models."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from joulecast.core.conditioning import Conditioning
-from joulecast.core.errors import InputError, about, unknown
-from joulecast.core.forecast import Forecast
+from joulecast.core import units
+from joulecast.core.capacity import capacity_pairs
+from joulecast.core.errors import InputError, about
 from joulecast.core.panel import Key, Panel
 from joulecast.core.settings import name_of
+from joulecast.core.technologies import technology
+from joulecast.data.kinds import with_kinds
 from joulecast.data.load import Dataset
 from joulecast.data.regions import Regions, with_regions
 from joulecast.data.totals import find_totals
@@ -21,11 +23,19 @@ from joulecast.index.build import Index, index_of
 from joulecast.index.forecaster import INDEX, IndexForecaster, index_panel, with_index
 from joulecast.models.base import Model
 from joulecast.models.registry import make_forecaster
-from joulecast.policy.scenarios import conditioning_of, stated_values
 from joulecast.studies.limits import signed_series
-from joulecast.studies.spec import FROM_FILE, TREND, Study
+from joulecast.studies.spec import FITTED, Study
 from joulecast.system.model import System, system_of
-from joulecast.system.structure import Link, Parts, Structure, members, no_default_drivers, outermost
+from joulecast.system.structure import (
+    CapacityOf,
+    Link,
+    Parts,
+    StockOf,
+    Structure,
+    members,
+    no_default_drivers,
+    outermost,
+)
 
 PUBLICATION_LAG = 2  # a driver this many years ahead of its target is observed; further ahead, it is assumed
 FEWEST_INDEX_YEARS = 4
@@ -35,11 +45,18 @@ FEWEST_INDEX_YEARS = 4
 class Plan:
     study: Study  # with the data's own names
     dataset: Dataset
+    below_zero: frozenset[str] | None = None  # the series that can be negative, if not those of this study
+
+    @cached_property
+    def signed(self) -> frozenset[str]:
+        return (
+            frozenset(signed_series(self.study, self.dataset)) if self.below_zero is None else self.below_zero
+        )
 
     @cached_property
     def regions(self) -> Regions:
         Structure(regions=self.study.regions)  # refuses a circle
-        panel = self.dataset.panel.signed(signed_series(self.study, self.dataset))
+        panel = with_kinds(self.dataset.panel, self.study.kinds, self.parts).signed(self.signed)
         return with_regions(panel, self.study.regions, self.dataset.formulas)
 
     @property
@@ -61,9 +78,9 @@ class Plan:
         if self.study.target not in (None, *known.series_names):
             cure = f"{self.study.target} begins after {known.last_year}. Name a later year."
             raise InputError(cure, key="forecast_from")
-        for name, link in self._declared_links.items():
+        for name, link in self.declared_links.items():
             end = known.select([name]).last_year
-            for driver in {*link.candidates, *link.drivers} - self._declared_links.keys():
+            for driver in {*link.candidates, *link.drivers} - self.declared_links.keys():
                 ends[driver] = max(end, ends.get(driver, end))
         if not ends:
             return known
@@ -86,26 +103,29 @@ class Plan:
     @cached_property
     def found_totals(self) -> Parts:
         """Those that the data show. The target keeps the drivers that it has without them."""
-        study, names = self.study, self.known.series_names
+        study = self.study
         if not study.find_totals or study.parts:
             return {}
-        found = find_totals(self.known, [name for name in names if name not in self.dataset.formulas])
+        known = study.known(self.dataset.panel)
+        found = find_totals(known, [name for name in known.series_names if name not in self.dataset.formulas])
         families = (members(found, root) for root in outermost(found))
         return {
             n: found[n] for family in families if study.target not in family for n in family if n in found
         }
 
     @cached_property
-    def _declared_links(self) -> dict[str, Link]:
+    def parts(self) -> Parts:
+        return {**self.study.parts, **self.found_totals}
+
+    @cached_property
+    def declared_links(self) -> dict[str, Link]:
         study = self.study
         links = {
-            name: Link(
-                list(drivers), drivers if isinstance(drivers, dict) else {}, elasticities=study.elasticities
-            )
+            name: Link(list(drivers), self._weights(name, drivers), elasticities=study.elasticities)
             for name, drivers in study.links.items()
         }
         if study.target:
-            others = {*self.dataset.formulas, *study.stand_ins.values(), *links}
+            others = {*self.dataset.formulas, *study.stocks, *study.stand_ins.values(), *links}
             others |= no_default_drivers(study.parts, study.target)
             usual = [name for name in self.known.series_names if name not in others]
             links[study.target] = replace(
@@ -115,7 +135,35 @@ class Plan:
                 screen_only=study.screen_only,
                 elasticities=study.elasticities,
             )
-        return links
+        return {name: replace(link, technologies=study.technologies) for name, link in links.items()}
+
+    def _weights(self, name: str, drivers: Mapping[str, float | str] | Sequence[str]) -> dict[str, float]:
+        """The stated ones, in the series' unit for each of the driver's."""
+        weights, unit = {}, self.dataset.panel.unit
+        for driver, written in drivers.items() if isinstance(drivers, Mapping) else ():
+            if written != FITTED:
+                with about(f"links.{name}.{driver}"):
+                    size, own_unit = units.split_amount(str(written))
+                    weights[driver] = size * units.weight_factor(own_unit, unit(driver), unit(name))
+        return weights
+
+    @cached_property
+    def plants(self) -> dict[str, CapacityOf]:
+        """Each capacity that is one thing with its generation, since the study models neither another way."""
+        study, links, panel = self.study, self.declared_links, self.known
+
+        def is_modelled(capacity: str, generation: str) -> bool:
+            link = links.get(generation, Link([]))
+            regressed = capacity in link.weights or (
+                capacity in link.drivers and name_of(study.forecaster) != "auto"
+            )
+            return regressed or capacity in {*links, *self.dataset.formulas, *study.stocks}
+
+        return {
+            capacity: CapacityOf(generation, technology(panel.kind(capacity).source, study.technologies))
+            for capacity, generation in capacity_pairs(panel).items()
+            if not is_modelled(capacity, generation)
+        }
 
     @cached_property
     def structure(self) -> Structure:
@@ -123,19 +171,23 @@ class Plan:
         study, formulas = self.study, self.dataset.formulas
         declared = study.data.derived if study.data else {}
         itself = {name for name in formulas if name in declared and declared[name].forecast == "itself"}
+        links = {
+            n: link for n, link in self.declared_links.items() if n in itself or not self._is_formula(n, link)
+        }
+        for capacity, plant in self.plants.items():
+            if link := links.get(plant.generation):
+                links[plant.generation] = replace(
+                    link, candidates=[n for n in link.candidates if n != capacity]
+                )
+        additive: dict[str, StockOf | CapacityOf] = {n: StockOf(spec) for n, spec in study.stocks.items()}
+        additive |= self.plants
+        growing = [name for name in self.known.series_names if self.known.kind(name).role == "growing"]
         structure = Structure(
-            formulas,
-            itself,
-            {**study.parts, **self.found_totals},
-            {
-                n: link
-                for n, link in self._declared_links.items()
-                if n in itself or not self._is_formula(n, link)
-            },
-            study.regions,
+            {**formulas, **additive}, itself, self.parts, links, study.regions, growing=growing
         )
-        # What is worked out in the members is worked out in their region too, from its sums.
-        summed = {key for key in self.regions.summed if key.series not in structure.graph.worked_out}
+        # A formula that is worked out in the members is worked out in their region too, from its sums.
+        worked_out = structure.graph.worked_out - additive.keys()
+        summed = {key for key in self.regions.summed if key.series not in worked_out}
         return replace(structure, summed=summed) if summed else structure
 
     def _is_formula(self, name: str, link: Link) -> bool:
@@ -152,7 +204,7 @@ class Plan:
     def drivers(self) -> list[str]:
         """Those of the target."""
         target = self.study.target or ""
-        return self._declared_links[target].drivers if target in self._declared_links else []
+        return self.declared_links[target].drivers if target in self.declared_links else []
 
     @cached_property
     def sources(self) -> tuple[str, ...]:
@@ -197,11 +249,6 @@ class Plan:
             return with_index(self.structure, self.index.scored.fitted_index, self.sources)
         return self.structure
 
-    def reaches(self, lever: str, names: list[str]) -> bool:
-        """Whether setting `lever` can move any of `names`, by default or as some scenario sets it."""
-        means = [each[lever].through for each in self.study.scenarios.values() if lever in each]
-        return any(self.whole_structure.graph.reaches(lever, names, through) for through in ([], *means))
-
     def system(self, model: Model) -> System:
         study = self.study
         stated = study.target or study.driver_forecaster not in ("auto", {"name": "auto"})
@@ -225,6 +272,7 @@ class Plan:
 
     @property
     def horizon(self) -> Horizon:
+        """The study's own, over which it is backtested."""
         return Horizon(self.study.horizon)
 
     @cached_property
@@ -236,62 +284,3 @@ class Plan:
     def ahead(self) -> int:
         """Years from the lead's last to the horizon."""
         return self.horizon.ahead(self.lead)
-
-    @cached_property
-    def due(self) -> int:
-        """The last year that any policy target needs."""
-        return max((target.last_year for target in self.study.policy_targets), default=0)
-
-    @cached_property
-    def steps(self) -> int:
-        """Enough years for the horizon and for every policy target."""
-        targeted = self.series.select(name for each in self.study.policy_targets for name in each.names)
-        own = self.horizon.steps(self.series) if self.horizon.is_year else self.horizon.written
-        return max(own, self.due - int(targeted.last_years.min(initial=self.due)), 1)
-
-    @property
-    def until(self) -> int | None:
-        return max(self.horizon.written, self.due) if self.horizon.is_year else None
-
-    @cached_property
-    def stated_steps(self) -> int:
-        """As many as take even the earliest-ending series to the last year of any forecast."""
-        return (self.until or self.series.last_year + self.steps) - int(self.series.last_years.min())
-
-    @cached_property
-    def future_rows(self) -> Conditioning | None:
-        """The drivers' assumed values in the data. A scenario keeps those that it does not state anew."""
-        links = self._declared_links
-        drivers = self.history.select(
-            {driver for link in links.values() for driver in link.drivers} - links.keys()
-        )
-        rows = Forecast.read_off(self.known, drivers, self.stated_steps)
-        projected = self.dataset.projections
-        projected = projected[projected["series"].isin(drivers.series_names)]
-        if len(projected) and self.study.forecast_from is None:
-            assumed = self.known.select(drivers.series_names).to_long()
-            rows = stated_values(pd.concat([assumed, projected]), drivers, self.stated_steps)
-        rows = rows.take([key for key in rows.keys if key not in self.structure.summed])
-        return Conditioning(rows) if rows.keys else None
-
-    @cached_property
-    def scenarios(self) -> dict[str, Conditioning | None]:
-        """What each scenario states, the one to quote first."""
-        return self.scenarios_from(self.series)
-
-    def scenarios_from(self, start: Panel) -> dict[str, Conditioning | None]:
-        """`start` is `series`, run on to the end of any year under way."""
-        study, in_file = self.study, self.future_rows
-        scenarios: dict[str, Conditioning | None] = {FROM_FILE: in_file} if in_file else {}
-        scenarios[TREND] = None
-        for name, assumptions in study.scenarios.items():
-            with about(f"scenarios.{name}"):
-                own = conditioning_of(
-                    assumptions, self.series, start, self.whole_structure, self.stated_steps, study.seed
-                )
-            scenarios[name] = in_file.merged(own) if in_file and own else own
-        if study.scenario is None:
-            return scenarios
-        if study.scenario not in scenarios:
-            raise unknown("scenario", study.scenario, scenarios)
-        return {study.scenario: scenarios[study.scenario]}

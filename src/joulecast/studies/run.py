@@ -13,15 +13,14 @@ from joulecast.data.load import Dataset
 from joulecast.models.base import Model
 from joulecast.studies.accuracy import BASELINES
 from joulecast.studies.backtests import Backtests, backtests, rival_of
-from joulecast.studies.checks import check
 from joulecast.studies.contest.run import Contest, run_contest
 from joulecast.studies.decomposition import decomposition
 from joulecast.studies.fits import Fits, fits
+from joulecast.studies.fitted import FittedStudy
 from joulecast.studies.limits import Binding, bindings
 from joulecast.studies.links import LinkFindings, link_findings
-from joulecast.studies.models import point_models
 from joulecast.studies.names import with_data_names
-from joulecast.studies.outlook import Outlook, outlook
+from joulecast.studies.outlook import Outlook
 from joulecast.studies.plan import Plan
 from joulecast.studies.spec import Study
 from joulecast.studies.under_way import UnderWay, year_under_way
@@ -68,20 +67,19 @@ def run_study(study: Study, dataset: Dataset | None) -> Findings | Contest:
     """`dataset` is None only for a contest on test functions."""
     if dataset is None:
         return run_contest(study, None)
-    study = with_data_names(study, dataset)
-    return findings(Plan(study, dataset)) if study.contest is None else run_contest(study, dataset)
+    if study.contest is not None:
+        return run_contest(with_data_names(study, dataset), dataset)
+    return findings(FittedStudy.of(study, dataset))
 
 
-def findings(plan: Plan) -> Findings:
-    check(plan)
-    study, models = plan.study, point_models(plan.study)
-    ahead = forecast(plan)
+def findings(fitted: FittedStudy) -> Findings:
+    plan, study, models, ahead = fitted.plan, fitted.plan.study, fitted.models, fitted.what_if()
     chosen, *others = models
     # Without a target the figures are of many series, and the other models stay in the backtest.
     shown = [label for label in others if study.target and (label not in BASELINES or study.forecast_from)]
     rivals = {label: rival_of(plan, label, models[label]).fit(plan.history) for label in shown}
     paths = {
-        label: plan.horizon.within(fit.forecast(plan.steps).without_paths().to_frame())
+        label: plan.horizon.within(fit.forecast(ahead.asked.steps).without_paths().to_frame())
         for label, fit in rivals.items()
     }
     return Findings(
@@ -95,9 +93,3 @@ def findings(plan: Plan) -> Findings:
         paths,
         fits(plan, models) if study.diagnostics else None,
     )
-
-
-def forecast(plan: Plan) -> Outlook:
-    """The forecasts and odds alone."""
-    plan.scenarios  # noqa: B018  # a faulty scenario is refused before anything is fitted
-    return outlook(plan, plan.forecaster(next(iter(point_models(plan.study).values()))).fit(plan.history))

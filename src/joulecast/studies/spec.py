@@ -28,6 +28,9 @@ CONDITIONAL = "conditional on given drivers"
 GIVEN = "given"
 
 Several = Annotated[Names, Field(min_length=1)]
+FITTED = "fitted"
+# By driver: a number, a number with a unit such as "2 MWh", or FITTED.
+Weights = Annotated[dict[str, float | str], Field(min_length=1)]
 
 
 class Published(Spec):
@@ -52,7 +55,7 @@ class Study(Spec):
     elasticities: dict[str, float] = Field(default_factory=dict)  # priors, by driver
     parts: dict[str, Several] = Field(default_factory=dict)
     find_totals: bool = False  # without `parts`, use the totals that the data show
-    links: dict[str, Annotated[dict[str, float], Field(min_length=1)] | Several] = Field(default_factory=dict)
+    links: dict[str, Weights | Several] = Field(default_factory=dict)
     stocks: dict[str, StockSpec] = Field(default_factory=dict)
     technologies: StatedTechnologies = Field(default_factory=dict)  # in place of the typical figures
     regions: dict[str, Several] = Field(default_factory=dict)

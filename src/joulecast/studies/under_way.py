@@ -86,8 +86,8 @@ def _positive(values: np.ndarray) -> np.ndarray:
 
 
 def _overruled(outlook: Outlook) -> Iterator[tuple[str, str, int]]:
-    for scenario, assumptions in outlook.plan.study.scenarios.items():
+    for scenario, assumptions in outlook.asked.assumptions.items():
         for series, assumption in assumptions.items() if scenario in outlook.scenarios else ():
             keys = (Key(entity, series) for entity in assumption.entity or outlook.fitted.history.entities)
-            settled = max(map(outlook.fitted.starts.settled, keys))
+            settled = max(map(outlook.fitted.starts.under_way, keys))
             yield from ((scenario, series, year) for year in assumption.named_years if year <= settled)

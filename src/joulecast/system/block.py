@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from joulecast.core.forecast import Forecast
 from joulecast.core.limits import bent
+from joulecast.core.once import once
 from joulecast.core.panel import Key, Panel
 from joulecast.system.starts import Starts, continued
 from joulecast.system.structure import Parts, members, outermost
@@ -27,7 +28,6 @@ class Block:
     parts: Parts  # the totals that add up in these entities
     central: bool  # on the central path alone
     region: str | None = None  # a region is a block of its own
-    _rows: dict[str, np.ndarray] = field(default_factory=dict, init=False)
 
     @cached_property
     def root_of(self) -> Mapping[str, str]:
@@ -37,36 +37,53 @@ class Block:
     def places(self) -> dict[str, int]:
         return {entity: place for place, entity in enumerate(self.entities)}
 
+    @once
     def rows(self, series: str) -> np.ndarray:
         """In the history; -1 where there is none."""
-        if series not in self._rows:
-            self._rows[series] = self.history.rows_of(self.entities, [series])[:, 0]
-        return self._rows[series]
+        return self.history.rows_of(self.entities, [series])[:, 0]
 
+    @once
     def origins(self, series: str) -> np.ndarray:
+        """Each entity's last observed year."""
         return np.where(self.rows(series) >= 0, self.history.last_years[self.rows(series)], self.years[-1])
 
+    @once
+    def steps(self, series: str) -> np.ndarray:
+        """The years since the series' last; 0 up to then."""
+        return (self.years - self.origins(series)[:, None]).clip(min=0)[..., None]
+
+    @once
     def ahead(self, series: str) -> np.ndarray:
-        """True in the years after the series' last."""
-        return (self.years > self.origins(series)[:, None])[..., None]
+        return self.steps(series) > 0
+
+    def recent(self, series: str, years: int) -> np.ndarray:
+        """The last observed values by entity, the newest first."""
+        return self.history.at(self.rows(series)[:, None], self.origins(series)[:, None] - np.arange(years))
 
     def estimated(self, series: str) -> np.ndarray:
         """By entity, the last year that the series' own months tell of, or 0."""
         return np.array([self.starts.estimated.get(Key(entity, series), 0) for entity in self.entities])
 
-    def settled(self, series: str) -> np.ndarray:
-        return np.array([self.starts.settled(Key(entity, series)) for entity in self.entities])
+    def under_way(self, series: str) -> np.ndarray:
+        """By entity, the last year in which months tell of the series or of one tied to it, or 0."""
+        return np.array([self.starts.under_way(Key(entity, series)) for entity in self.entities])
 
+    @once
     def open(self, series: str) -> np.ndarray:
         """True in the years that a scenario may change."""
-        closed = np.array([self.starts.closed.get(Key(entity, series), 0) for entity in self.entities])
-        return self.ahead(series) & (self.years > closed[:, None])[..., None]
+        fixed = np.array([self.starts.fixed_until.get(Key(entity, series), 0) for entity in self.entities])
+        return self.ahead(series) & (self.years > fixed[:, None])[..., None]
+
+    def after_observed(self, series: str, values: np.ndarray) -> np.ndarray:
+        """`values`, with the observations in their years."""
+        return np.where(self.ahead(series), values, self.observed(series))
 
     def continued(self, series: str, paths: np.ndarray, starts: np.ndarray, last: np.ndarray) -> np.ndarray:
         """`starts` up to each entity's year `last`, and from there the changes of `paths`."""
         columns = np.where(last > self.origins(series), last - self.years[0], -1)
         return continued(paths, starts, columns, *self.bounds(series))
 
+    @once
     def bounds(self, series: str) -> tuple[np.ndarray, np.ndarray]:
         low, high = self.history.bounds[self.rows(series)].T[..., None, None]
         return low, high
@@ -80,10 +97,13 @@ class Block:
         shares = self.history.shares[rows, None, None] & self.ahead(series)
         return np.where(shares, bent(values, starts, *self.bounds(series)), values)
 
-    def observed(self, series: str, years: np.ndarray | None = None) -> np.ndarray:
+    @once
+    def observed(self, series: str) -> np.ndarray:
+        return self.observed_in(series, self.years)
+
+    def observed_in(self, series: str, years: np.ndarray) -> np.ndarray:
         rows = self.rows(series)[:, None]
-        values = self.history.at(rows, self.years if years is None else years)
-        return np.where(rows >= 0, values, np.nan)[..., None]
+        return np.where(rows >= 0, self.history.at(rows, years), np.nan)[..., None]
 
     def in_years(
         self, series: str, values: np.ndarray, places: Sequence[int], years: np.ndarray
@@ -105,6 +125,15 @@ class Block:
         steps = values[np.asarray(places)[:, None], columns.clip(max=len(self.years) - 1)]
         steps[columns >= len(self.years)] = np.nan
         return steps
+
+    def onward(
+        self, values: np.ndarray, starts: np.ndarray, later: Callable[[np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """What `later` makes of `values` after each entity's year in `starts`; NaN up to then."""
+        places, first = np.arange(len(starts))[:, None], starts[:, None] + 1 - self.years[0]
+        columns = np.arange(len(self.years))
+        made = later(values[places, (first + columns).clip(0, len(columns) - 1)])
+        return np.where((columns >= first)[..., None], made[places, (columns - first).clip(min=0)], np.nan)
 
     def window(self, forecast: Forecast, series: str) -> np.ndarray:
         """A forecast's paths, after the observed years."""

@@ -162,7 +162,7 @@ def unheeded(fitted: SystemFit, stated: Conditioning | None, target: str | None)
         assert stated
         for series, link in structure.links.items():
             stray = series == target and not structure.graph.reaches(
-                name, [series], stated.through.get(name, ())
+                name, [series], stated.means_of(name).through
             )
             if not (stray or name in link.drivers or name in link.candidates):
                 continue

@@ -8,11 +8,15 @@ from joulecast.system.structure import Structure
 
 
 def implied_years(history: Panel, structure: Structure) -> dict[Key, int]:
-    """The last such year of each series that has any, as a part has while its total and the rest go on."""
-    if not structure.related or (history.last_years == history.last_year).all():
+    """The last such year of each series that has any, as a part has while its total and the rest go on.
+
+    A region's sum counts as known while any member's is, since the others cannot make up for that one.
+    """
+    names = structure.related.union(name for _, name in structure.summed)
+    if not names or (history.last_years == history.last_year).all():
         return {}
     places = {entity: place for place, entity in enumerate(history.entities)}
-    rows = {name: history.rows_of(places, [name])[:, 0] for name in structure.related}
+    rows = {name: history.rows_of(places, [name])[:, 0] for name in names}
     known = {name: np.where(own >= 0, history.last_years[own], 0) for name, own in rows.items()}
     everywhere = np.ones(len(places), bool)
     rules = [(name, structure.formulas[name].names, everywhere) for name in structure.graph.worked_out]
@@ -29,7 +33,7 @@ def implied_years(history: Panel, structure: Structure) -> dict[Key, int]:
         for name, others, where in rules:
             known[name] = np.maximum(known[name], where * np.min([known[each] for each in others], axis=0))
         for name, region, members in sums:
-            known[name][region] = max(known[name][region], known[name][members].min())
+            known[name][region] = max(known[name][region], known[name][members].max())
     return {
         history.keys[own[place]]: int(known[name][place])
         for name, own in rows.items()

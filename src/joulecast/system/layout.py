@@ -45,16 +45,16 @@ def check_totals(history: Panel, parts: Parts) -> None:
 def shapes(
     history: Panel,
     structure: Structure,
-    lined_up: Collection[str],
+    related: Collection[str],
     failed: Container[Key],
     horizon: int,
     until: int | None,
 ) -> dict[str, Shape]:
-    """For each entity that has any of the series `lined_up`. Regions and their members share their years."""
+    """For each entity that has any of the series `related`. Regions and their members share their years."""
     in_regions = set(structure.regions).union(*structure.regions.values())
     origins: dict[str | None, list[int]] = {}
     for key, origin in zip(history.keys, history.last_years.tolist(), strict=True):
-        if key.entity in in_regions or key.series in lined_up:
+        if key.entity in in_regions or key.series in related:
             origins.setdefault(None if key.entity in in_regions else key.entity, []).append(origin)
     spans = {who: (min(years), _last(max(years), horizon, until)) for who, years in origins.items()}
     balanced: Mapping[str, set[str]] = {

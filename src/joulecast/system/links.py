@@ -12,8 +12,10 @@ from joulecast.core.forecast import Forecast
 from joulecast.core.forecaster import ModelSummary
 from joulecast.core.grouping import grouped
 from joulecast.core.panel import Key, Panel
+from joulecast.core.technologies import emission_weights
 from joulecast.models.base import LinkContext, Model
 from joulecast.models.drivers.selection import Selection, Selector
+from joulecast.models.drivers.stated_terms import StatedTerms, with_stated, without_stated
 from joulecast.models.drivers.training import DriverFitted, TrainingData
 from joulecast.models.drivers.weighted_sum import fit_sums
 from joulecast.system.block import Block
@@ -34,21 +36,40 @@ def fit_link(
 ) -> FittedLink:
     """`targets` are one series, in the entities where it is modelled."""
     series = targets[0].series
-    selector = Selector(
-        history, forecastable, link.screening, link.stand_ins, link.screen_only, stated=bool(link.weights)
-    )
     candidates = list(dict.fromkeys([*link.candidates, *link.screen_only]))
-    selections = {key: selector.select(key, candidates) for key in targets}
+    is_stated = bool(link.weights) and link.weights.keys() >= set(link.drivers)
+    terms = {} if is_stated else link.weights
+    selector = Selector(history, forecastable, link.screening, link.stand_ins, link.screen_only, is_stated)
+    selections = {key: selector.select(key, [n for n in candidates if n not in terms]) for key in targets}
     samples = [selection.sample for selection in selections.values() if selection.sample]
     if not samples:
         return FittedLink(history, series, selections)
+    if is_stated:
+        return FittedLink(history, series, selections, samples, fit_sums(samples, link.weights))
     priors = {link.stand_ins.get(name, name): value for name, value in link.elasticities.items()}
-    fitted = (
-        fit_sums(samples, link.weights)
-        if link.weights
-        else model.fit_drivers(samples, LinkContext(history, priors, leans))
-    )
-    return FittedLink(history, series, selections, samples, fitted)
+    context = LinkContext(history, priors, leans, _emission_ranges(history, series, link))
+    if not terms:
+        return FittedLink(history, series, selections, samples, model.fit_drivers(samples, context))
+    samples = [with_stated(each, history, terms) for each in samples]
+    rest = model.fit_drivers([without_stated(each, terms) for each in samples], context)
+    return FittedLink(history, series, selections, samples, StatedTerms(rest, samples, terms), terms)
+
+
+def _emission_ranges(history: Panel, series: str, link: Link) -> dict[str, tuple[float, float]]:
+    """The weights that physics allows the sources among the drivers, if any is a fuel behind `series`."""
+    kinds, emitted = {name: history.kind(name) for name in link.drivers}, history.kind(series).source
+    ranges = {name: emission_weights(history, name, series, link.technologies) for name in kinds}
+    fuels = {n: each for n, each in ranges.items() if each and emitted in ("", "fossil", kinds[n].source)}
+
+    def is_within_another(name: str) -> bool:
+        """A fuel's power is part of its use, and all fossil fuels repeat each of them."""
+        own, others = kinds[name], [kinds[other] for other in fuels if other != name]
+        used = any(each.source == own.source and each.measure != own.measure for each in others)
+        return (used and own.measure == "generation") or (own.source == "fossil" and len(others) > 1)
+
+    fuels = {name: each for name, each in fuels.items() if not is_within_another(name)}
+    idle = [n for n, kind in kinds.items() if ranges[n] or kind.role in ("growing", "firm")]
+    return dict.fromkeys(idle, (0.0, 0.0)) | fuels if fuels else {}
 
 
 def _positions(kinds: Iterable[Hashable]) -> list[np.ndarray]:
@@ -64,6 +85,7 @@ class FittedLink:
     selections: Mapping[Key, Selection] = field(default_factory=dict)
     samples: Sequence[TrainingData] = ()  # one for each entity that has usable drivers
     model: DriverFitted | None = None
+    stated: Mapping[str, float] = field(default_factory=dict)  # weights, beside drivers that are fitted
 
     @cached_property
     def _rows(self) -> list[int]:
@@ -108,6 +130,13 @@ class FittedLink:
         """By entity: whether the series is a weighted sum of its drivers."""
         model, driven = self.model, self.driven
         return np.array([bool(model and e in driven and model.is_sum(driven[e])) for e in block.entities])
+
+    def terms(self, block: Block, drivers: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The sum of the stated terms, which stand apart from what is modelled."""
+        terms = (
+            weight * np.nan_to_num(drivers[name]) for name, weight in self.stated.items() if name in drivers
+        )
+        return sum(terms, np.zeros((len(block.entities), 1, 1)))
 
     def modelled(
         self, block: Block, drivers: Mapping[str, np.ndarray], own: np.ndarray | None = None

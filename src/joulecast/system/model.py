@@ -18,11 +18,13 @@ from joulecast.models.auto import Auto
 from joulecast.models.base import Model
 from joulecast.system.layout import adding_up
 from joulecast.system.links import FittedLink, fit_link
-from joulecast.system.projection import Projection
-from joulecast.system.scenario import ScenarioPaths, trend_of
+from joulecast.system.scenario import under
 from joulecast.system.starts import Starts
 from joulecast.system.structure import Structure, members, outermost
+from joulecast.system.trend import Trend
 from joulecast.uncertainty.calibrated import Calibrated, CalibratedFit
+
+TRENDS_KEPT = 8
 
 
 def system_of(
@@ -38,7 +40,10 @@ def system_of(
     """
     if target and target not in structure.links:  # it is worked out from series that `model` must forecast
         background = None if background in (None, Auto()) else background
-    linked = {name: model if name == target or model.uses_drivers else Auto() for name in structure.links}
+    linked = {
+        name: model if model.uses_drivers or (name == target and not link.weights) else Auto()
+        for name, link in structure.links.items()
+    }
     return System(background or model, structure, linked, seed)
 
 
@@ -52,7 +57,9 @@ class System:
     def fit(self, history: Panel) -> SystemFit:
         structure, history = self.structure, _with_totals_named(history, self.structure)
         summed = np.array([key in structure.summed for key in history.keys], bool)
-        worked_out = np.array([key.series in structure.graph.worked_out for key in history.keys], bool)
+        # A capacity is modelled too, for any entity that lacks its generation.
+        calculated = structure.graph.worked_out - structure.plants.keys()
+        worked_out = np.array([key.series in calculated for key in history.keys], bool)
         modelled = history.keep(~(summed | worked_out)[:, None]) if (summed | worked_out).any() else history
         background = Calibrated(self.model, self.seed).fit(modelled)
         links, own_past = {}, {}
@@ -60,7 +67,7 @@ class System:
             model = self.link_models.get(name, self.model)
             if name not in modelled.series_names:
                 continue
-            if model.uses_drivers or link.weights:
+            if model.uses_drivers or (link.weights and link.weights.keys() >= set(link.drivers)):
                 known = _forecastable(background).union(compress(history.keys, summed | worked_out))
                 targets = [key for key in modelled.keys if key.series == name]
                 links[name] = fit_link(history, targets, link, model, known, self.model.general_purpose)
@@ -76,30 +83,35 @@ class SystemFit(Fitted):
     links: Mapping[str, FittedLink]
     own_past: Mapping[str, CalibratedFit]  # of linked series whose model cannot use drivers
     _bases: dict[int, Forecast] = field(default_factory=dict, init=False, repr=False)
-    _trends: dict[tuple, ScenarioPaths] = field(default_factory=dict, init=False, repr=False)
+    _trends: dict[tuple, Trend] = field(default_factory=dict, init=False, repr=False)
 
     def forecast(self, horizon: int, conditioning: Conditioning | None = None) -> Forecast:
         steps = max(horizon, conditioning.gap_steps if conditioning else 0)
         trend = self.trend(steps, stated=conditioning.entities if conditioning else ())
-        return trend.under(conditioning).forecast.cut(horizon)
+        return under(trend, conditioning).forecast.cut(horizon)
 
-    def trend(self, horizon: int, until: int | None = None, stated: Iterable[str] = ()) -> ScenarioPaths:
+    def trend(self, horizon: int, until: int | None = None, stated: Iterable[str] = ()) -> Trend:
         """The trend, ready for scenarios on the series `stated`. Years after `until` may be left empty."""
-        structure = self.system.structure
-        lined_up = structure.related.union(stated)
-        if (horizon, until, lined_up) not in self._trends:
-            projection = Projection(
+        related = self.system.structure.related.union(stated)
+        if (trend := self._trends.get(key := (horizon, until, related))) is None:
+            firmness, seed = (
+                self.background.firmness() if self.system.structure.parts else {},
+                self.system.seed,
+            )
+            trend = Trend(
                 self.starts,
                 self._base,
                 self.links,
-                self.firmness(),
-                self.system.seed,
+                firmness,
+                seed,
                 horizon=horizon,
                 until=until,
-                lined_up=lined_up,
+                related=related,
             )
-            self._trends[horizon, until, lined_up] = trend_of(projection)
-        return self._trends[horizon, until, lined_up]
+            for oldest in list(self._trends)[: 1 - TRENDS_KEPT]:
+                del self._trends[oldest]
+            self._trends[key] = trend
+        return trend
 
     @cached_property
     def starts(self) -> Starts:
@@ -114,11 +126,6 @@ class SystemFit(Fitted):
                 )
             self._bases[horizon] = self.starts.started(base, self.system.seed)
         return self._bases[horizon]
-
-    def firmness(self) -> Mapping[Key, float]:
-        """A linked part keeps what its drivers make of it, for as long as the others can take up the gap."""
-        linked = {Key(entity, name): 1.0 for name, link in self.links.items() for entity in link.driven}
-        return {**self.background.firmness(), **linked} if self.system.structure.parts else {}
 
     def fitted_values(self) -> dict[Key, pd.Series]:
         """In sample, by year, of each series that has a model of its own."""
@@ -160,7 +167,7 @@ class SystemFit(Fitted):
         for total, parts in structure.parts.items():
             for entity in adding_up(self.history, total, parts):
                 for key in (Key(entity, part) for part in parts if Key(entity, part) in summaries):
-                    add(key, f"Then scaled so that the parts add up to {total}.")
+                    add(key, f"Then balanced so that the parts add up to {total}.")
         for key in self.history.keys:
             formula = structure.formulas.get(key.series)
             if key in structure.summed:

@@ -10,9 +10,12 @@ import numpy as np
 from joulecast.core.errors import InputError
 from joulecast.core.panel import Key
 from joulecast.core.words import listing, number
-from joulecast.system.evaluation import Evaluation
-from joulecast.system.scenario import ScenarioPaths
-from joulecast.system.stated import levers_of
+from joulecast.system.block_paths import BlockScenario
+from joulecast.system.families import statement_of
+from joulecast.system.mix.roles import Rule, rule_of
+from joulecast.system.paths import Paths
+from joulecast.system.scenario import Scenario
+from joulecast.system.stated import Stated, or_else
 from joulecast.system.structure import members, outermost
 
 ROUNDING = 1e-6
@@ -27,34 +30,65 @@ class MovedTotal(NamedTuple):
     largest: float  # the largest departure, with its sign
 
 
-def refuse_contradictions(paths: ScenarioPaths) -> None:
-    conditioning = paths.conditioning
-    if conditioning is None:
-        return
-    for evaluation in paths.central.values():
-        block, trend = evaluation.block, evaluation.trend
-        assert trend
-        for name, goal in paths.goals(trend).items():
-            stated = np.isfinite(conditioning.window(name, block.entities, block.years, True))
+class Miss(NamedTuple):
+    key: Key
+    year: int
+    goal: float
+    reached: float
+
+
+def missed_goals(paths: Paths) -> list[Miss]:
+    """The goals that firm or built plant stands in the way of. Any other miss is a contradiction."""
+    if not isinstance(paths, Scenario) or not (misses := list(_misses(paths))):
+        return []
+
+    def is_goal(miss: Miss) -> bool:
+        """A miss on the way to a goal is no miss of the goal."""
+        years = paths.conditioning.means_of(miss.key.series).goal_years
+        return miss.year in years or not years
+
+    entities = {each.key.entity for each in misses}
+    anyhow = _misses(Scenario(paths.trend, paths.conditioning, has_roles=False))
+    for miss in sorted(anyhow, key=lambda each: -abs(each.goal - each.reached)):
+        through, others = _obstacles(paths, miss.key)
+        if miss.key.entity in entities and (others or is_goal(miss)):
+            beside = f", with what is stated for {listing(others, most=12)}" * bool(others)
+            raise InputError(
+                f"{miss.key} cannot be {number(miss.goal)} in {miss.year}{through}{beside}: the nearest is "
+                f"{number(miss.reached)}. Change one of them, or leave it free."
+            )
+    return list({each.key: each for each in misses if is_goal(each)}.values())
+
+
+def _misses(scenario: Scenario) -> Iterator[Miss]:
+    conditioning = scenario.conditioning
+    for paths in scenario.central.values():
+        block, trend = paths.block, paths.trend
+        for name, stated in scenario.statements(trend).items():
+            windows = [
+                conditioning.window(form, name, block.entities, block.years, True)
+                for form in conditioning.forms
+            ]
+            said = np.any([np.isfinite(each) for each in windows if each is not None], axis=0) & block.open(
+                name
+            )
             # On the way to a goal, a year is passed over if all that it is set through is known already.
-            movable = np.any([block.open(each) for each in levers_of(conditioning, evaluation, name)], axis=0)
-            stated &= movable | ~(stated & movable).any(axis=1, keepdims=True)
-            reached = evaluation.final(name)
-            if block.region and stated.any() and np.isnan(reached[stated]).all():
+            movable = np.any([block.open(each) for each in scenario.lever(trend, name).series], axis=0)
+            said &= movable | ~(said & movable).any(axis=1, keepdims=True)
+            reached = paths.final(name)
+            if block.region and said.any() and np.isnan(reached[said]).all():
                 raise InputError(f"{Key(block.region, name)} cannot be set: a member has no forecast of it.")
-            slack = ROUNDING * np.fmax(np.abs(goal), np.abs(trend.final(name))) + _slack(evaluation, name)
-            misses = np.nan_to_num(stated * (np.abs(reached - goal) - slack))
-            place, column, _ = cell = np.unravel_index(misses.argmax(), misses.shape)
-            if misses[cell] > 0:
-                raise InputError(
-                    f"{Key(block.entities[place], name)} cannot be {number(float(goal[cell]))} in "
-                    f"{block.years[column]}{_obstacle(paths, evaluation, name)}: the nearest is "
-                    f"{number(float(reached[cell]))}. Change one of them, or leave it free."
-                )
+            receives = paths.stated.get(name, stated).has_additions
+            goal = (Stated(None, stated.at_least, stated.at_most) if receives else stated).level(reached)
+            slack = ROUNDING * np.fmax(np.abs(goal), np.abs(trend.final(name))) + _slack(paths, name)
+            gaps = np.nan_to_num(said * (np.abs(reached - goal) - slack))[..., 0]
+            for place, column in np.argwhere(gaps > 0):
+                figures = (float(each[place, column, 0]) for each in (goal, reached))
+                yield Miss(Key(block.entities[place], name), int(block.years[column]), *figures)
 
 
-def _slack(evaluation: Evaluation, name: str) -> np.ndarray | float:
-    block = evaluation.block
+def _slack(paths: BlockScenario, name: str) -> np.ndarray | float:
+    block = paths.block
     if name not in block.parts:
         return 0.0
     family = np.array([block.rows(each) for each in (name, *block.parts[name])])
@@ -62,34 +96,31 @@ def _slack(evaluation: Evaluation, name: str) -> np.ndarray | float:
     return (2 * np.abs(total - sum(parts)) + SLACK * np.abs(total))[:, None, None]
 
 
-def _obstacle(paths: ScenarioPaths, evaluation: Evaluation, name: str) -> str:
-    assert paths.conditioning
-    levers = levers_of(paths.conditioning, evaluation, name)
-    behind = evaluation.fits.structure.graph.series_behind([name])
-    others = [
-        other
-        for other in paths.conditioning.entities
-        if other != name and behind & {other, *levers_of(paths.conditioning, evaluation, other)}
-    ]
-    through = "" if levers == [name] else f" through {listing(levers)}"
-    return through + (f", with what is stated for {listing(others, most=12)}" if others else "")
+def _obstacles(scenario: Scenario, key: Key) -> tuple[str, list[str]]:
+    """What a series is set through, in words, and the other stated series that bear on it."""
+    trend, name = scenario.trend.central[scenario.trend.shapes[key.entity]], key.series
+    levers = {each: scenario.lever(trend, each).series for each in scenario.conditioning.entities}
+    behind = scenario.trend.structure.graph.series_behind([name])
+    others = sorted(other for other in levers if other != name and behind & {other, *levers[other]})
+    through = "" if levers[name] == [name] else f" through {listing(levers[name])}"
+    return through, others
 
 
-def moved_totals(paths: ScenarioPaths) -> Iterator[MovedTotal]:
-    for evaluation in paths.central.values() if paths.trend else ():
-        block, trend, links = evaluation.block, evaluation.trend, evaluation.fits.links
-        assert trend
+def moved_totals(scenario: Paths) -> Iterator[MovedTotal]:
+    for paths in scenario.central.values() if isinstance(scenario, Scenario) else ():
+        block, trend, links = paths.block, paths.trend, scenario.trend.links
         for root in outermost(block.parts):
-            if not evaluation.moves(root).any():
+            family = members(block.parts, root)
+            follows = rule_of(block.history, block.parts, root) is Rule.SUM or set(family[1:]) & {
+                *paths.carriers
+            }
+            if follows or root in paths.stated or not paths.moves(root).any():
                 continue
-            own = evaluation.goal(root, trend)
-            own = np.where(np.isnan(own), trend.final(root), own)
-            excess = (evaluation.final(root) - own)[..., 0]
-            moved = (
-                np.abs(excess)
-                > (ROUNDING * np.abs(own) + _slack(evaluation, root) * (root in evaluation.stated))[..., 0]
-            )
-            for name in links.keys() & members(block.parts, root)[1:]:  # these carry their total with them
+            moved_to = statement_of(paths, root)
+            own = or_else(moved_to.value if moved_to else None, trend.final(root))
+            excess = (paths.final(root) - own)[..., 0]
+            moved = np.abs(excess) > ROUNDING * np.abs(own[..., 0])
+            for name in links.keys() & family[1:]:  # these carry their total with them
                 moved &= ~links[name].is_sum(block)[:, None]
             for place in np.flatnonzero(moved.any(axis=1)):
                 departures = excess[place, moved[place]]

@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from joulecast.core.arrays import ratio
-from joulecast.core.conditioning import Conditioning
 from joulecast.core.forecast import Forecast, Levels, quantiles
 from joulecast.core.panel import Key, Panel
 from joulecast.models.baselines import Naive
@@ -39,7 +38,7 @@ class Starts:
         lines = zip(found.keys, found.origins.tolist(), found.steps.tolist(), strict=True)
         return {key: origin + steps for key, origin, steps in lines if steps}
 
-    def settled(self, key: Key) -> int:
+    def under_way(self, key: Key) -> int:
         """The last year, or 0, in which months tell of the series, of an input of its formula, or of
         another member of its total, in the entity or in a member of the region."""
         if not self.estimated:
@@ -51,17 +50,17 @@ class Starts:
         return max(self.estimated.get(Key(entity, name), 0) for entity in entities for name in names)
 
     @cached_property
-    def closed(self) -> dict[Key, int]:
-        """The last year that no scenario may state: it is settled, or other series' values imply it."""
-        closed = implied_years(self.history, self.structure)
+    def fixed_until(self) -> dict[Key, int]:
+        """The last year that no scenario may state: it is under way, or other series' values imply it."""
+        fixed = implied_years(self.history, self.structure)
         for key in self.history.keys if self.estimated else ():
-            if (year := self.settled(key)) > closed.get(key, 0):
-                closed[key] = year
-        return closed
+            if (year := self.under_way(key)) > fixed.get(key, 0):
+                fixed[key] = year
+        return fixed
 
-    def _is_closed(self, forecast: Forecast) -> np.ndarray:
+    def _is_fixed(self, forecast: Forecast) -> np.ndarray:
         years = forecast.origins[:, None] + np.arange(1, forecast.horizon + 1)
-        return years <= np.array([self.closed.get(key, 0) for key in forecast.keys])[:, None]
+        return years <= np.array([self.fixed_until.get(key, 0) for key in forecast.keys])[:, None]
 
     @cached_property
     def _tied(self) -> dict[str, set[str]]:
@@ -75,21 +74,10 @@ class Starts:
                 return tied
             tied = wider
 
-    def unsettled(self, conditioning: Conditioning) -> Conditioning:
-        """Less what it states for closed years."""
-        if not self.closed:
-            return conditioning
-        values = conditioning.values
-        blank = np.where(self._is_closed(values), np.nan, 0.0)
-        draw = (
-            (lambda rows, levels: values.paths(rows, levels) + blank[rows, :, None]) if values.draw else None
-        )
-        return replace(conditioning, values=replace(values, point=values.point + blank, draw=draw))
-
     def extended(self, forecast: Forecast) -> Panel:
-        """The history, with the central path of `forecast` in the closed years."""
+        """The history, with the central path of `forecast` in the years that no scenario may state."""
         history, years = self.history, forecast.origins[:, None] + np.arange(1, forecast.horizon + 1)
-        own, steps = np.nonzero(self._is_closed(forecast))
+        own, steps = np.nonzero(self._is_fixed(forecast))
         rows = np.array([history.rows[key] for key in forecast.keys], int)[own]
         margins = ((0, 0), (0, forecast.horizon))
         values = np.pad(history.values, margins, constant_values=np.nan)

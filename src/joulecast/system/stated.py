@@ -1,53 +1,133 @@
-"""What a scenario states, as paths for the series of one block."""
+"""What a scenario states about one series, as paths for the entities of a block."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from joulecast.core.arrays import ratio
-from joulecast.core.conditioning import Conditioning
-from joulecast.core.panel import Key
-from joulecast.system.evaluation import Evaluation, Values
-from joulecast.system.solve import scale_for
-
-MOST_ROUNDS = 20  # over goals that pull at each other
-IDLE = 1e-3  # of a series' largest value
+from joulecast.core.conditioning import VALUES, Conditioning
+from joulecast.system.block import Block
 
 
-def goal_paths(
-    conditioning: Conditioning, trend: Evaluation, name: str, centre: Callable[[], np.ndarray]
-) -> np.ndarray:
-    """A stated series in every later year; NaN for an entity that is left alone. `centre` gives its trend."""
-    block, (low, high) = trend.block, trend.block.bounds(name)
-    ahead = block.open(name)
-    given, values = (
-        np.where(ahead, conditioning.window(name, block.entities, block.years, central), np.nan)
-        for central in (True, block.central)
-    )
-    relative = np.array([Key(entity, name) in conditioning.relative for entity in block.entities])
-    if relative.any():
-        given, values = (
-            np.where(relative[:, None, None], (base + np.abs(base) * shares).clip(low, high), shares)
-            for base, shares in ((centre(), given), (trend.final(name), values))
+@dataclass(frozen=True, eq=False)
+class Stated:
+    """Each is by entity, year and path, with NaN where it says nothing."""
+
+    value: np.ndarray | None = None
+    at_least: np.ndarray | None = None
+    at_most: np.ndarray | None = None
+    adds: np.ndarray | None = None
+    adds_share: np.ndarray | None = None
+
+    def __call__(self, otherwise: np.ndarray) -> np.ndarray:
+        """What becomes of a series that would be `otherwise`."""
+        return self._bounded(self._with_additions(self.level(otherwise)))
+
+    @property
+    def has_level(self) -> bool:
+        return any(each is not None for each in (self.value, self.at_least, self.at_most))
+
+    @property
+    def has_additions(self) -> bool:
+        return self.adds is not None or self.adds_share is not None
+
+    @property
+    def cells(self) -> np.ndarray:
+        """By entity and year, whether anything is stated."""
+        said = [~np.isnan(each).all(axis=2) for each in vars(self).values() if each is not None]
+        return np.any(said, axis=0)
+
+    def level(self, otherwise: np.ndarray) -> np.ndarray:
+        """The series before any additions."""
+        return self._bounded(otherwise if self.value is None else or_else(self.value, otherwise))
+
+    def within(self, low: Any, high: Any) -> tuple[np.ndarray, np.ndarray]:
+        """A series' own limits, narrowed by the stated bounds."""
+        return (
+            low if self.at_least is None else np.fmax(low, self.at_least),
+            high if self.at_most is None else np.fmin(high, self.at_most),
         )
-    known = np.isfinite(given)
-    if (unfinished := np.flatnonzero(known.any(axis=(1, 2)) & (ahead & ~known).any(axis=(1, 2)))).size:
-        paths, point = trend.final(name), centre()
-        values = np.array(np.broadcast_arrays(values, paths)[0])
-        for place in unfinished:
-            own = (place, ahead[place, :, 0])
-            values[own] = through_values(
-                paths[own], point[own][:, 0], values[own], given[own][:, 0], high[place, 0]
-            )
-    # What is stated stands, even where the history has never been.
-    lowest, highest = (extreme.reduce(given, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
-    return values.clip(np.fmin(low, lowest), np.fmax(high, highest))
+
+    def addition_to(self, level: np.ndarray) -> Stated:
+        """The additions alone, as the values that they make of `level`."""
+        return Stated(np.where(self.cells[..., None], self._bounded(self._with_additions(level)), np.nan))
+
+    def goal(self, otherwise: np.ndarray) -> np.ndarray:
+        """The values that it asks for; NaN where the series may stay as it would be."""
+        wanted = self(otherwise)
+        unset = True if self.value is None else np.isnan(self.value)
+        return np.where(unset & (wanted == otherwise), np.nan, wanted)
+
+    def over(self, other: Stated | None) -> Stated:
+        """These statements, with those of `other` wherever they say nothing."""
+        if other is None:
+            return self
+        silent = ~self.cells[..., None]
+        forms = {
+            form: or_else(getattr(self, form), np.where(silent, theirs, np.nan))
+            for form, theirs in vars(other).items()
+            if theirs is not None
+        }
+        return replace(self, **forms)
+
+    def plus(self, amount: np.ndarray) -> Stated:
+        return replace(
+            self,
+            adds=amount if self.adds is None else or_else(self.adds + amount, np.fmax(self.adds, amount)),
+        )
+
+    def _bounded(self, values: np.ndarray) -> np.ndarray:
+        values = values if self.at_least is None else np.where(values < self.at_least, self.at_least, values)
+        return values if self.at_most is None else np.where(values > self.at_most, self.at_most, values)
+
+    def _with_additions(self, level: np.ndarray) -> np.ndarray:
+        values = level if self.adds is None else level + np.nan_to_num(self.adds)
+        return values if self.adds_share is None else values + np.abs(level) * np.nan_to_num(self.adds_share)
 
 
-def through_values(
+def or_else(values: np.ndarray | None, otherwise: np.ndarray) -> np.ndarray:
+    return otherwise if values is None else np.where(np.isnan(values), otherwise, values)
+
+
+def stated_in(
+    block: Block,
+    conditioning: Conditioning,
+    name: str,
+    trend: Callable[[], np.ndarray],
+    centre: Callable[[], np.ndarray],
+) -> Stated:
+    """`trend` gives the series' paths under the trend, and `centre` its central path."""
+
+    def window(form: str, central: bool = block.central) -> Any:
+        paths = conditioning.window(form, name, block.entities, block.years, central)
+        return None if paths is None else np.where(block.open(name), paths, np.nan)
+
+    forms = {form: window(form) for form in conditioning.forms}
+    values, departure, (low, high) = forms.pop(VALUES), forms.pop("departure", None), block.bounds(name)
+    if values is not None:
+        given = window(VALUES, True)
+        known, ahead = np.isfinite(given), block.open(name)
+        if (unfinished := np.flatnonzero(known.any(axis=(1, 2)) & (ahead & ~known).any(axis=(1, 2)))).size:
+            paths, point = trend(), centre()
+            values = np.array(np.broadcast_arrays(values, paths)[0])
+            for place in unfinished:
+                own = (place, ahead[place, :, 0])
+                values[own] = _through_values(
+                    paths[own], point[own][:, 0], values[own], given[own][:, 0], high[place, 0]
+                )
+        # What is stated stands, even where the history has never been.
+        lowest, highest = (extreme.reduce(given, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
+        values = values.clip(np.fmin(low, lowest), np.fmax(high, highest))
+    if departure is not None:
+        values = or_else(values, (trend() + np.abs(trend()) * departure).clip(low, high))
+    return Stated(values, **forms)
+
+
+def _through_values(
     paths: np.ndarray, point: np.ndarray, values: np.ndarray, given: np.ndarray, ceiling: np.ndarray
 ) -> np.ndarray:
     """One series' trend, bent through stated values: joined up before and between them, and at its own
@@ -65,73 +145,3 @@ def through_values(
         pace = given[last] / point[last] if point[last] > 0 and given[last] > 0 else np.ones(1)
     result[last:] = values[last] + pace * (paths[last:] - paths[last])
     return result
-
-
-def levers_of(conditioning: Conditioning, evaluation: Evaluation, name: str) -> list[str]:
-    structure = evaluation.fits.structure
-    calculated = set(filter(evaluation.is_calculated, structure.formulas))
-    return structure.graph.levers(name, conditioning.through.get(name, ()), calculated)
-
-
-def seed_of(trend: Evaluation, levers: Sequence[str]) -> np.ndarray:
-    """What is added to the levers before they are scaled: a little, wherever their trend is all but 0."""
-    block = trend.block
-    past = np.arange(block.history.first_year, block.history.last_year + 1)
-    size = sum(np.fmax.reduce(np.abs(block.observed(lever, past)), axis=1, keepdims=True) for lever in levers)
-    idle = sum(np.abs(trend.final(lever)) for lever in levers) <= IDLE * size
-    return idle * np.where(size > 0, IDLE * size, 1.0)
-
-
-def scaled(
-    trend: Evaluation, levers: Sequence[str], factors: np.ndarray, seed: np.ndarray, others: Values
-) -> dict[str, np.ndarray]:
-    """`others`, with the levers at `factors` times their trend wherever there is a factor."""
-    stated = dict(others)
-    for lever in levers:
-        wanted = (factors * (trend.final(lever) + seed)).clip(*trend.block.bounds(lever))
-        stated[lever] = np.where(np.isnan(factors), others.get(lever, np.nan), wanted)
-    return stated
-
-
-def solve(
-    trend: Evaluation,
-    goals: Values,
-    levers: Mapping[str, Sequence[str]],
-    under: Callable[[Values], Evaluation],
-    precision: float,
-) -> dict[str, np.ndarray]:
-    """For each goal, the factors on its levers that meet it. `under` evaluates the graph at such factors."""
-    structure = trend.fits.structure
-    factors = {name: np.where(np.isnan(goal[..., :1]), np.nan, 1.0) for name, goal in goals.items()}
-    for _ in range(MOST_ROUNDS if len(goals) > 1 else 1):
-        before = dict(factors)
-        for name, goal in goals.items():
-            behind = structure.graph.series_behind([name]) & structure.formulas.keys()
-            factors[name] = scale_for(
-                lambda trial, name=name: under({**factors, name: trial}).final(name),  # type: ignore[misc]
-                goal,
-                factors[name],
-                max(-np.inf if trend.block.bounds(lever)[0].min() < 0 else 0.0 for lever in levers[name]),
-                year_by_year=any(structure.formulas[each].looks_back for each in behind),
-                precision=precision,
-            )
-        if not any((np.abs(factors[name] - before[name]) > 100 * precision).any() for name in goals):
-            break
-    return factors
-
-
-def solved(
-    start: Evaluation, goals: Values, levers: Mapping[str, Sequence[str]], precision: float
-) -> Evaluation:
-    """`start`, with the levers of each goal scaled so as to meet it."""
-    trend = start.trend
-    assert trend
-    seeds = {name: seed_of(trend, levers[name]) for name in goals}
-
-    def under(factors: Values) -> Evaluation:
-        stated = start.stated
-        for name, each in factors.items():
-            stated = scaled(trend, levers[name], each, seeds[name], stated)
-        return replace(start, stated=stated)
-
-    return under(solve(trend, goals, levers, under, precision)) if goals else start

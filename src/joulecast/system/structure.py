@@ -1,11 +1,12 @@
 """Structure: how a study's series depend on one another, and the graph that follows from it.
 
-Each series has two nodes. Its *own* value comes from its model, link or formula. Its *final* value is the
+Each series has two values. Its *own* value comes from its model, link or formula. Its *final* value is the
 same, unless the series belongs to a total: then all the members' own values are balanced together.
 """
 
 from __future__ import annotations
 
+import ast
 import graphlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -17,6 +18,9 @@ import numpy as np
 
 from joulecast.core.errors import InputError
 from joulecast.core.panel import Key
+from joulecast.core.stocks import StockSpec
+from joulecast.core.technologies import Technology, TechnologySpec
+from joulecast.data.formulas import Formula, syntax_tree
 from joulecast.models.drivers.selection import Screening
 
 Parts = Mapping[str, Sequence[str]]
@@ -36,15 +40,43 @@ class Calculation(Protocol):
 
 
 @dataclass(frozen=True)
+class StockOf:
+    spec: StockSpec
+    looks_back = True
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.spec.inflow,)
+
+    def __str__(self) -> str:
+        return f"what survives of {self.spec.inflow}, with a mean life of {self.spec.life:g} years"
+
+
+@dataclass(frozen=True)
+class CapacityOf:
+    generation: str
+    technology: Technology
+    looks_back = True
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.generation,)
+
+    def __str__(self) -> str:
+        return f"the plant that {self.generation} needs at its recent yield"
+
+
+@dataclass(frozen=True)
 class Link:
     """A series that is modelled from others."""
 
     candidates: Sequence[str]
-    weights: Mapping[str, float] = field(default_factory=dict)  # stated, which makes it a weighted sum
+    weights: Mapping[str, float] = field(default_factory=dict)  # stated; the other drivers' are fitted
     screening: Screening = "none"
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # candidate -> what is modelled in its place
     screen_only: Sequence[str] = ()  # graded with the candidates, but never modelled
     elasticities: Mapping[str, float] = field(default_factory=dict)  # priors, by candidate
+    technologies: Mapping[str, TechnologySpec] = field(default_factory=dict)  # for emission factors
 
     @property
     def drivers(self) -> list[str]:
@@ -55,24 +87,25 @@ class Link:
         return list(dict.fromkeys(modelled))
 
 
-class Node(NamedTuple):
+class Value(NamedTuple):
     series: str
     final: bool = True
 
 
 class Input(NamedTuple):
-    node: Node
+    value: Value
     at_trend: bool = False  # what a scenario does to it arrives by another way, or must not arrive
 
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    formulas: Mapping[str, Calculation] = field(default_factory=dict)
+    formulas: Mapping[str, Calculation | StockOf | CapacityOf] = field(default_factory=dict)
     forecast_itself: Collection[str] = ()  # derived series that are declared so
     parts: Parts = field(default_factory=dict)
     links: Mapping[str, Link] = field(default_factory=dict)
     regions: Mapping[str, Sequence[str]] = field(default_factory=dict)
     summed: Collection[Key] = frozenset()  # the regions' series that are sums of their members'
+    growing: Collection[str] = ()  # the series of wind, solar and other technologies that take off
 
     def __post_init__(self) -> None:
         _refuse_circle("parts", self.parts, "is a total of")
@@ -92,6 +125,10 @@ class Structure:
         return Graph(self)
 
     @cached_property
+    def plants(self) -> dict[str, CapacityOf]:
+        return {name: each for name, each in self.formulas.items() if isinstance(each, CapacityOf)}
+
+    @cached_property
     def related(self) -> frozenset[str]:
         """Every series that stands in some relation to another."""
         groups = [*(each.names for each in self.formulas.values()), *(x.drivers for x in self.links.values())]
@@ -101,51 +138,67 @@ class Structure:
 class Graph:
     def __init__(self, structure: Structure) -> None:
         formulas, parts, links = structure.formulas, structure.parts, structure.links
-        self.structure, self.needs = structure, dict[Node, list[Node]]()
+        self.structure, self.needs = structure, dict[Value, list[Value]]()
         for root in outermost(parts):
             family = members(parts, root)
-            self.needs |= {Node(name): [Node(each, False) for each in family] for name in family}
+            self.needs |= {Value(name): [Value(each, False) for each in family] for name in family}
         modelled = {*structure.forecast_itself, *links}.union(*parts.values())
         modelled = modelled.union(*(link.drivers for link in links.values()))
         # Totals come last: one whose formula adds up its own parts would go in a circle.
         derived = sorted(formulas, key=lambda name: name in parts)
         self.worked_out = {name for name in derived if name not in modelled and self._add_formula(name)}
         self.inputs = self._link_inputs()
+        # Stocks, their inflows and capacities are worked out even where they are drivers or parts.
+        stocks = {name: each.names[0] for name, each in formulas.items() if isinstance(each, StockOf)}
+        always = {*stocks, *stocks.values(), *structure.plants} - self.worked_out
+        self.worked_out |= {name for name in derived if name in always and self._add_formula(name)}
         self._trend_needs = dict(self.needs)
         # Forecast themselves, and moved by a scenario as far as their formula is.
         self.followers = {name for name in derived if name not in self.worked_out and self._add_formula(name)}
         self.through_drivers: dict[str, set[str]] = {}  # inputs that reach a series by its link already
         for name in self.followers & links.keys():
-            behind = self.behind(map(Node, formulas[name].names))
+            behind = self.behind(map(Value, formulas[name].names))
             self.inputs[name] = {
-                driver: each._replace(at_trend=each.at_trend or each.node in behind)
+                driver: each._replace(at_trend=each.at_trend or each.value in behind)
                 for driver, each in self.inputs[name].items()
             }
-            driving = self.behind(each.node for each in self.inputs[name].values() if not each.at_trend)
-            self.through_drivers[name] = {used for used in formulas[name].names if Node(used) in driving}
+            driving = self.behind(each.value for each in self.inputs[name].values() if not each.at_trend)
+            self.through_drivers[name] = {used for used in formulas[name].names if Value(used) in driving}
 
-    def behind(self, nodes: Iterable[Node]) -> set[Node]:
-        """`nodes`, and every node that they rest on."""
-        return _reach(self.needs, nodes)
+    def behind(self, values: Iterable[Value]) -> set[Value]:
+        """`values`, and every value that they rest on."""
+        return _reach(self.needs, values)
 
     def series_behind(self, names: Iterable[str]) -> set[str]:
-        return {node.series for node in self.behind(map(Node, names))}
+        return {value.series for value in self.behind(map(Value, names))}
 
     def levers(
         self, name: str, through: Sequence[str] = (), calculated: Collection[str] | None = None
     ) -> list[str]:
-        """The series that are set in order to set `name`. For one that is worked out, its formula's first.
+        """The series that are set in order to set `name`.
 
-        A total that is set through some of its parts is set itself, and they take up the change.
+        For one that is worked out, they are the growing sources in its numerator, or else its formula's first
+        series. A total that is set through some of its parts is set itself, and they take up the change.
         """
         if self.is_shared_out(name, through):
             return [name]
+        formulas, worked_out = self.structure.formulas, self.worked_out if calculated is None else calculated
 
-        def settable(series: str) -> str:
-            is_calculated = series in (self.worked_out if calculated is None else calculated)
-            return settable(self.structure.formulas[series].names[0]) if is_calculated else series
+        def inputs(series: str, first_only: bool) -> list[str]:
+            if series not in worked_out:
+                return [series]
+            formula = formulas[series]
+            above = (
+                _numerator(syntax_tree(formula.text)) if isinstance(formula, Formula) else formula.names[:1]
+            )
+            used = formula.names[:1] if first_only else above
+            return [each for name in used for each in inputs(name, first_only)]
 
-        return list(dict.fromkeys(map(settable, through or [name])))
+        def settable(series: str) -> list[str]:
+            growing = [each for each in inputs(series, False) if each in self.structure.growing]
+            return growing or inputs(series, True)
+
+        return list(dict.fromkeys(each for series in through or [name] for each in settable(series)))
 
     def reaches(self, name: str, others: Iterable[str], through: Sequence[str] = ()) -> bool:
         """Whether setting `name` can move any of `others`."""
@@ -156,11 +209,11 @@ class Graph:
 
     def needed_for(self, names: Iterable[str]) -> set[str]:
         """The series that it takes to forecast the trend of `names`."""
-        return {node.series for node in _reach(self._trend_needs, map(Node, names))}
+        return {value.series for value in _reach(self._trend_needs, map(Value, names))}
 
     def _add_formula(self, name: str) -> bool:
         """False, and nothing is added, if the formula would close a circle."""
-        own, inputs = Node(name, False), [Node(used) for used in self.structure.formulas[name].names]
+        own, inputs = Value(name, False), [Value(used) for used in self.structure.formulas[name].names]
         if own in self.behind(inputs):
             return False
         self.needs[own] = [*self.needs.get(own, ()), *inputs]
@@ -172,27 +225,39 @@ class Graph:
         A total does not follow its own parts: it is demand, which other parts meet when one falls.
         """
         links, parts = self.structure.links, self.structure.parts
-        self.needs |= {Node(name, False): list(map(Node, link.drivers)) for name, link in links.items()}
+        self.needs |= {Value(name, False): list(map(Value, link.drivers)) for name, link in links.items()}
         inputs = {
             name: {
                 driver: Input(
-                    Node(driver, Node(name, False) not in self.behind([Node(driver)])),
+                    Value(driver, Value(name, False) not in self.behind([Value(driver)])),
                     at_trend=driver in members(parts, name),
                 )
                 for driver in link.drivers
             }
             for name, link in links.items()
         }
-        self.needs |= {Node(name, False): [each.node for each in inputs[name].values()] for name in links}
+        self.needs |= {Value(name, False): [each.value for each in inputs[name].values()] for name in links}
         return inputs
 
 
-def _reach(needs: Mapping[Node, Sequence[Node]], nodes: Iterable[Node]) -> set[Node]:
-    found, waiting = set(), list(nodes)
+def _numerator(tree: ast.expr) -> list[str]:
+    """The series of a formula that are neither divided by nor subtracted, nor inside a function."""
+    match tree:
+        case ast.Name(id=name):
+            return [name]
+        case ast.BinOp(left=left, op=ast.Add() | ast.Mult(), right=right):
+            return _numerator(left) + _numerator(right)
+        case ast.BinOp(left=left):
+            return _numerator(left)
+    return []
+
+
+def _reach(needs: Mapping[Value, Sequence[Value]], values: Iterable[Value]) -> set[Value]:
+    found, waiting = set(), list(values)
     while waiting:
-        if (node := waiting.pop()) not in found:
-            found.add(node)
-            waiting += needs.get(node, [Node(node.series, False)])
+        if (value := waiting.pop()) not in found:
+            found.add(value)
+            waiting += needs.get(value, [Value(value.series, False)])
     return found
 
 

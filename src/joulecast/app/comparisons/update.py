@@ -22,10 +22,7 @@ from joulecast.core.errors import InputError
 from joulecast.core.forecast import BANDS
 from joulecast.data.load import load
 from joulecast.data.stored import FURTHER_COLUMNS, fingerprint, observed, with_kinds
-from joulecast.studies.checks import check
-from joulecast.studies.names import with_data_names
-from joulecast.studies.plan import Plan
-from joulecast.studies.run import forecast
+from joulecast.studies.fitted import FittedStudy
 from joulecast.studies.spec import TREND
 
 PARTS = ["revisions", "new_data", "settings"]
@@ -99,9 +96,7 @@ def _computed(job: Job, table: pd.DataFrame) -> Outputs:
     """The forecasts and odds alone: backtests would take most of the time, and change neither."""
     assert job.study.data
     dataset = load(job.study.data, table)
-    plan = Plan(with_data_names(job.study, dataset), dataset)
-    check(plan)
-    ahead = forecast(plan)
+    ahead = FittedStudy.of(job.study, dataset).what_if()
     tables = {"forecast": ahead.table, "targets": ahead.targets, "history": ahead.table}  # the last for units
     return {name: table for name, table in tables.items() if len(table)}
 

@@ -32,20 +32,51 @@ SMOOTH = 0.01  # a driver whose growth varies less, as population's does, can pa
 NEARLY_ALL = 0.88
 WANING = 0.7  # of its peak
 
+Ranges = Mapping[str, tuple[float, float]]  # the lowest and highest weight, by driver
+
 
 def fit_sums(samples: Sequence[TrainingData], stated: Mapping[str, float]) -> FittedSums:
     return FittedSums(samples, [np.array([stated[name] for name in each.names]) for each in samples], True)
 
 
-def sums_or_else(samples: Sequence[TrainingData], other: DriverFitted) -> DriverFitted:
-    """A weighted sum for each sample whose numbers show one, and `other` for the rest."""
-    found = {
-        index: weights for index, each in enumerate(samples) if (weights := weights_of(each)) is not None
-    }
+def sums_or_else(samples: Sequence[TrainingData], other: DriverFitted, ranges: Ranges) -> DriverFitted:
+    """A weighted sum for emissions from fuels and where the numbers show one, and `other` for the rest."""
+    found = {}
+    for index, sample in enumerate(samples):
+        physical = weights_within(sample, ranges)
+        if (weights := weights_of(sample) if physical is None else physical) is not None:
+            found[index] = weights
     if not found:
         return other
     sums = FittedSums([samples[index] for index in found], list(found.values()), False)
     return _Either(sums, dict(zip(found, range(len(found)), strict=True)), other)
+
+
+def weights_within(sample: TrainingData, ranges: Ranges) -> np.ndarray | None:
+    """Weights inside their ranges, drawn towards the middle. A driver without one may have any from 0 up.
+
+    None without a fuel among the drivers, or if the target is too small to hold what they must emit.
+    """
+    from scipy.optimize import lsq_linear
+
+    low, high = np.array([ranges.get(name, (0.0, np.inf)) for name in sample.names]).T
+    size = sample.target[-1]
+    if not low.any() or not 0 < sample.drivers[-1] @ low < (1 + WEIGHT_SPREAD) * size:
+        return None
+    used, known = high > 0, np.isfinite(high)
+    recency = np.sqrt(MEMORY ** np.arange(len(sample) - 1)[::-1])
+    changes, moves = np.diff(sample.target) * recency, np.diff(sample.drivers, axis=0) * recency[:, None]
+    usual = np.where(known, (low + high) / 2, 0.0)
+    spreads = np.where(
+        known, (high - low) / 4, ratio(REMAINDER_SPREAD * size, np.abs(sample.drivers).mean(axis=0))
+    )
+    noise = np.sqrt(np.sum((changes - moves @ usual) ** 2) / (recency @ recency)) + 1e-9 * size
+    leeway = np.hypot(REMAINDER_SPREAD * size, size - sample.drivers[-1] @ usual)  # towards no remainder
+    rows = np.vstack([moves / noise, np.diag(ratio(np.ones(len(low)), spreads)), sample.drivers[-1] / leeway])
+    wanted = np.concatenate([changes / noise, ratio(usual, spreads), [size / leeway]])
+    weights = np.zeros(len(low))
+    weights[used] = lsq_linear(rows[:, used], wanted, (low[used], high[used]), method="bvls").x
+    return weights
 
 
 def weights_of(sample: TrainingData) -> np.ndarray | None:

@@ -76,7 +76,7 @@ def _waterfall(names: Names, key: Key, periods: list[pd.DataFrame]) -> Waterfall
         ]
         steps.append(Step(str(lines["to"].iloc[0]), lines["end"].iloc[0], is_level=True))
     scenario, origin = periods[-1].iloc[0][["scenario", "from"]]
-    several = scenario != PAST and len(names.plan.scenarios) > 1
+    several = scenario != PAST and len(names.asked.scenarios) > 1
     ahead = "" if scenario == PAST else f" After {origin} it is the forecast {names.under(scenario)}."
     return Waterfall(
         name=f"decomposition {key}" + f" {scenario}" * several,
@@ -100,6 +100,6 @@ def _cautions(focus: Focus, frame: pd.DataFrame) -> Iterator[str]:
             )
         periods = lines.groupby("entity")["scenario"].nunique()
         held = ends.loc[ends["series"] == series, "entity"].unique()
-        if short := [each for each in held if periods.get(each, 0) <= len(focus.plan.scenarios)]:
+        if short := [each for each in held if periods.get(each, 0) <= len(focus.asked.scenarios)]:
             where = f" for {listing(map(names.entity, short), 3)}" * (len(focus.plan.history.entities) > 1)
             yield f"Not every change in {label} is split{where}: a factor is missing, or changes its sign."

@@ -17,7 +17,7 @@ NOTICEABLE = 0.02  # of a series' latest value
 
 def differences_section(focus: Focus) -> Result:
     plan, frame, same = focus.plan, focus.outlook.frame, ["entity", "series", "year"]
-    if not any(plan.scenarios.values()):
+    if not any(focus.asked.scenarios.values()):
         return Result()
     trend = frame.loc[frame["scenario"] == TREND, [*same, "forecast"]].rename(columns={"forecast": "trend"})
     table = focus.outlook.table
@@ -30,10 +30,10 @@ def differences_section(focus: Focus) -> Result:
     moved = lines[moves.groupby(groups).transform("any")]
     if moved.empty:
         return Result()
-    stated = {name for own in plan.study.scenarios.values() for name in own}
+    stated = {name for own in focus.asked.assumptions.values() for name in own}
     held = set(moved["series"].unique())
     # An effect tells more than the assumption behind it, unless that is what the study is about.
-    assumed = stated - {plan.study.target, *(each.series for each in plan.study.policy_targets)}
+    assumed = stated - {plan.study.target, *(each.series for each in focus.asked.targets)}
     series = min((name for name in focus.series if name in held), key=assumed.__contains__)
     key = Key(focus.first(moved.loc[moved["series"] == series, "entity"]), series)
     slower = dict(_slower_than_trend(focus, moved))
@@ -80,9 +80,9 @@ def _chart(focus: Focus, key: Key, lines: pd.DataFrame) -> Differences:
 def _slower_than_trend(focus: Focus, moved: pd.DataFrame) -> Iterator[tuple[str, list[str]]]:
     """A stated course that lags the trend lowers the odds that it was meant to raise."""
     plan, names = focus.plan, focus.names
-    due = [target.due for target in plan.study.policy_targets]
+    due = [target.due for target in focus.asked.targets]
     lags: dict[tuple[Key, int, str, str], list[str]] = {}
-    for scenario, stated in plan.study.scenarios.items():
+    for scenario, stated in focus.asked.assumptions.items():
         for series in (name for name, each in stated.items() if each.named_values or each.change is not None):
             own = moved[(moved["scenario"] == scenario) & (moved["series"] == series)]
             if own.empty:

@@ -19,7 +19,7 @@ MOST_SENTENCES = 8  # about drivers beyond their history
 def drivers_section(focus: Focus, found: LinkFindings | None) -> Result:
     if found is None:
         return Result()
-    plan, names = focus.plan, focus.names
+    names = focus.names
     twins = (
         capitalised(f"{names.series(name)} and {names.series(target)} grow almost alike{_among(entities)}. ")
         + f"To assume the first is to assume most of the answer; for a fair test, leave {name} out."
@@ -30,7 +30,7 @@ def drivers_section(focus: Focus, found: LinkFindings | None) -> Result:
             *_extrapolations(names, found.extrapolations[name]),
             *unheeded_words(found.unheeded[name], names.series),
         ]
-        for name in plan.scenarios
+        for name in focus.asked.scenarios
     }
     result = Result(cautions=(*_circular(names), *twins, *under_scenarios(names, by_scenario)))
     if len(screening := found.screening):
@@ -105,7 +105,7 @@ def _effects(focus: Focus, found: LinkFindings) -> Result:
         title=title if entity == NO_ENTITY else f"{title} ({entity})",
         caption=bases(names),
         y_label=difference_unit(unit),
-        frame=bars.reindex(index=own["driver"].unique(), columns=list(plan.scenarios)).rename(
+        frame=bars.reindex(index=own["driver"].unique(), columns=list(focus.asked.scenarios)).rename(
             index=names.titles, columns=lambda name: legend_name(names, name)
         ),
     )

@@ -11,6 +11,7 @@ from joulecast.report.sections.naming import Names, is_whole
 from joulecast.studies.odds import TOGETHER
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.plan import Plan
+from joulecast.studies.questions import Questions
 
 FEWEST_IN_A_GROUP = 4  # with fewer entities, each is named
 MOST_LEADING = 3
@@ -28,9 +29,13 @@ class Focus:
         return self.outlook.plan
 
     @property
+    def asked(self) -> Questions:
+        return self.outlook.asked
+
+    @property
     def quoted(self) -> str:
         """The scenario that a sentence is about, unless it names another."""
-        return next(iter(self.plan.scenarios))
+        return next(iter(self.asked.scenarios))
 
     @cached_property
     def ends(self) -> pd.DataFrame:
@@ -58,7 +63,7 @@ class Focus:
 
     @cached_property
     def asked_about(self) -> list[str]:
-        study = self.plan.study
+        study = self.asked.study
         names = [study.target, *(each.series for each in study.policy_targets if not each.per)]
         names += [*study.decompose, *(each.series for each in study.published), *study.links, *study.parts]
         return [name for name in dict.fromkeys(names) if name]
@@ -125,7 +130,7 @@ class Focus:
         """The quoted lines of the policy targets, the best placed first. A state that is gone has none."""
         lines = self.outlook.targets
         lines = lines[(lines["scenario"] == self.quoted) & (lines["target"] != TOGETHER)]
-        stated = self.plan.study.policy_targets
+        stated = self.asked.targets
         named = lines["target"].isin([each.name for each in stated if each.entity or each.by_entity])
         latest = lines.groupby("target")["latest_year"].transform("max")
         lines = lines[named | (lines["latest_year"] >= latest - STILL_REPORTING)]

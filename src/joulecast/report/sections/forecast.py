@@ -42,14 +42,14 @@ def fans_of(found: Findings, focus: Focus) -> Fans:
     held_back = outlook.fitted.observe(plan.panel) if plan.study.forecast_from else plan.series
     frame = outlook.frame.dropna(subset="forecast")
     return Fans(
-        forecasts=frame[frame["scenario"].isin(plan.scenarios)],
+        forecasts=frame[frame["scenario"].isin(focus.asked.scenarios)],
         history=held_back.to_long(),
         lines=pd.concat(lines) if lines else no_points(),
         goals=goals(outlook),
         labels=focus.names.titles,
         units={name: plan.series.unit(name) for name in plan.series.series_names},
         zones={INDEX: View(plan.index, focus.names).zones} if plan.index else {},
-        legends={name: legend_name(focus.names, name) for name in plan.scenarios},
+        legends={name: legend_name(focus.names, name) for name in focus.asked.scenarios},
     )
 
 
@@ -60,16 +60,18 @@ def forecast_section(focus: Focus, fans: Fans, tested: pd.DataFrame | None) -> R
     if not series:
         return Result()
     ends = focus.ends[focus.ends["series"].isin(series)]
-    alone = len(plan.scenarios) == 1 and not plan.study.policy_targets
+    alone = len(focus.asked.scenarios) == 1 and not focus.asked.targets
     room = 1 if not alone else MOST_TOLD if len(plan.history.entities) > 1 else MOST_LEADING
-    judged = {each.series for each in plan.study.policy_targets}
+    judged = {each.series for each in focus.asked.targets}
     further = [name for name in series[room : room + MOST_LEADING] if alone or name in judged]
     told = [list(_sentences(focus, name)) for name in (*series[:room], *further)]
     if focus.is_group and judged and len(told[0]) > 1:  # the targets will speak for the group
         told.insert(1, [told[0].pop()])
     answer, details = ([each for own in part for each in own] for part in (told[:room], told[room:]))
     tables = {
-        "summary": _summary(focus, ends, tested, headline=len(ends) > len(answer) * len(plan.scenarios))
+        "summary": _summary(
+            focus, ends, tested, headline=len(ends) > len(answer) * len(focus.asked.scenarios)
+        )
     }
     charted = _charted(focus, series)
     if (total := int((ends["scenario"] == focus.quoted).sum())) > len(charted):
@@ -173,14 +175,14 @@ def _summary(focus: Focus, ends: pd.DataFrame, tested: pd.DataFrame | None, head
     frame = focus.leaders_first(frame.sort_values(["entity", "place"], kind="stable").drop(columns="place"))
     if tested is not None:
         frame = frame.merge(tested[["entity", "series", "in_80_band"]].round(), how="left")
-    if len(focus.plan.scenarios) == 1:
+    if len(focus.asked.scenarios) == 1:
         frame = frame.drop(columns="scenario")
     hidden = ["basis", *["growth"] * any(map(is_in_percent, frame["unit"].unique()))]  # percent of a percent
     return Table(
         frame,
         "The forecast in its last year",
         {"growth": "% a year", "in_80_band": "% of tests"},
-        headline=headline and not focus.plan.study.policy_targets,
+        headline=headline and not focus.asked.targets,
         by_entity=True,
         columns=tuple(frame.columns.drop(hidden)),
         headings={"last_value": "latest", "in_80_band": "range held"},

@@ -14,6 +14,7 @@ from joulecast.data.countries import country_of, english_name
 from joulecast.data.places import is_province, is_total
 from joulecast.index.forecaster import INDEX
 from joulecast.studies.plan import Plan
+from joulecast.studies.questions import Questions
 from joulecast.studies.spec import CONDITIONAL, FROM_FILE, TREND, TRUE_FORECAST
 
 CAPITALS = {"co2", "co2e", "ch4", "so2", "gdp", "ghg", "lng", "lpg", "ppp", "pv", "ev", "eu", "us", "usd"}
@@ -30,7 +31,11 @@ BASES = {TRUE_FORECAST: "forecast", CONDITIONAL: "scenario"}
 
 @dataclass(frozen=True, eq=False)
 class Names:
-    plan: Plan
+    asked: Questions
+
+    @property
+    def plan(self) -> Plan:
+        return self.asked.plan
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -52,7 +57,7 @@ class Names:
 
     @cached_property
     def scenarios(self) -> dict[str, str]:
-        said = {name: capitalised(_in_words(name)) for name in (TREND, *self.plan.scenarios)}
+        said = {name: capitalised(_in_words(name)) for name in (TREND, *self.asked.scenarios)}
         uses = Counter(said.values())
         own = {name: text if uses[text] == 1 else name for name, text in said.items()}
         return own | {FROM_FILE: "As in the data"}

@@ -43,7 +43,7 @@ def published_section(focus: Focus) -> Result:
 def _sentence(focus: Focus, line: pd.Series) -> str:
     names, value, unit = focus.names, line["value"], line["unit"]
     side = "above" if value > line["hi80"] else "below" if value < line["lo80"] else "inside"
-    under = f" {names.under(line['scenario'])}" if any(focus.plan.scenarios.values()) else ""
+    under = f" {names.under(line['scenario'])}" if any(focus.asked.scenarios.values()) else ""
     higher = line["paths_below"] > 0.5
     odds = chance(1 - line["paths_below"] if higher else line["paths_below"])
     return (

@@ -6,11 +6,11 @@ from joulecast.core.grouping import grouped
 from joulecast.core.result import Result
 from joulecast.core.words import count, difference, listing
 from joulecast.report.sections.naming import Names, capitalised
-from joulecast.report.sections.words import assumption_words
+from joulecast.report.sections.words import assumption_words, figure
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.spec import TREND
 from joulecast.system.layout import adding_up
-from joulecast.system.outcomes import MovedTotal
+from joulecast.system.outcomes import Miss, MovedTotal
 
 MOST_NAMED = 3
 
@@ -18,7 +18,12 @@ MOST_NAMED = 3
 def scenarios_section(outlook: Outlook, names: Names) -> Result:
     plan = outlook.plan
     by_scenario = {
-        name: [*_replaced(names, name), *_moved(names, outlook.moved_totals[name])] for name in plan.scenarios
+        name: [
+            *_replaced(names, name),
+            *_moved(names, outlook.moved_totals[name]),
+            *_missed(names, outlook.missed_goals[name]),
+        ]
+        for name in names.asked.scenarios
     }
     found = [
         f"{names.series(n)} is the sum of {names.several(parts)}" for n, parts in plan.found_totals.items()
@@ -31,7 +36,7 @@ def scenarios_section(outlook: Outlook, names: Names) -> Result:
             *_unreconciled(names),
             *map(capitalised, _unsummed(names)),
         ),
-        assumptions=tuple(_assumptions(names)) if any(plan.scenarios.values()) or plan.drivers else (),
+        assumptions=tuple(_assumptions(names)) if any(names.asked.scenarios.values()) or plan.drivers else (),
     )
 
 
@@ -46,27 +51,27 @@ def under_scenarios(names: Names, cautions: Mapping[str, Iterable[str]]) -> list
 
 def legend_name(names: Names, scenario: str) -> str:
     """A figure may travel without its caption, so its legend too says what is assumed."""
-    if not any(names.plan.scenarios.values()):
+    if not any(names.asked.scenarios.values()):
         return "Forecast"
-    return f"{names.scenarios[scenario]} ({'scenario' if names.plan.scenarios[scenario] else 'forecast'})"
+    return f"{names.scenarios[scenario]} ({'scenario' if names.asked.scenarios[scenario] else 'forecast'})"
 
 
 def bases(names: Names) -> str:
     """For a figure's caption: what is forecast, and what assumed."""
     plan = names.plan
-    if not any(plan.scenarios.values()):
+    if not any(names.asked.scenarios.values()):
         return "The drivers are forecast too." if plan.drivers else ""
-    trend = "The trend is forecast from the past alone. " * (TREND in plan.scenarios)
+    trend = "The trend is forecast from the past alone. " * (TREND in names.asked.scenarios)
     return f"{trend}A scenario holds only if its assumptions do."
 
 
 def _assumptions(names: Names) -> Iterator[str]:
     plan = names.plan
-    for name, given in plan.scenarios.items():
+    for name, given in names.asked.scenarios.items():
         if given is None:
             yield "The trend assumes nothing: every series is forecast from the past."
             continue
-        stated = plan.study.scenarios.get(name, {})
+        stated = names.asked.assumptions.get(name, {})
         parts = [
             f"{names.series(series)} {assumption_words(each, plan.series.unit(series), names)}"
             for series, each in stated.items()
@@ -74,14 +79,14 @@ def _assumptions(names: Names) -> Iterator[str]:
         if from_file := [series for series in given.entities if series not in stated]:
             parts.append(f"{names.several(from_file)} as in the data's rows after the target's last year")
         yield f"Scenario {names.scenario(name)}: {'; '.join(parts)}."
-    if any(plan.scenarios.values()):
+    if any(names.asked.scenarios.values()):
         yield "A series that a scenario leaves out moves only along a formula, a total, a region or a link."
 
 
 def _replaced(names: Names, scenario: str) -> Iterator[str]:
     plan = names.plan
-    in_file = plan.future_rows.entities if plan.future_rows else {}
-    if drivers := [name for name in plan.study.scenarios.get(scenario, {}) if name in in_file]:
+    in_file = names.asked.future_rows.entities if names.asked.future_rows else {}
+    if drivers := [name for name in names.asked.assumptions.get(scenario, {}) if name in in_file]:
         yield (
             f"The data's values of {names.several(drivers)} after {plan.subject.last_year}, the target's "
             "last year, are replaced by what the scenario states."
@@ -97,6 +102,19 @@ def _moved(names: Names, totals: Sequence[MovedTotal]) -> Iterator[str]:
         )
     if len(totals) > MOST_NAMED:
         yield f"So it is for {count(len(totals) - MOST_NAMED, 'more total')}."
+
+
+def _missed(names: Names, misses: Sequence[Miss]) -> Iterator[str]:
+    for each in misses[:MOST_NAMED]:
+        goal, reached = (
+            figure(value, names.plan.series.unit(each.key.series)) for value in (each.goal, each.reached)
+        )
+        yield (
+            f"{names.key(each.key)} comes to {reached} in {each.year}, and not the {goal} that is stated: "
+            "dams, reactors and plant that is built stay, unless the scenario says that they give way."
+        )
+    if len(misses) > MOST_NAMED:
+        yield f"So it is for {count(len(misses) - MOST_NAMED, 'more goal')}."
 
 
 def _unreconciled(names: Names) -> Iterator[str]:

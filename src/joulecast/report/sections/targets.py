@@ -14,9 +14,8 @@ from joulecast.report.sections.focus import FEWEST_IN_A_GROUP, MOST_LEADING, Foc
 from joulecast.report.sections.naming import capitalised
 from joulecast.report.sections.tracker import tracker_charts, tracker_table
 from joulecast.report.sections.words import change_words, figure, target_words
-from joulecast.studies.odds import TOGETHER
+from joulecast.studies.odds import BESIDE, NO_VERDICT, TOGETHER
 from joulecast.studies.outlook import Outlook
-from joulecast.studies.plan import Plan
 from joulecast.studies.spec import CONDITIONAL
 
 MOST_TOLD = 3  # targets in the opening
@@ -28,10 +27,11 @@ NO_NEW_POLICY = (
 
 
 def targets_section(focus: Focus) -> Result:
-    plan, frame = focus.plan, focus.outlook.targets
-    stated = {each.name: each for each in plan.study.policy_targets}
+    frame = focus.outlook.targets
+    stated = {each.name: each for each in focus.asked.targets}
     if frame.empty:
-        return Result(cautions=tuple(_doubts(plan, set())))
+        tables = {"targets": tracker_table(focus)} if len(focus.outlook.all_targets) else {}
+        return Result(cautions=tuple(_doubts(focus)), tables=tables)
     told, detailed = list[str](), list[str]()
     for place, lines in enumerate(_families(focus)[:MOST_DETAILED]):
         sentences = list(_sentences(focus, lines, every_scenario=not place))
@@ -47,7 +47,7 @@ def targets_section(focus: Focus) -> Result:
     return Result(
         answer=tuple(told),
         details=tuple(detailed),
-        cautions=(*_doubts(plan, set(frame["target"])), NO_NEW_POLICY),
+        cautions=(*_doubts(focus), NO_NEW_POLICY),
         tables={"targets": tracker_table(focus)},
         charts=tuple(tracker_charts(focus)),
         assumptions=tuple(
@@ -56,12 +56,18 @@ def targets_section(focus: Focus) -> Result:
     )
 
 
-def _doubts(plan: Plan, judged: set[str]) -> Iterator[str]:
-    for target in plan.study.policy_targets:
-        if target.name not in judged:
-            base = f", or its value in {target.base_year} is 0 or missing" if target.base_year else ""
-            yield f"'{target.name}' has no odds: its series has no forecast{base}."
-        elif target.unit and not targets.unit_of(target, plan.series):
+def _doubts(focus: Focus) -> Iterator[str]:
+    lines = focus.outlook.all_targets.drop_duplicates(["entity", "target"])
+    for (name, status, note), own in lines[lines["note"] != ""].groupby(
+        ["target", "status", "note"], sort=False
+    ):
+        where = f" for {listing(map(focus.names.entity, own['entity']))}" * (
+            len(focus.plan.series.entities) > 1
+        )
+        state = f"no verdict{where}:" if status == NO_VERDICT else f"odds{where}, though"
+        yield f"'{name}' has {state} {note}."
+    for target in focus.asked.targets:
+        if target.unit and not targets.unit_of(target, focus.plan.series):
             yield (
                 f"'{target.name}' is in {target.unit}, but the data give no unit to check that against. "
                 "State the series' unit under data.series."
@@ -70,7 +76,7 @@ def _doubts(plan: Plan, judged: set[str]) -> Iterator[str]:
 
 def goals(outlook: Outlook) -> pd.DataFrame:
     """`entity, series, label, year, value` for the targets that can be drawn on a series' figure."""
-    drawn = [each.name for each in outlook.plan.study.policy_targets if not (each.per or each.is_budget)]
+    drawn = [each.name for each in outlook.asked.targets if not (each.per or each.is_budget)]
     lines = outlook.targets[outlook.targets["target"].isin(drawn)].drop_duplicates(["entity", "target"])
     lines = lines.rename(columns={"target": "label", "goal": "value"}).astype({"year": int, "value": float})
     return lines[["entity", "series", "label", "year", "value"]].dropna()
@@ -79,7 +85,7 @@ def goals(outlook: Outlook) -> pd.DataFrame:
 def _families(focus: Focus) -> list[pd.DataFrame]:
     """The standings of each target. Like targets that are written out entity by entity count as one."""
     lines, family = focus.standings, dict[str, object]()
-    for each in focus.plan.study.policy_targets:
+    for each in focus.asked.targets:
         family[each.name] = (*each.names, each.due, each.is_budget) if each.entity else each.name
     numbers = {kind: number for number, kind in enumerate(dict.fromkeys(family.values()))}
     groups = [
@@ -138,7 +144,7 @@ def _of_one(focus: Focus, lines: pd.DataFrame) -> str:
         so_far = _target(focus, first).peaks_by and first["status"] == "met"
         state = "met so far" if so_far else f"already {first['status']}"
         return f"{name} is {state}: {_against_goal(focus, first)}."
-    under = f" {focus.names.under(first['scenario'])}" if any(focus.plan.scenarios.values()) else ""
+    under = f" {focus.names.under(first['scenario'])}" if any(focus.asked.scenarios.values()) else ""
     moved = lines.iloc[1:][(lines["basis"] == CONDITIONAL).iloc[1:] | (first["basis"] == CONDITIONAL)]
     others = f" The odds are {_by_scenario(focus, moved)}." if len(moved) else ""
     return f"{name} has odds of {chance(first['probability'])}{under}: {_against_goal(focus, first)}.{others}"
@@ -158,7 +164,7 @@ def _whose(focus: Focus, entity: str) -> str:
 
 
 def _target(focus: Focus, line: pd.Series) -> PolicyTarget:
-    return next(each for each in focus.plan.study.policy_targets if each.name == line["target"])
+    return next(each for each in focus.asked.targets if each.name == line["target"])
 
 
 def _against_goal(focus: Focus, line: pd.Series) -> str:
@@ -212,12 +218,18 @@ def _what_it_takes(focus: Focus, target: PolicyTarget, lines: pd.DataFrame) -> I
         )
     if np.isfinite(rate := first["break_even"]):
         varies = lines["break_even"].round(1).nunique(dropna=False) > 1
-        seen = 100 * focus.plan.series.by_year(Key(first["entity"], first["lever"])).pct_change()
+        levers = [first["lever"]] if first["lever"] in names.labels else first["lever"].split(BESIDE)
+        seen = (
+            100
+            * pd.concat([focus.plan.series.by_year(Key(first["entity"], n)) for n in levers], axis=1)
+            .sum(axis=1)
+            .pct_change()
+        )
         unseen = rate < seen.min() - 0.05 or rate > seen.max() + 0.05
-        way = "growing" if rate >= 0 else "falling"
+        way, wanted = "growing" if rate >= 0 else "falling", "even" if target.odds == "50%" else target.odds
         sentences.append(
-            f"{'Its odds' if sentences else 'The odds of ' + name} would be even with "
-            f"{names.series(first['lever'])} {way} by {abs(rate):.1f}% a year"
+            f"{'Its odds' if sentences else 'The odds of ' + name} would be {wanted} with "
+            f"{names.several(levers)} {way} by {abs(rate):.1f}% a year"
             f"{', a rate that it has never had' * bool(unseen)}"
             f"{f', and all else {names.under(focus.quoted)}' * varies}."
         )

@@ -22,7 +22,7 @@ HEADINGS = {"value_unit": "unit", "probability": "odds", PACES[0]: "pace needed"
 
 
 def tracker_table(focus: Focus) -> Table:
-    stated, frame = focus.plan.study.policy_targets, focus.outlook.targets
+    stated, frame = focus.asked.targets, focus.outlook.all_targets
     places = {each.name: place for place, each in enumerate(stated)} | {TOGETHER: len(stated)}
     ranks = {entity: rank for rank, entity in enumerate(dict.fromkeys(focus.standings["entity"]))}
     order = np.lexsort([frame["target"].map(places), frame["entity"].map(ranks)])
@@ -34,7 +34,7 @@ def tracker_table(focus: Focus) -> Table:
     if any(each.peaks_by for each in stated):
         notes.append(f"A peak counts if no value in the {PEAK_WATCH} years after its deadline is higher.")
     columns = [*SHOWN, *PACES, "probability", *["status"] * bool((frame["status"] != "open").any())]
-    idle = ["scenario"] * (len(focus.plan.scenarios) == 1) + [n for n in columns if frame[n].isna().all()]
+    idle = ["scenario"] * (len(focus.asked.scenarios) == 1) + [n for n in columns if frame[n].isna().all()]
     return Table(
         focus.leaders_first(frame) if focus.plan.study.show else frame,
         "Target tracker",
@@ -52,10 +52,10 @@ def tracker_table(focus: Focus) -> Table:
 
 def tracker_charts(focus: Focus) -> Iterator[TargetTracker]:
     """One for each quantity, so that its rows share an axis; or one in all, if each target has one row."""
-    stated, frame = focus.plan.study.policy_targets, focus.outlook.targets
+    stated, frame = focus.asked.targets, focus.outlook.targets
     frame = frame[frame["target"] != TOGETHER]
     alone = frame["entity"].nunique() == 1
-    apart = len(focus.plan.scenarios) > 1 or not alone
+    apart = len(focus.asked.scenarios) > 1 or not alone
     kinds = {each.name: (*each.names, each.is_budget) if apart else () for each in stated}
     places = {each.name: place for place, each in enumerate(stated)}
     for number, kind in enumerate(list(dict.fromkeys(kinds[name] for name in kinds))[:MOST_CHARTS]):
@@ -70,7 +70,7 @@ def tracker_charts(focus: Focus) -> Iterator[TargetTracker]:
 def _chart(focus: Focus, name: str, lines: pd.DataFrame, alone: bool) -> TargetTracker:
     """Every scenario if there is one entity, and otherwise the quoted one."""
     names, captions = focus.names, []
-    if not alone and any(focus.plan.scenarios.values()):
+    if not alone and any(focus.asked.scenarios.values()):
         captions.append(f"The forecasts and odds are those {names.under(focus.quoted)}.")
     if len(lines) > MOST_ROWS:
         captions.append(f"Of {len(lines):,} rows, the first and the last, and any that the study shows.")
@@ -85,7 +85,7 @@ def _chart(focus: Focus, name: str, lines: pd.DataFrame, alone: bool) -> TargetT
         *[lines["scenario"].map(names.scenarios)] * (lines["scenario"].nunique() > 1),
     ]
     rows = lines.assign(unit=lines["value_unit"])
-    target = next(each for each in focus.plan.study.policy_targets if each.name == lines["target"].iloc[0])
+    target = next(each for each in focus.asked.targets if each.name == lines["target"].iloc[0])
     if one_target and not alone and target.change is not None:  # large and small on one axis
         base = targets.base_of(target, rows["goal"])
         rows[MARKS] = 100 * rows[MARKS].sub(base, axis=0).div(base.abs(), axis=0)

@@ -36,6 +36,9 @@ def assumption_words(assumption: Assumption, unit: str, names: Names) -> str:
         words += f", give or take {spread}"
     if assumption.through:
         words += f", through {names.several(assumption.through)}"
+    if switches := assumption.switches_to:
+        gains = (f"{gained:g} to {names.series(name)}" for name, gained in switches.items())
+        words += f", and each unit that it loses adds {listing(gains, 12)}"
     if weights := assumption.replaced_by:
         whole = sum(weights.values())
         parts = [
@@ -52,6 +55,23 @@ def _course(assumption: Assumption, unit: str) -> str:
     ]
     if assumption.forecaster:
         return f"follows its forecast by {name_of(assumption.forecaster)}"
+    if assumption.adds:
+        steps = [
+            (year, each if isinstance(each, str) else figure(each, unit))
+            for year, each in assumption.adds.items()
+        ]
+        sizes = (
+            f"{size.lstrip('+-−')} {'less' if size[0] in '-−' else 'more'} from {year}"
+            for year, size in sorted(steps)
+        )
+        return f"is {listing(sizes, 12)} than otherwise"
+    if assumption.bounds:
+        ends = (
+            f"{side.replace('_', ' ')} {figure(level, unit)}" for side, level in assumption.bounds.items()
+        )
+        return f"is {listing(ends)} from {assumption.year} on"
+    if assumption.reaches == 0:
+        return f"is down to {figure(0, unit)} by {assumption.year}"
     if assumption.peaks:
         start = assumption.growth or f"its mean rate of the last {RECENT_YEARS} years"
         return f"grows ever more slowly, from {start} to nothing in {assumption.peaks}"

@@ -14,7 +14,7 @@ from joulecast.data.load import Dataset
 from joulecast.evaluation.backtest import CASE, Backtest
 from joulecast.models.tuned_validation import Validation
 from joulecast.studies.accuracy import BASELINES
-from joulecast.studies.checks import check
+from joulecast.studies.checks import check_plan
 from joulecast.studies.contest.lineup import UNTUNED, Lineup, line_up
 from joulecast.studies.contest.runs import AllRuns, BenchmarkProblem, TunerRuns, run_tuners, shared_out
 from joulecast.studies.contest.scores import Scores
@@ -64,7 +64,7 @@ def forecaster_contest(contest: ContestSpec, study: Study, dataset: Dataset) -> 
     if study.tune_per == "series":
         raise InputError("a contest makes one search for all series. Remove this key.", key="tune_per")
     lineup, trial = line_up(contest, study.tuner), Trial(Plan(study, dataset))
-    check(trial.plan)
+    check_plan(trial.plan)
     validations = {origin: Validation(trial.model, data) for origin, data in trial.training.items()}
     problems = [
         BenchmarkProblem(

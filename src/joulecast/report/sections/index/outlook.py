@@ -36,7 +36,7 @@ def outlook_section(found: Findings, view: View, fans: Fans) -> Result:
         return _no_forecast(view, _why_not(view, forecast))
     assert found.backtests.index
     label, every = found.backtests.index.chosen, _graded(table, outlook.grade_odds, view.method.grading)
-    graded = every[every["scenario"] == next(iter(plan.scenarios))]
+    graded = every[every["scenario"] == next(iter(found.outlook.asked.scenarios))]
     approaches = forecast.take([key for key in forecast.keys if key.series in APPROACHES.values()])
     points = plan.horizon.within(approaches.without_paths().to_frame())
     since = (

@@ -1,0 +1,68 @@
+"""FittedModel and Answer: a study fitted once, and what it says to each question, for Python."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from joulecast.core.errors import unknown
+from joulecast.studies.fitted import FittedStudy
+from joulecast.studies.outlook import Outlook
+from joulecast.studies.spec import TREND
+
+# Paths are worked out on demand and shared between answers, so threads take turns.
+ONE_AT_A_TIME = threading.RLock()
+
+TABLES: dict[str, Callable[[Outlook], pd.DataFrame]] = {
+    "forecast": lambda outlook: outlook.table,
+    "targets": lambda outlook: outlook.all_targets,
+    "grade_odds": lambda outlook: outlook.grade_odds,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Answer(Mapping[str, pd.DataFrame]):
+    """The tables of one question, by name."""
+
+    outlook: Outlook
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in TABLES:
+            raise unknown("table", name, TABLES)
+        with ONE_AT_A_TIME:
+            return TABLES[name](self.outlook).copy()
+
+    def __contains__(self, name: object) -> bool:
+        return name in TABLES
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(TABLES)
+
+    def __len__(self) -> int:
+        return len(TABLES)
+
+    def paths(self, series: str, entity: str | None = None, scenario: str = TREND) -> pd.DataFrame:
+        """The sample paths behind every band and probability: years down, paths across."""
+        with ONE_AT_A_TIME:
+            return self.outlook.paths(series, entity, scenario)
+
+    def __repr__(self) -> str:
+        return f"Answer for {', '.join(self.outlook.scenarios)}. Tables: {', '.join(self)}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedModel:
+    fitted: FittedStudy
+
+    def what_if(self, scenarios: Any = None, policy_targets: Any = None, horizon: Any = None) -> Answer:
+        """The forecasts and odds. Each argument replaces the study's, and is written as in a study file."""
+        asked = {"scenarios": scenarios, "policy_targets": policy_targets, "horizon": horizon}
+        with ONE_AT_A_TIME:
+            return Answer(self.fitted.what_if({key: each for key, each in asked.items() if each is not None}))
+
+    def __repr__(self) -> str:
+        return f"A fitted study. {self.fitted.plan.dataset.notes[0]}"

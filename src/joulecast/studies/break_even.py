@@ -1,0 +1,148 @@
+"""What it would take: the constant growth of a target's levers at which it has the odds that it asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from joulecast.core.conditioning import Conditioning
+from joulecast.core.forecast import Forecast
+from joulecast.core.panel import Key, Panel
+from joulecast.policy import targets
+from joulecast.policy.scenarios import growing
+from joulecast.policy.spec import PolicyTarget, fraction
+from joulecast.policy.targets import Judge
+from joulecast.studies.questions import Questions
+from joulecast.system.model import SystemFit
+from joulecast.system.scenario import under
+from joulecast.system.structure import members
+from joulecast.system.trend import Trend
+
+SEARCH_PRECISION = 1e-4  # enough for a rate that is given to a tenth of a percent
+NUDGE = 0.01
+
+Levers = tuple[str, ...]
+
+
+@dataclass(eq=False)
+class BreakEvens:
+    asked: Questions
+    fitted: SystemFit
+    trend: Trend
+    _levers: dict[str, Levers] = field(default_factory=dict)
+    _rates: dict[tuple, np.ndarray] = field(default_factory=dict)
+
+    def levers(self, target: PolicyTarget, entities: Sequence[str], stated: Conditioning | None) -> Levers:
+        """The target's own, or else the first that moves it and can meet it in the first `entities`."""
+        if target.name not in self._levers and entities:
+            moving = []
+            for levers in [tuple(target.lever)] if target.lever else self._moving(target, entities):
+                moving.append(levers)
+                if (
+                    target.lever
+                    or np.isfinite([*self.rates(target, levers, entities, stated).values()]).any()
+                ):
+                    moving = [levers]
+                    break
+            self._levers[target.name] = moving[0] if moving else ()
+        return self._levers.get(target.name, ())
+
+    def _moving(self, target: PolicyTarget, entities: Sequence[str]) -> Iterator[Levers]:
+        """Series that scenarios state, drivers, and then the growing sources that the target is made of."""
+        asked, plan = self.asked, self.asked.plan
+        structure = plan.whole_structure
+        named = [name for assumptions in asked.assumptions.values() for name in assumptions]
+        named += [*plan.drivers, *(driver for link in structure.links.values() for driver in link.drivers)]
+        sources = tuple(name for name in structure.graph.levers(target.series) if name in structure.growing)
+        for levers in dict.fromkeys([*((name,) for name in named), sources]):
+            held = plan.series.holding(levers, entities) if levers else []
+            if held and asked.reaches(levers[0], target.names) and self._moves(target, levers, held):
+                yield levers
+
+    def _moves(self, target: PolicyTarget, levers: Levers, entities: list[str]) -> bool:
+        """The graph leads from a part to its total, though other parts make up for it. A nudge tells."""
+        start, steps = self._start(levers, entities), self.asked.stated_steps
+        nudge = Forecast(start.keys, start.last_years, np.full((len(start), steps), NUDGE))
+        means = [each.means for each in self.asked.scenarios.values() if each and levers[0] in each.means]
+        stated = Conditioning(Forecast.empty(steps, {}), {"departure": nudge}, means[0] if means else {})
+        judge = Judge(target, self.asked.plan.series, entities)
+        before, after = (each.source(entities, True) for each in (self.trend, under(self.trend, stated)))
+        return not np.allclose(
+            judge.margins(before), judge.margins(after), rtol=1e-9, atol=1e-9, equal_nan=True
+        )
+
+    def rates(
+        self, target: PolicyTarget, levers: Levers, entities: Sequence[str], stated: Conditioning | None
+    ) -> dict[str, float]:
+        """By entity that has the levers, with the scenario's other assumptions kept."""
+        regions, rates = self.asked.study.regions, dict[str, float]()
+        entities = self.asked.plan.series.holding(levers, entities) if levers else []
+        if stated and not regions and stated.entities.keys() <= set(levers):
+            means = [stated.means_of(name) for name in levers]  # else it differs from the trend in nothing
+            stated = stated if any(m.replaced_by or m.through or m.switches_to for m in means) else None
+        for group in [*([e] for e in entities if e in regions), [e for e in entities if e not in regions]]:
+            if group:
+                if (case := (target.name, levers, stated, tuple(group))) not in self._rates:
+                    self._rates[case] = self._search(target, levers, group, stated)
+                rates |= zip(group, self._rates[case].tolist(), strict=True)
+        return rates
+
+    def level(self, target: PolicyTarget, levers: Levers, entity: str, rate: float) -> float:
+        """The levers' sum in the target's year."""
+        start, level = self.trend.start, 0.0
+        for row in (start.rows[Key(entity, name)] for name in levers):
+            grown = start.aligned[row, -1] * (1 + rate) ** (target.due - start.last_years[row])
+            level += float(np.clip(grown, *start.bounds[row]))
+        return level
+
+    def _start(self, levers: Levers, entities: Sequence[str]) -> Panel:
+        return self.trend.start.take(Key(entity, name) for entity in entities for name in levers)
+
+    def _search(
+        self, target: PolicyTarget, levers: Levers, entities: list[str], stated: Conditioning | None
+    ) -> np.ndarray:
+        asked, start, trend = self.asked, self._start(levers, entities), self._trend_until(target)
+        stated, judge = (
+            stated and self._beside(stated, levers, entities),
+            Judge(target, asked.plan.series, entities),
+        )
+        places = np.array([entities.index(key.entity) for key in start.keys])
+
+        def margins_at(rates: np.ndarray) -> np.ndarray:
+            values = growing(start, rates[places, None].repeat(asked.stated_steps, axis=1)).bounded(start)
+            path = Conditioning(values, precision=SEARCH_PRECISION)
+            return judge.margins(
+                under(trend, stated.merged(path) if stated else path).source(entities, False)
+            )
+
+        usual, due = self.trend.source(entities, True), np.array([target.due])
+        now, then = (
+            np.bincount(places, start.aligned[:, -1]),
+            sum(usual(name, due)[:, 0, 0] for name in levers),
+        )
+        with np.errstate(all="ignore"):
+            guess = (then / now) ** (1 / max(target.due - start.last_year, 1)) - 1
+        return targets.break_even(margins_at, np.nan_to_num(guess, posinf=0.0), fraction(target.odds))
+
+    def _trend_until(self, target: PolicyTarget) -> Trend:
+        """No year rests on a later one, so a small study is searched on the target's years alone."""
+        trend, last = self.trend, max(each.last_year for each in self.trend.shapes.values())
+        if len(trend.batches) > 1 or target.last_year >= last:
+            return trend
+        return self.fitted.trend(trend.horizon, target.last_year, trend.related)
+
+    def _beside(self, stated: Conditioning, levers: Levers, entities: list[str]) -> Conditioning:
+        """The scenario without what would undo the levers."""
+        regions, graph = self.asked.study.regions, self.asked.plan.whole_structure.graph
+        if all(regions.keys().isdisjoint(each) for each in (entities, *stated.entities.values())):
+            stated = stated.only(entities)
+        moved = {
+            name: set(graph.levers(name, stated.means_of(name).through))
+            for name in {*stated.entities, *levers}
+        }
+        own = set().union(*(moved[name] for name in levers))
+        return stated.without(
+            {name for name in moved if own & moved[name]}, members(regions, entities[0]) + entities
+        )

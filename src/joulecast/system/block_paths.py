@@ -1,0 +1,190 @@
+"""The graph worked out for one block, under the trend or a scenario, on its central or its sample paths.
+
+Each series is worked out when it is first asked for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from joulecast.core.conditioning import Means
+from joulecast.core.forecast import Forecast
+from joulecast.core.once import once
+from joulecast.core.panel import Key
+from joulecast.system import families
+from joulecast.system.block import Block
+from joulecast.system.links import FittedLink
+from joulecast.system.nodes import Linked, Node, RegionSum, WorkedOut
+from joulecast.system.stated import Stated
+from joulecast.system.structure import Input, Structure, members
+
+
+class WholeTrend(Protocol):
+    """What a block needs from beyond itself."""
+
+    structure: Structure
+    links: Mapping[str, FittedLink]
+    firmness: Mapping[Key, float]
+
+    def node(self, name: str, region: str | None) -> Node: ...
+
+    def central_of(self, block: Block) -> BlockTrend:
+        """The central path of these entities, and of all others that have their shape."""
+
+    def samples_of(self, central: Block) -> Iterable[BlockTrend]:
+        """The sample paths of its entities, a few at a time and in order."""
+
+    def link_errors(self, node: Linked) -> Forecast:
+        """Paths around the central forecast, from the errors of the link's model alone."""
+
+
+class Members(Protocol):
+    """A region's members, under the same scenario."""
+
+    def total(self, series: str) -> np.ndarray: ...
+
+    def moved(self, series: str) -> bool: ...
+
+
+class BlockPaths:
+    block: Block
+    members: Members | None
+    trend: BlockTrend
+
+    def own(self, name: str) -> np.ndarray:
+        """The series before its total is balanced."""
+        raise NotImplementedError
+
+    def final(self, name: str) -> np.ndarray:
+        raise NotImplementedError
+
+    def node(self, name: str) -> Node:
+        return self.trend.whole.node(name, self.block.region)
+
+    def read(self, wanted: Input) -> np.ndarray:
+        paths, (series, final) = self.trend if wanted.at_trend else self, wanted.value
+        return paths.final(series) if final else paths.own(series)
+
+    def is_worked_out(self, name: str) -> bool:
+        return isinstance(self.node(name), WorkedOut)
+
+    def is_summed(self, name: str) -> bool:
+        return isinstance(self.node(name), RegionSum)
+
+
+@dataclass(eq=False)
+class BlockTrend(BlockPaths):
+    whole: WholeTrend
+    block: Block
+    members: Members | None = None
+
+    @property
+    def trend(self) -> BlockTrend:  # type: ignore[override]
+        return self
+
+    @once
+    def own(self, name: str) -> np.ndarray:
+        return self.block.after_observed(name, self.node(name).trend(self))
+
+    def final(self, name: str) -> np.ndarray:
+        root = self.block.root_of.get(name)
+        return self.balanced(root)[name] if root else self.own(name)
+
+    @once
+    def balanced(self, root: str) -> dict[str, np.ndarray]:
+        if self.block.central and self.whole.central_of(self.block) is not self:
+            return {name: self.centre(name) for name in members(self.block.parts, root)}
+        return families.on_trend(self, root)
+
+    def centre(self, name: str) -> np.ndarray:
+        """The series on the central path."""
+        return self._own_rows(self.whole.central_of(self.block).final(name))
+
+    @once
+    def link_centres(self, node: Linked) -> tuple[np.ndarray, ...]:
+        if (central := self.whole.central_of(self.block)) is self:
+            return node.centres(self)
+        return tuple(map(self._own_rows, central.link_centres(node)))
+
+    @once
+    def around(self, node: Linked) -> tuple[np.ndarray, ...]:
+        """`Linked.centres`, with the model's errors around the first. Sample paths are drawn bent."""
+        block, (usual, *rest) = self.block, self.link_centres(node)
+        if block.central:
+            return block.bent(node.name, usual), *rest
+        return block.window(self.whole.link_errors(node), node.name), *rest
+
+    @once
+    def linked(self, node: Linked) -> np.ndarray:
+        return node.driven(self)
+
+    def _own_rows(self, central: np.ndarray) -> np.ndarray:
+        places = self.whole.central_of(self.block).block.places
+        return central[[places[entity] for entity in self.block.entities]]
+
+
+@dataclass(eq=False)
+class BlockScenario(BlockPaths):
+    """A series that the scenario does not reach is the trend's, to the last digit."""
+
+    trend: BlockTrend
+    members: Members | None
+    stated: Mapping[str, Stated]
+    means: Mapping[str, Means]
+    carriers: Collection[str] = ()  # whose change is one of demand, which no other part answers
+    solved: Collection[str] = ()  # scaled to meet a goal on some other series
+    is_trial: bool = False  # of a solver
+    has_roles: bool = True  # False shows what could be reached if any part could move
+    block: Block = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.block = self.trend.block
+
+    @once
+    def own(self, name: str) -> np.ndarray:
+        if not self.moves_own(name).any():
+            return self.trend.own(name)
+        if (stated := self.stated.get(name)) is None:
+            return self.block.after_observed(name, self.unstated(name))
+        given = stated.value
+        is_given = given is not None and not (np.isnan(given) & self.block.ahead(name)).any()
+        values = stated(given if is_given else self.unstated(name))  # type: ignore[arg-type]
+        if stated.has_additions:
+            values = values.clip(*self.block.bounds(name))
+        return self.block.after_observed(name, values)
+
+    @once
+    def unstated(self, name: str) -> np.ndarray:
+        """The series' own value, but for what is stated of it."""
+        return self.node(name).scenario(self) if self.moves_inputs(name).any() else self.trend.own(name)
+
+    def final(self, name: str) -> np.ndarray:
+        if not self.moves(name).any():
+            return self.trend.final(name)
+        root = self.block.root_of.get(name)
+        return self.balanced(root)[name] if root else self.own(name)
+
+    @once
+    def balanced(self, root: str) -> dict[str, np.ndarray]:
+        return families.under_scenario(self, root)
+
+    @once
+    def moves(self, name: str) -> np.ndarray:
+        """By entity, whether the scenario reaches the series."""
+        root = self.block.root_of.get(name)
+        if root and root != name:
+            return self.moves(root)
+        return np.any([self.moves_own(each) for each in members(self.block.parts, name)], axis=0)
+
+    @once
+    def moves_own(self, name: str) -> np.ndarray:
+        is_stated = self.stated[name].cells.any(axis=1) if name in self.stated else False
+        return self.moves_inputs(name) | is_stated
+
+    @once
+    def moves_inputs(self, name: str) -> np.ndarray:
+        return self.node(name).moves(self)

@@ -1,0 +1,110 @@
+"""The node of an outermost total and all that lies under it, whose own values are balanced together."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from joulecast.core.arrays import ratio
+from joulecast.core.panel import Key
+from joulecast.system.block import Block
+from joulecast.system.mix import trend
+from joulecast.system.mix.known_years import agreed
+from joulecast.system.mix.ledger import Values, summed
+from joulecast.system.mix.roles import Mix, Role
+from joulecast.system.mix.scenario import MixEdit
+from joulecast.system.nodes import Follower, Modelled
+from joulecast.system.stated import Stated, or_else
+from joulecast.system.structure import members
+
+if TYPE_CHECKING:
+    from joulecast.system.block_paths import BlockScenario, BlockTrend
+
+
+def on_trend(paths: BlockTrend, root: str) -> dict[str, np.ndarray]:
+    block, family = paths.block, members(paths.block.parts, root)
+    values: Values = {name: paths.own(name) for name in family}
+    known = {name: np.maximum(block.origins(name), paths.node(name).estimated(block)) for name in family}
+    last = np.max([*known.values(), block.under_way(root)], axis=0)
+    if any((block.origins(name) < last).any() for name in family):
+        marks = {name: (block.years <= year[:, None])[..., None] for name, year in known.items()}
+        values = agreed(block, [name for name in family if name in block.parts], values, marks, last)
+    later = (block.years > last[:, None])[..., None]
+    free = {name: later & (not paths.is_summed(name)) for name in family}
+    driven = [
+        n for n in family if n in paths.whole.links or not isinstance(paths.node(n), Modelled | Follower)
+    ]
+    for mix in _mixes(block, root, driven):
+        firmness = {
+            name: np.array([[[paths.whole.firmness.get(Key(e, name), 0.0)]] for e in block.entities])
+            for name in mix.having(Role.SECTOR)
+        }
+        follows_paths = block.central and mix.having(Role.FLEXIBLE, Role.GROWING) and not block.region
+        middles = _middles(paths, root, mix) if follows_paths else None
+        values = {**values, **trend.balanced(mix, values, free, firmness, driven, middles)}
+    return _with_totals(block, root, values)
+
+
+def _middles(central: BlockTrend, root: str, mix: Mix) -> Values:
+    found = [trend.middles_of(mix, each.balanced(root)) for each in central.whole.samples_of(central.block)]
+    return {name: np.concatenate([each[name] for each in found]) for name in found[0]}
+
+
+def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
+    block, family, links = paths.block, members(paths.block.parts, root), paths.trend.whole.links
+    before = paths.trend.balanced(root)
+    stated = {name: each for name in family if (each := statement_of(paths, name))}
+    # A part that is a weighted sum of its drivers takes its total with it, as coal's CO2 does all CO2.
+    carriers = {
+        n: links[n].is_sum(block)[:, None, None] for n in family if n in links and n not in paths.stated
+    }
+    carriers |= dict.fromkeys(paths.carriers, np.ones(1, bool))
+    values = dict(before)
+    for mix in _mixes(block, root):
+        own = {name: stated[name] for name in members(mix.parts, mix.total) if name in stated}
+        if mix.total != root and values[mix.total] is not before[mix.total]:  # the outer total has set it
+            own[mix.total] = Stated(values[mix.total])
+        imports = {name: paths.trend.own(name) for name in mix.having(Role.IMPORTS)}
+        mix, parts = mix if paths.has_roles else mix.without_roles(), {n: before[n] for n in mix.leaves()}
+        values |= MixEdit(
+            mix, parts, imports, own, paths.means, carriers, paths.solved, paths.is_trial
+        ).values()
+    for total in (name for name in family if name in block.parts and not block.ahead(name)[:, 1:].all()):
+        # A total that is observed cannot give way, so in such a year its parts stay as they were.
+        leaves = [name for name in members(block.parts, total) if name not in block.parts]
+        now, then = (summed(each[name] for name in leaves) for each in (values, before))
+        held = ~block.ahead(total) & ~np.isclose(now, then)
+        values = {name: np.where(held, before[name], values[name]) for name in family}
+    return _with_totals(block, root, values)
+
+
+def statement_of(paths: BlockScenario, name: str) -> Stated | None:
+    """Where the scenario puts a member of a total before the others answer, also by way of its inputs."""
+    stated, moved = paths.stated.get(name), paths.moves_inputs(name)[:, None, None]
+    if paths.is_summed(name):
+        return Stated(paths.own(name))
+    if not moved.any():
+        return stated
+    own, balanced, low = paths.trend.own(name), paths.trend.final(name), paths.block.bounds(name)[0]
+    scaled = (low >= 0) & (own > 0) & (not isinstance(paths.node(name), Follower))
+    values = balanced + (paths.unstated(name) - own) * np.where(scaled, ratio(balanced, own), 1.0)
+    stated = stated or Stated()
+    return replace(stated, value=or_else(stated.value, np.where(moved, np.maximum(values, low), np.nan)))
+
+
+def _mixes(block: Block, total: str, whole: Collection[str] = ()) -> Iterator[Mix]:
+    """The outermost first, since it sets the totals of the others."""
+    yield (mix := Mix.of(block, total, whole))
+    for inner in (name for name in mix.leaves() if name in block.parts):
+        yield from _mixes(block, inner, whole)
+
+
+def _with_totals(block: Block, root: str, parts: Values) -> dict[str, np.ndarray]:
+    values: dict[str, np.ndarray] = {}
+    for name in reversed(members(block.parts, root)):
+        own = summed(values[part] for part in block.parts[name]) if name in block.parts else parts[name]
+        values[name] = block.after_observed(name, own)
+    return values

@@ -1,0 +1,114 @@
+"""A goal on a series that is worked out, met by scaling the series that it is worked out from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from joulecast.core.roots import root
+from joulecast.system.block_paths import BlockScenario, BlockTrend
+from joulecast.system.stated import Stated
+
+Values = Mapping[str, np.ndarray]
+
+MOST_ROUNDS = 20  # over goals that pull at each other
+IDLE = 1e-3  # of a series' largest value
+LARGEST = 1e6  # factor
+
+
+@dataclass(frozen=True, eq=False)
+class Lever:
+    """The series that are scaled together to meet the goal on one."""
+
+    goal: str
+    series: list[str]
+    only_raised: list[str]  # firm sources, which `through` may not lower
+    trend: BlockTrend  # of the entity that has the goal
+
+    @classmethod
+    def of(cls, trend: BlockTrend, goal: str, through: Sequence[str]) -> Lever:
+        structure, block = trend.whole.structure, trend.block
+        # A capacity is set itself, and its generation follows.
+        calculated = set(filter(trend.is_worked_out, structure.formulas.keys() - structure.plants.keys()))
+        series, usual = (structure.graph.levers(goal, each, calculated) for each in (through, ()))
+        named = [name for name in series if name in block.root_of and name not in usual]
+        return cls(goal, series, [name for name in named if block.history.kind(name).role == "firm"], trend)
+
+    def is_summed(self, trend: BlockTrend) -> bool:
+        return any(map(trend.is_summed, self.series))
+
+    @cached_property
+    def seed(self) -> np.ndarray:
+        """What is added to the series before they are scaled: a little, wherever their trend is all but 0.
+
+        It is the region's, so that a member at 0 stays there while others have something to scale.
+        """
+        block = self.trend.block
+        past = [np.abs(block.observed_in(name, block.history.years)) for name in self.series]
+        size = sum(np.fmax.reduce(each, axis=1, keepdims=True) for each in past)
+        idle = sum(np.abs(self.trend.final(name)) for name in self.series) <= IDLE * size
+        return idle * np.where(size > 0, IDLE * size, 1.0)
+
+    def scaled(self, trend: BlockTrend, factors: np.ndarray) -> dict[str, Stated]:
+        """The series at `factors` times their trend, wherever there is a factor."""
+        stated = {}
+        for name in self.series:
+            own = np.maximum(factors, 1) if name in self.only_raised else factors
+            stated[name] = Stated((own * (trend.final(name) + self.seed)).clip(*trend.block.bounds(name)))
+        return stated
+
+
+def solve(
+    trend: BlockTrend,
+    stated: Mapping[str, Stated],
+    levers: Mapping[str, Lever],
+    at: Callable[[Values], BlockScenario],
+    precision: float,
+) -> dict[str, np.ndarray]:
+    """For each goal, the factors on its lever that meet it. `at` works the graph out at such factors."""
+    factors: dict[str, np.ndarray] = {}
+    for _ in range(MOST_ROUNDS if len(stated) > 1 else 1):
+        before = dict(factors)
+        for name, each in stated.items():
+            others = {other: own for other, own in factors.items() if other != name}
+            is_plain = each.at_least is each.at_most is None and not each.has_additions
+            goal = each.value if is_plain and each.value is not None else each.goal(at(others).final(name))
+            factors[name] = _factors(
+                lambda trial, name=name, others=others: at({**others, name: trial}).final(name),  # type: ignore[misc]
+                goal,
+                np.where(np.isnan(goal), np.nan, np.nan_to_num(factors.get(name, 1.0), nan=1.0)),
+                trend,
+                levers[name],
+                precision,
+            )
+        if before and not any((np.abs(factors[n] - before[n]) > 100 * precision).any() for n in stated):
+            break
+    return factors
+
+
+def _excess(outcome: Callable[[np.ndarray], np.ndarray], goal: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    return outcome(factors) - goal
+
+
+def _factors(
+    outcome: Callable[[np.ndarray], np.ndarray],
+    goal: np.ndarray,
+    start: np.ndarray,
+    trend: BlockTrend,
+    lever: Lever,
+    precision: float,
+) -> np.ndarray:
+    """By entity, year and path. Years are solved in turn if one may rest on those before it."""
+    structure, usual = trend.whole.structure, trend.final(lever.goal)
+    between = structure.graph.series_behind([lever.goal]) - structure.graph.series_behind(lever.series)
+    in_turn = any(structure.formulas[name].looks_back for name in between & structure.formulas.keys())
+    lowest = max(-LARGEST if trend.block.bounds(name)[0].min() < 0 else 0.0 for name in lever.series)
+    tolerance = precision * np.fmax(np.abs(goal), np.abs(usual))
+    factors, years = np.broadcast_to(start, tolerance.shape), np.arange(tolerance.shape[1])[:, None]
+    for solving in (years == year for year in years[:, 0]) if in_turn else [years >= 0]:
+        if np.isfinite(wanted := np.where(solving, goal, np.nan)).any():
+            factors, _ = root(partial(_excess, outcome, wanted), factors, (lowest, LARGEST), tolerance)
+    return np.where(np.abs(factors) < 10 * precision, 0.0, factors)

@@ -1,0 +1,42 @@
+"""A total and its parts in the years that are observed, or estimated from months, for some of them only."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from joulecast.core.arrays import ratio
+from joulecast.system.block import Block
+from joulecast.system.mix.ledger import Ledger, Tier, Values, summed
+from joulecast.system.mix.roles import Mix, Role, Rule, rule_of
+
+
+def agreed(block: Block, totals: list[str], own: Values, known: Values, last: np.ndarray) -> Values:
+    """`own` forecasts that add up until each entity's year `last`, and go on from there as they would have.
+
+    `totals` come outermost first, and `known` marks the observed and estimated years. A total that is not
+    known moves to the sum of its parts as far as those are. Parts that are not known take up the rest.
+    """
+    values, sure = dict(own), {name: marks.astype(float) for name, marks in known.items()}
+    for total in reversed(totals):
+        parts = block.parts[total]
+        sizes = {part: np.abs(block.recent(part, 1))[..., None] for part in parts}
+        share = ratio(summed(sizes[part] * sure[part] for part in parts), summed(sizes.values()))
+        trust = 1.0 if rule_of(block.history, block.parts, total) is Rule.SUM else share
+        gap = summed(values[part] for part in parts) - values[total]
+        values[total] = values[total] + (1 - sure[total]) * trust * gap
+        sure[total] = np.maximum(sure[total], share)
+    for total in totals:
+        mix = Mix.of(block, total, whole=totals)
+        ledger = Ledger.of(mix, values, {name: block.ahead(name) for name in mix.leaves()})
+        sizes = ledger.sizes(mix.leaves())
+        unsure = {name: size * (1 - sure[name]) for name, size in sizes.items()}
+        tiers = [
+            Tier({name: 1 - sure[name] for name in mix.having(Role.SWING)}),
+            Tier({name: unsure[name] for name in mix.having(Role.FLEXIBLE, Role.SECTOR)}),
+            Tier(unsure),
+            Tier(sizes),
+            Tier(dict.fromkeys(sizes, 1.0)),
+        ]
+        ledger.close(values[total] - ledger.sum(total), tiers, tiers)
+        values |= ledger.values
+    return {name: block.continued(name, own[name], values[name], last) for name in own}

@@ -1,0 +1,143 @@
+"""Mix: a total with its innermost parts, and the role that each part has in it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+
+from joulecast.core.arrays import known_mean
+from joulecast.core.panel import Panel
+from joulecast.system.block import Block
+from joulecast.system.structure import Parts, members
+
+SUMMED = ("emissions", "capacity", "production")
+WEATHER = 0.9  # wind and solar yield at least this share of what is built, in a poor year
+DOMINANT = 0.8  # hydro with more than this share of its total may meet a rise in it
+DRY_YEAR, WET_YEAR = 0.75, 1.25  # of the lowest recent year, and of the highest ever
+FADING = 0.9  # of a firm source's fastest yearly addition, from one year to the next
+
+
+class Rule(Enum):
+    """What a total makes of its parts."""
+
+    ROLES = auto()  # generation or energy use
+    SUM = auto()  # emissions, capacity or fuel production
+    TRADE = auto()  # production and a balance
+    SECTORS = auto()  # parts of no known source
+
+
+class Role(Enum):
+    FLEXIBLE = auto()  # takes up swings, and gives way first
+    GROWING = auto()  # what is built stays
+    FIRM = auto()  # runs first
+    IMPORTS = auto()  # net imports in a mix, which carry off a surplus
+    SWING = auto()  # the balance beside production, which takes the whole gap
+    OWN = auto()  # keeps its own forecast, unless its total is stated
+    SECTOR = auto()
+
+
+def rule_of(history: Panel, parts: Parts, total: str) -> Rule:
+    measures = {history.kind(part).measure for part in parts[total]}
+    if measures <= set(SUMMED):
+        return Rule.SUM
+    if measures == {"production", "balance"}:
+        return Rule.TRADE
+    has_roles = any(_role_in_mix(history, name) is not Role.SECTOR for name in members(parts, total)[1:])
+    return Rule.ROLES if has_roles else Rule.SECTORS
+
+
+def _role_in_mix(history: Panel, name: str) -> Role:
+    kind = history.kind(name)
+    if kind.measure == "balance":
+        return Role.IMPORTS
+    is_energy = kind.measure in ("amount", "generation") and kind.source != "technology"
+    return Role[kind.role.upper()] if is_energy and kind.role else Role.SECTOR
+
+
+@dataclass(frozen=True, eq=False)
+class Mix:
+    """An inner total that follows another rule counts as one part here, and is a Mix of its own."""
+
+    block: Block
+    total: str
+    rule: Rule
+    parts: Parts  # of the total, and of the inner totals that are sums of their parts
+
+    @classmethod
+    def of(cls, block: Block, total: str, whole: Collection[str] = ()) -> Mix:
+        """The inner totals in `whole` count as one part too."""
+        rule, parts, waiting = rule_of(block.history, block.parts, total), {}, [total]
+        alike = (Rule.SUM,) if rule in (Rule.SUM, Rule.TRADE) else (Rule.ROLES, Rule.SECTORS)
+        while waiting:
+            name = waiting.pop()
+            parts[name] = block.parts[name]
+            inner = [part for part in parts[name] if part in block.parts and part not in whole]
+            waiting += [part for part in inner if rule_of(block.history, block.parts, part) in alike]
+        return cls(block, total, rule, parts)
+
+    def without_roles(self) -> Mix:
+        return replace(self, rule=Rule.SECTORS) if self.rule is Rule.ROLES else self
+
+    def leaves(self, name: str = "") -> list[str]:
+        """The innermost parts under `name`, by default the total."""
+        return [each for each in members(self.parts, name or self.total) if each not in self.parts]
+
+    @cached_property
+    def roles(self) -> dict[str, Role]:
+        history = self.block.history
+        if self.rule is Rule.ROLES:
+            return {name: _role_in_mix(history, name) for name in self.leaves()}
+        if self.rule is Rule.SECTORS:
+            return dict.fromkeys(self.leaves(), Role.SECTOR)
+        return {n: Role.SWING if history.kind(n).measure == "balance" else Role.OWN for n in self.leaves()}
+
+    def having(self, *roles: Role, under: str = "") -> list[str]:
+        return [name for name in self.leaves(under) if self.roles[name] in roles]
+
+    @cached_property
+    def last_resorts(self) -> list[str]:
+        """Outside power, oil replaces another fuel only after the rest."""
+        kinds = {name: self.block.history.kind(name) for name in self.having(Role.FLEXIBLE)}
+        return [name for name, kind in kinds.items() if kind.source == "oil" and kind.measure != "generation"]
+
+    @cached_property
+    def built(self) -> dict[str, np.ndarray]:
+        """Each growing source's last level. A year below the mean of three is put down to the weather."""
+        recent = {name: self.block.recent(name, 3) for name in self.having(Role.GROWING)}
+        return {
+            name: known_mean(past).clip(past[:, :1], past[:, :1] / WEATHER)[..., None]
+            for name, past in recent.items()
+        }
+
+    @property
+    def kept(self) -> float:
+        """The share of what is built that a year yields at least. The central path has no weather."""
+        return 1.0 if self.block.central else WEATHER
+
+    @cached_property
+    def dominant_hydro(self) -> dict[str, np.ndarray]:
+        """By entity, whether hydro is most of the total."""
+        block, dams = self.block, [name for name in self.having(Role.FIRM) if self._is_hydro(name)]
+        domestic = [name for name, role in self.roles.items() if role is not Role.IMPORTS]
+        hydro, whole = (sum(known_mean(block.recent(n, 3)) for n in names) for names in (dams, domestic))
+        return dict.fromkeys(dams, np.asarray(hydro > DOMINANT * whole)[..., None])
+
+    def corridor(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """The lowest and highest that a firm source can plausibly be, whatever its forecaster says."""
+        block, past = self.block, self.block.recent(name, 20)
+        lowest = DRY_YEAR * np.fmin.reduce(past[:, :10], axis=1) * self._is_hydro(name)
+        record = np.fmax.reduce(block.history.aligned[block.rows(name)], axis=1)
+        fading = FADING * (1 - FADING ** block.steps(name)) / (1 - FADING)
+        return lowest[:, None, None], WET_YEAR * record[:, None, None] + self.pace(name) * fading
+
+    def pace(self, name: str) -> np.ndarray:
+        """A source's fastest yearly addition over five of the last twenty years."""
+        past = self.block.recent(name, 20)
+        return np.fmax.reduce((past[:, :-5] - past[:, 5:]) / 5, axis=1, initial=0.0)[:, None, None]
+
+    def _is_hydro(self, name: str) -> bool:
+        return self.block.history.kind(name).source == "hydro"
