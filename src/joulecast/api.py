@@ -18,17 +18,21 @@ from joulecast.core.conditioning import Conditioning
 from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.forecast import BANDS
 from joulecast.core.forecast import Forecast as Forecast
-from joulecast.core.panel import NO_ENTITY, Ends, Panel
+from joulecast.core.panel import NO_ENTITY, Ends, Key, Panel
+from joulecast.core.periods import NOUNS, PeriodHorizon, dated, period_name
 from joulecast.core.settings import Choice, checked
 from joulecast.core.words import count, number
 from joulecast.data.frames import to_panel
 from joulecast.data.load import Dataset
+from joulecast.data.months import ways_for_periods
+from joulecast.data.periods import read_periods
 from joulecast.data.read import read
 from joulecast.evaluation import backtest as backtesting
 from joulecast.evaluation.horizon import LONGEST, Horizon
 from joulecast.evaluation.splits import make_split
 from joulecast.index import build
 from joulecast.index.registry import register_weighting as register_weighting
+from joulecast.models.base import Model
 from joulecast.models.registry import FORECASTERS, make_forecaster, register_forecaster
 from joulecast.models.tuned import Tuned
 from joulecast.policy.scenarios import stated_values
@@ -36,10 +40,10 @@ from joulecast.report.answer import ONE_AT_A_TIME, FittedModel
 from joulecast.report.progress import progress_bar
 from joulecast.studies.config.paths import is_yaml
 from joulecast.studies.fitted import FittedStudy
+from joulecast.studies.monthly.run import PeriodStudy
 from joulecast.studies.plan import Plan
 from joulecast.studies.spec import Study
 from joulecast.system.effects import unheeded
-from joulecast.system.model import System
 from joulecast.system.outcomes import missed_goals
 from joulecast.system.scenario import under
 from joulecast.system.structure import Parts
@@ -55,7 +59,7 @@ if TYPE_CHECKING:
 
 def forecast(
     history: pd.DataFrame,
-    horizon: int,
+    horizon: int | str,
     forecaster: Any = "auto",
     target: str | None = None,
     future: pd.DataFrame | None = None,
@@ -71,7 +75,8 @@ def forecast(
 ) -> pd.DataFrame:
     """`entity, series, year, forecast, lo80, hi80, lo95, hi95, origin` for every series.
 
-    `horizon` is a number of years, or a last year. With `target`, an entity's other series (or `drivers`)
+    `horizon` is a number of years, a last year, or text such as "24 months" or "8 quarters", which adds a
+    `month` or `quarter` column. With `target`, an entity's other series (or `drivers`)
     are its candidate drivers, and `future` gives any of their later values. `between` holds series within
     (lowest, highest). `parts` lists the series that add up to each total, and `kinds` say what a series is
     where its name does not. `corrections` keep, drop or
@@ -79,9 +84,14 @@ def forecast(
     way, and `monthly` says whether a year is their "sum" or their "mean".
     A series that cannot be forecast is left out, with a warning that says why.
     """
-    panel, ahead = _panel(history, between, corrections, monthly, kinds), Horizon(horizon)
+    ahead = _horizon(horizon)
+    panel = _panel(history, between, corrections, _ways(monthly, ahead), kinds)
     plan = _plan(panel, target, drivers, parts, kinds, seed, forecaster)
-    panel, target, model = plan.panel, plan.study.target, _model(plan, forecaster, tuner)
+    if isinstance(ahead, PeriodHorizon):
+        return _by_period(
+            PeriodStudy(plan.study, plan.dataset, ahead), _model(plan, forecaster, tuner), future
+        )
+    panel, target, model = plan.panel, plan.study.target, plan.system(_model(plan, forecaster, tuner))
     ahead.ahead(panel.select([target]) if target else panel)
     steps = ahead.steps(panel)
     if future is not None and not (target or parts):
@@ -97,9 +107,7 @@ def forecast(
         made = fitted.forecast(steps, given)
         made.require(target)
         table = ahead.within(made.to_frame())
-    if made.skipped:
-        reasons = " ".join(f"{key}: {why}" for key, why in list(made.skipped.items())[:10])
-        warnings.warn(f"No forecast for {count(len(made.skipped), 'series')}. {reasons}", stacklevel=2)
+    _warn_of_skipped(made.skipped)
     for miss in missed[:3]:
         said = f"{miss.key} is {number(miss.reached)} in {miss.year}, not {number(miss.goal)}"
         warnings.warn(f"{said}: firm and built plant does not give way.", stacklevel=2)
@@ -112,7 +120,7 @@ def forecast(
 
 def backtest(
     history: pd.DataFrame,
-    horizon: int,
+    horizon: int | str,
     forecaster: Any = "auto",
     target: str | None = None,
     seed: int = 0,
@@ -128,15 +136,19 @@ def backtest(
 ) -> pd.DataFrame:
     """True forecasts from past origins: the columns of `forecast`, with `actual`, `step`, and `scale`, by
     which an error is divided for MASE. With `target`, only that series is scored."""
-    plan = _plan(
-        _panel(history, between, corrections, monthly, kinds), target, drivers, parts, kinds, seed, forecaster
-    )
+    ahead = _horizon(horizon)
+    panel = _panel(history, between, corrections, _ways(monthly, ahead), kinds)
+    plan = _plan(panel, target, drivers, parts, kinds, seed, forecaster)
     panel, target, model = plan.panel, plan.study.target, _model(plan, forecaster, tuner)
-    years = Horizon(horizon).ahead(panel.select([target]) if target else panel)
     with progress_bar():
-        tested = backtesting.backtest(
-            model, panel, make_split(split), years, series=[target] if target else None
-        )
+        if isinstance(ahead, PeriodHorizon):
+            tested = PeriodStudy(plan.study, plan.dataset, ahead).backtest(model, split)
+            tested = replace(tested, frame=dated(tested.frame, ahead.per_year))
+        else:
+            years = ahead.ahead(panel.select([target]) if target else panel)
+            tested = backtesting.backtest(
+                plan.system(model), panel, make_split(split), years, series=[target] if target else None
+            )
     if tested.frame.empty:
         raise InputError(f"There are too few years for a backtest. {tested.obstacle}".strip())
     return tested.frame
@@ -180,7 +192,7 @@ def run(source: StudySource, **overrides: Any) -> Report:
     ]
     return Report.of(
         replace(result, config=resolved(study), command=f"joulecast.run({', '.join(arguments)})"),
-        found.outlook if isinstance(found, Findings) else None,
+        found.outlook if isinstance(found, Findings) else found if isinstance(found, PeriodStudy) else None,
     )
 
 
@@ -230,6 +242,44 @@ def _is_tuner(model: Any) -> bool:
     return isinstance(model, Tuner) or (isinstance(model, type) and issubclass(model, Tuner))
 
 
+def _horizon(written: Any) -> Horizon | PeriodHorizon:
+    if isinstance(written, str):
+        with about("horizon"):
+            written = PeriodHorizon.of(written)
+    return written if isinstance(written, PeriodHorizon) else Horizon(written)
+
+
+def _ways(monthly: Any, horizon: Horizon | PeriodHorizon) -> Any:
+    return ways_for_periods(monthly) if isinstance(horizon, PeriodHorizon) else monthly
+
+
+def _by_period(study: PeriodStudy, model: Model, future: pd.DataFrame | None) -> pd.DataFrame:
+    steps, per_year, target = study.horizon.steps, study.horizon.per_year, study.study.target
+    with progress_bar():
+        fitted = study.forecaster(model).fit(study.history)
+        given = fitted.later_drivers(steps)
+        if future is not None and (stated := _given(future, fitted.history, target, steps, per_year)):
+            for name in stated.entities.keys() - {
+                name for link in fitted.links.values() for name in link.names
+            }:
+                raise InputError(
+                    f"`future` gives {name}, which is no driver here. Name the series to explain with "
+                    "target=, and a forecaster that uses drivers."
+                )
+            given = given.merged(stated) if given else stated
+        made = fitted.forecast(steps, given)
+        made.require(target)
+        table = made.to_frame()[["entity", "series", "year", "forecast", *BANDS, "origin"]]
+    _warn_of_skipped({**study.data.lacking, **made.skipped}, 4)
+    return dated(table, per_year)
+
+
+def _warn_of_skipped(skipped: Mapping[Key, str], stacklevel: int = 3) -> None:
+    if skipped:
+        reasons = " ".join(f"{key}: {why}" for key, why in list(skipped.items())[:10])
+        warnings.warn(f"No forecast for {count(len(skipped), 'series')}. {reasons}", stacklevel=stacklevel)
+
+
 def _panel(
     history: pd.DataFrame,
     between: Mapping[str, Ends] | None,
@@ -260,21 +310,23 @@ def _plan(
     return FittedStudy.of(study, Dataset(panel, {}, (), pd.DataFrame())).plan
 
 
-def _model(plan: Plan, forecaster: Any, tuner: Any) -> System:
+def _model(plan: Plan, forecaster: Any, tuner: Any) -> Model:
     seed, names = plan.study.seed, plan.panel.series_names
     model, search = make_forecaster(forecaster, seed), make_tuner(tuner)
     for name in model.named_series:
         if name.casefold() not in map(str.casefold, names):
             raise unknown("series in the forecaster's settings:", name, names)
-    return plan.system(Tuned(model, search, seed) if tuner != "none" and model.search_ranges else model)
+    return Tuned(model, search, seed) if tuner != "none" and model.search_ranges else model
 
 
-def _given(future: pd.DataFrame, history: Panel, target: str | None, steps: int) -> Conditioning | None:
+def _given(
+    future: pd.DataFrame, history: Panel, target: str | None, steps: int, per_year: int = 1
+) -> Conditioning | None:
     if not isinstance(future, pd.DataFrame):
         raise InputError("`future` must be a frame, with the columns entity, series, year and value.")
     if future.empty or ("value" in future and future["value"].isna().all()):
         return None
-    values = read(future)
+    values = read(future) if per_year == 1 else read_periods(future, per_year)
     if len(history.entities) == 1:
         values["entity"] = values["entity"].replace(NO_ENTITY, history.entities[0])
     for name in values["series"].unique():
@@ -284,9 +336,10 @@ def _given(future: pd.DataFrame, history: Panel, target: str | None, steps: int)
     for entity in set(values["entity"]).difference(history.entities):
         raise unknown("entity in `future`:", entity, history.entities)
     if (years := values["year"].max() - history.last_year) > LONGEST:
-        raise InputError(f"`future` runs to {values['year'].max()}, and the limit is {LONGEST} years ahead.")
+        last, most = period_name(values["year"].max(), per_year), count(LONGEST, NOUNS[per_year])
+        raise InputError(f"`future` runs to {last}, and the limit is {most} ahead.")
     given = stated_values(values, history, max(steps, years) + int(np.ptp(history.last_years)))
     if not given.keys:
-        end = history.select(values["series"]).last_year
+        end = period_name(history.select(values["series"]).last_year, per_year)
         raise InputError(f"`future` has no value after the history, where its series end in {end}.")
     return Conditioning(given)

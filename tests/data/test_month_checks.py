@@ -12,8 +12,11 @@ from panels import monthly, seasonal
 import joulecast
 from joulecast.core.errors import InputError
 from joulecast.core.panel import Key
+from joulecast.core.settings import checked as checked_settings
 from joulecast.data.frames import to_panel
+from joulecast.data.load import load
 from joulecast.data.periods import period_data
+from joulecast.data.spec import DataSpec
 
 INPUTS = Path(__file__).with_name("inputs") / "months"
 GAS = seasonal(noise=0.02)
@@ -123,3 +126,18 @@ def test_a_gap_is_filled_with_its_season_and_a_long_one_cuts_the_series():
     np.testing.assert_allclose(data.panel.values[0], clean[40:])
     assert data.panel.filled.sum() == 8
     assert "up to December 2016" in data.notes[1]
+
+
+def test_a_fiscal_years_outage_counts_once_and_a_typo_is_named_by_its_cell():
+    files = [INPUTS / "fiscal_years.csv", INPUTS / "fiscal_months.csv"]
+    answer = joulecast.fit({"data": {"files": files}, "horizon": 1}).what_if()
+    assert answer["forecast"]["forecast"].item() == pytest.approx(2117, rel=0.005)
+    assert answer["months"]["month"].tolist() == [10, 11, 12, 1, 2, 3]
+    dataset = load(checked_settings(DataSpec, {"files": INPUTS / "last_month_typo.csv", "monthly": "sum"}))
+    assert [each.cell for each in dataset.suspects] == ["last_month_typo.csv, cell D154"]
+
+
+def test_weekly_figures_are_told_how_to_become_months():
+    weeks = pd.DataFrame({"entity": "A", "series": "gas", "year": 2024, "week": range(1, 53), "value": 1.0})
+    with pytest.raises(InputError, match="weekly, daily or hourly"):
+        joulecast.forecast(weeks, "12 months")

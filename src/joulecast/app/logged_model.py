@@ -22,6 +22,7 @@ from joulecast.data.derived import with_inputs
 from joulecast.data.frames import read_frame
 from joulecast.data.gather import gather
 from joulecast.data.load import Dataset, load
+from joulecast.data.periods import read_periods
 from joulecast.data.spec import DataSpec, FileSpec
 from joulecast.data.stored import past_years, table_from_csv, with_kinds
 from joulecast.studies.config.saved import CONFIG, read_config
@@ -45,6 +46,12 @@ class StudyModel(mlflow.pyfunc.PythonModel):
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         """The forecast table, with the values of a long frame laid over the stored ones."""
+        if self.study.periods:
+            return (
+                FittedStudy.of(self.study, _with_periods(self.study, self.dataset, pd.DataFrame(model_input)))
+                .answer()
+                .table
+            )
         study, dataset = _updated(self.study, self.dataset, pd.DataFrame(model_input))
         return FittedStudy(_without_overtaken(Plan(study, dataset))).what_if().table.reset_index(drop=True)
 
@@ -70,6 +77,22 @@ def _updated(study: Study, dataset: Dataset, frame: pd.DataFrame) -> tuple[Study
     assert study.data
     updated = load(study.data, table.sort_values([*KEY, "period"], ignore_index=True))
     return study.model_copy(update={"forecast_from": origin}), updated
+
+
+def _with_periods(study: Study, dataset: Dataset, frame: pd.DataFrame) -> Dataset:
+    """For a horizon in months or quarters, whose forecast rests on those alone."""
+    if frame.empty:
+        return dataset
+    table, per_year = dataset.table, 12 if "month" in frame and frame["month"].notna().any() else 4
+    rows = _converted(_matched(read_periods(frame, per_year), dataset), table)
+    ways = table[table["period"] > 0].drop_duplicates("series").set_index("series")["kind"]
+    year, period = divmod(rows["year"], per_year)
+    rows = rows.assign(year=year, period=period + 1, per_year=per_year, kind=rows["series"].map(ways))
+    table = pd.concat([table, rows.dropna(subset="kind")]).drop_duplicates(
+        [*KEY, "period", "per_year"], keep="last"
+    )
+    assert study.data
+    return load(study.data, table.reset_index(drop=True))
 
 
 def _without_overtaken(plan: Plan) -> Plan:

@@ -42,6 +42,8 @@ def period_span(first: int, last: int, per_year: int) -> str:
 
 def dated(frame: pd.DataFrame, per_year: int) -> pd.DataFrame:
     """With `year`, and `month` or `quarter`, in place of each period's number; likewise for `origin`."""
+    if per_year == 1:
+        return frame
     frame, noun = frame.copy(), NOUNS[per_year]
     for name, period in (("year", noun), ("origin", f"origin_{noun}")):
         if name in frame:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from joulecast.core.arrays import neighbours
 from joulecast.core.errors import InputError
@@ -13,8 +14,11 @@ from joulecast.core.panel import Key, Panel
 from joulecast.core.periods import NOUNS, period_name
 from joulecast.core.words import count, listing
 from joulecast.data.derived import derive
+from joulecast.data.finder.cells.periods import QUARTER
 from joulecast.data.formulas import Formula
+from joulecast.data.frames import read_frame
 from joulecast.data.gaps import GapRules
+from joulecast.data.spec import ReadOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,15 @@ def period_data(yearly: Panel, per_year: int, formulas: Mapping[str, Formula] | 
         if key not in panel.rows
     }
     return PeriodData(panel, per_year, frozenset(averaged), lacking, tuple(notes))
+
+
+def read_periods(frame: pd.DataFrame, per_year: int) -> pd.DataFrame:
+    """A frame's months or quarters as they stand: `entity, series, year, value, unit`, by period's number."""
+    table = read_frame(frame, ReadOptions.model_validate({})).observations.table()
+    periods = table.pop("part") - (QUARTER if per_year == 4 else 0)
+    if not periods.between(1, per_year).all():
+        raise InputError(f"Give each value a year and a {NOUNS[per_year]}, as the horizon is in those.")
+    return table.drop(columns="status").assign(year=per_year * table["year"].astype(int) + periods - 1)
 
 
 def _with_seasons(lines: np.ndarray, filled: np.ndarray, per_year: int) -> np.ndarray:

@@ -11,6 +11,8 @@ import pandas as pd
 
 from joulecast.core.errors import unknown
 from joulecast.studies.fitted import FittedStudy
+from joulecast.studies.monthly.of_years import period_table
+from joulecast.studies.monthly.run import PeriodStudy
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.spec import TREND
 
@@ -21,29 +23,37 @@ TABLES: dict[str, Callable[[Outlook], pd.DataFrame]] = {
     "forecast": lambda outlook: outlook.table,
     "targets": lambda outlook: outlook.all_targets,
     "grade_odds": lambda outlook: outlook.grade_odds,
+    "months": lambda outlook: period_table(outlook, 12),
+    "quarters": lambda outlook: period_table(outlook, 4),
 }
+# Of a question with a horizon in months or quarters.
+PERIOD_TABLES: dict[str, Callable[[PeriodStudy], pd.DataFrame]] = {"forecast": lambda study: study.table}
 
 
 @dataclass(frozen=True, eq=False)
 class Answer(Mapping[str, pd.DataFrame]):
     """The tables of one question, by name."""
 
-    outlook: Outlook
+    outlook: Outlook | PeriodStudy
+
+    @property
+    def _tables(self) -> Mapping[str, Callable[[Any], pd.DataFrame]]:
+        return TABLES if isinstance(self.outlook, Outlook) else PERIOD_TABLES
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in TABLES:
-            raise unknown("table", name, TABLES)
+        if name not in self._tables:
+            raise unknown("table", name, self._tables)
         with ONE_AT_A_TIME:
-            return TABLES[name](self.outlook).copy()
+            return self._tables[name](self.outlook).copy()
 
     def __contains__(self, name: object) -> bool:
-        return name in TABLES
+        return name in self._tables
 
     def __iter__(self) -> Iterator[str]:
-        return iter(TABLES)
+        return iter(self._tables)
 
     def __len__(self) -> int:
-        return len(TABLES)
+        return len(self._tables)
 
     def paths(self, series: str, entity: str | None = None, scenario: str = TREND) -> pd.DataFrame:
         """The sample paths behind every band and probability: years down, paths across."""
@@ -62,7 +72,7 @@ class FittedModel:
         """The forecasts and odds. Each argument replaces the study's, and is written as in a study file."""
         asked = {"scenarios": scenarios, "policy_targets": policy_targets, "horizon": horizon}
         with ONE_AT_A_TIME:
-            return Answer(self.fitted.what_if({key: each for key, each in asked.items() if each is not None}))
+            return Answer(self.fitted.answer({key: each for key, each in asked.items() if each is not None}))
 
     def __repr__(self) -> str:
         return f"A fitted study. {self.fitted.plan.dataset.notes[0]}"

@@ -21,15 +21,16 @@ from joulecast.report.pictures import pictures
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from joulecast.studies.monthly.run import PeriodStudy
     from joulecast.studies.outlook import Outlook
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Report(Result):
-    outlook: Outlook | None = None  # a contest has none
+    outlook: Outlook | PeriodStudy | None = None  # a contest has none
 
     @classmethod
-    def of(cls, result: Result, outlook: Outlook | None = None) -> Report:
+    def of(cls, result: Result, outlook: Outlook | PeriodStudy | None = None) -> Report:
         return cls(**field_values(result), outlook=outlook)
 
     def paths(self, series: str, entity: str | None = None, scenario: str = "trend") -> pd.DataFrame:

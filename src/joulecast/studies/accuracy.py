@@ -1,7 +1,7 @@
 """Backtests of several models, scored on the same forecasts and tested against one another."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -162,3 +162,23 @@ def accuracy(backtests: Mapping[str, Backtest], unit_of: Callable[[str], str], p
         if label in compared
     }
     return Accuracy(backtests, frames, unit_of, per_year=per_year)
+
+
+def accuracy_of_models(
+    tests: Mapping[str, Backtest], score_with: str, unit_of: Callable[[str], str], per_year: int = 1
+) -> Accuracy:
+    """`tests` are by model, the chosen one first. One that was also given its drivers counts twice."""
+    labelled, bases = dict[str, Backtest](), dict[str, str]()
+    for label, tested in tests.items():
+        if tested.conditional is None:
+            labelled[label] = tested.labelled(label.removesuffix(WITHOUT_MONTHS), TRUE_FORECAST)
+            continue
+        both = {
+            "given_drivers": f"{label} (given observed drivers)",
+            "true_forecast": f"{label} (true forecast)",
+        }
+        bases = bases if labelled else both
+        conditional = {both["given_drivers"]: tested.conditional.labelled(label, CONDITIONAL)}
+        true = {both["true_forecast"]: tested.labelled(label, TRUE_FORECAST)}
+        labelled |= conditional | true if score_with == "observed_drivers" else true | conditional
+    return replace(accuracy(labelled, unit_of, per_year), bases=bases)

@@ -14,10 +14,9 @@ from joulecast.evaluation.splits import make_split
 from joulecast.index.forecaster import APPROACHES, INDEX, IndexForecaster
 from joulecast.models.base import Model
 from joulecast.models.under_way import has_year_under_way
-from joulecast.studies.accuracy import BASELINES, WITHOUT_MONTHS, Accuracy, accuracy
+from joulecast.studies.accuracy import BASELINES, WITHOUT_MONTHS, Accuracy, accuracy, accuracy_of_models
 from joulecast.studies.models import is_tuned
 from joulecast.studies.plan import Plan
-from joulecast.studies.spec import CONDITIONAL, TRUE_FORECAST
 from joulecast.system.model import System
 from joulecast.uncertainty.calibrated import Calibrated
 
@@ -71,31 +70,16 @@ def _asks_about_series(plan: Plan) -> bool:
 
 
 def _of_series(plan: Plan, models: Mapping[str, Model], own: Backtest) -> Accuracy:
-    study, names, labelled = plan.study, list(plan.subject.series_names), dict[str, Backtest]()
-    bases: dict[str, str] = {}
-    for label, model in models.items():
-        tested = (
-            _run(plan, rival_of(plan, label, model), model, names, given_drivers=True) if labelled else own
-        )
-        if tested.conditional is None:
-            labelled[label] = tested.labelled(label, TRUE_FORECAST)
-            continue
-        both = {
-            "given_drivers": f"{label} (given observed drivers)",
-            "true_forecast": f"{label} (true forecast)",
-        }
-        bases = bases if labelled else both
-        conditional = {both["given_drivers"]: tested.conditional.labelled(label, CONDITIONAL)}
-        true = {both["true_forecast"]: tested.labelled(label, TRUE_FORECAST)}
-        labelled |= conditional | true if study.score_with == "observed_drivers" else true | conditional
+    (chosen, model), *rivals = models.items()
+    names, tests = list(plan.subject.series_names), {chosen: own}
+    for label, rival in rivals:
+        tests[label] = _run(plan, rival_of(plan, rival), rival, names, given_drivers=True)
     if has_year_under_way(plan.history):
-        label, model = next(iter(models.items()))
-        tested = _run(plan, plan.system(model), model, names, with_months=False)
-        labelled[label + WITHOUT_MONTHS] = tested.labelled(label, TRUE_FORECAST)
-    return replace(accuracy(labelled, plan.history.unit), bases=bases)
+        tests[chosen + WITHOUT_MONTHS] = _run(plan, plan.system(model), model, names, with_months=False)
+    return accuracy_of_models(tests, plan.study.score_with, plan.history.unit)
 
 
-def rival_of(plan: Plan, label: str, model: Model) -> Forecaster:
+def rival_of(plan: Plan, model: Model) -> Forecaster:
     """A model beside the chosen one: it needs the other series only if it can use them.
 
     The months of one series reach others through the graph, so with months every model gets all of it.

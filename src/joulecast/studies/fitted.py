@@ -14,6 +14,7 @@ from joulecast.models.base import Model
 from joulecast.studies.checks import check_plan, check_questions
 from joulecast.studies.limits import signed_series
 from joulecast.studies.models import point_models
+from joulecast.studies.monthly.run import PeriodStudy
 from joulecast.studies.names import with_data_names
 from joulecast.studies.outlook import Outlook, outlook
 from joulecast.studies.plan import Plan
@@ -44,14 +45,28 @@ class FittedStudy:
 
     def what_if(self, changes: Mapping[str, Any] | None = None) -> Outlook:
         """`changes` replace the study's `scenarios`, `policy_targets` or `horizon`."""
-        study, dataset = self.plan.study, self.plan.dataset
-        if changes:
-            chosen = {"scenario": None} if "scenarios" in changes else {}
-            study = with_data_names(checked(Study, {**dict(study), **chosen, **changes}), dataset)
+        return self._outlook(self._changed(changes))
+
+    def _outlook(self, study: Study) -> Outlook:
+        dataset = self.plan.dataset
         fitted = self._with_signed(frozenset(signed_series(study, dataset)))
         asked = Questions(fitted.plan, study)
         check_questions(asked)
         return outlook(asked, fitted.system)
+
+    def answer(self, changes: Mapping[str, Any] | None = None) -> Outlook | PeriodStudy:
+        """As `what_if`, whose horizon is in years; or else the forecasts by month or quarter."""
+        study = self._changed(changes)
+        if periods := study.periods:
+            return PeriodStudy(study, self.plan.dataset, periods)
+        return self._outlook(study)
+
+    def _changed(self, changes: Mapping[str, Any] | None) -> Study:
+        study = self.plan.study
+        if not changes:
+            return study
+        chosen = {"scenario": None} if "scenarios" in changes else {}
+        return with_data_names(checked(Study, {**dict(study), **chosen, **changes}), self.plan.dataset)
 
     @once
     def _with_signed(self, signed: frozenset[str]) -> FittedStudy:

@@ -19,6 +19,7 @@ from joulecast.studies.fits import Fits, fits
 from joulecast.studies.fitted import FittedStudy
 from joulecast.studies.limits import Binding, bindings
 from joulecast.studies.links import LinkFindings, link_findings
+from joulecast.studies.monthly.run import PeriodStudy
 from joulecast.studies.names import with_data_names
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.plan import Plan
@@ -63,10 +64,12 @@ class Findings:
         return sum(tested) + sum(each.evaluations for each in self.outlook.fitted.summaries().values())
 
 
-def run_study(study: Study, dataset: Dataset | None) -> Findings | Contest:
+def run_study(study: Study, dataset: Dataset | None) -> Findings | Contest | PeriodStudy:
     """`dataset` is None only for a contest on test functions."""
     if dataset is None:
         return run_contest(study, None)
+    if periods := study.periods:
+        return PeriodStudy(with_data_names(study, dataset), dataset, periods)
     if study.contest is not None:
         return run_contest(with_data_names(study, dataset), dataset)
     return findings(FittedStudy.of(study, dataset))
@@ -77,7 +80,7 @@ def findings(fitted: FittedStudy) -> Findings:
     chosen, *others = models
     # Without a target the figures are of many series, and the other models stay in the backtest.
     shown = [label for label in others if study.target and (label not in BASELINES or study.forecast_from)]
-    rivals = {label: rival_of(plan, label, models[label]).fit(plan.history) for label in shown}
+    rivals = {label: rival_of(plan, models[label]).fit(plan.history) for label in shown}
     paths = {
         label: plan.horizon.within(fit.forecast(ahead.asked.steps).without_paths().to_frame())
         for label, fit in rivals.items()

@@ -136,6 +136,7 @@ def _two_runs(args: argparse.Namespace, scratch: Path) -> Table:
     from joulecast.app.comparisons.update_summary import summary
     from joulecast.app.plugins import load_files
     from joulecast.app.tracking.stored import StoredRun
+    from joulecast.core.periods import dated
     from joulecast.core.result import Table
     from joulecast.report.progress import progress_bar
     from joulecast.report.terminal import print_lines
@@ -154,7 +155,7 @@ def _two_runs(args: argparse.Namespace, scratch: Path) -> Table:
     elif not changes.scored_alike(before, after):
         print("\nThese runs were scored on different data or years, so their errors do not rank them.")
     if any(run.table("forecast") is not None for run in (before, after)):
-        return Table(update.forecasts, caption)
+        return Table(dated(update.forecasts, update.per_year), caption)
     frames = [table.frame.astype(object).assign(table=table.caption) for table in causes + effects]
     frames = frames or [pd.DataFrame(columns=["table", "before", "after"])]
     return Table(pd.concat(frames, ignore_index=True), caption)

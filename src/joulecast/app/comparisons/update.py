@@ -20,9 +20,11 @@ from joulecast.app.tracking.stored import StoredRun
 from joulecast.core import units
 from joulecast.core.errors import InputError
 from joulecast.core.forecast import BANDS
+from joulecast.core.periods import numbered, periods_a_year
 from joulecast.data.load import load
 from joulecast.data.stored import FURTHER_COLUMNS, fingerprint, observed, with_kinds
 from joulecast.studies.fitted import FittedStudy
+from joulecast.studies.outlook import Outlook
 from joulecast.studies.spec import TREND
 
 PARTS = ["revisions", "new_data", "settings"]
@@ -41,12 +43,17 @@ class Update:
     units: Mapping[str, str]  # by series: the new run's, to which the old one's figures are converted
     obstacle: str = ""  # why the old study could not be run again
     by_new_settings: bool = False  # the new study stood in for it. If that failed too, PARTS are NaN
+    per_year: int = 1  # 12 or 4 if `year` numbers months or quarters
 
 
 def explain(before: StoredRun, after: StoredRun, plugins: tuple[Plugin, ...] = ()) -> Update:
     old, new = (
         {name: t for name in _TABLES if (t := run.table(name)) is not None} for run in (before, after)
     )
+    per_year, others = (periods_a_year(each.get("forecast", pd.DataFrame())) for each in (new, old))
+    old, new = ({name: numbered(table) for name, table in each.items()} for each in (old, new))
+    if per_year != others:  # no year, month or quarter is in both
+        old = {}
     unit_of, obstacle, steps = _units(new), "", None
     for run in (before, after):
         try:
@@ -62,6 +69,7 @@ def explain(before: StoredRun, after: StoredRun, plugins: tuple[Plugin, ...] = (
         unit_of,
         obstacle,
         bool(obstacle and steps),
+        per_year,
     )
 
 
@@ -96,8 +104,9 @@ def _computed(job: Job, table: pd.DataFrame) -> Outputs:
     """The forecasts and odds alone: backtests would take most of the time, and change neither."""
     assert job.study.data
     dataset = load(job.study.data, table)
-    ahead = FittedStudy.of(job.study, dataset).what_if()
-    tables = {"forecast": ahead.table, "targets": ahead.targets, "history": ahead.table}  # the last for units
+    ahead = FittedStudy.of(job.study, dataset).answer()
+    tables = dict.fromkeys(("forecast", "history"), numbered(ahead.table))  # the second for its units
+    tables |= {"targets": ahead.targets} if isinstance(ahead, Outlook) else {}
     return {name: table for name, table in tables.items() if len(table)}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from joulecast.app.comparisons.update import FORECAST_KEYS, PARTS, Update
 from joulecast.app.tracking.stored import StoredRun
 from joulecast.core import words
 from joulecast.core.panel import NO_ENTITY, Key
+from joulecast.core.periods import NOUNS, dated, period_name, period_span
 from joulecast.core.result import Table
 from joulecast.data.names import matches
 from joulecast.evaluation.metrics import in_band
@@ -32,12 +34,15 @@ def summary(update: Update, before: StoredRun, after: StoredRun) -> tuple[list[s
         *(_forecast_sentence(line, update) for _, line in leading.iterrows()),
         *_grade_sentences(before, after),
         *(_odds_sentence(line) for _, line in odds.drop_duplicates("target").iterrows()),
-        *_outturn_sentences(outturns),
+        *_outturn_sentences(outturns, update.per_year),
         *_obstacle_sentences(update),
     ]
     shown = last_years.drop(columns="leads").assign(unit=last_years["series"].map(update.units).fillna(""))
     tables = [
-        Table(_brief(shown), "Forecasts for the last year that both runs cover, and why they moved"),
+        Table(
+            _brief(shown),
+            f"Forecasts for the last {NOUNS[update.per_year]} that both runs cover, and why they moved",
+        ),
         Table(
             _brief(odds.assign(**{part: 100 * odds[part] for part in PARTS})),
             "Odds of the targets, and why they moved",
@@ -46,7 +51,9 @@ def summary(update: Update, before: StoredRun, after: StoredRun) -> tuple[list[s
         ),
         Table(_brief(outturns), "New observations beside the old forecast, the most surprising first"),
     ]
-    return sentences, [table for table in tables if len(table.frame)]
+    return sentences, [
+        replace(table, frame=dated(table.frame, update.per_year)) for table in tables if len(table.frame)
+    ]
 
 
 def _last_years(forecasts: pd.DataFrame, after: StoredRun) -> pd.DataFrame:
@@ -71,7 +78,7 @@ def _last_years(forecasts: pd.DataFrame, after: StoredRun) -> pd.DataFrame:
 
 def _forecast_sentence(line: pd.Series, update: Update) -> str:
     unit, name = update.units.get(line["series"], ""), Key(line["entity"], line["series"])
-    subject = f"The forecast of {name} for {line['year']}{_under(line)}"
+    subject = f"The forecast of {name} for {period_name(line['year'], update.per_year)}{_under(line)}"
     if np.isclose(line["old"], line["new"], rtol=1e-9, atol=0) and not line[PARTS].fillna(0).any():
         return f"{subject} stays at {words.amount(line['new'], unit)}."
     times, _ = words.spoken_unit(unit, max(abs(line["old"]), abs(line["new"])))
@@ -137,10 +144,10 @@ def _placed(outturns: pd.DataFrame) -> pd.DataFrame:
     return lines.sort_values("surprise", ascending=False, ignore_index=True)
 
 
-def _outturn_sentences(outturns: pd.DataFrame) -> Iterator[str]:
+def _outturn_sentences(outturns: pd.DataFrame, per_year: int) -> Iterator[str]:
     if outturns.empty:
         return
-    years = words.span(outturns["year"].min(), outturns["year"].max())
+    years = period_span(outturns["year"].min(), outturns["year"].max(), per_year)
     outside = outturns[~outturns["in95"]]
     names = words.listing(dict.fromkeys(map(Key, outside["entity"], outside["series"])), most=3)
     in80, in95 = outturns[["in80", "in95"]].sum()

@@ -42,7 +42,7 @@ def period_run_sections(found: PeriodStudy, names: Names) -> Result:
     """Everything that a run with a horizon in months or quarters reports."""
     study, per_year, tested = found.study, found.horizon.per_year, found.accuracy
     keys, summary = _leading(found), _summary(found)
-    legends = {name: names.scenarios.get(name, "As in the data") for name in found.forecasts}
+    legends = {name: names.scenarios.get(name, "As in the data") for name in found.scenarios}
     fans = _fans(found.frame, found.panel, per_year, names, legends)
     subject = (
         f" of {names.series(keys[0].series)}" if study.target or len(found.panel.series_names) == 1 else ""
@@ -134,7 +134,7 @@ def _leading(found: PeriodStudy) -> list[Key]:
         zip(history.keys, abs(history.aligned[:, -found.horizon.per_year :]).sum(axis=1), strict=True)
     )
     first = [*study.show, *study.regions]
-    keys = [key for key in next(iter(found.forecasts.values())).keys if study.target in (None, key.series)]
+    keys = [key for key in next(iter(found.scenarios.values())).keys if study.target in (None, key.series)]
     return sorted(
         keys,
         key=lambda key: (
@@ -198,7 +198,7 @@ def _summary(found: PeriodStudy) -> Table:
         {"change": "%"},
         ("Amounts are added up. Prices, shares and the like are averaged.",),
         by_entity=True,
-        columns=tuple(totals.columns.drop(["origin", *["scenario"] * (len(found.forecasts) == 1)])),
+        columns=tuple(totals.columns.drop(["origin", *["scenario"] * (len(found.scenarios) == 1)])),
     )
 
 

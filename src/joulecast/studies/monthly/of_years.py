@@ -10,10 +10,12 @@ import pandas as pd
 from joulecast.core.arrays import ratio
 from joulecast.core.forecast import BANDS
 from joulecast.core.panel import Key, Panel, key_columns
+from joulecast.core.periods import NOUNS, dated
 from joulecast.data.periods import period_data
 from joulecast.models.auto import Auto
 from joulecast.models.under_way import SAME_SOURCE, Method, estimate
 from joulecast.studies.monthly.forecaster import PeriodForecaster
+from joulecast.studies.outlook import Outlook
 from joulecast.system.layout import adding_up
 from joulecast.system.structure import Parts, members, outermost
 
@@ -49,6 +51,17 @@ def years_by_period(history: Panel, table: pd.DataFrame, parts: Parts) -> list[Y
         if keys and (each := _by_period(history.take(keys), table, parts, per_year)):
             spread.append(each)
     return spread
+
+
+def period_table(outlook: Outlook, per_year: int) -> pd.DataFrame:
+    """The lines of months.csv or quarters.csv; none if the data have no such periods."""
+    plan = outlook.asked.plan
+    for each in years_by_period(plan.history, outlook.table, plan.structure.parts):
+        if each.per_year == per_year:
+            return dated(each.frame, per_year)
+    return pd.DataFrame(
+        columns=["entity", "series", "scenario", "year", NOUNS[per_year], "forecast", *BANDS, "unit"]
+    )
 
 
 def _by_period(yearly: Panel, table: pd.DataFrame, parts: Parts, per_year: int) -> YearsByPeriod | None:

@@ -12,25 +12,22 @@ import pandas as pd
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.forecast import Forecast
 from joulecast.core.panel import Key, Panel
-from joulecast.core.periods import PeriodHorizon
-from joulecast.core.settings import name_of
-from joulecast.data.formulas import Formula
+from joulecast.core.periods import PeriodHorizon, dated
+from joulecast.core.settings import Choice, name_of
 from joulecast.data.load import Dataset
 from joulecast.data.names import resolve
 from joulecast.data.periods import PeriodData, period_data
-from joulecast.data.regions import Regions, with_regions
-from joulecast.data.totals import find_totals
-from joulecast.evaluation.backtest import backtest
+from joulecast.evaluation.backtest import Backtest, backtest
 from joulecast.evaluation.splits import make_split
 from joulecast.models.base import Model
 from joulecast.models.registry import make_forecaster
-from joulecast.studies.accuracy import SEASONAL_BASELINES, Accuracy, accuracy
+from joulecast.studies.accuracy import SEASONAL_BASELINES, Accuracy, accuracy_of_models
+from joulecast.studies.checks import check_plan
 from joulecast.studies.models import is_tuned, point_models
 from joulecast.studies.monthly.forecaster import PeriodFit, PeriodForecaster
 from joulecast.studies.monthly.sums import Sums
+from joulecast.studies.plan import Plan
 from joulecast.studies.spec import CONDITIONAL, FROM_FILE, TREND, TRUE_FORECAST, Study
-from joulecast.system.layout import check_totals
-from joulecast.system.structure import no_default_drivers
 
 # The keys of a study that a run in months or quarters heeds. Any other needs a yearly horizon.
 KEYS = {
@@ -49,73 +46,56 @@ class PeriodStudy:
     horizon: PeriodHorizon
 
     def __post_init__(self) -> None:
-        refuse_yearly_keys(self.study)
-        check_totals(self.history, self.sums.parts)
-        if target := self.study.target:
-            if target in (self.study.drivers or ()):
-                cure = f"'{target}' is the target, so it cannot be a driver too. Take it off the list."
-                raise InputError(cure, key="drivers")
-            for name in {target, *(self.study.drivers or ())}.difference(self.history.series_names):
+        study = self.study
+        _refuse_yearly_keys(study)
+        in_totals = [name for total, parts in study.parts.items() for name in (total, *parts)]
+        for key, names in {
+            "target": [study.target or ""],
+            "drivers": study.drivers or [],
+            "parts": in_totals,
+        }.items():
+            for name in (name for name in names if name and name not in self.data.panel.series_names):
                 cure = f"{name} has no {self.horizon.noun}s. Leave it out, or give the horizon in years."
-                raise InputError(cure, key="target" if name == target else "drivers")
+                raise InputError(cure, key=key)
+        check_plan(self.plan)
 
     @cached_property
     def data(self) -> PeriodData:
         return period_data(self.dataset.panel, self.horizon.per_year, self.dataset.formulas)
 
     @cached_property
-    def _formulas(self) -> dict[str, Formula]:
-        return {
-            name: each for name, each in self.dataset.formulas.items() if name in self.data.panel.series_names
-        }
+    def plan(self) -> Plan:
+        """The study's totals, formulas, regions and drivers, on the panel of periods."""
+        panel, per_year, origin = self.data.panel, self.horizon.per_year, self.study.forecast_from
+        if origin is not None:
+            first, last = panel.first_year // per_year, panel.last_year // per_year
+            if not first <= origin <= last:
+                raise InputError(f"name a year of the data, {first}-{last}.", key="forecast_from")
+            origin = min(per_year * (origin + 1) - 1, panel.last_year)
+        formulas = {name: each for name, each in self.dataset.formulas.items() if name in panel.series_names}
+        study = self.study.model_copy(update={"forecast_from": origin})
+        return Plan(study, replace(self.dataset, panel=panel, formulas=formulas))
 
-    @cached_property
+    @property
     def panel(self) -> Panel:
         """All periods, even those that the study holds back."""
-        return self._regions.panel
+        return self.plan.panel
 
-    @cached_property
-    def _regions(self) -> Regions:
-        return with_regions(self.data.panel, self.study.regions, self._formulas)
-
-    @cached_property
+    @property
     def history(self) -> Panel:
-        if (year := self.study.forecast_from) is None:
-            return self.panel
-        per_year, panel = self.horizon.per_year, self.panel
-        if not panel.first_year // per_year <= year <= panel.last_year // per_year:
-            years = f"{panel.first_year // per_year}-{panel.last_year // per_year}"
-            raise InputError(f"name a year of the data, {years}.", key="forecast_from")
-        return panel.until(per_year * (year + 1) - 1)
+        return self.plan.known
 
     @cached_property
     def sums(self) -> Sums:
-        study, derived = self.study, self.study.data.derived if self.study.data else {}
-        parts = study.parts
-        if study.find_totals and not (parts or study.target):
-            parts = find_totals(
-                self.history, [name for name in self.history.series_names if name not in derived]
-            )
-        for name in {name for total, own in parts.items() for name in (total, *own)}.difference(
-            self.history.series_names
-        ):
-            raise InputError(f"{name} has no {self.horizon.noun}s. Give the horizon in years.", key="parts")
-        modelled = {name for name in derived if derived[name].forecast == "itself"}
-        modelled |= {study.target} if study.drivers and study.target else set()
-        formulas = {name: each for name, each in self._formulas.items() if name not in modelled}
-        return Sums(parts, formulas, study.regions, self._regions.summed)
+        structure = self.plan.structure
+        formulas = {
+            n: each for n, each in self.plan.dataset.formulas.items() if n in structure.graph.worked_out
+        }
+        return Sums(structure.parts, formulas, structure.regions, structure.summed)
 
-    @cached_property
+    @property
     def drivers(self) -> list[str]:
-        study = self.study
-        if not study.target or study.target in self.sums.formulas:
-            return []
-        others = {*self._formulas, *no_default_drivers(study.parts, study.target)}
-        return (
-            [name for name in self.history.series_names if name not in others]
-            if study.drivers is None
-            else study.drivers
-        )
+        return self.plan.drivers if self.study.target in self.plan.structure.links else []
 
     @cached_property
     def models(self) -> dict[str, Model]:
@@ -145,7 +125,7 @@ class PeriodStudy:
         return self.forecaster(next(iter(self.models.values()))).fit(self.history)
 
     @cached_property
-    def forecasts(self) -> dict[str, Forecast]:
+    def scenarios(self) -> dict[str, Forecast]:
         """By scenario, the one to quote first: with the drivers' later values if the data hold any."""
         steps = self.horizon.steps
         given = self.fitted.later_drivers(steps)
@@ -158,7 +138,7 @@ class PeriodStudy:
     def frame(self) -> pd.DataFrame:
         """The forecast table, with periods' numbers as `year` and `origin`."""
         frames = []
-        for name, forecast in self.forecasts.items():
+        for name, forecast in self.scenarios.items():
             frame = forecast.to_frame().dropna(subset="forecast")
             frame.insert(2, "scenario", name)
             frame["origin"] = frame.pop("origin")
@@ -173,43 +153,37 @@ class PeriodStudy:
             "series", key=lambda each: each != self.study.target, kind="stable", ignore_index=True
         )
 
+    @property
+    def table(self) -> pd.DataFrame:
+        return dated(self.frame, self.horizon.per_year)
+
+    def backtest(self, model: Model, split: Choice, given_drivers: bool = False) -> Backtest:
+        return backtest(
+            self.forecaster(model),
+            self.history,
+            make_split(split),
+            self.horizon.steps,
+            series=[self.study.target] if self.study.target else None,
+            drivers=self.drivers if given_drivers and model.uses_drivers else (),
+            summarise=is_tuned(self.study),
+            per_year=self.horizon.per_year,
+        )
+
     @cached_property
     def accuracy(self) -> Accuracy:
-        study, tests, bases = self.study, {}, dict[str, str]()
-        for label, model in self.models.items():
-            tested = backtest(
-                self.forecaster(model),
-                self.history,
-                make_split(study.split),
-                self.horizon.steps,
-                series=[study.target] if study.target else None,
-                drivers=self.drivers if model.uses_drivers else (),
-                summarise=is_tuned(study),
-                per_year=self.horizon.per_year,
-            )
-            if tested.conditional is None:
-                tests[label] = tested.labelled(label, TRUE_FORECAST)
-                continue
-            both = {
-                "true_forecast": f"{label} (true forecast)",
-                "given_drivers": f"{label} (given observed drivers)",
-            }
-            bases = bases if tests else both
-            true = {both["true_forecast"]: tested.labelled(label, TRUE_FORECAST)}
-            given = {both["given_drivers"]: tested.conditional.labelled(label, CONDITIONAL)}
-            tests |= given | true if study.score_with == "observed_drivers" else true | given
-        return replace(accuracy(tests, self.panel.unit, self.horizon.per_year), bases=bases)
+        tests = {label: self.backtest(model, self.study.split, True) for label, model in self.models.items()}
+        return accuracy_of_models(tests, self.study.score_with, self.panel.unit, self.horizon.per_year)
 
     @cached_property
     def skipped(self) -> Mapping[Key, str]:
-        return {**self.data.lacking, **self.forecasts[TREND].skipped}
+        return {**self.data.lacking, **self.scenarios[TREND].skipped}
 
     def paths(self, series: str, entity: str | None = None, scenario: str = TREND) -> pd.DataFrame:
         """Periods down, paths across."""
-        if scenario not in self.forecasts:
-            raise unknown("scenario", scenario, self.forecasts)
+        if scenario not in self.scenarios:
+            raise unknown("scenario", scenario, self.scenarios)
         forecast, series, per_year = (
-            self.forecasts[scenario],
+            self.scenarios[scenario],
             self.dataset.named(series),
             self.horizon.per_year,
         )
@@ -225,7 +199,7 @@ class PeriodStudy:
         return pd.DataFrame(forecast.paths(np.array([row]))[0], index).rename_axis(columns="path")
 
 
-def refuse_yearly_keys(study: Study) -> None:
+def _refuse_yearly_keys(study: Study) -> None:
     for key, about in Study.model_fields.items():
         value, default = getattr(study, key), about.get_default(call_default_factory=True)
         if key not in KEYS and value != default and not (key == "index" and name_of(value) == "none"):
