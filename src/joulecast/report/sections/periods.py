@@ -43,7 +43,7 @@ def period_run_sections(found: PeriodStudy, names: Names) -> Result:
     study, per_year, tested = found.study, found.horizon.per_year, found.accuracy
     keys, summary = _leading(found), _summary(found)
     legends = {name: names.scenarios.get(name, "As in the data") for name in found.scenarios}
-    fans = _fans(found.frame, found.panel, per_year, names, legends)
+    fans = period_fans(found.frame, found.panel, per_year, names, legends)
     subject = (
         f" of {names.series(keys[0].series)}" if study.target or len(found.panel.series_names) == 1 else ""
     )
@@ -96,7 +96,7 @@ def months_section(spread: Sequence[YearsByPeriod], focus: Focus) -> Result:
         wanted = (Key(entity, name) for name in focus.series for entity in focus.leaders(name))
         key = next((key for key in wanted if key in held), min(held))
         legends = {name: legend_name(names, name) for name in each.frame["scenario"].unique()}
-        fan = _fans(each.frame, each.history.take([key]), each.per_year, names, legends).fan(key)
+        fan = period_fans(each.frame, each.history.take([key]), each.per_year, names, legends).fan(key)
         caption = f"The {noun}s add up, or average, to the yearly forecast."
         table = Table(each.frame, f"Forecasts by {noun}, with 80% and 95% ranges", notes=(caption,))
         chart: Fan = replace(fan, name=f"{noun}s", title=f"{fan.title}, by {noun}", caption=caption)
@@ -111,7 +111,9 @@ def _dated(table: Table, per_year: int) -> Table:
     )
 
 
-def _fans(frame: pd.DataFrame, panel: Panel, per_year: int, names: Names, legends: dict[str, str]) -> Fans:
+def period_fans(
+    frame: pd.DataFrame, panel: Panel, per_year: int, names: Names, legends: dict[str, str]
+) -> Fans:
     history = panel.to_long().merge(
         frame.groupby(["entity", "series"], as_index=False).agg(start=("year", "min"))
     )
