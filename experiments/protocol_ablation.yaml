@@ -6,4 +6,4 @@ compare_with: []
 sweep:
   forecaster.protocol: [exact, printed]
   tuner: [iwoa, iwoa_printed]
-  seed: [0, 1, 2]
+  seed: range(30)

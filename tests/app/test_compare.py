@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 
+from joulecast.app.comparisons.naming import label, telling_keys
 from joulecast.app.comparisons.ranking import Ranking
-from joulecast.app.tracking.record import Record, label, short, telling_keys
+from joulecast.app.tracking.record import Record, short
 from joulecast.app.tracking.store import Store
 from joulecast.report.figures.draw import draw
 
@@ -113,7 +114,7 @@ def test_the_report_shows_the_spread_over_seeds_and_a_curve_for_each_numeric_fac
         record(abs(np.log10(c)) + len(kernel) + seed, kernel=kernel, C=c, seed=seed)
         for kernel, c, seed in grid
     ]
-    spread, curves = Ranking(runs).report().charts
+    spread, curves, _ = Ranking(runs).report().charts
     assert spread.frame.iloc[0].tolist() == pytest.approx([60, 65, 70])
     assert curves.lines["kernel=rbf"].to_dict() == pytest.approx({0.01: 45, 1: 65, 100: 45})
     assert curves.log_x

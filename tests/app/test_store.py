@@ -1,4 +1,5 @@
 import os
+import re
 import resource
 import shutil
 import signal
@@ -135,22 +136,37 @@ def test_ctrl_c_leaves_no_run_running_and_no_empty_folder(joulecast, monkeypatch
     assert len(list(Path("results").iterdir())) == 1
 
 
-def test_a_shared_server_takes_sweeps_comparisons_and_reruns(joulecast, monkeypatch):
-    port = free_port()
-    shutil.copytree("mlruns", "server")
+@pytest.fixture(scope="module")
+def address(tmp_path_factory, empty_store):
+    """That of a real MLflow server on loopback."""
+    port, home = free_port(), tmp_path_factory.mktemp("server")
+    shutil.copy(empty_store / "mlflow.db", home)
     command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", "sqlite:///mlflow.db"]
-    server = subprocess.Popen(
+    process = subprocess.Popen(
         [*command, "--host", "127.0.0.1", "--port", str(port), "--workers", "1"],
-        cwd="server",
+        cwd=home,
         env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
-    joulecast.processes.append(server)
+    yield f"http://127.0.0.1:{port}"
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+@pytest.fixture
+def server(joulecast, monkeypatch, address):
+    """The project tracks its runs there, and leaves none behind."""
     shutil.rmtree("mlruns")
-    joulecast.wait_until(lambda: fetch(f"http://127.0.0.1:{port}/health"))
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
+    joulecast.wait_until(lambda: fetch(f"{address}/health"))
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
+    yield address
+    for experiment in joulecast.client.search_experiments(filter_string="name != 'Default'"):
+        joulecast.client.delete_experiment(experiment.experiment_id)
+
+
+def test_a_shared_server_takes_sweeps_comparisons_and_reruns(joulecast, server):
     for options in ("drift,grey", "naive,drift"):
         assert joulecast("run", "-m", "study.yaml", f"forecaster={options}", "--log-model")[::2] == (0, "")
     drift = [run for run in joulecast.runs() if run.info.run_name == "drift"]
@@ -159,8 +175,61 @@ def test_a_shared_server_takes_sweeps_comparisons_and_reruns(joulecast, monkeypa
     shutil.rmtree("results")
     assert "3 runs ranked" in joulecast.ok("compare", "study")
     assert "numbers match" in joulecast.ok("rerun", joulecast.runs()[0].info.run_id[:8])
-    assert f"open http://127.0.0.1:{port}" in joulecast.ok("ui")
+    assert f"open {server}" in joulecast.ok("ui")
     assert not Path("mlruns").exists()
+    assert "unit" in model.metadata.get_input_schema().input_names()
+
+
+def test_a_server_gets_each_tuners_convergence_and_the_sweep_overlays_them(joulecast, server):
+    tuned = ["target=energy", "forecaster=svr", "tuner=iwoa,optuna", "tuner.evaluations=31", "split=holdout"]
+    joulecast.ok("run", "-m", "study.yaml", *tuned, "-o", "out")
+    overlay = pd.read_csv("out/report/search.csv", index_col="evaluation")
+    assert set(overlay) == {"iwoa", "optuna"}
+    for run in joulecast.runs():
+        points = joulecast.client.get_metric_history(run.info.run_id, "best_validation_error")
+        curve = {point.step: point.value for point in points}
+        assert curve == pytest.approx(overlay[run.info.run_name].to_dict())
+        assert sorted(curve) == list(range(1, 32))
+        assert run.data.params["final_fit.C"] != run.data.params["backtest_from_2016.C"]
+        assert "search.csv" in {each.path for each in joulecast.client.list_artifacts(run.info.run_id)}
+
+
+def test_a_repeated_sweep_keeps_the_users_note_and_its_report(joulecast, server):
+    def note():
+        return joulecast.client.get_run(parent).data.tags["mlflow.note.content"]
+
+    Path("broken.py").write_text(
+        "import pathlib, joulecast\n"
+        "def flaky(values, horizon):\n"
+        "    pathlib.Path('mended').read_text()\n"
+        "    return [values[-1]] * horizon\n"
+        "joulecast.register('flaky', flaky)"
+    )
+    sweep = ["run", "-m", "study.yaml", "--plugin", "broken.py", "forecaster=drift,flaky", "-o", "out"]
+    assert joulecast(*sweep, "--formats", "latex").status == 1
+    parent = joulecast.runs("FAILED", sweeps=True)[0].info.run_id
+    assert note().startswith("**Failed:** flaky: FileNotFoundError")
+    joulecast.client.set_tag(parent, "mlflow.note.content", f"For table 3.\n\n{note()}\n\nAsk the editor.")
+    Path("mended").touch()
+    joulecast.ok(*sweep)
+    assert re.fullmatch(r"For table 3\.\n\nThe leader is drift.*\n\nAsk the editor\.", note(), re.DOTALL)
+    assert "flaky" in Path("out/report/latex/ranking.tex").read_text()
+    joulecast.client.set_tag(parent, "mlflow.note.content", "All mine.")
+    joulecast.ok(*sweep)
+    assert note() == "All mine."
+
+
+def test_mlflows_variables_choose_the_experiment(joulecast, server, monkeypatch):
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "paper")
+    for _ in range(2):
+        out = joulecast.ok("run", "-m", "study.yaml", "forecaster=drift,naive")
+    assert "0 to run" in out
+    monkeypatch.delenv("MLFLOW_EXPERIMENT_NAME")
+    paper = joulecast.client.get_experiment_by_name("paper").experiment_id
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_ID", paper)
+    joulecast.ok("run", "study.yaml", "forecaster=grey")
+    assert [run.info.experiment_id for run in joulecast.runs()] == [paper] * 3
+    assert all("3 runs ranked" in joulecast.ok("compare", name) for name in ("paper", "study"))
 
 
 def test_the_ui_serves_this_store_and_stops_cleanly(joulecast):

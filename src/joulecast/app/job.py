@@ -18,6 +18,7 @@ from joulecast.app.plugins import Plugin, as_options, cause
 from joulecast.app.tracking import notes
 from joulecast.app.tracking.record import (
     INPUT,
+    LONGEST_PARAMETER,
     METRIC_KEYS,
     Record,
     command_line,
@@ -62,7 +63,7 @@ class Job:
 
     @cached_property
     def params(self) -> dict[str, str]:
-        params = {"experiment": self.experiment, **flat_params(self.config)}
+        params = {"experiment": self.experiment, **flat_params(self.config, LONGEST_PARAMETER)}
         params["version"] = f"{versions()['joulecast']}+{digest(versions(), 7)}"
         plugins = ", ".join(f"{plugin.path.name} #{plugin.digest[:12]}" for plugin in self.plugins)
         return params | {key: text for key, text in (("variant", self.variant), ("plugins", plugins)) if text}
@@ -83,6 +84,7 @@ class Job:
         return {
             "format": FORMAT,
             "experiment": self.experiment,
+            "name": self.name,
             "data": self.fingerprint,
             "plugins": {plugin.path.name: plugin.digest for plugin in self.plugins},
             "versions": versions(),
@@ -161,11 +163,11 @@ def _tuned(fitted: Mapping[str, Any]) -> dict[str, str]:
     """The errors come from the backtest's fits and the forecast from the final one. Each had its search."""
     names = fitted.get("tuned", {})
     params = {f"forecaster.{name}": "tuned" for name in names}
-    params |= {f"final_fit.{name}": short(value) for name, value in names.items()}
+    params |= {f"final_fit.{name}": short(value, LONGEST_PARAMETER) for name, value in names.items()}
     for origin, lines in grouped((line["origin"], line) for line in fitted.get("backtests", ())).items():
         for name in names:
             params[f"backtest_from_{origin}.{name}"] = short(
-                list(dict.fromkeys(line[name] for line in lines))
+                list(dict.fromkeys(line[name] for line in lines)), LONGEST_PARAMETER
             )
     return params
 

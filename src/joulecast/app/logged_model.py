@@ -112,7 +112,7 @@ def _read(frame: pd.DataFrame) -> pd.DataFrame:
     """Its values for whole years, with the units that it states."""
     if "value" not in frame:
         raise InputError("The frame needs the columns series, year and value, with a line for each value.")
-    spec = DataSpec()
+    spec = checked(DataSpec, {})
     table = gather(spec, {}, [read_frame(frame, spec.options_of(FileSpec.model_validate("")))]).table
     return past_years(table).merge(table[["series", "unit"]].drop_duplicates("series"))
 

@@ -95,10 +95,10 @@ class CommonErrors:
         return dict(zip(steps.tolist(), self._tests(own, rival, groups, loss), strict=True))
 
     def by_origin(self, own: str, rival: str) -> tuple[np.ndarray, int]:
-        """What `test` tests: a figure for each origin, whose mean is the log of the relative error. And
-        how many neighbouring origins overlap."""
-        differences, overlaps = self._differences(own, rival, np.zeros(len(self.errors), int), "absolute")
-        return differences[0], int(overlaps[0])
+        """Each origin's influence on the log of the relative error, and how many origins overlap."""
+        shares = (self.errors / self.errors.groupby(SERIES).transform("sum")).groupby("origin").sum()
+        overlaps = self._differences(own, rival, np.zeros(len(self.errors), int), "absolute")[1]
+        return (shares[own] - shares[rival]).to_numpy() * len(shares) / len(self.scale), int(overlaps[0])
 
     @cached_property
     def _series(self) -> np.ndarray:

@@ -35,26 +35,35 @@ def save(
 
 
 def contents(
-    result: Result, folder: Path, formats: Iterable[str], extra: Mapping[str, str | bytes] | None = None
+    result: Result,
+    folder: Path,
+    formats: Iterable[str],
+    extra: Mapping[str, str | bytes] | None = None,
+    of_run: bool = True,
 ) -> dict[str, bytes]:
-    """The files to be saved in `folder`, which is checked before the work."""
+    """The files to be saved in `folder`, which is checked before the work.
+
+    A report that is not `of_run`, such as a sweep's, has no config, metrics or fitted parameters.
+    """
     formats = tuple(formats)
     for name in formats:
         if name not in FORMATS:
             raise unknown("format", name, FORMATS)
     check_destination(folder)
     with explained(folder):  # a workbook goes through temporary files
-        files = _essentials(result) | dict(extra or {})
+        files: dict[str, str | bytes] = {
+            f"{name}.csv": csv_bytes(table.frame) for name, table in named_tables(result).items()
+        }
+        files |= {**(_of_run(result) if of_run else {}), **(extra or {})}
         files |= _optional(result, formats, list(files))
     return {name: body.encode() if isinstance(body, str) else body for name, body in files.items()}
 
 
-def _essentials(result: Result) -> dict[str, str | bytes]:
+def _of_run(result: Result) -> dict[str, str | bytes]:
     metrics = _plain(result.metrics)
     if metrics.get("evaluations") is not None:
         metrics["evaluations"] = int(metrics["evaluations"])
     return {
-        **{f"{name}.csv": csv_bytes(table.frame) for name, table in named_tables(result).items()},
         "metrics.json": json.dumps(metrics, indent=2) + "\n",
         "fitted.json": json.dumps(_plain(result.fitted), indent=2, ensure_ascii=False) + "\n",
         "config.yaml": to_yaml(_plain(result.config)),

@@ -68,4 +68,6 @@ def stored_job(stored: StoredRun, plugins: tuple[Plugin, ...]) -> Job:
     if study.data and table is None:
         raise InputError(f"The input table of {stored.label} is missing, so it cannot be repeated.")
     dataset = load(study.data, table) if study.data else None
-    return Job(stored.provenance["experiment"], study, dataset, plugins, f"rerun of {stored.label}")
+    experiment = stored.provenance["experiment"]
+    name = (stored.provenance.get("name") or experiment).removeprefix("rerun of ")
+    return Job(experiment, study, dataset, plugins, f"rerun of {name}")

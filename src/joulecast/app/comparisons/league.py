@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from joulecast.app.tracking.record import METRIC_KEYS, Record, label, telling_keys
+from joulecast.app.comparisons.naming import label, telling_keys
+from joulecast.app.tracking.record import METRIC_KEYS, Record
 from joulecast.app.tracking.stored import read_table
 from joulecast.core.grouping import grouped
 from joulecast.core.periods import numbered
 from joulecast.core.result import METRICS
-from joulecast.evaluation.backtest import CASE
 from joulecast.evaluation.comparison import Comparison, compare, compared_lines, corrected
 from joulecast.evaluation.metrics import shortfall
+from joulecast.studies.accuracy import BASELINES
 
 FileOf = Callable[[Record, str], Path | None]
 TRUE = "_true_forecast"  # ends the name of an error that no observed driver has helped
+GIVEN = "_given_drivers"
 OF_INDEX = "index_"  # starts an index's metrics where the headline is a target's
 RIVALS = 9  # tested against the leader
 
@@ -34,6 +36,9 @@ class League:
     factors: list[str]
     metric: str
     file_of: FileOf
+    _baselines: dict[str | None, dict[str, pd.DataFrame]] = field(
+        default_factory=dict, init=False
+    )  # by truth
 
     @classmethod
     def of(cls, records: list[Record], metric: str | None, file_of: FileOf) -> League:
@@ -41,7 +46,7 @@ class League:
         setups = list(pooled.values())
         values = pd.DataFrame([run.metrics for runs in setups for run in runs], dtype=float)
         values = values[[key for key in values if key in (*METRIC_KEYS, metric) or "_by_" not in key]]
-        for key in (key for key in METRICS if f"{key}{TRUE}" in values):
+        for key in (key for key in (*METRICS, "skill") if f"{key}{TRUE}" in values):
             values[f"{key}{TRUE}"] = true = values[f"{key}{TRUE}"].fillna(values[key])
             if true.equals(values[key]) and metric != f"{key}{TRUE}":
                 del values[f"{key}{TRUE}"]
@@ -56,15 +61,37 @@ class League:
     @property
     def scored(self) -> str:
         run = self.setups[0][0]
-        data = f"{run.params['data']} (data {run.tags['data'][:8]})" if run.tags.get("data") else ""
+        data = run.params["data"] if run.tags.get("data") else ""
         return ": ".join(filter(None, [data, run.tags.get("scored")])) or run.experiment
+
+    @property
+    def scale(self) -> int:
+        """What turns the metric into the unit that is shown. Skill is stored as a share."""
+        return 100 if "skill" in self.metric else 1
+
+    @property
+    def saw_drivers(self) -> bool:
+        return any(saw_drivers(runs[0]) for runs in self.setups)
+
+    @cached_property
+    def ranks(self) -> pd.Series:
+        return (
+            _shortfall(self.scores[self.metric]).round(12).rank(method="min").astype("Int64").rename("rank")
+        )
+
+    @property
+    def firsts(self) -> list[int]:
+        """The setups that share the first place."""
+        return self.ranks.index[self.ranks.fillna(0) == 1].tolist()
 
     @property
     def leader(self) -> Record:
         return self.setups[0][_shortfall(self.by_seed(0)).fillna(np.inf).argmin()]
 
     def name(self, setup: int) -> str:
-        return label(self.setups[setup][0].params, self.factors) or self.setups[setup][0].experiment
+        """A setup that lacks every factor, such as the only one, goes by its forecaster."""
+        run = self.setups[setup][0]
+        return label(run.params, self.factors) or run.params.get("forecaster", run.experiment)
 
     def by_seed(self, setup: int) -> pd.Series:
         values = [run.metrics.get(self.metric) for run in self.setups[setup]]
@@ -75,47 +102,69 @@ class League:
         return pd.DataFrame(named, self.scores.index)
 
     def frame(self, keys: Sequence[str]) -> pd.DataFrame:
-        rank = _shortfall(self.scores[self.metric]).rank(method="min").astype("Int64").rename("rank")
         seeds = pd.Series(map(len, self.setups), name="seeds")
-        return pd.concat([rank, self.levels(keys), seeds, self.scores], axis=1)
+        return pd.concat([self.ranks, self.levels(keys), seeds, self.scores], axis=1)
 
-    def effects(self) -> pd.DataFrame:
-        """For each `value` of each `factor`: its `mean`, and its `effect`, the mean change from the leader's
-        value over the `pairs` of setups that differ in nothing else."""
-        levels, lines = self.levels(self.factors), []
-        for factor, values in levels.items():
-            rest = levels.drop(columns=factor).apply(tuple, axis=1).factorize()[0]
-            grid = self.scores[self.metric].groupby([rest, values]).mean().unstack()
-            for value in values.unique():
-                change = (grid[value] - grid[values[0]]).dropna()
-                lines.append((factor, value, grid[value].mean(), change.mean(), len(change)))
-        return pd.DataFrame(lines, columns=["factor", "value", "mean", "effect", "pairs"])
+    def same_truth(self, setup: int) -> bool:
+        """Whether it was scored against the same values as the leader."""
+        return self.setups[setup][0].tags.get("truth", "") == self.setups[0][0].tags.get("truth")
+
+    @property
+    def tests(self) -> dict[int, Comparison]:
+        """The leader against the next few setups."""
+        return self._tested[0]
+
+    @property
+    def untested(self) -> dict[int, str]:
+        """Why each of the other setups was not tested."""
+        return self._tested[1]
 
     @cached_property
-    def tests(self) -> dict[int, Comparison]:
-        """The leader against the next few setups, less those with the very same errors as a better one.
+    def _tested(self) -> tuple[dict[int, Comparison], dict[int, str]]:
+        tests, reasons = dict[int, Comparison](), {}
+        repeats, leaders = self.scores.filter(METRICS).duplicated(), cache(lambda: self.backtest(0))
+        for at in range(1, len(self.setups)):
+            if self.metric != "skill":
+                reasons[at] = f"the test is of skill, and the ranking is by {self.metric}"
+            elif not self.same_truth(at):
+                reasons[at] = "they were not scored against the same values"
+            elif repeats[at]:
+                reasons[at] = "the errors are the same as those of a setup that is listed earlier"
+            elif len(tests) == RIVALS:
+                reasons[at] = f"only the next {RIVALS} are"
+            elif (own := leaders()) is None or (theirs := self.backtest(at)) is None:
+                reasons[at] = "a backtest's file is missing"
+            else:
+                tests[at] = compare(own, theirs)
+        return corrected(tests), reasons
 
-        The test is of skill, so a ranking by anything else has none.
-        """
-        truth = self.setups[0][0].tags.get("truth")
-        if not truth or self.metric != "skill":
-            return {}
-        distinct = self.scores.filter(METRICS).drop_duplicates().index[1:]
-        rivals = [at for at in distinct if self.setups[at][0].tags.get("truth") == truth][:RIVALS]
-        if not rivals or (own := self._backtest(0)) is None:
-            return {}
-        theirs = ((at, self._backtest(at)) for at in rivals)
-        return corrected({at: compare(own, frame) for at, frame in theirs if frame is not None})
+    def table(self, run: Record, name: str) -> pd.DataFrame | None:
+        path = self.file_of(run, f"{name}.csv")
+        return read_table(path) if path and path.exists() else None
 
-    def _backtest(self, setup: int) -> pd.DataFrame | None:
-        """A backtest whose every error is the mean absolute error over the seeds."""
-        paths = [self.file_of(run, "backtest.csv") for run in self.setups[setup]]
-        if not all(path and path.exists() for path in paths):
-            return None
-        frames = pd.concat(compared_lines(numbered(read_table(path))) for path in paths if path)
-        errors = frames.assign(error=(frames["forecast"] - frames["actual"]).abs())
-        means = errors.groupby(CASE, as_index=False)[["error", "actual", "scale"]].mean()
-        return means.assign(forecast=means["actual"] + means["error"])
+    def backtest(self, setup: int) -> pd.DataFrame | None:
+        """Those of all its runs, which the column `seed` numbers."""
+        frames = []
+        for seed, run in enumerate(self.setups[setup]):
+            if (frame := self.table(run, "backtest")) is None or frame.empty:
+                return None
+            frames.append(compared_lines(numbered(frame)).assign(seed=seed))
+        return pd.concat(frames, ignore_index=True)
+
+    def baselines(self, setup: int) -> dict[str, pd.DataFrame]:
+        """The backtests of naive and drift on its series. Runs before format 3 did not keep them."""
+        run = self.setups[setup][0]
+        if not self._baselines.get(truth := run.tags.get("truth")):
+            frame = self.table(run, "backtest_models") if int(run.tags["format"]) >= 3 else None
+            by_model = () if frame is None else numbered(frame).groupby("model", sort=False)
+            self._baselines[truth] = {str(name): lines for name, lines in by_model if name in BASELINES}
+        return self._baselines[truth]
+
+
+def saw_drivers(record: Record) -> bool:
+    """Whether its errors are conditional on the drivers' observed values. Format 1 does not say."""
+    used_them = f"mape{GIVEN}" in record.metrics or record.tags["format"] == "1"
+    return used_them and record.params.get("score_with") == "observed_drivers"
 
 
 def mixes_skills(records: Sequence[Record]) -> bool:
@@ -125,7 +174,7 @@ def mixes_skills(records: Sequence[Record]) -> bool:
 
 def _shortfall(scores: pd.Series) -> pd.Series:
     """`scores` is named for its metric."""
-    return shortfall(scores, str(scores.name).removeprefix(OF_INDEX))
+    return shortfall(scores, str(scores.name).removeprefix(OF_INDEX).removesuffix(TRUE).removesuffix(GIVEN))
 
 
 def _usual_metric(values: pd.DataFrame, records: Sequence[Record]) -> str:

@@ -6,68 +6,41 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from joulecast.app.comparisons.league import OF_INDEX, TRUE, League, mixes_skills
-from joulecast.app.tracking.record import label
+from joulecast.app.comparisons.effects import effects
+from joulecast.app.comparisons.evidence import CHOSEN_NOTE, evidence_section
+from joulecast.app.comparisons.league import TRUE, League
+from joulecast.app.comparisons.naming import label
+from joulecast.app.comparisons.verdicts import cautions, not_tested, unit, verdict
+from joulecast.app.tracking.notes import cautions_of
 from joulecast.core import words
 from joulecast.core.charts import Chart, Curves, Ranges
-from joulecast.core.result import METRICS, Emphasis, Result, Table
+from joulecast.core.result import Emphasis, Result, Table
 from joulecast.evaluation.ranks import LEVEL
 from joulecast.report.sections.emphasis import best_in_columns
 from joulecast.report.sections.model_tests import comparisons_table
 
-SHOWN = ("mape", f"mape{TRUE}", "mase", "skill", "evaluations")
+SHOWN = ("mape", f"mape{TRUE}", "rmse", "r2", "mase", "skill", "evaluations")
 TOP = 20
 FEWEST_POINTS = 3  # of a sensitivity curve
 MOST_CURVES = 7
 
 
-def league_section(league: League, keys: Sequence[str], top: int, apart: str) -> Result:
-    """`keys` name each line. `apart` opens the caption."""
-    tables = {"ranking": _ranked(league, keys, top, apart), **_effects(league), **_tests(league)}
-    return Result(
-        answer=(f"{apart}The leader is {league.name(0)}. {win(league)}", *_standing(league)),
-        cautions=tuple(cautions(league)),
-        tables=tables,
+def league_tables(league: League, keys: Sequence[str], top: int) -> dict[str, Table]:
+    """Those for the terminal. `keys` name each line. With one factor, the ranking shows its effects."""
+    several = _effects(league).tables if len(league.factors) > 1 else {}
+    return {"ranking": _ranked(league, keys, top), **several, **_tests(league)}
+
+
+def league_section(league: League, keys: Sequence[str], top: int, in_full: bool) -> Result:
+    ranked, leader = _ranked(league, keys, top), league.leader
+    ranked = replace(ranked, columns=tuple(ranked.frame.columns.drop("run")))  # a paper has no use for ids
+    result = Result(
+        answer=(verdict(league),),
+        cautions=(*cautions(league), *(f"Of {leader.name}: {each}" for each in cautions_of(leader))),
+        tables={"ranking": ranked, **_tests(league)},
         charts=(_spread(league, top), *_sensitivity(league)),
-    )
-
-
-def win(league: League) -> str:
-    runs, seeds = sum(map(len, league.setups)), len(league.setups[0])
-    score = words.amount(_scale(league) * league.scores[league.metric][0], _unit(league.metric), 3)
-    mean = f", as a mean of {seeds} seeds" if seeds > 1 else ""
-    return (
-        f"It is first of {words.count(runs, 'run')} by {league.metric} ({score}{mean}), on {league.scored}."
-    )
-
-
-def cautions(league: League) -> Iterator[str]:
-    firsts, scores = [runs[0] for runs in league.setups], league.scores
-    indices_differ = any(key.partition(".")[0] in ("index", "indicators") for key in league.factors)
-    of_index = league.metric.startswith(OF_INDEX)
-    if len({run.tags.get("truth") for run in firsts}) > 1 or (indices_differ and of_index):
-        yield (
-            "These runs forecast differently built series, such as different indices, so their errors do "
-            "not compare. Skill does: it is the share by which a run's error is below naive's."
-        )
-    elif indices_differ and f"{OF_INDEX}skill" in scores:
-        yield (
-            "These errors are the target's, which the index does not change. To rank the index "
-            f"forecasts, use `joulecast compare --metric {OF_INDEX}skill`."
-        )
-    if mixes_skills(firsts):
-        yield "Runs of joulecast 0.1 measured skill in another way. Rerun them to compare it."
-    if any(run.params.get("score_with") == "observed_drivers" for run in firsts):
-        yield (
-            "With score_with=observed_drivers, the errors of a model that uses drivers are conditional "
-            "on their observed values, and flatter it against a true forecast."
-        )
-    for metric in [key for key in (league.metric, *METRICS) if f"{key}{TRUE}" in scores][:1]:
-        if (true := scores[f"{metric}{TRUE}"]).min() < true[0]:
-            yield (
-                f"On true forecasts, {league.name(true.idxmin())} has the lowest {metric}: "
-                f"{words.number(true.min(), 3)}, against the leader's {words.number(true[0], 3)}."
-            )
+    ).then(_effects(league))
+    return result.then(evidence_section(league, top)) if in_full else replace(result, charts=())
 
 
 def marked(table: Table, leagues: Sequence[League]) -> Table:
@@ -84,74 +57,81 @@ def marked(table: Table, leagues: Sequence[League]) -> Table:
     return replace(
         table,
         frame=frame.assign(**{key: 100 * numbers[key] for key in numbers if "skill" in key}),
-        units={key: _unit(key) for key in numbers if _unit(key)},
+        units={key: unit(key) for key in numbers if unit(key)},
         emphasis=Emphasis(best, clear, test),
     )
 
 
-def _unit(metric: str) -> str:
-    return "%" if any(part in metric for part in ("skill", "mape", "band")) else ""
-
-
-def _scale(league: League) -> int:
-    """Skill is stored as a share."""
-    return 100 if "skill" in league.metric else 1
-
-
 def _axis(league: League) -> str:
-    return league.metric + " (%)" * bool(_unit(league.metric))
+    return league.metric + " (%)" * bool(unit(league.metric))
 
 
-def _ranked(league: League, keys: Sequence[str], top: int, apart: str) -> Table:
+def _ranked(league: League, keys: Sequence[str], top: int) -> Table:
     frame, metric = (
         league.frame(keys).assign(run=[runs[0].run_id[:8] for runs in league.setups]),
         league.metric,
     )
     pooled = ["seeds", metric, f"{metric}_sd"] if frame["seeds"].max() > 1 else [metric]
     others = [key for key in SHOWN if key != metric and key in frame and frame[key].fillna(0).any()]
-    notes = list(cautions(league))
+    notes = [*cautions(league), *not_tested(league)]
     if len(frame) > top:
         notes.append(f"{len(frame) - top:,} more are not shown: see the exported table, or use --top.")
     order = f"ranked by {metric}" if frame["rank"].notna().any() else f"with no {metric} to rank by"
-    caption = f"{apart}{words.count(int(frame['seeds'].sum()), 'run')} {order}, on {league.scored}"
+    caption = f"{words.count(int(frame['seeds'].sum()), 'run')} {order}, on {league.scored}"
     shown = frame[["rank", *keys, *pooled, *others, "run"]].head(top)
     return marked(Table(shown, caption, notes=tuple(notes), featured=True), [league])
 
 
-def _effects(league: League) -> dict[str, Table]:
-    """With one factor the ranking says it all."""
-    if len(league.factors) < 2 or league.scores[league.metric].isna().all():
-        return {}
-    frame, mean = league.effects().groupby("factor", sort=False).head(TOP), f"mean_{league.metric}"
-    frame = frame.rename(columns={"mean": mean}).reset_index(drop=True)
-    frame[[mean, "effect"]] *= _scale(league)
-    note = "The effect is the mean change from the leader's value, over pairs that differ in nothing else."
-    units = dict.fromkeys((mean, "effect") if "skill" in league.metric else (), "%")
+def _effects(league: League) -> Result:
+    if not league.factors or league.scores[league.metric].isna().all():
+        return Result()
+    frame, mean = effects(league).groupby("factor", sort=False).head(TOP), f"mean_{league.metric}"
+    frame, scaled = (
+        frame.rename(columns={"mean": mean}).reset_index(drop=True),
+        [mean, "effect", "low", "high"],
+    )
+    frame[scaled] *= league.scale
+    has_intervals = frame["low"].notna().any()
+    notes = (
+        "The effect is the mean change from the leader's value, over pairs that differ in nothing else.",
+        f"Low and high bound its {1 - LEVEL:.0%} interval, uncorrected. It allows for the seeds, and for the "
+        "series or the origins, whichever leave more doubt; the last column says which of them it could."
+        if has_intervals
+        else "An interval takes several seeds, five series, or the origins of split=rolling.",
+    )
+    clear = [(int(row), "effect") for row in np.flatnonzero(frame["low"] * frame["high"] > 0)]
     caption = f"Effect of each factor on {league.metric}"
-    return {"effects": Table(frame, caption, units, (note,), featured=True)}
+    table = Table(
+        frame if has_intervals else frame.drop(columns=["low", "high", "interval_over"]),
+        caption,
+        dict.fromkeys(scaled if "skill" in league.metric else (), "%"),
+        notes,
+        emphasis=Emphasis(significant=clear, test="Its interval leaves out 0."),
+        featured=True,
+        missing="",
+    )
+    ends = {end: frame[end].fillna(frame["effect"]) for end in ("low", "high")}
+    ranges = pd.DataFrame(ends | {"middle": frame["effect"]}).set_axis(frame["factor"] + "=" + frame["value"])
+    chart = Ranges(
+        name="effects",
+        title=caption,
+        caption=" ".join([notes[0], f"The bars are {1 - LEVEL:.0%} intervals."]),
+        x_label=f"Change in {_axis(league)}",
+        frame=ranges.dropna(),
+    )
+    return Result(tables={"effects": table}, charts=(chart,) if has_intervals else ())
 
 
 def _tests(league: League) -> dict[str, Table]:
     if not league.tests:
         return {}
-    table = comparisons_table(
-        {league.name(at): test for at, test in league.tests.items()},
-        f"The leader, {league.name(0)}, against the next",
-        "Errors are averaged over seeds. The leader was chosen on these same errors, which flatters it.",
-    )
-    return {"comparisons": replace(table, featured=True)}
-
-
-def _standing(league: League) -> Iterator[str]:
-    forms = {
-        "better": "It is clearly better than {}.",
-        "worse": "On the errors of all seeds together, it is worse than {}.",
-        "tied": "It cannot be told from {}.",
-        "untested": "There are too few origins to tell it from {}.",
+    tests, first = {league.name(at): test for at, test in league.tests.items()}, league.name(0)
+    whose = first if league.firsts[1:] else f"The leader, {first},"
+    return {
+        "comparisons": replace(
+            comparisons_table(tests, f"{whose} against the next", CHOSEN_NOTE), featured=True
+        )
     }
-    for outcome, form in forms.items():
-        if names := [league.name(at) for at, test in league.tests.items() if test.outcome == outcome]:
-            yield form.format(words.listing(names, most=4))
 
 
 def _spread(league: League, top: int) -> Ranges:
@@ -163,13 +143,13 @@ def _spread(league: League, top: int) -> Ranges:
         title="The setups, best first" + ", and their spread over seeds" * several,
         caption=f"Scored on {league.scored}." + " The mean, and the lowest and highest seed." * several,
         x_label=_axis(league),
-        frame=_scale(league) * frame.set_axis(["low", "middle", "high"], axis=1),
+        frame=league.scale * frame.set_axis(["low", "middle", "high"], axis=1),
     )
 
 
 def _sensitivity(league: League) -> Iterator[Chart]:
     """A chart for each numeric factor, with a line for each of the best settings of the other factors."""
-    scores = _scale(league) * league.scores[league.metric]
+    scores = league.scale * league.scores[league.metric]
     for factor, written in league.levels(league.factors).items():
         values = pd.to_numeric(written, errors="coerce").replace([np.inf, -np.inf], np.nan)
         rest = [key for key in league.factors if key != factor]

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple
 
+from joulecast.app.comparisons.naming import abridged, cut, label, telling_keys
 from joulecast.app.job import Job
 from joulecast.app.plugins import Plugin
 from joulecast.app.sweeps.overrides import MOST_JOBS, Request, values_of
-from joulecast.app.tracking.record import label, short, telling_keys
+from joulecast.app.tracking.record import LONGEST_PARAMETER, short
 from joulecast.core import words
 from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.settings import name_of
@@ -69,9 +70,13 @@ def plan(request: Request, plugins: tuple[Plugin, ...] = ()) -> JobPlan:
             name, study, dataset, plugins, variant=point.variant, command=request.command, origin=origin
         )
         jobs.setdefault(job.key, job)
-    keys = telling_keys([job.params for job in jobs.values()])
+    params = abridged([job.params for job in jobs.values()])
+    keys = telling_keys(params)
     asked = " ".join(_asked(key, values) for key, values in typed.items() if values != [REMOVE])
-    named = [replace(job, name=label(job.params, keys) or asked or job.variant) for job in jobs.values()]
+    named = [
+        replace(job, name=label(own, keys) or asked or job.variant)
+        for job, own in zip(jobs.values(), params, strict=True)
+    ]
     return JobPlan(tuple(named), len(points), is_sweep, f"sweep {asked or ' '.join(keys)}".strip())
 
 
@@ -172,4 +177,4 @@ def _dataset(study: Study, loaded: dict[str, Dataset]) -> Dataset | None:
 
 
 def _asked(key: str, values: list[Any]) -> str:
-    return f"{key}={short(','.join(short(value) for value in values))}"
+    return f"{key}={cut(','.join(short(value, LONGEST_PARAMETER) for value in values))}"

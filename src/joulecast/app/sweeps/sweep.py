@@ -16,27 +16,24 @@ from filelock import FileLock
 from joulecast.app.comparisons.ranking import Ranking, show_tables
 from joulecast.app.job import Job, formats_named
 from joulecast.app.single import RESULTS
+from joulecast.app.sweeps import report
 from joulecast.app.sweeps.launch import Launcher
 from joulecast.app.sweeps.plan import JobPlan
 from joulecast.app.sweeps.worker import Workplace
 from joulecast.app.tracking import notes
 from joulecast.app.tracking.record import Record, digest
 from joulecast.app.tracking.tracker import Tracker
-from joulecast.core import words
 from joulecast.core.errors import InputError
-from joulecast.core.grouping import grouped
 from joulecast.report.cells import printable
 from joulecast.report.delimited import csv_bytes
 from joulecast.report.destination import check_destination, explained, read_folder, write_file, write_folder
-from joulecast.report.folder import FORMATS, contents
+from joulecast.report.folder import FORMATS
 from joulecast.report.names import safe_names
 
 if TYPE_CHECKING:
     from joulecast.app.tracking.store import Store
 
 RANKING, REPORT = "ranking.csv", "report"
-OF_ONE_RUN = ("config.yaml", "metrics.json", "fitted.json")
-MOST_CAUSES_SHOWN = 5
 MOST_REPORTS = 3  # a sweep over horizons or data has a leader for each
 MOST_CAUTIONS_SHOWN = 5
 
@@ -107,51 +104,57 @@ class _Sweep:
     def finished(self) -> list[Record]:
         return [record for key in self.jobs if (record := self.records.get(key)) and not record.error]
 
-    def close(self, status: str, ranking: Ranking | None = None) -> None:
+    def failed(self) -> list[Record]:
+        return [record for key in self.jobs if (record := self.records.get(key)) and record.error]
+
+    def close(self, status: str, concluded: bool = False) -> None:
         def end(store: Store) -> None:
             for parent in dict.fromkeys(self.parents.values()):
-                if ranking:
-                    report = read_folder(self.workplace.root / REPORT)
-                    page = {name: body for name, body in report.items() if name.endswith(".html")}
-                    store.attach(parent, {RANKING: csv_bytes(ranking.export()), **page})
-                    leaders = self._leaders(ranking)
-                    note = notes.of_sweep(leaders, ranking.verdicts(), store.page_of)
-                    store.tag(parent, {"leader": leaders[0].name, "leader_run": leaders[0].run_id}, note)
+                if concluded:
+                    self._describe(store, parent)
                 store.end(parent, status)
 
         self.tracker.attempt(end)
 
+    def _describe(self, store: Store, parent: str) -> None:
+        if leaders := self._leaders(self.ranking):
+            # The whole report, so that its page's links lead somewhere.
+            files = read_folder(self.workplace.root / REPORT) | {RANKING: csv_bytes(self.ranking.export())}
+            store.attach(parent, files)
+            store.tag(parent, {"leader": leaders[0].name, "leader_run": leaders[0].run_id})
+        failures = report.causes(self.failed())
+        store.describe(parent, notes.of_sweep(leaders, self.ranking.verdicts(), failures, store.page_of))
+
     def conclude(self, root: Path) -> int:
         """Ranks the jobs and says which failed. Returns the exit status."""
-        failed = [self.records[key] for key in self.jobs if self.records[key].error]
-        ranking = self.ranking
-        tables = ranking.tables()
-        if tables:
+        failed, ranking, first = self.failed(), self.ranking, self.plan.jobs[0]
+        if ranking.leagues:
             for folder in (self.workplace.root, self.workplace.notes):  # the copy shows up later edits
                 write_file(csv_bytes(ranking.export()), folder / RANKING)
-            self._write_report(ranking)
-        self.close("FAILED" if failed else "FINISHED", ranking if tables else None)
+            result = ranking.report(f"Sweep: {first.study.title or first.experiment}")
+            formats = FORMATS if self.workplace.lead_figure else self.workplace.formats
+            report.write(
+                report.failures(failed, len(self.jobs)).then(result), self.workplace.root / REPORT, formats
+            )
+        self.close("FAILED" if failed else "FINISHED", concluded=True)
         for job in self.plan.jobs if not self.tracker.trouble else ():
             self.workplace.forget(job)
             self.in_full.forget(job)
-        show_tables(tables)
-        for leader in self._leaders(ranking):
-            self._introduce(leader, root)
+        show_tables(ranking.tables() if ranking.leagues else [])
+        for leader, (verdict, *_) in zip(self._leaders(ranking), ranking.verdicts(), strict=False):
+            self._introduce(leader, verdict, root)
         page = Path(REPORT, "report.html")
         print(f"\nResults: {root}{os.sep}" + f" (open {page})" * (self.workplace.root / page).exists())
         if not self.tracker.trouble:
             parents = " and ".join(dict.fromkeys(self.parents.values()))
             print(f"Tracked as sweep {parents} in {self.tracker.place}")
         self.tracker.report_trouble(f"The results are safe in {root}. The same command tracks them later.")
-        _report(failed, len(self.jobs))
+        if failed:
+            heading = (
+                f"joulecast: {report.failed_share(failed, len(self.jobs))} The same command tries them again."
+            )
+            print(heading, *report.causes(failed), sep="\n  ", file=sys.stderr)
         return 0 if not failed else 1 if any(record.trace for record in failed) else 2
-
-    def _write_report(self, ranking: Ranking) -> None:
-        first, folder = self.plan.jobs[0], self.workplace.root / REPORT
-        formats = FORMATS if self.workplace.lead_figure else self.workplace.formats
-        report = ranking.report(f"Sweep: {first.study.title or first.experiment}")
-        files = contents(report, folder, formats)
-        write_folder({name: body for name, body in files.items() if name not in OF_ONE_RUN}, folder)
 
     @staticmethod
     def _leaders(ranking: Ranking) -> list[Record]:
@@ -160,10 +163,10 @@ class _Sweep:
     def _folder(self, record: Record) -> Path:
         return self.workplace.folder(self.jobs[record.tags["job"]])
 
-    def _introduce(self, leader: Record, root: Path) -> None:
+    def _introduce(self, leader: Record, verdict: str, root: Path) -> None:
         folder = self._folder(leader)
         page = "report.html" if (folder / "report.html").exists() else notes.SUMMARY
-        print(f"\nBefore you quote the leader, {leader.name}, read {root / folder.name / page}")
+        print(f"\n{printable(verdict)}\nBefore you quote {leader.name}, read {root / folder.name / page}")
         for caution in notes.cautions_of(leader)[:MOST_CAUTIONS_SHOWN]:
             print(f"Caution: {printable(caution)}")
 
@@ -229,14 +232,3 @@ def _fetch(store: Store, record: Record, job: Job, workplace: Workplace) -> None
     if usable and (files := store.files(record.run_id)):
         with suppress(InputError):  # the job then runs, and says what is wrong with its folder
             write_folder(files, workplace.folder(job))
-
-
-def _report(failed: Sequence[Record], total: int) -> None:
-    """Each cause once."""
-    names = grouped((record.error, record.name) for record in failed)
-    lines = [f"  {words.listing(jobs, most=3)}: {error}" for error, jobs in names.items()]
-    if (more := len(lines) - MOST_CAUSES_SHOWN) > 0:
-        lines[MOST_CAUSES_SHOWN:] = [f"  and {words.count(more, 'other cause')}"]
-    if failed:
-        heading = f"{len(failed):,} of {words.count(total, 'job')} failed. The same command tries them again."
-        print(f"joulecast: {heading}", *lines, sep="\n", file=sys.stderr)

@@ -50,7 +50,8 @@ class Workplace:
         self._mark(job).touch()
         try:
             result = job.compute()
-            job.save(result, self.folder(job), self.formats, self.lead_figure)
+            held = self.formats_held(job) if (self.folder(job) / PROVENANCE).exists() else set()
+            job.save(result, self.folder(job), sorted({*self.formats, *held}), self.lead_figure and not held)
             record = job.finished(result, started)
         except (Exception, SystemExit) as error:
             record = job.failed(error, started)

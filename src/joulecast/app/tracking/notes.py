@@ -37,13 +37,17 @@ def of_failure(cause: str) -> str:
 
 
 def of_sweep(
-    leaders: Sequence[Record], verdicts: Sequence[Sequence[str]], page_of: Callable[[Record], str]
+    leaders: Sequence[Record],
+    verdicts: Sequence[Sequence[str]],
+    failures: Sequence[str],
+    page_of: Callable[[Record], str],
 ) -> str:
     """`verdicts` holds the ranking's sentences on each leader."""
-    lines = []
+    lines = [f"**Failed:** {_inert(failure)[:300]}" for failure in failures]
     for leader, verdict in zip(leaders, verdicts, strict=False):
         lines += [
-            f"**The leader is [{_inert(leader.name)}]({page_of(leader)}).** {_inert(' '.join(verdict))}"
+            _inert(" ".join(verdict)),
+            f"**First in the list: [{_inert(leader.name)}]({page_of(leader)}).**",
         ]
         lines += _cautions(cautions_of(leader))
     return "\n\n".join(_fitting(lines))

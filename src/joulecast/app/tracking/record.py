@@ -37,10 +37,9 @@ LIBRARIES = (
     "chronos-forecasting",
     "torch",
 )
+WITH_SETTINGS = ("index", "forecaster", "tuner", "split", "contest")
 LONGEST_VALUE = 60
-# Where several parameters change together, the earliest here names the change.
-TELLING_FIRST = ("variant", "experiment", "data", "target", "index", "forecaster", "tuner", "split")
-TELLING_LAST = ("seed", "plugins", "version")
+LONGEST_PARAMETER = 6000  # MLflow's limit
 
 
 @dataclass(frozen=True)
@@ -105,29 +104,29 @@ def versions() -> dict[str, str]:
     return found | {"python": platform.python_version()}
 
 
-def flat_params(config: Mapping[str, Any]) -> dict[str, str]:
-    """Short values under fixed keys. Configs that differ in more than title or folder get different ones."""
-    params: dict[str, str] = {}
+def flat_params(config: Mapping[str, Any], longest: int = LONGEST_VALUE) -> dict[str, str]:
+    """Values under fixed keys. Configs that differ in more than title or folder get different ones."""
+    params: dict[str, Any] = {}
     for key, entry in config.items():
         if key == "data":
             params |= _data_params(entry)
-        elif key in (*TELLING_FIRST, "contest") and isinstance(entry, dict):
-            params |= {key if k == "name" else f"{key}.{k}": short(value) for k, value in entry.items()}
+        elif key in WITH_SETTINGS and isinstance(entry, dict):
+            params |= {key if k == "name" else f"{key}.{k}": value for k, value in entry.items()}
         elif key != "title":
-            params[key] = short(entry)
-    return params
+            params[key] = entry
+    return {key: short(value, longest) for key, value in params.items()}
 
 
-def _data_params(data: Mapping[str, Any]) -> dict[str, str]:
+def _data_params(data: Mapping[str, Any]) -> dict[str, Any]:
     files = [Path(file["path"]).name for file in data.get("files", ())]
-    rest = {f"data.{k}": short(value) for k, value in data.items() if k not in ("name", "example", "files")}
-    return {"data": short(files or data.get("name") or data.get("example"))} | rest
+    rest = {f"data.{k}": value for k, value in data.items() if k not in ("name", "example", "files")}
+    return {"data": files or data.get("name") or data.get("example")} | rest
 
 
-def short(value: Any) -> str:
-    """A value in one short line. One that is cut ends in a hash, so different values stay different."""
+def short(value: Any, longest: int = LONGEST_VALUE) -> str:
+    """A value in one line. One that is cut ends in a hash, so different values stay different."""
     text = _spelt(value)
-    return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 12]}... #{digest(text, 7)}"
+    return text if len(text) <= longest else f"{text[: longest - 12]}... #{digest(text, 7)}"
 
 
 def _spelt(value: Any, nested: bool = False) -> str:
@@ -137,27 +136,3 @@ def _spelt(value: Any, nested: bool = False) -> str:
         items = ", ".join(_spelt(item, True) for item in value)
         return f"[{items}]" if nested or not value else items
     return value if isinstance(value, str) else json.dumps(value)
-
-
-def telling_keys(runs: Sequence[Mapping[str, str]]) -> list[str]:
-    """The fewest parameters that tell these runs apart. A setting that follows its option is left out."""
-    keys = {key for params in runs for key in params}
-    middle = sorted(keys - {*TELLING_FIRST, *TELLING_LAST}, key=lambda key: (key.count("."), key))
-    telling, kinds = [], [0] * len(runs)
-    for key in (*TELLING_FIRST, *middle, *TELLING_LAST):
-        finer: dict[tuple[int, str | None], int] = {}
-        split = [
-            finer.setdefault((kind, run.get(key)), len(finer)) for kind, run in zip(kinds, runs, strict=True)
-        ]
-        if len(finer) > max(kinds, default=0) + 1:
-            telling.append(key)
-        kinds = split
-    return telling
-
-
-def label(params: Mapping[str, str], keys: Sequence[str]) -> str:
-    """`svr pso seed=1`. An option goes by its name alone, since the UI's column of names is narrow."""
-    pairs = [(key, params[key]) for key in keys if key in params]
-    return " ".join(
-        text if key in TELLING_FIRST and text != "none" else f"{key}={text}" for key, text in pairs
-    )

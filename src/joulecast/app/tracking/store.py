@@ -32,6 +32,7 @@ PREFIX = "joulecast."
 PARENT, NOTE = "mlflow.parentRunId", "mlflow.note.content"
 CHOSEN = ("final_fit.", "backtest_from_")  # these start the parameters that a tuner chose
 PAGE = 5000
+LONGEST_NOTE = 5000  # characters; MLflow would cut a longer one
 LARGE = 1_000_000  # bytes
 KNOCK = 4  # seconds
 
@@ -81,7 +82,9 @@ class Store:
             params=[Param(key, value) for key, value in {**record.params, **record.tuned}.items()],
         )
         if fingerprint := record.tags.get("data"):
-            table = Dataset(record.params["data"], fingerprint[:32], "local", json.dumps({"uri": INPUT}))
+            table = Dataset(
+                record.params["data"][:200], fingerprint[:32], "local", json.dumps({"uri": INPUT})
+            )
             inputs = [DatasetInput(table, [InputTag("mlflow.data.context", "input")])]
             try:
                 self.client.log_inputs(record.run_id, inputs)
@@ -104,10 +107,17 @@ class Store:
             write_files(files, folder)
             self.client.log_artifacts(run_id, str(folder))
 
-    def tag(self, run_id: str, tags: Mapping[str, str], note: str = "") -> None:
-        named = {PREFIX + key: value for key, value in tags.items()} | {NOTE: note}
-        if stated := [RunTag(key, value) for key, value in named.items() if value]:
+    def tag(self, run_id: str, tags: Mapping[str, str]) -> None:
+        if stated := [RunTag(PREFIX + key, value) for key, value in tags.items() if value]:
             self.client.log_batch(run_id, tags=stated)
+
+    def describe(self, run_id: str, note: str) -> None:
+        """Renews our part of a run's description. What the user has written there stays."""
+        tags = self.client.get_run(run_id).data.tags
+        whole, ours = tags.get(NOTE, ""), tags.get(PREFIX + "note", "")
+        renewed = whole.replace(ours, note, 1) if ours and ours in whole else f"{whole}\n\n{note}".lstrip()
+        if (note != ours or not whole) and len(renewed) <= LONGEST_NOTE:
+            self.client.log_batch(run_id, tags=[RunTag(NOTE, renewed), RunTag(PREFIX + "note", note)])
 
     def log_model(self, record: Record, job: Job) -> Record:
         from joulecast.app.tracking import model_logging

@@ -96,11 +96,15 @@ def rank_diagram(ranking: Friedman, name: str, title: str) -> CriticalDifference
     )
 
 
-def ranks_section(ranks: SeriesRanks, skill: pd.Series, which: str = "Models", ending: str = "") -> Result:
+def ranks_section(
+    ranks: SeriesRanks, skill: pd.Series | None, which: str = "Models", ending: str = ""
+) -> Result:
     """The first model is tested against the rest. `which` says what was ranked. `ending` ends the names."""
     ranking, p = ranks
     means, first = ranking.mean_ranks, ranking.mean_ranks.index[0]
-    frame = pd.DataFrame({"mean_rank": means, "skill": 100 * skill[means.index]})
+    frame = pd.DataFrame(
+        {"mean_rank": means} | ({} if skill is None else {"skill": 100 * skill[means.index]})
+    )
     best = means.index[means == means.min()]
     lead = f"{listing(best)} {'rank' if len(best) > 1 else 'ranks'} first"
     lead = lead if ranking.p < LEVEL else "no model is clearly ahead"
@@ -119,7 +123,7 @@ def ranks_section(ranks: SeriesRanks, skill: pd.Series, which: str = "Models", e
     frame = frame.sort_values("mean_rank", kind="stable").rename_axis("model").reset_index()
     outcomes = ranking.outcomes(first)
     emphasis = Emphasis(
-        best_in_columns(frame, ["mean_rank", "skill"]),
+        best_in_columns(frame, frame.columns.intersection(["mean_rank", "skill"])),
         [
             (row, "mean_rank")
             for row, name in enumerate(frame["model"])

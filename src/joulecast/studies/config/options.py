@@ -107,7 +107,7 @@ class Library:
             known = {base: self._for_hydra(group, base, (*needed_by, name)) for base in bases}
         except InputError as error:
             raise InputError(f"{file}: {error}").blaming(group) from None
-        return composition.stored_option(group, settings, [known.get(base, base) for base in defaults])
+        return composition.stored_option(group, settings, [known.get(base, SELF) for base in defaults])
 
 
 def _files(folders: Iterable[Path]) -> dict[str, Path]:

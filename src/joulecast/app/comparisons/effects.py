@@ -1,0 +1,95 @@
+"""What each setting of a sweep adds to its score, with an interval."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from joulecast.app.comparisons.league import League
+from joulecast.evaluation.comparison import CommonErrors, can_test, half_interval
+from joulecast.evaluation.ranks import FEWEST_SERIES, LEVEL
+
+MOST_SETUPS = 100  # whose backtests are read; the intervals of a larger sweep are over its seeds alone
+COLUMNS = ["factor", "value", "mean", "effect", "low", "high", "pairs", "interval_over"]
+
+
+def effects(league: League) -> pd.DataFrame:
+    """For each `value` of each `factor`: its `mean`, and its `effect`, the mean change from the leader's
+    value over the `pairs` of setups that differ in nothing else."""
+    levels, scores, lines = league.levels(league.factors), league.scores[league.metric], []
+    parts = _SkillParts.of(league)
+    for factor, values in levels.items():
+        rest = levels.drop(columns=factor).apply(tuple, axis=1).factorize()[0] if levels.shape[1] > 1 else 0
+        setups = pd.DataFrame({"rest": rest, "value": values, "setup": levels.index})[scores.notna()]
+        grid = setups.pivot(index="rest", columns="value", values="setup").reindex(columns=values.unique())
+        for value in grid:
+            pairs = grid[[value, values[0]]].dropna().to_numpy(int)
+            weights = np.zeros(len(scores))
+            np.add.at(weights, pairs, np.array([1, -1]) / max(len(pairs), 1))
+            effect = weights @ scores.fillna(0) if len(pairs) else np.nan
+            reach, sources = _reach(league, parts, weights) if value != values[0] else (np.nan, "")
+            mean = scores[values == value].mean()
+            lines.append((factor, value, mean, effect, effect - reach, effect + reach, len(pairs), sources))
+    return pd.DataFrame(lines, columns=COLUMNS)
+
+
+def _reach(league: League, parts: _SkillParts | None, weights: np.ndarray) -> tuple[float, str]:
+    """Half the interval of a weighted sum of the setups' scores, and what it allows for.
+
+    Series and origins are two views of the same errors, so only the one that leaves more doubt counts.
+    """
+    found = parts.reaches(weights) if parts else {}
+    reaches = dict(sorted(found.items(), key=lambda each: each[1])[-1:])
+    if over_seeds := _over_seeds(league, weights):
+        reaches["seeds"] = over_seeds
+    return float(np.hypot.reduce(list(reaches.values()) or [np.nan])), " and ".join(reaches)
+
+
+def _over_seeds(league: League, weights: np.ndarray) -> float:
+    """Welch's interval; 0 if no seed made a difference."""
+    from scipy.special import stdtrit
+
+    seeds = np.array([len(runs) for runs in league.setups])
+    variances = (weights * league.scores[f"{league.metric}_sd"].fillna(0).round(12).to_numpy()) ** 2 / seeds
+    if not variances.any():
+        return 0.0
+    freedom = variances.sum() ** 2 / (variances**2 / np.maximum(seeds - 1, 1)).sum()
+    return float(np.sqrt(variances.sum()) * stdtrit(freedom, 1 - LEVEL / 2))
+
+
+@dataclass(frozen=True, eq=False)
+class _SkillParts:
+    """How far each series and each origin moves a setup's skill, to first order. A column for each setup."""
+
+    by_series: pd.DataFrame
+    by_origin: pd.DataFrame
+    overlap: int
+
+    @classmethod
+    def of(cls, league: League) -> _SkillParts | None:
+        if league.metric != "skill" or len(league.setups) > MOST_SETUPS:
+            return None
+        by_series, by_origin, overlap = {}, {}, 1
+        for setup, skill in enumerate(league.scores["skill"]):
+            naive = league.baselines(setup).get("naive")
+            if naive is None or (own := league.backtest(setup)) is None:
+                return None
+            errors = CommonErrors.of({"own": own, "naive": naive})
+            if errors.errors.empty:
+                return None
+            influences, overlap = errors.by_origin("own", "naive")
+            by_series[setup] = (skill - 1) * np.log(errors.relative("naive")["own"])
+            by_origin[setup] = (skill - 1) * pd.Series(influences)
+        return cls(
+            pd.DataFrame(by_series).dropna().drop_duplicates(), pd.DataFrame(by_origin).dropna(), overlap
+        )
+
+    def reaches(self, weights: np.ndarray) -> dict[str, float]:
+        found = {}
+        if weights.any() and len(self.by_series) >= FEWEST_SERIES:
+            found["series"] = float(half_interval(self.by_series.to_numpy() @ weights))
+        if weights.any() and can_test(len(self.by_origin), self.overlap):
+            found["origins"] = float(half_interval(self.by_origin.to_numpy() @ weights, self.overlap))
+        return found
