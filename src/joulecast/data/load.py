@@ -11,6 +11,7 @@ import pandas as pd
 
 from joulecast.core.errors import InputError, Question, about
 from joulecast.core.panel import LONG_COLUMNS, NO_ENTITY, Key, Measure, Panel
+from joulecast.core.periods import NOUNS, period_name
 from joulecast.core.words import count, listing, span
 from joulecast.data.conversion import converted
 from joulecast.data.corrections import checked_panel
@@ -104,7 +105,8 @@ def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered)
     panel = panel.between({name: ends for name, ends in ranges.items() if name in panel.series_names})
     panel = with_kinds(panel, stated)
     read = _with_telling_titles(read, panel)
-    first = f"Read {gathered.origin}: {contents(table)}. {summary(sheets_of(gathered))}".rstrip()
+    held = contents(table) + _months_to(panel)
+    first = f"Read {gathered.origin}: {held}. {summary(sheets_of(gathered))}".rstrip()
     notes = [first, *gathered.notes, *unit_notes, *checked.notes]
     notes += [*derived_notes, *_zeros_note(panel), *_totals_note(panel), *_ends_note(panel)]
     return Dataset(panel, formulas, tuple(notes), read, gathered.cell, gathered.faults, checked.suspects)
@@ -128,6 +130,14 @@ def _under_known_names(formulas: Mapping[str, Formula], names: list[str]) -> dic
             found = {used: resolve("series", used, others) for used in formula.names if matches(used, others)}
         renamed[name] = formula.renamed(found)
     return in_dependency_order(renamed)
+
+
+def _months_to(panel: Panel) -> str:
+    if not (months := panel.months):
+        return ""
+    ends = months.ends + months.shifts
+    per_year = int(months.per_year[ends.argmax()])
+    return f", with {NOUNS[per_year]}s to {period_name(int(ends.max()) * per_year // 12, per_year)}"
 
 
 def _measures(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import pandas as pd
 
@@ -130,7 +131,13 @@ def period_fans(
 def _leading(found: PeriodStudy) -> list[Key]:
     """The target, or else totals and then the data's order; of each, the entities shown, or the largest."""
     study, history = found.study, found.history
-    order = [study.target, *found.sums.parts, *found.dataset.table["series"].unique(), *history.series_names]
+    order = [
+        study.target,
+        *found.sums.parts,
+        *chain(*found.sums.parts.values()),
+        *found.dataset.table["series"].unique(),
+        *history.series_names,
+    ]
     places = {name: place for place, name in reversed(list(enumerate(order)))}
     sizes = dict(
         zip(history.keys, abs(history.aligned[:, -found.horizon.per_year :]).sum(axis=1), strict=True)

@@ -126,6 +126,7 @@ class _Working:
         edges = replace(self.with_bands, draw=lambda rows, _: self.with_bands.paths(rows, (0.1, 0.9)))
         widths = np.diff(edges.window(history, keys, start, self.horizon), axis=-1)
         lowest = history.bounds[[history.rows[key] for key in keys], :1, None]
+        widths *= self.with_bands.without_paths().window(history, keys, start, self.horizon) != 0  # closed
         for _ in keys:  # each round may bring one more part down to its floor
             gap = total - parts.sum(axis=0)
             free = widths * ((gap > 0) | (parts > lowest))
