@@ -159,6 +159,15 @@ def parse(label: str) -> Unit:
     return unit
 
 
+def is_known(label: str) -> bool:
+    """Whether every word of the label is understood, and it measures more than days or people."""
+    word = re.match(r"[a-z]{3,}(?= )|[a-z]{6,}$", label.casefold())
+    if word and not word[0].endswith("c") and not _first_word(word[0]):  # most names end here, and quickly
+        return False
+    unit = parse(label)
+    return not unit.unknown and bool(set(unit.known) - {"day", "person"})
+
+
 def _take_side(unit: Unit, text: str, sign: int) -> None:
     """Adds the scales, the one unit and the gas that stand on one side of a `per`."""
     gases = [gas for gas, spelling in GASES.items() if spelling.search(text)]

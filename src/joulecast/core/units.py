@@ -142,12 +142,6 @@ def in_co2_equivalents(labels: Iterable[str], label: str, warming_potential: str
     return f"{start.rstrip()} CO2e {warming_potential}{ends[-1].rstrip()}"
 
 
-def is_known(label: str) -> bool:
-    """Whether every word of the label is understood, and it measures more than days or people."""
-    unit = parse(label)
-    return not unit.unknown and bool(set(unit.known) - {"day", "person"})
-
-
 def in_name(series: str) -> str:
     """`Mt` from `co2_mt`, and nothing from `co2_per_twh`."""
     *before, last = series.casefold().split("_")

@@ -113,9 +113,9 @@ def _without_doubts(source: Source, spec: DataSpec) -> Source:
 def _without_scenarios(source: Source) -> Source:
     """A publisher's projections that stand beside the history as series of their own are no observations."""
     lines, cells = source.observations.lines, source.observations.cells
-    projected = lines.index.isin(cells["line"][cells["status"].to_numpy() == SCENARIO].unique())
-    if not projected.any():
+    if not (marked := cells["status"].to_numpy() == SCENARIO).any():
         return source
+    projected = lines.index.isin(cells["line"][marked].unique())
     note = (
         f"Left out the projections {listing(lines['series'][projected].unique(), most=3)}. "
         "--series takes one in, and --projections observed all."

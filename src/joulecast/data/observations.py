@@ -76,9 +76,6 @@ class Observations:
         lines = self.lines
         for column in NAMING:
             forms = {name: name.casefold() for name in set(lines[column].tolist())}
-            forms |= {
-                name: f"{name}?" for name in forms if column == "unit" and parse(name).either
-            }  # MT is not Mt
             if len(set(forms.values())) == len(forms):
                 continue
             folded = lines[column].map(forms)
@@ -88,6 +85,9 @@ class Observations:
             distinct = spellings.loc[spellings.duplicated(place), "folded"]
             usual = cells.groupby("folded")[column].agg(lambda names: names.value_counts().index[0])
             alike = folded.isin(usual.index) & ~folded.isin(distinct)
+            if column == "unit":  # one entity's MT may be tonnes where another's Mt is a million of them
+                own = (lines[column] == folded.map(usual)).groupby(lines["entity"]).transform("any")
+                alike &= own | ~folded.isin([forms[name] for name in forms if parse(name).either])
             lines = lines.assign(**{column: lines[column].mask(alike, folded.map(usual))})
         return replace(self, lines=lines)
 

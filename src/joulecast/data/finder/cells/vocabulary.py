@@ -6,7 +6,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from joulecast.core.units import is_known
+from joulecast.core.unit_labels import is_known
 from joulecast.data.finder.cells.grid import text
 from joulecast.data.names import BRACKET, split_bracket
 

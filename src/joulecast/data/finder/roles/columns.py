@@ -78,7 +78,8 @@ def _captions(table: SheetTable, row: int, columns: np.ndarray) -> np.ndarray:
     cells, lowest = table.grid.cells[row, columns], max(table.headers)
     if row == lowest or cells[0] != "":
         return cells
-    starts, seen = [0], set()
+    starts = [0]
+    seen: set[object] = set()
     for at, name in enumerate(table.grid.cells[lowest, columns]):
         if name in seen:
             starts, seen = [*starts, at], set()

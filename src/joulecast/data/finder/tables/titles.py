@@ -84,7 +84,8 @@ def _unit_among_words(line: str) -> str:
     words = line.rstrip(".").split()[:30]
     if not _ON_UNITS.match(line) and (len(words) < 7 or is_unit(line)) and " unless " not in line:
         return line
-    runs = (" ".join(words[start:end]).rstrip(",;.") for start, end in combinations(range(len(words) + 1), 2))
+    spans = ((start, end) for start, end in combinations(range(len(words) + 1), 2) if end - start <= 8)
+    runs = (" ".join(words[start:end]).rstrip(",;.") for start, end in spans)
     found = max(
         (run for run in runs if is_unit(run) and bare_unit(run) == run), key=len, default=unit_in(line)
     )
