@@ -155,7 +155,6 @@ def joulecast(tmp_path, monkeypatch, capsys, empty_store):
     monkeypatch.chdir(home)
     for name in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME", "MLFLOW_EXPERIMENT_ID"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(sys, "path", sys.path.copy())  # a loaded model puts its own code first
     noise = np.random.default_rng(0).normal(size=(2, 24))
     years = np.arange(2000, 2024)
     gdp = 200 + 8 * (years - 2000) + 2 * noise[0]

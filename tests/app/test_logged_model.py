@@ -90,10 +90,11 @@ def test_a_model_has_a_signature_and_brings_its_own_code(joulecast):
     pins = dict(line.split("==") for line in (folder / "requirements.txt").read_text().splitlines())
     assert ({"pint", "cmaes", "mlflow"} <= pins.keys(), "joulecast" in pins) == (True, False)
     script = (
-        "import sys, mlflow, pandas;"
-        "table = mlflow.pyfunc.load_model(sys.argv[1]).predict(pandas.DataFrame());"
-        "print(sys.modules['joulecast'].__file__.startswith(sys.argv[1]), len(table))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script, folder], text=True) == "True 4\n"
+        "import os, sys;"
+        "sys.path[:] = [p for p in sys.path if 'site-packages' in p or not os.path.isdir(p + '/joulecast')];"
+        "import mlflow, pandas;"
+        "print(len(mlflow.pyfunc.load_model(sys.argv[1]).predict(pandas.DataFrame())))"
+    )  # as on a machine without this checkout
+    assert subprocess.check_output([sys.executable, "-c", script, folder], text=True) == "4\n"
     recorded = json.loads(Path("out/provenance.json").read_text())["versions"]
     assert (recorded["pint"], recorded["cmaes"]) == (pins["pint"], pins["cmaes"])

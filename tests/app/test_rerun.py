@@ -61,7 +61,7 @@ def test_a_later_format_is_refused(joulecast):
     assert "later joulecast" in joulecast("rerun", "later").err
 
 
-@pytest.mark.parametrize("record", [FORMAT_1, FORMAT_1.with_name("format_2")], ids=lambda path: path.name)
+@pytest.mark.parametrize("record", sorted(FORMAT_1.parent.glob("format_*")), ids=lambda path: path.name)
 def test_a_record_of_each_format_is_still_compared_and_repeated(joulecast, record):
     """The record is replayed with MLflow's own calls. Never regenerate it: add one for each new format."""
     stored, client = json.loads((record / "run.json").read_text()), joulecast.client

@@ -75,7 +75,7 @@ def test_a_tie_is_no_win_and_a_loss_to_naive_is_said(runs):
         runs.add(np.full(10, 3.57), forecaster=name)
     (answer,) = runs.ranking().report().answer
     assert answer.startswith("There is no leader. Of 2 runs, a and b tie by skill (-257%)")
-    assert "worse than naive" in answer
+    assert "worse than the naive" in answer
 
 
 def test_runs_that_were_not_tested_are_named_with_the_reason(runs):

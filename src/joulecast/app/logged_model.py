@@ -46,14 +46,12 @@ class StudyModel(mlflow.pyfunc.PythonModel):
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         """The forecast table, with the values of a long frame laid over the stored ones."""
-        if self.study.periods:
-            return (
-                FittedStudy.of(self.study, _with_periods(self.study, self.dataset, pd.DataFrame(model_input)))
-                .answer()
-                .table
-            )
-        study, dataset = _updated(self.study, self.dataset, pd.DataFrame(model_input))
-        return FittedStudy(_without_overtaken(Plan(study, dataset))).what_if().table.reset_index(drop=True)
+        study, frame = self.study, pd.DataFrame(model_input)
+        if study.periods:
+            fitted = FittedStudy.of(study, _with_periods(study, self.dataset, frame))
+        else:
+            fitted = FittedStudy(_without_overtaken(Plan(*_updated(study, self.dataset, frame))))
+        return fitted.answer().table.reset_index(drop=True)
 
 
 def _updated(study: Study, dataset: Dataset, frame: pd.DataFrame) -> tuple[Study, Dataset]:

@@ -73,7 +73,7 @@ class _SkillParts:
             return None
         by_series, by_origin, overlap = {}, {}, 1
         for setup, skill in enumerate(league.scores["skill"]):
-            naive = league.baselines(setup).get("naive")
+            naive = league.baselines(setup).get(league.baseline_names[0])
             if naive is None or (own := league.backtest(setup)) is None:
                 return None
             errors = CommonErrors.of({"own": own, "naive": naive})

@@ -6,6 +6,7 @@ import pandas as pd
 
 from joulecast.app.comparisons.league import RIVALS, League
 from joulecast.core.charts import Bars, Lines
+from joulecast.core.periods import NOUNS
 from joulecast.core.result import Emphasis, Result, Table
 from joulecast.evaluation.comparison import CommonErrors
 from joulecast.evaluation.metrics import SERIES, scores
@@ -20,7 +21,7 @@ CHOSEN_NOTE = "Errors are averaged over seeds. The leader was chosen on these sa
 
 
 def evidence_section(league: League, top: int) -> Result:
-    """Of the best `top` setups. Naive and drift take part unless the runs were given their drivers."""
+    """Of the best `top` setups. The baselines take part unless the runs were given their drivers."""
     places = [at for at in range(len(league.setups))[:top] if league.same_truth(at)]
     frames = {_column(league.name(at)): frame for at in places if (frame := league.backtest(at)) is not None}
     sections = [_searches(league, top)]
@@ -28,7 +29,7 @@ def evidence_section(league: League, top: int) -> Result:
         swept = {runs[0].params.get("forecaster") for runs in league.setups} | frames.keys()
         baselines = {} if league.saw_drivers else league.baselines(0)
         beside = {name: frame.assign(seed=0) for name, frame in baselines.items() if name not in swept}
-        sections.insert(0, _compared(frames | beside, len(league.setups) - len(frames)))
+        sections.insert(0, _compared(league, frames | beside, len(league.setups) - len(frames)))
     return reduce(Result.then, sections)
 
 
@@ -36,18 +37,19 @@ def _column(name: str) -> str:
     return f"{name} (setup)" if name in SERIES else name
 
 
-def _compared(frames: dict[str, pd.DataFrame], left_out: int) -> Result:
+def _compared(league: League, frames: dict[str, pd.DataFrame], left_out: int) -> Result:
     errors, (leader, *rivals) = CommonErrors.of(frames), frames
     if errors.errors.empty:
         return Result()
     cases = errors.errors.index
     frames = {name: frame[frame.set_index(cases.names).index.isin(cases)] for name, frame in frames.items()}
-    tests = detailed_comparisons(errors, dict.fromkeys(rivals[:RIVALS], leader), CHOSEN_NOTE)
-    result = Result(tables=tests).then(_by_horizon(frames))
+    noun, naive = NOUNS[league.per_year], league.baseline_names[0]
+    tests = detailed_comparisons(errors, dict.fromkeys(rivals[:RIVALS], leader), CHOSEN_NOTE, step=noun)
+    result = Result(tables=tests).then(_by_horizon(frames, noun))
     if len(errors.scale) > 1:
         result = _by_series(frames, left_out).then(result)
     if ranks := errors.ranks(list(frames)):
-        skill = errors.skill("naive") if "naive" in frames else None
+        skill = errors.skill(naive) if naive in frames else None
         result = ranks_section(ranks, skill).then(result)
     return result
 
@@ -89,20 +91,20 @@ def _by_series(frames: dict[str, pd.DataFrame], left_out: int) -> Result:
     return Result(tables={"errors_by_model": table}, charts=(chart,))
 
 
-def _by_horizon(frames: dict[str, pd.DataFrame]) -> Result:
+def _by_horizon(frames: dict[str, pd.DataFrame], noun: str) -> Result:
     steps = pd.concat(
         {name: scores(frame, [*SERIES, "step"]) for name, frame in frames.items()}, names=["model"]
     )
     means = steps.groupby(["model", "step"], sort=False)[["mape", "mase"]].mean().reset_index()
     chart = Lines(
         name="backtest_error",
-        title="Backtest error by years ahead",
+        title=f"Backtest error by {noun}s ahead",
         caption=f"Means over the seeds. {MASE_NOTE}",
-        x_label="Years ahead",
+        x_label=f"{noun.capitalize()}s ahead",
         y_label="MASE of the median series",
         frame=steps.groupby(["step", "model"])["mase"].median().unstack()[list(frames)[:MOST_LINES]],
     )
-    table = Table(means, "Backtest error by years ahead, as means over series and seeds", PERCENT)
+    table = Table(means, f"Backtest error by {noun}s ahead, as means over series and seeds", PERCENT)
     return Result(tables={"errors_by_horizon": table}, charts=(chart,) * (len(chart.frame) > 1))
 
 

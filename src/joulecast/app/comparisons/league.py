@@ -14,11 +14,11 @@ from joulecast.app.comparisons.naming import label, telling_keys
 from joulecast.app.tracking.record import METRIC_KEYS, Record
 from joulecast.app.tracking.stored import read_table
 from joulecast.core.grouping import grouped
-from joulecast.core.periods import numbered
+from joulecast.core.periods import numbered, periods_a_year
 from joulecast.core.result import METRICS
 from joulecast.evaluation.comparison import Comparison, compare, compared_lines, corrected
 from joulecast.evaluation.metrics import shortfall
-from joulecast.studies.accuracy import BASELINES
+from joulecast.studies.accuracy import BASELINES, SEASONAL_BASELINES
 
 FileOf = Callable[[Record, str], Path | None]
 TRUE = "_true_forecast"  # ends the name of an error that no observed driver has helped
@@ -138,6 +138,17 @@ class League:
                 tests[at] = compare(own, theirs)
         return corrected(tests), reasons
 
+    @cached_property
+    def per_year(self) -> int:
+        """12 or 4 if the backtests step by months or quarters."""
+        frame = self.table(self.setups[0][0], "backtest")
+        return 1 if frame is None else periods_a_year(frame)
+
+    @property
+    def baseline_names(self) -> tuple[str, ...]:
+        """Skill is against the first."""
+        return BASELINES if self.per_year == 1 else SEASONAL_BASELINES
+
     def table(self, run: Record, name: str) -> pd.DataFrame | None:
         path = self.file_of(run, f"{name}.csv")
         return read_table(path) if path and path.exists() else None
@@ -152,12 +163,14 @@ class League:
         return pd.concat(frames, ignore_index=True)
 
     def baselines(self, setup: int) -> dict[str, pd.DataFrame]:
-        """The backtests of naive and drift on its series. Runs before format 3 did not keep them."""
+        """The backtests of the baselines on its series. Runs before format 3 did not keep them."""
         run = self.setups[setup][0]
         if not self._baselines.get(truth := run.tags.get("truth")):
             frame = self.table(run, "backtest_models") if int(run.tags["format"]) >= 3 else None
             by_model = () if frame is None else numbered(frame).groupby("model", sort=False)
-            self._baselines[truth] = {str(name): lines for name, lines in by_model if name in BASELINES}
+            self._baselines[truth] = {
+                str(name): lines for name, lines in by_model if name in self.baseline_names
+            }
         return self._baselines[truth]
 
 

@@ -40,7 +40,7 @@ def _first_place(league: League, contested: bool) -> Iterator[str]:
         yield f"{firsts[0]} is ahead, but not clearly." if contested else f"The leader is {firsts[0]}."
         yield f"It is first of {runs} by {measure}"
     if "skill" in league.scores and league.scores["skill"].max() < 0:
-        yield "Every run does worse than naive, which repeats the last value."
+        yield "Every run does worse than the naive forecast."
 
 
 def not_tested(league: League) -> list[str]:

@@ -27,7 +27,14 @@ from joulecast.studies.config.strict_yaml import to_yaml
 NAME = "model"
 # MLflow runs this to load the model, in the place of a pickle.
 LOADER = b"""\
+import atexit, importlib.util, pathlib, shutil, sys, tempfile
+
 import mlflow
+
+if importlib.util.find_spec("joulecast") is None:  # then the copy that came with the model serves
+    sys.path.append(folder := tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    shutil.unpack_archive(pathlib.Path(__file__).with_name("code") / "joulecast.zip", folder)
 
 from joulecast.app.logged_model import StudyModel
 
@@ -64,7 +71,7 @@ def log(client: Any, experiment_id: str, record: Record, job: Job) -> str:
                 scratch / NAME,
                 python_model=str(scratch / "model.py"),
                 artifacts={"study": str(scratch / "study")},
-                code_paths=[str(_package_copy(scratch))],
+                code_paths=[_packed(scratch)],
                 signature=SIGNATURE,
                 pip_requirements=_requirements("chronos" if "chronos" in config else ""),
                 mlflow_model=Model(run_id=record.run_id, model_id=logged.model_id),
@@ -77,13 +84,13 @@ def log(client: Any, experiment_id: str, record: Record, job: Job) -> str:
     return logged.model_id
 
 
-def _package_copy(folder: Path) -> Path:
-    """joulecast as a wheel lays it out. Another machine has no path to this installation."""
+def _packed(folder: Path) -> str:
+    """A zip of joulecast as a wheel lays it out. Another machine has no path to this installation."""
     copy, compiled = folder / "joulecast", shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(__file__).parents[2], copy, ignore=compiled)
     for shipped in (CONF, EXPERIMENTS):
         shutil.copytree(shipped, copy / shipped.name, dirs_exist_ok=True)
-    return copy
+    return shutil.make_archive(str(copy), "zip", folder, copy.name)
 
 
 def _requirements(extra: str) -> list[str]:
