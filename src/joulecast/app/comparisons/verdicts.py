@@ -22,7 +22,7 @@ def verdict(league: League) -> str:
         form.format(words.listing(outcomes[key], 4)) for key, form in STANDINGS.items() if key in outcomes
     ]
     untested = [] if league.firsts[1:] and not league.tests else not_tested(league)
-    return " ".join([*_first_place(league, bool(outcomes.keys() & {"tied", "worse"})), *standing, *untested])
+    return " ".join([*_first_place(league, bool(outcomes.keys() - {"better"})), *standing, *untested])
 
 
 def _first_place(league: League, contested: bool) -> Iterator[str]:

@@ -31,7 +31,8 @@ import atexit, importlib.util, pathlib, shutil, sys, tempfile
 
 import mlflow
 
-if importlib.util.find_spec("joulecast") is None:  # then the copy that came with the model serves
+# Where joulecast is not installed, the copy that came with the model serves.
+if not getattr(importlib.util.find_spec("joulecast"), "origin", None):
     sys.path.append(folder := tempfile.mkdtemp())
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     shutil.unpack_archive(pathlib.Path(__file__).with_name("code") / "joulecast.zip", folder)
