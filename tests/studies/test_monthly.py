@@ -304,3 +304,14 @@ def test_a_fitted_study_answers_by_month_as_a_run_does():
         pd.testing.assert_frame_equal(model.what_if(horizon=horizon)[table], expected)
     assert model.what_if()["quarters"].empty
     assert model.what_if(horizon="4 months").paths("gas").index[-1] == (2023, 1)
+
+
+def test_a_remainder_has_months_and_a_ratio_has_none():
+    rest = seasonal(3, 8, 0.1, 0.02)[:93] / 20
+    data = {"files": monthly(gas=TRUE[:93], power=TRUE[:93] + rest), "monthly": "sum"}
+    data["derived"] = {"rest": "power - gas", "gas_share": "100 * gas / power"}
+    answer = joulecast.fit({"data": data, "parts": {"power": ["gas", "rest"]}, "horizon": 2}).what_if()
+    wide = answer["months"].pivot(index=["year", "month"], columns="series", values="forecast")
+    assert list(wide) == ["gas", "power", "rest"]
+    np.testing.assert_allclose(wide["gas"] + wide["rest"], wide["power"], rtol=1e-6)
+    assert error(wide["rest"][:3], seasonal(3, 8, 0.1, 0.02)[93:] / 20) < 0.06

@@ -22,6 +22,7 @@ from joulecast.data.gaps import GapRules, usual_gap
 from joulecast.data.gather import Gathered, gather
 from joulecast.data.kinds import settled, with_kinds
 from joulecast.data.left_out import sheets_of, summary
+from joulecast.data.months import with_derived_months
 from joulecast.data.names import matches, resolve
 from joulecast.data.places import is_total
 from joulecast.data.projections import MARKS
@@ -101,6 +102,7 @@ def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered)
     stated = {name: kind for name, kind in spec.kinds.items() if not spec.only or matches(name, measures)}
     checked = checked_panel(read, settled(measures, stated), rules, spec.corrections, gathered.cell)
     panel, derived_notes = with_stocks_and_derived(checked.panel, stocks, formulas, rules)
+    panel = with_derived_months(panel, formulas)
     ranges = {name: entry.between for name, entry in declared.items() if entry.between}
     panel = panel.between({name: ends for name, ends in ranges.items() if name in panel.series_names})
     panel = with_kinds(panel, stated)

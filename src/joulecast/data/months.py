@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ import pandas as pd
 
 from joulecast.core.errors import InputError, Question
 from joulecast.core.months import Months
-from joulecast.core.panel import Key, Measure
+from joulecast.core.panel import Key, Measure, Panel
 from joulecast.core.words import listing
 from joulecast.data.finder.cells.periods import HALF, QUARTER
 from joulecast.data.finder.cells.vocabulary import PROJECTION
 from joulecast.data.finder.roles.labels import first_of_each
+from joulecast.data.formulas import Formula
 from joulecast.data.kinds import settled
 from joulecast.data.names import Aliases, resolve
 from joulecast.data.projections import marked_years
@@ -179,3 +181,31 @@ def months_of(table: pd.DataFrame) -> Months:
         return Months()
     parts = table[table["period"] > 0]
     return Months.from_long(parts.assign(summed=parts["kind"] == "sum"))
+
+
+def with_derived_months(panel: Panel, formulas: Mapping[str, Formula]) -> Panel:
+    """A sum or a remainder of series with months has months too. A ratio's would not make its years."""
+    for name, formula in formulas.items() if panel.months else ():
+        months = panel.months
+        keys = [key for key in panel.keys if key.series == name and not formula.looks_back]
+        rows = np.array(
+            [[months.rows.get(Key(key.entity, used), -1) for key in keys] for used in formula.names], int
+        )
+        if not rows.size:
+            continue
+        by_row = months.summed, months.per_year, months.shifts
+        alike = np.all([(rows >= 0) & (each[rows] == each[rows[0]]) for each in by_row], axis=(0, 1))
+        inputs = months.values[rows].reshape(len(rows), len(keys), -1, 12)
+        per_mean = np.where(months.summed[rows[0]], 12, 1)[:, None]
+        values, of_years = (
+            formula(dict(zip(formula.names, each, strict=True)))
+            for each in (inputs, per_mean * inputs.mean(axis=-1))
+        )
+        agree = np.isclose(per_mean * values.mean(axis=-1), of_years, rtol=1e-6, atol=0)
+        kept = alike & agree.any(axis=1) & (agree | np.isnan(of_years)).all(axis=1)
+        values = values.reshape(len(keys), -1)[kept]
+        made = Months(
+            tuple(compress(keys, kept)), months.first_year, values, *(each[rows[0, kept]] for each in by_row)
+        )
+        panel = panel.with_months(months.merged(made))
+    return panel

@@ -92,9 +92,10 @@ def period_run_sections(found: PeriodStudy, names: Names) -> Result:
 def months_section(spread: Sequence[YearsByPeriod], focus: Focus) -> Result:
     """The months of a yearly run, and its quarters."""
     result, names = Result(), focus.names
+    stated = [name for each in focus.asked.study.scenarios.values() for name in each]
     for each in spread:
         noun, held = NOUNS[each.per_year], set(map(Key, each.frame["entity"], each.frame["series"]))
-        wanted = (Key(entity, name) for name in focus.series for entity in focus.leaders(name))
+        wanted = (Key(entity, name) for name in (*stated, *focus.series) for entity in focus.leaders(name))
         key = next((key for key in wanted if key in held), min(held))
         legends = {name: legend_name(names, name) for name in each.frame["scenario"].unique()}
         fan = period_fans(each.frame, each.history.take([key]), each.per_year, names, legends).fan(key)
