@@ -27,6 +27,7 @@ MEMORY = 0.98  # the weight of each month, relative to the next
 CORRECTION = 0.7  # the share of the regression's correction that is applied
 PENALTY = 10.0  # pulls the regression towards none, as this many errors of zero would
 ORDINARY_ERROR = 0.3  # in scales; larger errors count in proportion, not squared
+ENOUGH_ORIGINS = 30_000  # over all series; more cost memory and teach nothing new
 ROUNDS = 4  # of reweighting
 
 
@@ -90,6 +91,7 @@ class MonthlyAutoFit(PointFitted):
         errors = ratio(self.tested_outturns - paths, origins.scale)
         known = ~np.isnan(errors) & (origins.scale > 0)
         taught = known.any(axis=-1)
+        taught &= (taught.cumsum().reshape(taught.shape) % (1 + taught.sum() // ENOUGH_ORIGINS)) == 0
         features, errors, factors = origins.features[taught], np.nan_to_num(errors[taught]), factors[taught]
         recency = (known * MEMORY ** (months * origins.ages / 2)[:, None])[taught]
         steps, width = errors.shape[1], features.shape[1]

@@ -61,7 +61,7 @@ def _several(lines: pd.DataFrame, names: Names) -> str:
     return words.listing(map(names.key, map(Key, lines["entity"], lines["series"])), most=3)
 
 
-def _beside(percent: float) -> str:
+def beside(percent: float) -> str:
     return (
         "level with" if abs(percent) < 0.05 else f"{abs(percent):.1f}% {'above' if percent > 0 else 'below'}"
     )
@@ -78,12 +78,12 @@ def _against(line: pd.Series) -> str:
     so_far, change, noun = line["change_so_far"], line["change"], NOUNS[line["per_year"]]
     if not so_far * change < 0 or min(abs(so_far), abs(change)) < 0.05:
         return ""
-    before, said = line["year"] - 1, f" That is {_beside(change)} {line['year'] - 1} all the same"
+    before, said = line["year"] - 1, f" That is {beside(change)} {line['year'] - 1} all the same"
     if line["own_change"] * change <= 0:
         return f"{said}: it has to add up with the other series of its total or formula."
     if not line["change_to_come"] * change > 0:
         return f"{said}: some {noun}s of the two years are missing, and were estimated."
-    said += f": the {noun}s to come are put {_beside(line['change_to_come'])} those of {before}"
+    said += f": the {noun}s to come are put {beside(line['change_to_come'])} those of {before}"
     # Of the two reasons, the one that pulls further in the estimate's direction.
     latest, odd = np.nan_to_num(
         np.sign(change) * np.array([line["change_latest"], -line["last_year_off_season"]])
@@ -91,8 +91,8 @@ def _against(line: pd.Series) -> str:
     if max(latest, odd) <= 0:
         return f"{said}, since the change so far is taken to be a passing swing."
     if latest >= odd:
-        return f"{said}, since the latest three months were {_beside(line['change_latest'])} a year before."
-    return f"{said}, which were {_beside(line['last_year_off_season'])} their usual part of the year."
+        return f"{said}, since the latest three months were {beside(line['change_latest'])} a year before."
+    return f"{said}, which were {beside(line['last_year_off_season'])} their usual part of the year."
 
 
 def _sentence(line: pd.Series, periods: list[str], names: Names) -> str:
@@ -101,7 +101,7 @@ def _sentence(line: pd.Series, periods: list[str], names: Names) -> str:
     last = periods[line["last_period"] - 1]
     said = f"{year} {state}, and {names.key(_key(line))} has {words.count(many, noun)} in, to {last}"
     if not np.isnan(line["change_so_far"]):
-        said += f": {_beside(line['change_so_far'])} the same {noun}{'s' * (many > 1)} of {year - 1}"
+        said += f": {beside(line['change_so_far'])} the same {noun}{'s' * (many > 1)} of {year - 1}"
     band = words.amounts([line["lo80"], line["hi80"]], unit)
     return f"{said}. The year is estimated at {words.amount(line['estimate'], unit)} (80% range {band})."
 
@@ -111,7 +111,7 @@ def _agreement(line: pd.Series, names: Names) -> str:
     growth = "" if np.isnan(gap) else f", and their growth differed by {gap:.1f} points a year"
     return (
         f"Over {words.count(line['years_compared'], 'year')}, the {NOUNS[line['per_year']]}s of "
-        f"{names.key(_key(line))} lay {_beside(line['level_gap'])} its yearly figures{growth}."
+        f"{names.key(_key(line))} lay {beside(line['level_gap'])} its yearly figures{growth}."
     )
 
 
