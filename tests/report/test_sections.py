@@ -64,7 +64,7 @@ def power():
         {"share": {"formula": "100 * wind / power", "unit": "%", "label": "Wind share"}},
         parts={"power": ["coal", "wind"]},
         scenarios={
-            "late_exit": {"coal": {"reaches": 0, "in": 2040}},
+            "late_exit": {"coal": {"values": {2040: 0}}},
             "early_exit": {"coal": {"reaches": 0, "in": 2025}},
         },
         policy_targets=[{"name": "Mostly wind", "series": "share", "at_least": 90, "in": 2030}],

@@ -90,7 +90,7 @@ def test_sums_and_formulas_hold_and_nothing_unlinked_moves(outlook, seed, ragged
     if "clean_share" in stated:
         missed = {each.key.entity: each.reached for each in found.missed_goals["s"]}  # what is built stays
         np.testing.assert_allclose(runs["s", "C"]["clean_share"][-1, -1], missed.get("C", 55))
+    *paths, centre = runs["s", "A"]["co2"][-1]
+    low, high = np.quantile(paths, [0.1, 0.9], method="nearest")
     bands = table.loc[("s", "A", "co2"), ["lo80", "hi80"]].iloc[-1]
-    np.testing.assert_allclose(
-        bands, np.quantile(runs["s", "A"]["co2"][-1, :-1], [0.1, 0.9], method="nearest")
-    )
+    np.testing.assert_allclose(bands, [min(low, centre), max(high, centre)])

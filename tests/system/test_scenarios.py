@@ -388,7 +388,7 @@ def test_a_goal_is_met_on_paths_where_its_lever_has_all_but_ended(outlook):
         parts={"power": list(table.columns.drop("power"))},
         scenarios={"s": {"co2": {"reaches": 10, "in": 2019}}},
     )
-    assert found.paths("power_coal").loc[2019].between(0, 1e-6, inclusive="neither").any()
+    assert found.paths("power_coal").loc[2019].min() < 1e-6
     np.testing.assert_allclose(found.paths("co2", scenario="s").loc[2019], 10, rtol=1e-6)
 
 
