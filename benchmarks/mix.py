@@ -41,7 +41,9 @@ def main() -> None:
     parser.add_argument("power_table", type=Path)
     parser.add_argument("--origins", nargs="+", type=int, default=ORIGINS)
     arguments = parser.parse_args()
-    cases = pd.DataFrame(scored(pd.read_csv(arguments.power_table), arguments.origins)).groupby(["model", "years"])
+    cases = pd.DataFrame(scored(pd.read_csv(arguments.power_table), arguments.origins)).groupby(
+        ["model", "years"]
+    )
     print(cases.mean().round(2).assign(cases=cases.size()).to_string())
 
 

@@ -6,10 +6,14 @@ horizon: 2035
 parts:
   power: [power_coal, power_gas, power_oil, power_nuclear, power_hydro, power_other_renewables, power_wind, power_solar]
 
-# The weights, in Mt for each TWh, are our own round figures for coal and gas stations. CO2 from outside
-# power stations is the remainder, which is forecast from its own past.
+stocks:
+  electric_cars: {inflow: electric_sales, life: 15}
+
+# The weights are our own round figures: Mt for each TWh of coal and gas stations, and an electric car that draws
+# 1.9 MWh a year and saves 1,100 litres of petrol. What they leave is forecast from its own past.
 links:
-  power: [gdp]
+  power: {gdp: fitted, electric_cars: 1.9 MWh}
+  co2_oil: {electric_cars: -2.5 t}
   co2_coal: {power_coal: 0.9}
   co2_gas: {power_gas: 0.4}
 
@@ -25,3 +29,4 @@ decompose:
 
 policy_targets:
   - {name: CO2 peaks by 2030, series: co2, peaks_by: 2030, lever: power_solar}
+  - {name: 3600 GW of wind and solar, series: wind_and_solar_capacity, at_least: 3600, in: 2035, lever: [capacity_wind, capacity_solar]}

@@ -17,8 +17,8 @@ def test_germanys_coal_exit_leaves_the_coal_burnt_outside_power_stations():
     )
     ended = table["coal_ends_2030"]
     assert ended["power_coal"] == 0 and 35 < ended["co2_coal"] < 62
-    assert ended["power"] == pytest.approx(table.loc["power", "trend"])
-    assert table.loc["power", "rising_demand"] == pytest.approx(476.9 * 1.025**6)
+    assert ended["power_demand"] == pytest.approx(table.loc["power_demand", "trend"])
+    assert table.loc["power_demand", "rising_demand"] == pytest.approx(503.2 * 1.025**6)
     odds = report["targets"].query("series == 'co2' and scenario == 'coal_ends_2030'").iloc[0]
     spent = report.paths("co2", scenario="coal_ends_2030").loc[2025:2045].sum()
     assert odds["probability"] == pytest.approx((spent <= 6000).mean(), abs=0.006)

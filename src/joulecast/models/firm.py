@@ -15,7 +15,8 @@ from joulecast.core.panel import Key
 YEARS = 16  # that a course looks back
 FADING = 0.9  # of a yearly addition, from one year to the next
 DECLINE = 0.85  # of its level five to ten years before, under which nuclear power is on its way out
-BUILDING = 1.3  # times its level five years before, above which it is being built
+SLOW_FADING = 0.97  # of the pace of other firm sources, whose own forecast is damped too
+BUILDING = 1.25  # times its level five years before, above which it is being built
 WORDS = {
     "hydro": "Hydropower comes back to its normal year, and grows no faster than it has.",
     "nuclear": "Nuclear power holds its level, unless it is in decline or its yearly additions fade out.",
@@ -66,12 +67,11 @@ class FirmCourses(PointFitted):
         in_step = ((totals >= 0) & (history.last_years[totals] == history.last_years[rows]))[:, None, None]
         total = np.where(in_step, history.at(totals[:, None, None], years), np.nan)
         steps = np.arange(1, paths.shape[2] + 1)
-        fading = FADING * (1 - FADING**steps) / (1 - FADING)
         source = self.sources[rows, None, None]
         courses = np.select(
             [source == "hydro", source == "nuclear"],
-            [_hydro(past, total, paths[totals], fading), _nuclear(past, own, fading)],
-            np.minimum(own, past[..., :1] + _pace(past, 10) * fading),
+            [_hydro(past, total, paths[totals], steps), _nuclear(past, own, steps)],
+            np.minimum(own, past[..., :1] + _pace(past, 10) * np.cumsum(SLOW_FADING**steps)),
         )
         paths = paths.copy()
         paths[rows] = np.where(np.isnan(own), np.nan, courses)
@@ -86,26 +86,27 @@ def _pace(past: np.ndarray, years: int) -> np.ndarray:
     return -ratio(known_mean(ages * values), known_mean(ages**2)).clip(max=0)
 
 
-def _hydro(past: np.ndarray, total: np.ndarray, total_ahead: np.ndarray, fading: np.ndarray) -> np.ndarray:
-    """It meets part of the growth in its total: the square of its share, and no more than it has met."""
+def _hydro(past: np.ndarray, total: np.ndarray, total_ahead: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """It meets its share of the growth in its total, and no more of it than it has met."""
     pace = _pace(past, YEARS)
-    normal = np.maximum(known_mean(past[..., :3]), known_mean(past[..., :5])) * (past[..., :1] != 0)
-    met = np.minimum(ratio(normal, total[..., :1]) ** 2, ratio(pace, _pace(total, YEARS)))
-    growth = met * (total_ahead - total[..., :1]).clip(min=0)
-    steps = np.arange(1, len(fading) + 1)
-    return normal + np.where(np.isnan(growth), pace * fading / 2, np.minimum(growth, pace * steps))
+    # Where dams are still being added, a mean of past years lags behind them.
+    normal = np.maximum(known_mean(past[..., :3]), known_mean(past[..., :5])) + pace / 2
+    met = np.minimum(ratio(normal, total[..., :1]), ratio(pace, _pace(total, YEARS)))
+    growth = np.minimum(met * (total_ahead - total[..., :1]).clip(min=0), pace * steps)
+    alone = pace * np.cumsum(FADING**steps) / 2
+    return (normal + np.where(np.isnan(growth), alone, growth)) * (past[..., :1] != 0)
 
 
-def _nuclear(past: np.ndarray, own: np.ndarray, fading: np.ndarray) -> np.ndarray:
-    last, additions = past[..., :1], changes_of(past[..., :6])
-    level = (last + known_mean(past[..., :3])) / 2
-    declining = (last == 0) | (level < DECLINE * known_mean(past[..., 5:10]))
-    building = ((additions > 0).sum(axis=-1, keepdims=True) >= 4) & (last > BUILDING * past[..., 5:6])
-    # A first plant coming on line says nothing of a second.
-    building &= past[..., 5:6] > 0
-    built = last + np.median(np.nan_to_num(additions), axis=-1, keepdims=True) * fading
-    new = (past[..., 5:6] == 0) | (last > BUILDING * past[..., 2:3]) & (
-        last >= np.fmax.reduce(past, axis=-1, keepdims=True)
+def _nuclear(past: np.ndarray, own: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    last, before, additions = past[..., :1], past[..., 5:6], changes_of(past[..., :6])
+    at_record = last >= np.fmax.reduce(past, axis=-1, keepdims=True)
+    # The mean of three years evens out repairs, but would close a reactor that has just come on line.
+    level = np.where(
+        at_record & (last > BUILDING * past[..., 2:3]), last, (last + known_mean(past[..., :3])) / 2
     )
-    level = np.where(new, last, level)
+    declining = (last == 0) | (level < DECLINE * known_mean(past[..., 5:10]))
+    # A first plant says nothing of a second.
+    building = at_record & (before > 0) & (last > BUILDING * before)
+    building &= (additions > 0).sum(axis=-1, keepdims=True) >= 4
+    built = last + np.median(np.nan_to_num(additions), axis=-1, keepdims=True) * np.cumsum(FADING**steps)
     return np.where(declining, np.minimum(np.minimum(level, last), own), np.where(building, built, level))

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from joulecast.core.errors import unknown
+from joulecast.studies.capacity import capacity_of
 from joulecast.studies.fitted import FittedStudy
 from joulecast.studies.monthly.of_years import period_table
 from joulecast.studies.monthly.run import PeriodStudy
@@ -22,6 +23,7 @@ ONE_AT_A_TIME = threading.RLock()
 TABLES: dict[str, Callable[[Outlook], pd.DataFrame]] = {
     "forecast": lambda outlook: outlook.table,
     "targets": lambda outlook: outlook.all_targets,
+    "capacity": capacity_of,
     "grade_odds": lambda outlook: outlook.grade_odds,
     "months": lambda outlook: period_table(outlook, 12),
     "quarters": lambda outlook: period_table(outlook, 4),

@@ -140,11 +140,14 @@ class Plan:
     def _weights(self, name: str, drivers: Mapping[str, float | str] | Sequence[str]) -> dict[str, float]:
         """The stated ones, in the series' unit for each of the driver's."""
         weights, unit = {}, self.dataset.panel.unit
+        potential = self.study.data.warming_potential if self.study.data else None
         for driver, written in drivers.items() if isinstance(drivers, Mapping) else ():
             if written != FITTED:
                 with about(f"links.{name}.{driver}"):
                     size, own_unit = units.split_amount(str(written))
-                    weights[driver] = size * units.weight_factor(own_unit, unit(driver), unit(name))
+                    weights[driver] = size * units.weight_factor(
+                        own_unit, unit(driver), unit(name), potential
+                    )
         return weights
 
     @cached_property

@@ -19,6 +19,7 @@ from joulecast.system import families
 from joulecast.system.block import Block
 from joulecast.system.links import FittedLink
 from joulecast.system.nodes import Linked, Node, RegionSum, WorkedOut
+from joulecast.system.plants import Fleet
 from joulecast.system.stated import Stated
 from joulecast.system.structure import Input, Structure, members
 
@@ -99,6 +100,10 @@ class BlockTrend(BlockPaths):
         if self.block.central and self.whole.central_of(self.block) is not self:
             return {name: self.centre(name) for name in members(self.block.parts, root)}
         return families.on_trend(self, root)
+
+    @once
+    def fleet(self, capacity: str) -> Fleet:
+        return Fleet(self.block, capacity, self.whole.structure.plants[capacity])
 
     def centre(self, name: str) -> np.ndarray:
         """The series on the central path."""

@@ -48,7 +48,7 @@ def on_trend(paths: BlockTrend, root: str) -> dict[str, np.ndarray]:
     return _with_totals(block, root, values)
 
 
-def _middles(central: BlockTrend, root: str, mix: Mix) -> Values:
+def _middles(central: BlockTrend, root: str, mix: Mix) -> trend.Middles:
     found = [trend.middles_of(mix, each.balanced(root)) for each in central.whole.samples_of(central.block)]
     return {name: np.concatenate([each[name] for each in found]) for name in found[0]}
 

@@ -11,13 +11,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from joulecast.core.arrays import ratio
-from joulecast.core.capacity import Plant
 from joulecast.core.panel import Key
 from joulecast.core.stocks import stock_at
 from joulecast.system.block import Block
 from joulecast.system.links import FittedLink
-from joulecast.system.mix.roles import WEATHER
 from joulecast.system.stated import or_else
 from joulecast.system.structure import Calculation, CapacityOf, Input, StockOf, Structure, Value
 
@@ -29,7 +26,13 @@ def node_of(structure: Structure, links: Mapping[str, FittedLink], name: str, re
     graph, formula = structure.graph, structure.formulas.get(name)
     if region and Key(region, name) in structure.summed:
         return RegionSum(name)
-    own = Linked(name, links[name], graph.inputs[name]) if name in links else Modelled(name)
+    capacities = [
+        n for n, each in structure.plants.items() if each.generation == name and n in graph.worked_out
+    ]
+    own: Node = (
+        Generation(name, capacities[0]) if capacities and name in structure.growing else Modelled(name)
+    )
+    own = Linked(name, links[name], graph.inputs[name]) if name in links else own
     if formula is None:
         return own
     if isinstance(formula, StockOf):
@@ -133,25 +136,31 @@ class Stock(WorkedOut):
 class Capacity(WorkedOut):
     formula: CapacityOf
 
-    def plant(self, block: Block) -> Plant:
-        years = np.minimum(block.origins(self.name), block.origins(self.formula.generation))
-        generation, technology = self.formula.generation, self.formula.technology
-        return Plant.at(block.history, generation, self.name, technology, block.entities, years)
-
-    def of(self, block: Block, inputs: Mapping[str, np.ndarray]) -> np.ndarray:
-        plant, generation = self.plant(block), inputs[self.formula.generation]
-        capacity = block.after_observed(self.name, block.onward(generation, plant.years, plant.capacity))
-        if block.history.kind(self.name).role == "growing":  # a poor year takes no plant down
-            most = np.fmax.accumulate(np.where(block.ahead(self.name), generation, np.nan), axis=1)
-            running = ratio(generation, most * (1.0 if block.central else WEATHER)).clip(max=1)
-            capacity = np.fmax.accumulate(capacity, axis=1) * running
+    def worked_out(self, paths: BlockPaths, at_trend: Collection[str] = ()) -> np.ndarray:
+        block, capacity = (
+            paths.block,
+            paths.trend.fleet(self.name).capacity(paths.final(self.formula.generation)),
+        )
         if np.isnan(capacity[:, -1, 0]).any():  # an entity without the generation has a forecast of its own
             return or_else(capacity, block.window(block.base, self.name))
         return capacity
 
-    def generation(self, block: Block, capacity: np.ndarray) -> np.ndarray:
-        plant = self.plant(block)
-        return block.onward(block.after_observed(self.name, capacity), plant.years, plant.generation)
+
+@dataclass(frozen=True, eq=False)
+class Generation(Modelled):
+    """Wind or solar power, from the forecast of its capacity, which has no weather in it."""
+
+    capacity: str
+
+    def trend(self, paths: BlockTrend) -> np.ndarray:
+        block, own = paths.block, super().trend(paths)
+        stays = np.maximum.accumulate(block.window(block.base, self.capacity), axis=1)
+        made = paths.fleet(self.capacity).generation(stays)
+        usable = (block.origins(self.capacity) >= block.origins(self.name)) & (block.rows(self.capacity) >= 0)
+        values = or_else(np.where(usable[:, None, None], made, np.nan), own)
+        if block.starts.estimated and (last := block.estimated(self.name)).any():
+            values = block.continued(self.name, values, own, last)
+        return values
 
 
 @dataclass(frozen=True, eq=False)

@@ -209,7 +209,8 @@ class Graph:
 
     def needed_for(self, names: Iterable[str]) -> set[str]:
         """The series that it takes to forecast the trend of `names`."""
-        return {value.series for value in _reach(self._trend_needs, map(Value, names))}
+        needed = {value.series for value in _reach(self._trend_needs, map(Value, names))}
+        return needed | {name for name, each in self.structure.plants.items() if each.generation in needed}
 
     def _add_formula(self, name: str) -> bool:
         """False, and nothing is added, if the formula would close a circle."""

@@ -60,7 +60,7 @@ class Trend(Paths):
         """The series that are not modelled on their own."""
 
         def is_related(paths: BlockPaths, name: str) -> bool:
-            return name in paths.block.root_of or not isinstance(paths.node(name), Modelled)
+            return name in paths.block.root_of or type(paths.node(name)) is not Modelled
 
         points = dict(self._central_points(is_related))
         failed = [key for key, point in points.items() if np.isnan(point[0])]

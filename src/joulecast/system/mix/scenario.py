@@ -175,6 +175,7 @@ class MixEdit:
         yield Tier(by_size([name for name in mix.last_resorts if name in under]))
         yield Tier(by_size(growing + mix.having(Role.OWN, under=total)) | dams)
         yield Tier(dict.fromkeys(by_size(mix.having(Role.GROWING, Role.SECTOR, Role.OWN, under=total)), 1.0))
+        yield Tier(dict.fromkeys(mix.having(Role.IMPORTS, under=total), 1.0))
 
     def _falling(self, total: str, temporary: bool = False) -> Iterator[Tier]:
         """Who gives way: flexible parts, then growth that is not yet built, and last the rest is exported."""
@@ -184,8 +185,10 @@ class MixEdit:
         if not temporary:
             yield ledger.unbuilt(mix.having(Role.GROWING, under=total))
             # A goal is not met by building more than there is room for.
-            levers = [name for name in mix.leaves(total) if name in self.solved]
+            levers = [
+                name for name in mix.having(Role.GROWING, Role.FIRM, under=total) if name in self.solved
+            ]
             extra = {name: np.maximum(ledger.values[name] - self.trend[name], 0.0) for name in levers}
-            yield Tier(extra if mix.rule is Rule.ROLES else {}, self.trend, forced=True)
+            yield Tier(extra, self.trend, forced=True)
         yield Tier(dict.fromkeys(mix.having(Role.IMPORTS, under=total), 1.0))
         yield Tier(ledger.sizes(mix.having(Role.OWN, under=total)))

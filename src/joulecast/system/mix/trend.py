@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 
 import numpy as np
 
@@ -12,8 +13,12 @@ from joulecast.system.mix.ledger import Ledger, Tier, Values, summed
 from joulecast.system.mix.roles import Mix, Role, Rule
 
 EASINGS = 4
-MIDDLE = (0.5, 0.3, 0.7)  # the median, and the range within which the central path may leave it
-FOSSIL = "flexible parts together"
+MIDDLE = (0.5, 0.45, 0.55, 0.3, 0.7)  # the median, the range of its sampling noise, and a wider one
+SHARING = (Role.FLEXIBLE, Role.GROWING, Role.SECTOR)
+GROWTH_GIVES = 0.5  # growth that is not yet built gives way half as readily as fossil fuels
+MEMORY = 0.75  # a year's weight in the line through the medians, relative to the next year's
+
+Middles = Mapping[str | Role, np.ndarray]
 
 
 def balanced(
@@ -22,7 +27,7 @@ def balanced(
     free: Values,
     firmness: Values,
     linked: Collection[str],
-    middles: Values | None = None,
+    middles: Middles | None = None,
 ) -> dict[str, np.ndarray]:
     """The innermost parts. The total keeps its forecast as far as they can meet it.
 
@@ -35,13 +40,13 @@ def balanced(
         return ledger.values
     ledger.free |= {name: np.zeros_like(free[name]) for name in mix.leaves() if name in linked}
     _hold_sources(ledger)
-    if middles is not None:
-        _move_to_middle(ledger, total, middles)
     willingness = {name: 1 - firmness[name] for name in mix.having(Role.SECTOR)}
     if any((each < 1).any() for each in willingness.values()):
         _ease(ledger, total, willingness)
-    gap = total - ledger.sum(mix.total)
-    gap = ledger.close(gap, _merit_order(ledger, willingness, True), _merit_order(ledger, willingness, False))
+    gap = _close(ledger, total, willingness)
+    if middles is not None:
+        _move_to_middle(ledger, total, middles)
+        gap = _close(ledger, total, willingness)
     ledger.keep_all_built()
     if held := [name for name in mix.leaves() if name in linked]:
         ledger.free |= {name: free[name] for name in held}
@@ -68,9 +73,15 @@ def _sharers(ledger: Ledger, willingness: Values) -> Tier:
     return Tier({**ledger.sizes(mix.having(Role.FLEXIBLE)), **growth.weights, **weights}, growth.limits)
 
 
+def _close(ledger: Ledger, total: np.ndarray, willingness: Values) -> np.ndarray:
+    orders = (_merit_order(ledger, willingness, rising) for rising in (True, False))
+    return ledger.close(total - ledger.sum(ledger.mix.total), *orders)
+
+
 def _merit_order(ledger: Ledger, willingness: Values, rising: bool) -> Iterator[Tier]:
     mix, first = ledger.mix, _sharers(ledger, willingness)
-    yield Tier(first.weights) if rising else first
+    slower = {name: GROWTH_GIVES * first.weights[name] for name in mix.built}
+    yield Tier(first.weights) if rising else Tier({**first.weights, **slower}, first.limits)
     yield Tier(ledger.sizes(mix.having(Role.SECTOR, Role.OWN)))
     if rising:
         dams = {name: ledger.values[name] * marks for name, marks in mix.dominant_hydro.items()}
@@ -93,23 +104,41 @@ def _ease(ledger: Ledger, total: np.ndarray, willingness: Values) -> None:
             ledger.values[name] = np.minimum(ledger.values[name] + move, ledger.ceilings[name])
 
 
-def middles_of(mix: Mix, paths: Values) -> dict[str, np.ndarray]:
-    """By entity, year and MIDDLE: the balanced sample paths of the parts that share the gap."""
-    parts = {name: paths[name] for name in mix.having(Role.FLEXIBLE, Role.GROWING, Role.SECTOR)}
-    if flexible := mix.having(Role.FLEXIBLE):
-        parts[FOSSIL] = summed(paths[name] for name in flexible)
+def middles_of(mix: Mix, paths: Values) -> dict[str | Role, np.ndarray]:
+    """By entity, year and MIDDLE: the paths of the parts that share the gap, and of each role's sum."""
+    parts: dict[str | Role, np.ndarray] = {name: paths[name] for name in mix.having(*SHARING)}
+    parts |= {role: summed(paths[name] for name in mix.having(role)) for role in SHARING if mix.having(role)}
     return {name: quantiles(values, MIDDLE) for name, values in parts.items()}
 
 
-def _move_to_middle(ledger: Ledger, total: np.ndarray, middles: Mapping[str, np.ndarray]) -> None:
-    """Medians do not add up. Fossil fuels together take theirs, and the other parts stay near their own."""
-    mix, before = ledger.mix, dict(ledger.values)
-    median, low, high = ({n: each[..., [side]] for n, each in middles.items()} for side in range(3))
-    others = mix.having(Role.GROWING, Role.SECTOR)
-    ledger.values |= {n: np.where(ledger.free[n], median[n], before[n]) for n in before if n in median}
-    widths = {name: high[name] - low[name] for name in median}
-    if flexible := mix.having(Role.FLEXIBLE):
-        fuels = [Tier({name: widths[name] for name in flexible}), Tier(ledger.sizes(flexible))]
-        ledger.close(median[FOSSIL] - summed(ledger.values[name] for name in flexible), fuels, fuels)
-    spread = {name: widths[name] for name in others}
-    ledger.close(total - ledger.sum(mix.total), [Tier(spread, high)], [Tier(spread, low)])
+def _move_to_middle(ledger: Ledger, total: np.ndarray, middles: Middles) -> None:
+    """Medians do not add up. Each role's sum stays nearest to its own, and then each part within it."""
+    mix, roles = ledger.mix, [role for role in SHARING if role in middles]
+    plain: dict[str | Role, np.ndarray] = {name: ledger.values[name] for name in mix.leaves()}
+    plain |= {role: summed(map(ledger.sum, mix.having(role))) for role in roles}
+    medians, widths = dict[str | Role, np.ndarray](), dict[str | Role, np.ndarray]()
+    for name, each in middles.items():
+        median, *noise, low, high = np.split(each, len(MIDDLE), axis=2)
+        smooth = plain[name] + _running_line(median.shape[1]) @ np.nan_to_num(median - plain[name])
+        medians[name], widths[name] = smooth.clip(*noise), high - low
+    ledger.values |= {n: np.where(ledger.free[n], medians[n], plain[n]) for n in mix.having(*SHARING)}
+    left = total - summed(medians[role] for role in roles)
+    left -= summed(ledger.values[name] for name in mix.leaves() if name not in medians)
+    for role in roles:
+        goal = medians[role] + left * ratio(widths[role], summed(widths[each] for each in roles))
+        tiers = [Tier({name: widths[name] for name in mix.having(role)})]
+        ledger.close(goal - summed(map(ledger.sum, mix.having(role))), tiers, tiers)
+
+
+@cache
+def _running_line(years: int) -> np.ndarray:
+    """Times a series, this gives each year's point on a line through the years up to it.
+
+    It takes the sampling noise out of the medians, and a longer horizon leaves the earlier years as they are.
+    """
+    weights = np.eye(years)
+    for year in range(2, years):
+        ages = np.arange(year, -1, -1)
+        design = np.column_stack([np.ones(year + 1), ages]) * MEMORY ** (ages[:, None] / 2)
+        weights[year, : year + 1] = np.linalg.pinv(design)[0] * design[:, 0]
+    return weights

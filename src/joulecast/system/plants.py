@@ -1,0 +1,64 @@
+"""A capacity and its generation, which are one thing. Arrays are by entity, year and path."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from joulecast.core.arrays import known_mean, ratio
+from joulecast.core.capacity import Plant
+from joulecast.system.block import Block
+from joulecast.system.mix.roles import WEATHER
+from joulecast.system.structure import CapacityOf
+from joulecast.uncertainty.paths import NORMAL
+
+YIELD_YEARS = 8
+LEAST_DOUBT, MOST_DOUBT = 0.03, 0.15  # the standard deviation of a year's yield, as a share of it
+
+
+@dataclass(frozen=True, eq=False)
+class Fleet:
+    """The plant of one source, in the entities of a block."""
+
+    block: Block
+    name: str  # of the capacity
+    of: CapacityOf
+
+    @cached_property
+    def _plant(self) -> Plant:
+        block, generation = self.block, self.of.generation
+        years = np.minimum(block.origins(self.name), block.origins(generation))
+        return Plant.at(block.history, generation, self.name, self.of.technology, block.entities, years)
+
+    @cached_property
+    def _yields(self) -> np.ndarray:
+        """On each path, as a multiple of the recent yield. It varies as much as it has from year to year."""
+        block = self.block
+        if block.central:
+            return np.ones(1)
+        made, stood = (block.recent(name, YIELD_YEARS) for name in (self.of.generation, self.name))
+        with np.errstate(all="ignore"):
+            changes = np.abs(np.diff(np.log(made[:, :-1] / np.sqrt(stood[:, :-1] * stood[:, 1:]))))
+        doubt = known_mean(np.where(np.isfinite(changes), changes, MOST_DOUBT)).clip(LEAST_DOUBT, MOST_DOUBT)
+        return np.exp(
+            doubt[..., None] * np.random.default_rng(zlib.crc32(self.name.encode())).permutation(NORMAL)
+        )
+
+    def generation(self, capacity: np.ndarray) -> np.ndarray:
+        capacity = self.block.after_observed(self.name, capacity)
+        return self.block.onward(capacity, self._plant.years, self._plant.generation) * self._yields
+
+    def capacity(self, generation: np.ndarray) -> np.ndarray:
+        block, plant = self.block, self._plant
+        capacity = block.after_observed(
+            self.name, block.onward(generation / self._yields, plant.years, plant.capacity)
+        )
+        if block.history.kind(self.name).role != "growing":
+            return capacity
+        # A poor year takes no plant down, but a fall in generation beyond the weather does.
+        most = np.fmax.accumulate(np.where(block.ahead(self.name), generation, np.nan), axis=1)
+        running = ratio(generation, most * (1.0 if block.central else WEATHER)).clip(max=1)
+        return np.fmax.accumulate(capacity, axis=1) * running
