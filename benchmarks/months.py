@@ -62,13 +62,13 @@ def peer(history: pd.DataFrame, year: int) -> tuple[pd.DataFrame, float]:
     return (so_far["sum"] + rest).to_frame("forecast"), answer["seconds"]
 
 
-def accuracy(table: pd.DataFrame, years: list[int], with_peer: bool) -> pd.DataFrame:
+def accuracy(table: pd.DataFrame, years: list[int], months_in: list[int], with_peer: bool) -> pd.DataFrame:
     methods = {OURS: ours, "Without the months": without_months, "The others as last year": as_last_year}
     if with_peer:
         methods[PEER] = lambda history, year: peer(history, year)[0]
     lines = []
     for year in years:
-        for months in MONTHS_IN:
+        for months in months_in:
             history, totals = case(table, year, months)
             lines += [
                 method(history, year).assign(actual=totals, method=name, months=months)
@@ -103,6 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", type=Path, nargs=2, help="the US table, then Europe's")
     parser.add_argument("--years", type=int, nargs="+", help="other years to estimate")
+    parser.add_argument("--months", type=int, nargs="+", default=MONTHS_IN, help="how many are in")
     parser.add_argument("--no-peer", action="store_true", help="leave out AutoETS, which takes minutes")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")  # about gaps in early years
@@ -110,9 +111,8 @@ def main() -> None:
         table = pd.read_csv(path)
         table = table.assign(entity=table.get("entity", name))[[*KEY, "year", "month", "value"]]
         table = table.sort_values([*KEY, "year", "month"])
-        print(
-            f"\n{name}\n{accuracy(table, arguments.years or list(years), not arguments.no_peer).to_string()}"
-        )
+        scores = accuracy(table, arguments.years or list(years), arguments.months, not arguments.no_peer)
+        print(f"\n{name}\n{scores.to_string()}")
         if not arguments.no_peer:
             print(speed(table, list(years)), flush=True)
 

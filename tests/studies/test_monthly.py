@@ -315,3 +315,11 @@ def test_a_remainder_has_months_and_a_ratio_has_none():
     assert list(wide) == ["gas", "power", "rest"]
     np.testing.assert_allclose(wide["gas"] + wide["rest"], wide["power"], rtol=1e-6)
     assert error(wide["rest"][:3], seasonal(3, 8, 0.1, 0.02)[93:] / 20) < 0.06
+
+
+def test_a_copy_of_naive_gains_nothing_on_an_index():
+    frame = monthly(a=seasonal(0, 14, noise=0.05)[:-3], b=seasonal(1, 14, -0.01, 0.1)[:-3])
+    study = {"data": {"files": frame, "monthly": "sum"}, "index": "equal", "horizon": 1}
+    study |= {"indicators": {"a": {"better": "lower"}, "b": {"better": "higher"}}}
+    report = joulecast.run(study, forecaster=lambda values, horizon: np.full(horizon, values[-1]))
+    assert report.metrics["skill"] == pytest.approx(0, abs=1e-9)

@@ -22,6 +22,7 @@ from joulecast.report.sections.naming import Names, capitalised
 from joulecast.report.sections.scenarios import legend_name
 from joulecast.report.sections.trust import trust_section
 from joulecast.report.sections.tuning import tuning_section
+from joulecast.report.sections.under_way import beside
 from joulecast.report.sections.words import figure, figures
 from joulecast.studies.monthly.of_years import YearsByPeriod
 from joulecast.studies.monthly.run import PeriodStudy
@@ -169,15 +170,9 @@ def _course(found: PeriodStudy, key: Key, names: Names) -> str:
         summary = lines_of(_totals(found, year), key).iloc[0]
         verb = "average" if key.series in found.data.averaged else "add up to"
         change = summary["change"]
-        beside = (
-            ""
-            if pd.isna(change)
-            else f", {abs(change):.1f}% {'above' if change >= 0 else 'below'} a year before"
-        )
+        moved = "" if pd.isna(change) else f", {beside(change)} a year before"
         peak = year.loc[year["forecast"].idxmax()]
-        said += (
-            f". The next {count(len(year), noun)} would {verb} {figure(summary['forecast'], unit)}{beside}"
-        )
+        said += f". The next {count(len(year), noun)} would {verb} {figure(summary['forecast'], unit)}{moved}"
         if year["forecast"].max() > year["forecast"].min():
             when = period_name(peak["year"], per_year)
             said += f", with the highest in {when} at {figure(peak['forecast'], unit)}"
