@@ -124,6 +124,7 @@ class _Clues:
         for clue, more in context:
             if _certain(headings, self.source):
                 break
+            more = more - {"use"} if "production" in self.headings else more  # output as a part of use
             said, headings = [*said, (clue, more)], headings | more
         measure = _measure(headings, self.source)
         if self.between in ((0, 1), (0, 100)) and measure not in ("share", "average", "change"):

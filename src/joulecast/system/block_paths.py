@@ -118,10 +118,10 @@ class BlockTrend(BlockPaths):
     @once
     def around(self, node: Linked) -> tuple[np.ndarray, ...]:
         """`Linked.centres`, with the model's errors around the first. Sample paths are drawn bent."""
-        block, (usual, *rest) = self.block, self.link_centres(node)
+        block, (usual, plain) = self.block, self.link_centres(node)
         if block.central:
-            return block.bent(node.name, usual), *rest
-        return block.window(self.whole.link_errors(node), node.name), *rest
+            return block.bent(node.name, usual), plain
+        return block.window(self.whole.link_errors(node), node.name), plain
 
     @once
     def linked(self, node: Linked) -> np.ndarray:

@@ -132,11 +132,12 @@ class FittedLink:
         return np.array([bool(model and e in driven and model.is_sum(driven[e])) for e in block.entities])
 
     def terms(self, block: Block, drivers: Mapping[str, np.ndarray]) -> np.ndarray:
-        """The sum of the stated terms, which stand apart from what is modelled."""
-        terms = (
-            weight * np.nan_to_num(drivers[name]) for name, weight in self.stated.items() if name in drivers
-        )
-        return sum(terms, np.zeros((len(block.entities), 1, 1)))
+        """What the stated terms add after the series' last year. They stand apart from what is modelled."""
+        own = [weight * np.nan_to_num(drivers[name]) for name, weight in self.stated.items() if name in drivers]
+        if not own:
+            return np.zeros((len(block.entities), 1, 1))
+        terms, start = sum(own[1:], own[0]), block.origins(self.series) - block.years[0]
+        return terms - terms[np.arange(len(terms)), start][:, None]
 
     def modelled(
         self, block: Block, drivers: Mapping[str, np.ndarray], own: np.ndarray | None = None

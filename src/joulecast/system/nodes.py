@@ -195,21 +195,18 @@ class Linked(Node):
         used = {driver for entity in paths.block.entities for driver in self.link.drivers_in(entity)}
         return {driver: paths.read(self.inputs[driver]) for driver in used}
 
-    def centres(self, central: BlockTrend) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """On the central path: the forecast, what the drivers alone make of it, and the stated terms."""
+    def centres(self, central: BlockTrend) -> tuple[np.ndarray, np.ndarray]:
+        """The central forecast, and what the drivers alone make of it; both without the stated terms."""
         block, link, drivers = central.block, self.link, self.drivers(central)
-        own = block.window(block.base, self.name)
-        return link.modelled(block, drivers, own), link.modelled(block, drivers), link.terms(block, drivers)
+        own, terms = block.window(block.base, self.name), link.terms(block, drivers)
+        return link.modelled(block, drivers, own) - terms, link.modelled(block, drivers) - terms
 
     def driven(self, paths: BlockPaths) -> np.ndarray:
         """The paths around the central forecast, moved as far as these drivers move the model."""
         block, link, drivers = paths.block, self.link, self.drivers(paths)
-        around, plain, usual_terms = paths.trend.around(self)
-        terms = link.terms(block, drivers)
-        values = link.moved(
-            block, link.modelled(block, drivers) - terms, plain - usual_terms, around - usual_terms
-        )
-        values = block.bent(self.name, values + terms, around)
+        (around, plain), terms = paths.trend.around(self), link.terms(block, drivers)
+        values = link.moved(block, link.modelled(block, drivers) - terms, plain, around) + terms
+        values = block.bent(self.name, values, around)
         driven = np.array([entity in link.driven for entity in block.entities])[:, None, None]
         return values if driven.all() else np.where(driven, values, block.window(block.base, self.name))
 

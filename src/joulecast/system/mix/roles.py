@@ -41,10 +41,15 @@ class Role(Enum):
 
 
 def rule_of(history: Panel, parts: Parts, total: str) -> Rule:
-    measures = {history.kind(part).measure for part in parts[total]}
-    if measures <= set(SUMMED):
+    kinds = [history.kind(part) for part in parts[total]]
+    if all(kind.measure in SUMMED for kind in kinds):
         return Rule.SUM
-    if measures == {"production", "balance"}:
+    traded = {kind.source for kind in kinds if kind.measure == "balance"}
+    supplies = [history.kind(n) for n in members(parts, total)[1:] if history.kind(n).measure != "balance"]
+    # Beside its own net imports, a plain amount of a fuel is its output.
+    if traded and all(
+        kind.measure == "production" or (kind.measure == "amount" and kind.source in ("", *traded)) for kind in supplies
+    ):
         return Rule.TRADE
     has_roles = any(_role_in_mix(history, name) is not Role.SECTOR for name in members(parts, total)[1:])
     return Rule.ROLES if has_roles else Rule.SECTORS

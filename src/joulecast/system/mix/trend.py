@@ -13,7 +13,8 @@ from joulecast.system.mix.ledger import Ledger, Tier, Values, summed
 from joulecast.system.mix.roles import Mix, Role, Rule
 
 EASINGS = 4
-MIDDLE = (0.5, 0.45, 0.55, 0.3, 0.7)  # the median, the range of its sampling noise, and a wider one
+# Quantiles: the median's sampling noise, the range that the central path keeps to, and a measure of spread.
+MIDDLE = (0.475, 0.525, 0.45, 0.55, 0.3, 0.7)
 SHARING = (Role.FLEXIBLE, Role.GROWING, Role.SECTOR)
 GROWTH_GIVES = 0.5  # growth that is not yet built gives way half as readily as fossil fuels
 MEMORY = 0.75  # a year's weight in the line through the medians, relative to the next year's
@@ -118,9 +119,10 @@ def _move_to_middle(ledger: Ledger, total: np.ndarray, middles: Middles) -> None
     plain |= {role: summed(map(ledger.sum, mix.having(role))) for role in roles}
     medians, widths = dict[str | Role, np.ndarray](), dict[str | Role, np.ndarray]()
     for name, each in middles.items():
-        median, *noise, low, high = np.split(each, len(MIDDLE), axis=2)
-        smooth = plain[name] + _running_line(median.shape[1]) @ np.nan_to_num(median - plain[name])
-        medians[name], widths[name] = smooth.clip(*noise), high - low
+        *ranges, low, high = np.split(each, len(MIDDLE), axis=2)
+        shift = np.nan_to_num(plain[name].clip(*ranges[:2]) - plain[name])
+        smooth = plain[name] + _running_line(shift.shape[1]) @ shift
+        medians[name], widths[name] = smooth.clip(*ranges[2:]), high - low
     ledger.values |= {n: np.where(ledger.free[n], medians[n], plain[n]) for n in mix.having(*SHARING)}
     left = total - summed(medians[role] for role in roles)
     left -= summed(ledger.values[name] for name in mix.leaves() if name not in medians)

@@ -1,0 +1,183 @@
+"""Switches, fleets and capacities, on series that stand still, against hand calculations."""
+
+import numpy as np
+import pytest
+from panels import growing, long
+
+import joulecast
+from joulecast.core.errors import InputError
+
+CARS = {"electric_cars": {"inflow": "electric_sales", "life": 15}}
+
+
+def series(unit, **levels):
+    """2005-2024. A level that is a number stands still."""
+    values = {name: np.broadcast_to(level, 20).astype(float) for name, level in levels.items()}
+    return long(2005, **values).assign(unit=unit)
+
+
+def fitted(*frames, derived=None, **study):
+    return joulecast.fit(
+        {"data": {"files": list(frames), "derived": derived or {}}, "horizon": 2040, **study}
+    )
+
+
+def table(answer, scenario="s"):
+    lines = answer["forecast"].query("scenario == @scenario")
+    return lines.pivot(index="year", columns="series", values="forecast")
+
+
+def heat_pumps(**more):
+    return {"s": {"gas": {"below_trend": "25%", "in": 2030, "switches_to": {"power": 0.3}}, **more}}
+
+
+def test_100_pj_of_gas_switched_at_three_tenths_adds_8_33_twh():
+    model = fitted(
+        series("PJ", gas=400, oil=200, fuels=600),
+        series("TWh", coal=60, wind=40, power=100),
+        parts={"fuels": ["gas", "oil"], "power": ["coal", "wind"]},
+    )
+    found = table(model.what_if(heat_pumps())).loc[2030]
+    assert found[["gas", "oil", "fuels"]].tolist() == pytest.approx([300, 200, 500])
+    assert found[["power", "coal"]].tolist() == pytest.approx([108.333, 65], abs=1e-3)
+    also = table(model.what_if(heat_pumps(power={"adds": {2026: 2}, "through": "wind"}))).loc[2030]
+    assert also[["power", "coal"]].tolist() == pytest.approx([110.333, 60], abs=1e-3)
+
+
+def test_a_switch_within_one_total_lowers_it():
+    model = fitted(
+        series("PJ", gas=400, oil=200, power=100, energy=700), parts={"energy": ["gas", "oil", "power"]}
+    )
+    answer = model.what_if(heat_pumps())
+    assert table(answer).loc[2030, ["gas", "oil", "power", "energy"]].tolist() == pytest.approx(
+        [300, 200, 130, 630]
+    )
+    assert not answer.outlook.moved_totals["s"]
+
+
+def test_a_switch_holds_on_every_path():
+    answer = fitted(series("PJ", gas=growing(1, 20), power=growing(2, 20))).what_if(heat_pumps())
+    gas, power = (answer.paths(name, scenario="s") - answer.paths(name) for name in ("gas", "power"))
+    np.testing.assert_allclose(power, -0.3 * gas, atol=1e-9)
+
+
+def test_a_constant_inflow_settles_at_inflow_times_life_on_every_path():
+    answer = fitted(series("million", electric_sales=2), stocks=CARS, horizon=2070).what_if()
+    np.testing.assert_allclose(answer.paths("electric_cars").loc[2070], 30, rtol=1e-4)
+
+
+def test_a_goal_on_a_fleet_is_met_through_the_share_of_its_sales():
+    model = fitted(
+        series("million", car_sales=3),
+        series("%", electric_share=np.linspace(1, 20, 20)),
+        derived={"electric_sales": "car_sales * electric_share / 100"},
+        stocks=CARS,
+    )
+    found = table(model.what_if({"s": {"electric_cars": {"reaches": 15, "in": 2032}}}))
+    assert found.loc[2032, ["electric_cars", "car_sales"]].tolist() == pytest.approx([15, 3])
+
+
+@pytest.mark.parametrize(("source", "factor"), [("coal", 0.9), ("wind", 0)])
+def test_electric_cars_on_a_coal_grid_and_on_a_clean_one(source, factor):
+    model = fitted(
+        series("million", electric_sales=0),
+        series("TWh", coal=60, wind=40, power=100),
+        series("Mt", co2_oil=80, co2_coal=54, co2=134),
+        stocks=CARS,
+        parts={"power": ["coal", "wind"], "co2": ["co2_coal", "co2_oil"]},
+        links={
+            "power": {"electric_cars": "2 MWh"},
+            "co2_oil": {"electric_cars": "-1.5 t"},
+            "co2_coal": {"coal": "900 g/kWh"},
+        },
+    )
+    other = {"coal": "wind", "wind": "coal"}[source]
+    found = table(model.what_if({"s": {"electric_sales": {"adds": {2025: 1}}, other: {"growth": "0%"}}})).loc[
+        2028
+    ]
+    cars = found["electric_cars"]
+    assert 3.9 < cars < 4
+    assert found[["power", "co2"]].tolist() == pytest.approx(
+        [100 + 2 * cars, 134 + cars * (2 * factor - 1.5)]
+    )
+
+
+def test_a_stated_term_is_taken_out_and_the_rest_is_modelled():
+    gdp, cars = growing(1, 20, 0.03, 0.03), np.r_[np.full(8, np.nan), np.geomspace(0.01, 9, 12)]
+    model = fitted(
+        series("TWh", power=gdp**0.7 + 2 * np.nan_to_num(cars)),
+        series("million", electric_cars=cars),
+        series("billion US$", gdp=gdp),
+        links={"power": {"gdp": "fitted", "electric_cars": "2 MWh"}},
+    )
+    answer = model.what_if(
+        {"s": {"electric_cars": {"adds": {2026: 5}}}, "rich": {"gdp": {"above_trend": "10%", "in": 2026}}}
+    )
+    np.testing.assert_allclose(
+        (answer.paths("power", scenario="s") - answer.paths("power")).loc[2026:2030], 10
+    )
+    trend, rich = (table(answer, name).eval("power - 2 * electric_cars")[2030] for name in ("trend", "rich"))
+    assert rich / trend == pytest.approx(1.1**0.7, rel=0.01)
+
+
+@pytest.fixture(scope="module")
+def solar():
+    """A GW has yielded 1 TWh, and 2 GW is the most that was built in a year."""
+    capacity = np.r_[4, 6, np.full(18, 8)]
+    return fitted(
+        series("TWh", solar=capacity, wind=23.652, gas=100 - capacity, power=123.652),
+        series("GW", solar_capacity=capacity),
+        parts={"power": ["solar", "wind", "gas"]},
+        technologies={"solar": {"investment": 600, "life": 30}},
+    )
+
+
+def test_a_capacity_and_its_generation_are_one_thing(solar):
+    answer = solar.what_if(
+        {
+            "s": {"solar_capacity": {"reaches": 38, "in": 2030, "then": "flat"}},
+            "t": {"solar": {"adds": {2026: 12}}},
+        }
+    )
+    assert table(answer).loc[2040, ["solar_capacity", "solar", "gas"]].tolist() == pytest.approx(
+        [38, 38, 62], rel=1e-3
+    )
+    assert 33 < table(answer).loc[2030, "solar"] < 38  # what is built during a year runs for part of it
+    assert table(answer, "t").loc[2035, "solar_capacity"] >= 20
+
+
+def test_capacity_is_last_years_plus_built_less_retired(solar):
+    answer = solar.what_if({"s": {"solar_capacity": {"reaches": 38, "in": 2030}}})
+    plant = answer["capacity"].query("scenario == 's'").set_index(["series", "year"])
+    own = plant.loc["solar"]
+    np.testing.assert_allclose(own["capacity"], 8 + (own["built"] - own["retired"]).cumsum())
+    np.testing.assert_allclose(own["capacity"], table(answer)["solar_capacity"])
+    np.testing.assert_allclose(own["investment"], 0.6 * own["built"])
+    assert set(own["record"]) == {2} and own["retired"].min() > 0
+    assert plant.loc[("wind", 2030), "capacity"] == pytest.approx(10)  # at the typical 27% of 8,760 hours
+
+
+def test_a_capacity_that_is_given_makes_the_generation():
+    capacity = np.geomspace(1, 20, 12)
+    history = long(2013, wind_capacity_gw=capacity, wind_generation_twh=2 * capacity)
+    future = long(2025, wind_capacity_gw=np.full(10, 50.0))
+    found = joulecast.forecast(history, 10, target="wind_generation_twh", future=future).iloc[-1]
+    assert 100 < found["forecast"] < 120 and found["lo80"] < found["forecast"] < found["hi80"]
+
+
+@pytest.mark.parametrize(
+    ("study", "cure"),
+    [
+        ({"stocks": {"fleet": {"inflow": "cars", "life": 0}}}, "life: 15"),
+        ({"links": {"power": {"cars": "2 t"}}}, "links.power.cars.*different things"),
+        ({"links": {"power": {"cars": "plenty"}}}, "links.power.cars"),
+        (
+            {"scenarios": {"s": {"cars": {"growth": "-1%", "switches_to": {"power": 0.3}}}}},
+            "switches_to.*convert",
+        ),
+        ({"kinds": {"power": "sunshine"}}, "Give a source"),
+    ],
+)
+def test_what_does_not_fit_is_refused_with_its_cure(study, cure):
+    with pytest.raises(InputError, match=cure):
+        fitted(series("TWh", power=100), series("million", cars=2), **study).what_if()

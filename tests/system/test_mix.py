@@ -1,0 +1,208 @@
+"""What each source does in a mix, mostly on series that stand still, so that it can be done by hand."""
+
+import numpy as np
+import pytest
+from panels import growing, long
+
+import joulecast
+from joulecast.core.errors import InputError
+
+MIX = {"coal": 40, "gas": 20, "nuclear": 15, "hydro": 5, "wind": 15, "solar": 5}
+SHARE = {"renewable_share": "100 * (hydro + wind + solar) / power"}
+
+
+def fitted(levels, total="power", derived=None, unit="TWh", **study):
+    """2005-2024. A level that is a number stands still."""
+    series = {name: np.broadcast_to(level, 20).astype(float) for name, level in levels.items()}
+    data = {
+        "files": [long(2005, **series, **{total: sum(series.values())}).assign(unit=unit)],
+        "derived": derived or {},
+    }
+    return joulecast.fit({"data": data, "parts": {total: list(levels)}, "horizon": 2034, **study})
+
+
+def table(model, **stated):
+    answer = model.what_if(scenarios={"s": stated} if stated else {})
+    lines = answer["forecast"].query("scenario == @name", local_dict={"name": "s" if stated else "trend"})
+    return lines.pivot(index="year", columns="series", values="forecast")
+
+
+def by(value=0, **more):
+    return {"reaches": value, "in": 2030, **more}
+
+
+@pytest.fixture(scope="module")
+def still():
+    return fitted(MIX, derived=SHARE)
+
+
+@pytest.mark.parametrize(
+    ("stated", "changes"),
+    [
+        ({"coal": by()}, {"coal": -40, "gas": 20, "wind": 15, "solar": 5}),
+        ({"coal": by(replaced_by="nuclear")}, {"coal": -40, "nuclear": 40}),
+        ({"coal": by(), "gas": by()}, {"coal": -40, "gas": -20, "wind": 45, "solar": 15}),
+        ({"coal": by(), "gas": {"at_most": 24, "in": 2030}}, {"coal": -40, "gas": 4, "wind": 27, "solar": 9}),
+        ({"gas": {"at_most": 30, "in": 2030}}, {}),
+        ({"gas": {"at_least": 30, "in": 2030}}, {"gas": 10, "coal": -10}),
+        ({"wind": by(45)}, {"wind": 30, "coal": -20, "gas": -10}),
+        ({"wind": by(95)}, {"wind": 80, "coal": -40, "gas": -20, "power": 20}),
+        ({"power": by(116)}, {"power": 16, "coal": 8, "gas": 4, "wind": 3, "solar": 1}),
+        ({"power": by(70)}, {"power": -30, "coal": -20, "gas": -10}),
+        ({"power": by(110, through="hydro")}, {"power": 10, "hydro": 10}),
+        ({"power": by(94, through="hydro")}, {"power": -6, "coal": -4, "gas": -2}),
+        ({"gas": by(30, replaced_by="wind")}, {"gas": 10, "wind": -10}),
+        ({"renewable_share": by(55)}, {"wind": 22.5, "solar": 7.5, "coal": -20, "gas": -10}),
+        ({"renewable_share": {"at_least": 20, "in": 2030}}, {}),
+        (
+            {"renewable_share": {"at_least": 31, "in": 2030}},
+            {"wind": 4.5, "solar": 1.5, "coal": -4, "gas": -2},
+        ),
+        ({"nuclear": {"adds": {2027: 3, 2029: 12}}}, {"nuclear": 12, "coal": -8, "gas": -4}),
+        ({"nuclear": {"adds": {2027: -8}}}, {"nuclear": -8, "coal": 4, "gas": 2, "wind": 1.5, "solar": 0.5}),
+        ({"power": {"adds": {2030: "6%", 2031: 0}}}, {"power": 6, "coal": 4, "gas": 2}),
+        ({"power": {"adds": {2030: "5%", 2031: 0}, "through": "gas"}}, {"power": 5, "gas": 5}),
+    ],
+)
+def test_who_answers_a_scenario(still, stated, changes):
+    found = table(still, **stated).loc[2030]
+    expected = {name: level + changes.get(name, 0) for name, level in (MIX | {"power": 100}).items()}
+    assert found[list(expected)].to_dict() == pytest.approx(expected, abs=1e-6)
+
+
+def test_each_addition_replaces_the_one_before_and_nothing_comes_before_the_first(still):
+    assert table(still, nuclear={"adds": {2027: 9, 2029: 28}})["nuclear"].loc[:2030].tolist() == [
+        15,
+        15,
+        24,
+        24,
+        43,
+        43,
+    ]
+    after = table(still, power={"adds": {2027: "5%", 2028: 0}}).loc[2028:]
+    np.testing.assert_allclose(after, table(still).loc[2028:])
+
+
+def test_a_bound_runs_in_a_straight_line_and_is_held(still):
+    assert table(still, coal={"at_most": 10, "in": 2030})["coal"].tolist() == pytest.approx(
+        [35, 30, 25, 20, 15, 10, 10, 10, 10, 10]
+    )
+
+
+def test_built_plant_wins_over_a_goal_and_the_run_says_so(still):
+    (miss,) = still.what_if(scenarios={"s": {"power": by(30)}}).outlook.missed_goals["s"]
+    assert (miss.year, miss.goal, miss.reached) == pytest.approx((2030, 30, 40))
+    (miss,) = still.what_if(scenarios={"s": {"renewable_share": by(95)}}).outlook.missed_goals["s"]
+    assert miss.reached == pytest.approx(85)
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        {"gas": {"at_least": 150, "in": 2030}, "power": by(100)},
+        {"power": {"at_most": 50, "in": 2030}, "coal": by(60)},
+    ],
+)
+def test_a_bound_that_contradicts_another_statement_is_refused(still, stated):
+    with pytest.raises(InputError, match=r"cannot be .* with what is stated for .*Change one"):
+        still.what_if(scenarios={"s": stated})
+
+
+def test_a_surplus_is_exported_and_net_imports_otherwise_keep_their_forecast():
+    model = fitted({"gas": 30, "wind": 60, "net_imports": 10}, "power_demand")
+    assert table(model, gas=by()).loc[2030, ["wind", "net_imports"]].tolist() == pytest.approx([90, 10])
+    found = table(model, wind=by(120)).loc[2030]
+    assert found[["gas", "net_imports", "power_demand"]].tolist() == pytest.approx([0, -20, 100])
+
+
+def test_outside_power_oil_answers_only_after_the_rest():
+    model = fitted({"coal": 30, "oil": 50, "gas": 20}, "energy", unit="PJ")
+    assert table(model, coal=by()).loc[2030, ["oil", "gas"]].tolist() == pytest.approx([50, 50])
+    assert table(model, coal=by(), gas=by(25)).loc[2030, "oil"] == pytest.approx(75)
+
+
+def test_a_source_at_zero_stays_there_unless_nothing_else_can_meet_a_scenario():
+    model = fitted({"coal": 60, "gas": 0, "nuclear": 40, "wind": 0, "solar": 0})
+    assert table(model, coal=by()).loc[2030, ["gas", "wind", "solar"]].tolist() == pytest.approx([0, 30, 30])
+
+
+def test_hydro_meets_a_rise_only_where_it_is_nearly_all():
+    assert table(fitted({"hydro": 100, "gas": 0}), power=by(120)).loc[2030, "hydro"] == pytest.approx(120)
+    assert table(fitted({"hydro": 70, "gas": 30}), power=by(120)).loc[2030, "hydro"] == pytest.approx(70)
+
+
+def test_a_balance_beside_production_takes_the_whole_gap():
+    model = fitted(
+        {"gas_production": np.linspace(90, 52, 20), "gas_net_imports": np.linspace(10, 48, 20)},
+        "gas_use",
+        forecaster="drift",
+    )
+    assert table(model).loc[2030].tolist() == pytest.approx([60, 40, 100])
+    assert table(model, gas_use=by(30)).loc[2030].tolist() == pytest.approx([-10, 40, 30])
+    assert table(model, gas_production=by(5)).loc[2030].tolist() == pytest.approx([95, 5, 100])
+
+
+def test_emissions_are_the_sum_of_their_parts_unless_their_total_is_stated():
+    parts = {"co2_coal": growing(1, 20, -0.05), "co2_oil": growing(2, 20, 0.03)}
+    model = fitted(parts, "co2", unit="Mt")
+    trend, alone = table(model), joulecast.forecast(long(2005, **parts), 2034)
+    np.testing.assert_allclose(trend[list(parts)].T.to_numpy().ravel(), alone["forecast"])
+    np.testing.assert_allclose(table(model, co2_coal=by()).loc[2030:, "co2"], trend.loc[2030:, "co2_oil"])
+    halved = table(model, co2={"below_trend": "50%", "in": 2030})
+    np.testing.assert_allclose(halved.loc[2030:], trend.loc[2030:] / 2)
+
+
+def test_sectors_share_a_gap_by_their_size():
+    model = fitted({"homes": 60, "industry": 30, "transport": 10}, "energy")
+    assert table(model, energy=by(50)).loc[2030, ["homes", "industry"]].tolist() == pytest.approx([30, 15])
+    assert table(model, homes=by(40)).loc[2030, ["industry", "transport"]].tolist() == pytest.approx([45, 15])
+
+
+def taking_off(last):
+    return last * 1.25 ** np.arange(-19.0, 1)
+
+
+@pytest.mark.parametrize("forecaster", ["auto", "drift", "ets"])
+def test_solar_displaces_fossil_power_and_not_dams_or_reactors(forecaster):
+    hydro, nuclear = 350 + 15 * np.cos(2.0 * np.arange(20)), 33 + np.sin(np.arange(20.0))
+    solar = taking_off(60)
+    levels = {"hydro": hydro, "nuclear": nuclear, "solar": solar, "gas": 560 - hydro - nuclear - solar}
+    trend = table(fitted(levels, forecaster=forecaster, horizon=2050))
+    assert trend["hydro"].min() > 290 and trend["nuclear"].min() > 28
+    assert trend["solar"].is_monotonic_increasing and trend.loc[2050, "gas"] < levels["gas"][-1]
+
+
+def test_a_first_reactor_does_not_take_off_and_a_programme_fades():
+    first = np.r_[np.zeros(15), 2, 10, 20, 28, 32]
+    assert (
+        table(fitted({"nuclear": first, "gas": np.linspace(80, 150, 20) - first}, horizon=2050))[
+            "nuclear"
+        ].max()
+        <= 32
+    )
+    additions = table(fitted({"nuclear": np.linspace(20, 400, 20), "coal": 5000}))["nuclear"].diff().dropna()
+    np.testing.assert_allclose(additions, 20 * 0.9 ** np.arange(2, 11))
+
+
+def test_emission_weights_stay_near_the_fuels_factor_so_gas_emits_more_than_wind():
+    power = {
+        "coal": growing(1, 20, -0.02, 0.05),
+        "gas": growing(2, 20, 0.05, 0.05, 10),
+        "wind": taking_off(25),
+    }
+    emitted = {
+        "co2_coal": 1.4 * power["coal"] + 60,
+        "co2_gas": 0.2 * power["gas"] + 30,
+        "co2_oil": growing(3, 20),
+    }
+    frames = [
+        long(2005, **power, power=sum(power.values())).assign(unit="TWh"),
+        long(2005, **emitted, co2=sum(emitted.values())).assign(unit="Mt"),
+    ]
+    study = {"parts": {"power": list(power), "co2": list(emitted)}, "horizon": 2034}
+    model = joulecast.fit({"data": frames, "links": {"co2_coal": ["coal"], "co2_gas": ["gas"]}, **study})
+    trend, by_gas, by_wind = (
+        table(model, **s).loc[2030] for s in ({}, *({"coal": by(replaced_by=n)} for n in ("gas", "wind")))
+    )
+    assert (trend["co2"] - by_wind["co2"]) / trend["coal"] == pytest.approx(1.1, abs=0.05)  # and not 1.4
+    assert (by_gas["co2"] - by_wind["co2"]) / trend["coal"] == pytest.approx(0.33)
