@@ -189,6 +189,7 @@ def test_a_server_gets_each_tuners_convergence_and_the_sweep_overlays_them(joule
         points = joulecast.client.get_metric_history(run.info.run_id, "best_validation_error")
         curve = {point.step: point.value for point in points}
         assert curve == pytest.approx(overlay[run.info.run_name].to_dict())
+        assert len({point.timestamp for point in points}) == 31  # or the UI draws one upright line
         assert sorted(curve) == list(range(1, 32))
         assert run.data.params["final_fit.C"] != run.data.params["backtest_from_2016.C"]
         assert "search.csv" in {each.path for each in joulecast.client.list_artifacts(run.info.run_id)}

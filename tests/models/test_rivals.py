@@ -4,12 +4,14 @@ import json
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from models.regression_panels import key, walk
 from statsmodels.tsa.arima.model import ARIMA
 
+from joulecast.core.shipped import EXAMPLES
 from joulecast.models.arimax import Arimax
 from joulecast.models.drivers.training import TrainingData
 from joulecast.models.grey_drivers import GreyDrivers
@@ -120,3 +122,14 @@ def test_a_hindcast_has_not_seen_its_years(model):
 def test_each_can_be_tuned(model):
     fitted = Tuned(model, {"name": "random", "evaluations": 3}).fit_drivers([sample_of(energy(20))])
     assert fitted.summary(0).parameters.keys() > model.search_ranges.keys() != set()
+
+
+@every_rival
+def test_each_is_a_fair_rival_on_chinas_energy_from_gdp(model):
+    table = pd.read_csv(EXAMPLES / "china_energy.csv")
+    target, gdp, errors = table["energy_consumption"].to_numpy(float), table[["gdp_real"]].to_numpy(), []
+    for years in range(14, 30, 3):
+        actual = target[years : years + 5]
+        errors.append([ahead(model, target[:years], gdp) / actual - 1, target[years - 1] / actual - 1])
+    own, naive = np.abs(errors).mean(axis=(0, 2))
+    assert own < 2 * naive

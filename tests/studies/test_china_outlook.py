@@ -54,3 +54,15 @@ def test_faster_growth_makes_a_cap_harder_and_an_intensity_cut_easier():
 def test_each_series_is_credited_to_the_model_that_forecast_it(consumption):
     models = consumption["models"].drop_duplicates("series").set_index("series")["forecaster"]
     assert (models["energy_consumption"], models["co2"]) == ("svr", "auto")
+
+
+def test_the_index_papers_forecast_is_made_from_2016_and_scored_on_the_years_since():
+    report = joulecast.run("china_security_forecast", compare_with=[], **{"index.draws": 0})
+    scored, dependence = (
+        report["index_outturn"],
+        report["outturn"].query("series == 'y3' and path == 'trend'"),
+    )
+    assert scored["year"].tolist() == dependence["year"].tolist() == list(range(2017, 2022))
+    assert set(report["forecast"]["origin"]) == {2016}
+    assert scored["forecast"].between(0.6, 0.8).all()  # the paper's grade II
+    assert dependence["forecast"].iloc[-1] > 23.5 > dependence["actual"].iloc[-1]

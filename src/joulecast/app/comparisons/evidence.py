@@ -13,7 +13,7 @@ from joulecast.evaluation.metrics import SERIES, scores
 from joulecast.report.sections.accuracy import MASE_NOTE, PERCENT
 from joulecast.report.sections.emphasis import lowest_in_rows
 from joulecast.report.sections.model_tests import detailed_comparisons, ranks_section
-from joulecast.report.sections.tuning import convergence
+from joulecast.report.sections.tuning import convergence, search_chart
 
 MOST_LINES = 8  # in a chart
 MOST_SERIES_DRAWN = 15
@@ -119,15 +119,6 @@ def _searches(league: League, top: int) -> Result:
     note = "The median over the seeds, for the final fit. The error is on folds of the training years."
     protocols = {runs[0].params.get("forecaster.protocol") == "printed" for runs in league.setups[:top]}
     note += " Under the printed protocol it is 1 less R², and otherwise in percent." * (len(protocols) > 1)
-    drawn = frame.iloc[:, :MOST_LINES]
-    chart = Lines(
-        name="search",
-        title="The tuners' searches",
-        caption=note,
-        x_label="Evaluations",
-        y_label="Best validation error",
-        frame=drawn,
-        log=bool(0 < 10 * drawn.min().min() < drawn.max().max()),
-    )
+    chart = search_chart(frame.iloc[:, :MOST_LINES], "The tuners' searches", note)
     table = Table(frame.reset_index(), "The best validation error after each evaluation", notes=(note,))
     return Result(tables={"search": table}, charts=(chart,))

@@ -76,9 +76,10 @@ class Store:
     def _fill(self, record: Record) -> None:
         points = [(key, 0, value) for key, value in record.metrics.items()]
         points += [(key, step, value) for key, curve in record.curves.items() for step, value in curve]
+        # The UI's page of a metric opens on a time axis, so the steps are a millisecond apart.
         self.client.log_batch(
             record.run_id,
-            metrics=[Metric(key, value, record.ended, step) for key, step, value in points],
+            metrics=[Metric(key, value, record.ended + step, step) for key, step, value in points],
             params=[Param(key, value) for key, value in {**record.params, **record.tuned}.items()],
         )
         if fingerprint := record.tags.get("data"):

@@ -11,12 +11,14 @@ from joulecast.core.forecaster import ModelSummary
 from joulecast.core.panel import Key
 from joulecast.core.result import Result, Table
 from joulecast.core.settings import name_of
+from joulecast.core.words import count
 from joulecast.models.registry import make_forecaster
 from joulecast.models.tuned import TRIALS
 from joulecast.studies.accuracy import Accuracy
 from joulecast.studies.spec import Study
 
 BEST = "best_validation_error"
+OPENING = 10  # evaluations
 MOST_STEPS = 1000  # of the curve that is tracked
 
 
@@ -31,19 +33,29 @@ def tuning_section(study: Study, summaries: Mapping[Key, ModelSummary], tested: 
         "The error is on folds of the training years, so it is no measure of accuracy. Each backtest origin "
         "had a search of its own; fitted.json holds what they chose."
     )
-    chart = Lines(
-        name="search",
-        title=f"The search of {tuner} for the final fit of {name_of(study.forecaster)}",
-        caption=note + f" The line is the mean of {len(searches):,} searches." * (len(searches) > 1),
-        x_label="Evaluations",
-        y_label="Best validation error",
-        frame=curve.to_frame(tuner),
+    chart = search_chart(
+        curve.to_frame(tuner),
+        f"The search of {tuner} for the final fit of {name_of(study.forecaster)}",
+        note + f" The line is the mean of {len(searches):,} searches." * (len(searches) > 1),
     )
     return Result(
         tables={"search": Table(frame, f"Each setting that {tuner} tried for the final fit", notes=(note,))},
         charts=(chart,) if len(curve) else (),
         curves={BEST: curve.iloc[steps].to_dict()},
         fitted=_choices(study, summaries, tested),
+    )
+
+
+def search_chart(curves: pd.DataFrame, title: str, caption: str) -> Lines:
+    """The first few points are guesses, whose errors would flatten the rest of each line."""
+    skipped = min(len(curves) // 10, OPENING)
+    return Lines(
+        name="search",
+        title=title,
+        caption=caption + f" The first {count(skipped, 'evaluation')} are left out." * (skipped > 1),
+        x_label="Evaluations",
+        y_label="Best validation error",
+        frame=curves.iloc[skipped * (skipped > 1) :],
     )
 
 
