@@ -59,7 +59,7 @@ def test_every_model_keeps_the_seasons_and_bears_awkward_series(model):
     assert len(own["winter_only"]) == 15
 
 
-@pytest.mark.parametrize("model", ["auto", "theta", "sarima", "seasonal_naive", {"name": "svr"}])
+@every_model
 def test_no_backtest_looks_ahead(model):
     cold, gas = weather(7)
     frame = monthly(gas=gas, cold=cold, power=TRUE[:84], total=gas + TRUE[:84]).drop(index=[40, 41, 200])
