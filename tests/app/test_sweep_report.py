@@ -125,6 +125,17 @@ def effect(runs):
     return runs.ranking().report().tables["effects"].frame.iloc[1]
 
 
+def test_an_effect_is_the_mean_over_all_its_pairs(runs):
+    errors = noise(0, 2, 3)
+    for (model, tuner), error in np.ndenumerate(errors):
+        runs.add([error], forecaster=f"m{model}", tuner=f"t{tuner}")
+    found = runs.ranking().report().tables["effects"].frame.set_index("value").sort_index()
+    best = np.unravel_index(errors.argmin(), errors.shape)
+    expected = [*(errors[best[0]] - errors).mean(axis=1), *(errors[:, [best[1]]] - errors).mean(axis=0)]
+    assert found["effect"].tolist() == pytest.approx(100 * np.array(expected))
+    assert found["pairs"].tolist() == [3, 3, 2, 2, 2]
+
+
 def test_an_effects_interval_over_seeds_is_welchs(runs):
     skills = {"a": 0.5 + noise(0, 6) / 10, "b": noise(1, 4) / 2}
     for name, each in skills.items():

@@ -46,7 +46,7 @@ def test_arimax_is_a_regression_with_arima_errors_on_the_levels(p, q):
     with warnings.catch_warnings(action="ignore"):
         reference = ARIMA(energy(), DRIVERS[:40], (p, 1, q), trend="t").fit(method="innovations_mle")
     expected = reference.forecast(5, exog=DRIVERS[40:])
-    np.testing.assert_allclose(ahead(Arimax(p, q, corridor=False), energy()), expected, rtol=5e-4)
+    np.testing.assert_allclose(ahead(Arimax(p=p, q=q, corridor=False), energy()), expected, rtol=5e-4)
 
 
 def test_grey_drivers_recovers_and_continues_a_series_made_by_its_equation():

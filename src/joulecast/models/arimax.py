@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Annotated, ClassVar, Self
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -15,8 +15,7 @@ from joulecast.core.forecaster import ModelSummary, PointFitted
 from joulecast.core.panel import Panel
 from joulecast.core.words import listing
 from joulecast.models.arima import Arima
-from joulecast.models.base import LinkContext, Model
-from joulecast.models.drivers.equation import FittedEquations
+from joulecast.models.drivers.equation import EquationModel
 from joulecast.models.drivers.training import TrainingData
 from joulecast.models.regression_design import DriverChanges
 from joulecast.tuners.ranges import Range
@@ -25,37 +24,22 @@ Terms = Annotated[int, Field(ge=0, le=5)]
 SPARE_ROWS = 3  # beyond one for each parameter; with fewer, the ARMA terms are left out
 
 
-@dataclass(frozen=True)
-class Arimax(Model):
+@dataclass(frozen=True, kw_only=True)
+class Arimax(EquationModel):
     """Without drivers it is `arima` of the same order."""
 
     p: Terms = 1
     q: Terms = 0
-    corridor: bool = True
     ranges: Mapping[str, Range] = field(
         default_factory=lambda: {"p": Range(0, 2, "integer"), "q": Range(0, 2, "integer")}
     )
 
     min_years: ClassVar[int] = Arima.min_years
-    uses_drivers: ClassVar[bool] = True
-    pools_series: ClassVar[bool] = False
-
-    @property
-    def search_ranges(self) -> Mapping[str, Range]:
-        return self.ranges
-
-    def as_searched(self) -> Self:
-        return replace(self, corridor=False)
 
     def fit(self, history: Panel) -> PointFitted:
         return Arima(order=(self.p, 1, self.q)).fit(history)
 
-    def fit_drivers(
-        self, samples: Sequence[TrainingData], context: LinkContext | None = None
-    ) -> FittedEquations:
-        return FittedEquations(self._estimate, samples, self.corridor)
-
-    def _estimate(self, sample: TrainingData) -> _Equation:
+    def estimate(self, sample: TrainingData) -> _Equation:
         """On standardised yearly changes, so that units cannot move the optimiser."""
         design = DriverChanges(sample)
         inputs = np.column_stack([np.ones(len(design.inputs)), design.inputs])

@@ -7,9 +7,9 @@ steps the equation itself from the latest value, in the place of the approximate
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Annotated, ClassVar, Self
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -17,44 +17,28 @@ from pydantic import Field
 from joulecast.core.forecaster import ModelSummary, PointFitted
 from joulecast.core.panel import Panel
 from joulecast.core.words import listing
-from joulecast.models.base import LinkContext, Model
-from joulecast.models.drivers.equation import FittedEquations
+from joulecast.models.drivers.equation import EquationModel
 from joulecast.models.drivers.training import TrainingData
 from joulecast.models.grey import Grey
 from joulecast.tuners.ranges import Range
 
 
-@dataclass(frozen=True)
-class GreyDrivers(Model):
+@dataclass(frozen=True, kw_only=True)
+class GreyDrivers(EquationModel):
     """Without drivers it is GM(1,1) on the same window."""
 
     window: Annotated[int, Field(ge=4)] | None = 20  # fit to this many latest years; null is all of them
     background: Annotated[float, Field(ge=0, lt=1)] = 0.5  # the weight of year k in z(k)
-    corridor: bool = True
     ranges: Mapping[str, Range] = field(
         default_factory=lambda: {"window": Range(8, 30, "integer"), "background": Range(0.1, 0.9)}
     )
 
     min_years: ClassVar[int] = Grey.min_years
-    uses_drivers: ClassVar[bool] = True
-    pools_series: ClassVar[bool] = False
-
-    @property
-    def search_ranges(self) -> Mapping[str, Range]:
-        return self.ranges
-
-    def as_searched(self) -> Self:
-        return replace(self, corridor=False)
 
     def fit(self, history: Panel) -> PointFitted:
         return Grey(window=self.window).fit(history)
 
-    def fit_drivers(
-        self, samples: Sequence[TrainingData], context: LinkContext | None = None
-    ) -> FittedEquations:
-        return FittedEquations(self._estimate, samples, self.corridor)
-
-    def _estimate(self, sample: TrainingData) -> _Equation:
+    def estimate(self, sample: TrainingData) -> _Equation:
         from scipy.optimize import lsq_linear
 
         values = np.column_stack([sample.target, sample.drivers])[-(self.window or 0) :]

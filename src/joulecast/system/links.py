@@ -133,7 +133,9 @@ class FittedLink:
 
     def terms(self, block: Block, drivers: Mapping[str, np.ndarray]) -> np.ndarray:
         """What the stated terms add after the series' last year. They stand apart from what is modelled."""
-        own = [weight * np.nan_to_num(drivers[name]) for name, weight in self.stated.items() if name in drivers]
+        own = [
+            weight * np.nan_to_num(drivers[name]) for name, weight in self.stated.items() if name in drivers
+        ]
         if not own:
             return np.zeros((len(block.entities), 1, 1))
         terms, start = sum(own[1:], own[0]), block.origins(self.series) - block.years[0]

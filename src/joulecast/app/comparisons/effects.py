@@ -27,7 +27,8 @@ def effects(league: League) -> pd.DataFrame:
         for value in grid:
             pairs = grid[[value, values[0]]].dropna().to_numpy(int)
             weights = np.zeros(len(scores))
-            np.add.at(weights, pairs, np.array([1, -1]) / max(len(pairs), 1))
+            for side, sign in zip(pairs.T, (1, -1), strict=True):
+                weights[side] += sign / max(len(pairs), 1)
             effect = weights @ scores.fillna(0) if len(pairs) else np.nan
             reach, sources = _reach(league, parts, weights) if value != values[0] else (np.nan, "")
             mean = scores[values == value].mean()

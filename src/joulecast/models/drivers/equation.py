@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
 from joulecast.core.forecaster import ModelSummary
 from joulecast.core.progress import steps
+from joulecast.models.base import LinkContext, Model
 from joulecast.models.corridor import held, held_together
 from joulecast.models.drivers.training import DriverFitted, TrainingData
+from joulecast.tuners.ranges import Range
 
 FEWEST_YEARS = 6  # to estimate an equation from, in a hindcast
 
@@ -25,17 +29,40 @@ class Equation(Protocol):
     def summary(self) -> ModelSummary: ...
 
 
-class FittedEquations(DriverFitted):
-    def __init__(
-        self, estimate: Callable[[TrainingData], Equation], samples: Sequence[TrainingData], corridor: bool
-    ) -> None:
-        self.estimate, self.samples, self.corridor = estimate, samples, corridor
-        self.equations = [estimate(sample) for sample in steps(samples, "Fitting")]
+@dataclass(frozen=True, kw_only=True)
+class EquationModel(Model):
+    corridor: bool = True  # keeps paths within what the data could bear out
+    ranges: Mapping[str, Range] = field(default_factory=dict)  # what a tuner searches
+
+    uses_drivers: ClassVar[bool] = True
+    pools_series: ClassVar[bool] = False
+
+    @abstractmethod
+    def estimate(self, sample: TrainingData) -> Equation: ...
+
+    @property
+    def search_ranges(self) -> Mapping[str, Range]:
+        return self.ranges
+
+    def as_searched(self) -> Self:
+        """Without the corridor, which would flatter settings that run away."""
+        return replace(self, corridor=False)
+
+    def fit_drivers(
+        self, samples: Sequence[TrainingData], context: LinkContext | None = None
+    ) -> DriverFitted:
+        return _FittedEquations(self, samples)
+
+
+class _FittedEquations(DriverFitted):
+    def __init__(self, model: EquationModel, samples: Sequence[TrainingData]) -> None:
+        self.model, self.samples = model, samples
+        self.equations = [model.estimate(sample) for sample in steps(samples, "Fitting")]
 
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
         sample = self.samples[index]
         paths = self.equations[index].ahead(sample, level, drivers)
-        return held_together(paths, sample, level, drivers) if self.corridor else paths
+        return held_together(paths, sample, level, drivers) if self.model.corridor else paths
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         """One more estimate leaves out the last years, at most half, and is run forward through them."""
@@ -45,7 +72,7 @@ class FittedEquations(DriverFitted):
             if left_out < 1:
                 continue
             early, origins = sample.first(len(sample) - left_out), len(sample) - 2 - np.arange(left_out)
-            equation, drivers = self.estimate(early), sample.drivers_from(origins, horizon)
+            equation, drivers = self.model.estimate(early), sample.drivers_from(origins, horizon)
             made = np.concatenate(
                 [
                     equation.ahead(sample.first(at + 1), sample.target[at], each[None])
@@ -53,7 +80,7 @@ class FittedEquations(DriverFitted):
                 ]
             )
             paths[index, :left_out] = (
-                held(made, early, sample.target[origins], drivers) if self.corridor else made
+                held(made, early, sample.target[origins], drivers) if self.model.corridor else made
             )
         return paths
 

@@ -48,7 +48,8 @@ def rule_of(history: Panel, parts: Parts, total: str) -> Rule:
     supplies = [history.kind(n) for n in members(parts, total)[1:] if history.kind(n).measure != "balance"]
     # Beside its own net imports, a plain amount of a fuel is its output.
     if traded and all(
-        kind.measure == "production" or (kind.measure == "amount" and kind.source in ("", *traded)) for kind in supplies
+        kind.measure == "production" or (kind.measure == "amount" and kind.source in ("", *traded))
+        for kind in supplies
     ):
         return Rule.TRADE
     has_roles = any(_role_in_mix(history, name) is not Role.SECTOR for name in members(parts, total)[1:])
