@@ -129,7 +129,7 @@ def sentences(
     suspects: Sequence[Suspect], most: int = 3, in_python: bool = False, called: Callable[[Key], str] = str
 ) -> list[str]:
     """The first few, each with its cell and its cure, and a count of the rest."""
-    said = [f"{_finding(each, called(each.key))} {_cure(each, in_python)}" for each in suspects[:most]]
+    said = [f"{finding(each, called(each.key))} {_cure(each, in_python)}" for each in suspects[:most]]
     if rest := suspects[most:]:
         set_aside = sum(each.set_aside for each in rest)
         said.append(
@@ -138,7 +138,7 @@ def sentences(
     return said
 
 
-def _finding(suspect: Suspect, name: str) -> str:
+def finding(suspect: Suspect, name: str) -> str:
     where = f" ({suspect.cell})" if suspect.cell else ""
     when = period_span(*_extent(suspect), suspect.per_year)
     beside = "a usual " * bool(suspect.period) + number(suspect.beside)
@@ -162,8 +162,8 @@ def _extent(suspect: Suspect) -> tuple[int, int]:
     return first, first + suspect.years - 1
 
 
-def _cure(suspect: Suspect, in_python: bool) -> str:
-    """As Python reads it, or else as both a study file and the command line do."""
+def correction_for(suspect: Suspect) -> dict[str, str | int]:
+    """The correction that reverses what was done with it."""
     entity, series = suspect.key
     (first, last), per_year = _extent(suspect), suspect.per_year
     if suspect.kind == "step" and not suspect.period:
@@ -173,12 +173,17 @@ def _cure(suspect: Suspect, in_python: bool) -> str:
         when["quarter"] = first % 4 + 1, last % 4 + 1
     elif suspect.period:
         when["month"] = first % per_year * 12 // per_year + 1, (last % per_year + 1) * 12 // per_year
-    correction = {
+    return {
         "series": series,
         **({} if entity == NO_ENTITY else {"entity": entity}),
         **{name: low if low == high else span(low, high) for name, (low, high) in when.items()},
         "value": "keep" if suspect.set_aside else "drop",
     }
+
+
+def _cure(suspect: Suspect, in_python: bool) -> str:
+    """As Python reads it, or else as both a study file and the command line do."""
+    correction = correction_for(suspect)
     fields = ", ".join(f"{name}: {json.dumps(each, ensure_ascii=False)}" for name, each in correction.items())
     cure = f"pass corrections={[correction]}" if in_python else f"set data.corrections to [{{{fields}}}]"
     if suspect.set_aside:
