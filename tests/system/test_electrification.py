@@ -181,3 +181,12 @@ def test_a_capacity_that_is_given_makes_the_generation():
 def test_what_does_not_fit_is_refused_with_its_cure(study, cure):
     with pytest.raises(InputError, match=cure):
         fitted(series("TWh", power=100), series("million", cars=2), **study).what_if()
+
+
+def test_sales_in_thousands_add_to_a_fleet_in_millions():
+    model = fitted(
+        series("thousand new cars", electric_sales=2000),
+        series("million cars", electric_cars=30),
+        stocks=CARS,
+    )
+    assert table(model.what_if(), "trend").loc[2040, "electric_cars"] == pytest.approx(30, rel=0.01)

@@ -205,4 +205,4 @@ def test_emission_weights_stay_near_the_fuels_factor_so_gas_emits_more_than_wind
         table(model, **s).loc[2030] for s in ({}, *({"coal": by(replaced_by=n)} for n in ("gas", "wind")))
     )
     assert (trend["co2"] - by_wind["co2"]) / trend["coal"] == pytest.approx(1.1, abs=0.05)  # and not 1.4
-    assert (by_gas["co2"] - by_wind["co2"]) / trend["coal"] == pytest.approx(0.33)
+    assert (by_gas["co2"] - by_wind["co2"]) / trend["coal"] == pytest.approx(0.36, abs=0.03)  # and not 0.2

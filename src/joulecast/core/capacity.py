@@ -152,7 +152,7 @@ def _built_and_retired(capacity: np.ndarray, life: float) -> tuple[np.ndarray, n
     """A fall beyond what wears out closes plant of all ages alike."""
     ages = int(OLDEST * life) + 2
     left = survival(life, ages)
-    left /= left[0]  # plant does not close in the year that it is built
+    left = left / left[0]  # plant does not close in the year that it is built
     opens = np.isnan(capacity).argmin(axis=1)
     first, later = (
         capacity[np.arange(len(capacity)), (opens + years).clip(max=capacity.shape[1] - 1)]

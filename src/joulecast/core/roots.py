@@ -11,7 +11,7 @@ FLAT_STEPS = 2  # in a row, after which an equation is taken to have no root
 def root(
     function: Callable[[np.ndarray], np.ndarray],
     start: np.ndarray,
-    limits: tuple[float, float],
+    limits: tuple[float, np.ndarray | float],
     tolerance: np.ndarray | float,
     closeness: float = 0.0,
     probe: float = 0.0,
@@ -46,7 +46,8 @@ def root(
             )
             trial = np.where(level, near + np.where(down, -1, 1) * stride, trial)
         trial = np.where(bracketed, trial, trial.clip(-reach, reach)).clip(*limits)
-        if not (unsolved & (trial != near)).any():
+        flat = np.where(trial == near, FLAT_STEPS + 1, flat)  # it is at a limit
+        if not (unsolved := unsolved & (trial != near)).any():
             break
         trial = np.where(unsolved, trial, best)
         at_trial = function(trial)

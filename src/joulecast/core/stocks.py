@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from pydantic import field_validator
@@ -36,6 +37,7 @@ class StockSpec(Spec):
         return life
 
 
+@lru_cache(maxsize=256)
 def survival(life: float, ages: int) -> np.ndarray:
     """The share of a year's inflow that is left at the end of that year, and of each later one.
 
@@ -45,7 +47,9 @@ def survival(life: float, ages: int) -> np.ndarray:
 
     scale = life / math.gamma(1 + 1 / SHAPE)
     years_left = life * gammaincc(1 / SHAPE, (np.arange(ages + 1) / scale) ** SHAPE)
-    return years_left[:-1] - years_left[1:]
+    shares = years_left[:-1] - years_left[1:]
+    shares.setflags(write=False)
+    return shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +86,12 @@ class Stock:
         left = survival(self.life, len(steps) + len(ages))
         old = self.inflows @ left[ages[:, None] + steps + 1]
         paths = np.atleast_3d(inflows)
-        new = self.per_inflow * np.tril(left[np.abs(steps[:, None] - steps)]) @ np.nan_to_num(paths)
-        if (unknown := np.isnan(paths)).any():
+        new = (
+            self.per_inflow
+            * np.tril(left[np.abs(steps[:, None] - steps)])
+            @ np.where(unknown := np.isnan(paths), 0.0, paths)
+        )
+        if unknown.any():
             new[np.logical_or.accumulate(unknown, axis=1)] = np.nan
         return (old[..., None] + new).reshape(inflows.shape)
 
@@ -94,7 +102,12 @@ def stock_at(history: Panel, name: str, spec: StockSpec, entities: Sequence[str]
     past = history.at(inflow[:, None], years[:, None] + np.arange(1 - len(history.years), 1))
     both = history.unit(spec.inflow), history.unit(name)
     with about(f"stocks.{name}"):
-        times = (all(both) and units.factor(*both)) or 1.0  # labels, such as "new cars" and "cars", agree
+        counts = all(both) and all(units.parse(each).is_count for each in both)  # "new cars" are "cars"
+        times = (
+            10.0 ** (units.parse(both[0]).exponent - units.parse(both[1]).exponent)
+            if counts
+            else units.required_factor(*both)
+        )
     stock = Stock.of(spec.life, times * past, np.where(own >= 0, history.at(own, years), np.nan))
     return replace(stock, per_inflow=times)
 

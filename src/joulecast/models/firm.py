@@ -14,6 +14,7 @@ from joulecast.core.panel import Key
 
 YEARS = 16  # that a course looks back
 FADING = 0.9  # of a yearly addition, from one year to the next
+PERSISTENCE = 0.5  # of a year's departure from the normal level, that is left a year later
 DECLINE = 0.85  # of its level five to ten years before, under which nuclear power is on its way out
 SLOW_FADING = 0.97  # of the pace of other firm sources, whose own forecast is damped too
 BUILDING = 1.25  # times its level five years before, above which it is being built
@@ -86,6 +87,11 @@ def _pace(past: np.ndarray, years: int) -> np.ndarray:
     return -ratio(known_mean(ages * values), known_mean(ages**2)).clip(max=0)
 
 
+def _towards(level: np.ndarray, past: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Reservoirs and repairs carry part of one year into the next."""
+    return level + (past[..., :1] - level) * PERSISTENCE**steps
+
+
 def _hydro(past: np.ndarray, total: np.ndarray, total_ahead: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """It meets its share of the growth in its total, and no more of it than it has met."""
     pace = _pace(past, YEARS)
@@ -94,7 +100,8 @@ def _hydro(past: np.ndarray, total: np.ndarray, total_ahead: np.ndarray, steps: 
     met = np.minimum(ratio(normal, total[..., :1]), ratio(pace, _pace(total, YEARS)))
     growth = np.minimum(met * (total_ahead - total[..., :1]).clip(min=0), pace * steps)
     alone = pace * np.cumsum(FADING**steps) / 2
-    return (normal + np.where(np.isnan(growth), alone, growth)) * (past[..., :1] != 0)
+    course = _towards(normal, past, steps) + np.where(np.isnan(growth), alone, growth)
+    return course * (past[..., :1] != 0)
 
 
 def _nuclear(past: np.ndarray, own: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -109,4 +116,8 @@ def _nuclear(past: np.ndarray, own: np.ndarray, steps: np.ndarray) -> np.ndarray
     building = at_record & (before > 0) & (last > BUILDING * before)
     building &= (additions > 0).sum(axis=-1, keepdims=True) >= 4
     built = last + np.median(np.nan_to_num(additions), axis=-1, keepdims=True) * np.cumsum(FADING**steps)
-    return np.where(declining, np.minimum(np.minimum(level, last), own), np.where(building, built, level))
+    return np.where(
+        declining,
+        np.minimum(np.minimum(level, last), own),
+        np.where(building, built, _towards(level, past, steps)),
+    )

@@ -3,27 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from joulecast.core.conditioning import Conditioning
+from joulecast.core.conditioning import Conditioning, Means
 from joulecast.core.forecast import Forecast
 from joulecast.core.panel import Key, Panel
 from joulecast.policy import targets
 from joulecast.policy.scenarios import growing
 from joulecast.policy.spec import PolicyTarget, fraction
-from joulecast.policy.targets import Judge
+from joulecast.policy.targets import USUAL_GROWTH, Judge
 from joulecast.studies.questions import Questions
 from joulecast.system.model import SystemFit
 from joulecast.system.scenario import under
+from joulecast.system.stated import or_else
 from joulecast.system.structure import members
 from joulecast.system.trend import Trend
 
 SEARCH_PRECISION = 1e-4  # enough for a rate that is given to a tenth of a percent
 NUDGE = 0.01
+MOST_TRIED = 4  # default levers
 
 Levers = tuple[str, ...]
+
+# The trend's break-evens hold for every question that is asked of it.
+_ON_TREND: WeakKeyDictionary[Trend, dict[tuple, np.ndarray]] = WeakKeyDictionary()
 
 
 @dataclass(eq=False)
@@ -36,42 +43,55 @@ class BreakEvens:
 
     def levers(self, target: PolicyTarget, entities: Sequence[str], stated: Conditioning | None) -> Levers:
         """The target's own, or else the first that moves it and can meet it in the first `entities`."""
-        if target.name not in self._levers and entities:
-            moving = []
-            for levers in [tuple(target.lever)] if target.lever else self._moving(target, entities):
-                moving.append(levers)
-                if (
-                    target.lever
-                    or np.isfinite([*self.rates(target, levers, entities, stated).values()]).any()
-                ):
-                    moving = [levers]
-                    break
-            self._levers[target.name] = moving[0] if moving else ()
-        return self._levers.get(target.name, ())
+        if target.lever or not entities:
+            return tuple(target.lever)
+        if target.name not in self._levers:
+            moving = islice(self._moving(target, entities), MOST_TRIED)
+            tried = chain([first := next(moving, ())], moving)
+            able = (
+                each
+                for each in tried
+                if np.isfinite([*self.rates(target, each, entities, stated).values()]).any()
+            )
+            self._levers[target.name] = next(able, first)
+        return self._levers[target.name]
 
     def _moving(self, target: PolicyTarget, entities: Sequence[str]) -> Iterator[Levers]:
-        """Series that scenarios state, drivers, and then the growing sources that the target is made of."""
+        """The growing sources that the target is made of, series that scenarios state, and then drivers."""
         asked, plan = self.asked, self.asked.plan
         structure = plan.whole_structure
+        calculated = structure.graph.worked_out - structure.plants.keys()
+        sources = tuple(
+            n for n in structure.graph.levers(target.series, (), calculated) if n in structure.growing
+        )
         named = [name for assumptions in asked.assumptions.values() for name in assumptions]
-        named += [*plan.drivers, *(driver for link in structure.links.values() for driver in link.drivers)]
-        sources = tuple(name for name in structure.graph.levers(target.series) if name in structure.growing)
-        for levers in dict.fromkeys([*((name,) for name in named), sources]):
+        drivers = [*plan.drivers, *(driver for link in structure.links.values() for driver in link.drivers)]
+        named += [name for name in drivers if name not in calculated]
+        in_graph = target.series in structure.related
+        for levers in dict.fromkeys([sources if in_graph else (), *((name,) for name in named)]):
             held = plan.series.holding(levers, entities) if levers else []
             if held and asked.reaches(levers[0], target.names) and self._moves(target, levers, held):
                 yield levers
 
     def _moves(self, target: PolicyTarget, levers: Levers, entities: list[str]) -> bool:
         """The graph leads from a part to its total, though other parts make up for it. A nudge tells."""
-        start, steps = self._start(levers, entities), self.asked.stated_steps
-        nudge = Forecast(start.keys, start.last_years, np.full((len(start), steps), NUDGE))
-        means = [each.means for each in self.asked.scenarios.values() if each and levers[0] in each.means]
-        stated = Conditioning(Forecast.empty(steps, {}), {"departure": nudge}, means[0] if means else {})
-        judge = Judge(target, self.asked.plan.series, entities)
-        before, after = (each.source(entities, True) for each in (self.trend, under(self.trend, stated)))
-        return not np.allclose(
-            judge.margins(before), judge.margins(after), rtol=1e-9, atol=1e-9, equal_nan=True
+        stated = [each for each in self.asked.scenarios.values() if each and levers[0] in each.means]
+        means, known = (
+            stated[0].means_of(levers[0]) if stated else Means(),
+            _ON_TREND.setdefault(self.trend, {}),
         )
+        if (
+            case := (target.model_dump_json(), levers, repr(replace(means, goal_years=())), *entities)
+        ) not in known:
+            start, steps = self._start(levers, entities), self.asked.stated_steps
+            nudge = Forecast(start.keys, start.last_years, np.full((len(start), steps), NUDGE))
+            nudged = Conditioning(Forecast.empty(steps, {}), {"departure": nudge}, {levers[0]: means})
+            judge = Judge(target, self.asked.plan.series, entities)
+            before, after = (
+                judge.margins(each.source(entities, True)) for each in (self.trend, under(self.trend, nudged))
+            )
+            known[case] = ~np.isclose(before, after, rtol=1e-9, atol=1e-9, equal_nan=True)
+        return bool(known[case].any())
 
     def rates(
         self, target: PolicyTarget, levers: Levers, entities: Sequence[str], stated: Conditioning | None
@@ -84,9 +104,10 @@ class BreakEvens:
             stated = stated if any(m.replaced_by or m.through or m.switches_to for m in means) else None
         for group in [*([e] for e in entities if e in regions), [e for e in entities if e not in regions]]:
             if group:
-                if (case := (target.name, levers, stated, tuple(group))) not in self._rates:
-                    self._rates[case] = self._search(target, levers, group, stated)
-                rates |= zip(group, self._rates[case].tolist(), strict=True)
+                known = self._rates if stated else _ON_TREND.setdefault(self.trend, {})
+                if (case := (target.model_dump_json(), levers, stated, tuple(group))) not in known:
+                    known[case] = self._search(target, levers, group, stated)
+                rates |= zip(group, known[case].tolist(), strict=True)
         return rates
 
     def level(self, target: PolicyTarget, levers: Levers, entity: str, rate: float) -> float:
@@ -124,7 +145,10 @@ class BreakEvens:
         )
         with np.errstate(all="ignore"):
             guess = (then / now) ** (1 / max(target.due - start.last_year, 1)) - 1
-        return targets.break_even(margins_at, np.nan_to_num(guess, posinf=0.0), fraction(target.odds))
+        guess = np.nan_to_num(guess, posinf=0.0).clip(*USUAL_GROWTH)
+        if stated:  # a scenario's is seldom far from the trend's
+            guess = or_else(np.array([*self.rates(target, levers, entities, None).values()]), guess)
+        return targets.break_even(margins_at, guess, fraction(target.odds))
 
     def _trend_until(self, target: PolicyTarget) -> Trend:
         """No year rests on a later one, so a small study is searched on the target's years alone."""

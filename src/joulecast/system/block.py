@@ -38,6 +38,11 @@ class Block:
         return {entity: place for place, entity in enumerate(self.entities)}
 
     @once
+    def family(self, name: str) -> list[str]:
+        """The series and all that lies under it."""
+        return members(self.parts, name)
+
+    @once
     def rows(self, series: str) -> np.ndarray:
         """In the history; -1 where there is none."""
         return self.history.rows_of(self.entities, [series])[:, 0]

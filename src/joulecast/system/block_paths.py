@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Protocol
 
 import numpy as np
 
+from joulecast.core import stocks
 from joulecast.core.conditioning import Means
 from joulecast.core.forecast import Forecast
 from joulecast.core.once import once
@@ -18,10 +20,11 @@ from joulecast.core.panel import Key
 from joulecast.system import families
 from joulecast.system.block import Block
 from joulecast.system.links import FittedLink
-from joulecast.system.nodes import Linked, Node, RegionSum, WorkedOut
+from joulecast.system.mix.roles import Mix
+from joulecast.system.nodes import Linked, Node, RegionSum, Stock, WorkedOut
 from joulecast.system.plants import Fleet
 from joulecast.system.stated import Stated
-from joulecast.system.structure import Input, Structure, members
+from joulecast.system.structure import Input, Structure
 
 
 class WholeTrend(Protocol):
@@ -98,8 +101,17 @@ class BlockTrend(BlockPaths):
     @once
     def balanced(self, root: str) -> dict[str, np.ndarray]:
         if self.block.central and self.whole.central_of(self.block) is not self:
-            return {name: self.centre(name) for name in members(self.block.parts, root)}
+            return {name: self.centre(name) for name in self.block.family(root)}
         return families.on_trend(self, root)
+
+    @once
+    def mixes(self, root: str) -> list[Mix]:
+        return list(families.mixes(self.block, root))
+
+    @once
+    def stock(self, node: Stock) -> stocks.Stock:
+        block, name = self.block, node.name
+        return stocks.stock_at(block.history, name, node.formula.spec, block.entities, block.origins(name))
 
     @once
     def fleet(self, capacity: str) -> Fleet:
@@ -183,7 +195,7 @@ class BlockScenario(BlockPaths):
         root = self.block.root_of.get(name)
         if root and root != name:
             return self.moves(root)
-        return np.any([self.moves_own(each) for each in members(self.block.parts, name)], axis=0)
+        return reduce(np.logical_or, map(self.moves_own, self.block.family(name)))
 
     @once
     def moves_own(self, name: str) -> np.ndarray:

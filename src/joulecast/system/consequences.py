@@ -40,4 +40,4 @@ def _generation(trend: BlockTrend, node: Capacity, stated: Stated) -> Stated:
 
     if stated.has_additions:
         return Stated(adds=made_by(stated(usual)) - made_by(usual))
-    return Stated(**{form: made_by(each) for form, each in vars(stated).items() if each is not None})
+    return Stated(**{form: made_by(each) for form, each in stated.forms.items()})

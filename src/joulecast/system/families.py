@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def on_trend(paths: BlockTrend, root: str) -> dict[str, np.ndarray]:
-    block, family = paths.block, members(paths.block.parts, root)
+    block, family = paths.block, paths.block.family(root)
     values: Values = {name: paths.own(name) for name in family}
     known = {name: np.maximum(block.origins(name), paths.node(name).estimated(block)) for name in family}
     last = np.max([*known.values(), block.under_way(root)], axis=0)
@@ -37,7 +37,7 @@ def on_trend(paths: BlockTrend, root: str) -> dict[str, np.ndarray]:
     driven = [
         n for n in family if n in paths.whole.links or not isinstance(paths.node(n), Modelled | Follower)
     ]
-    for mix in _mixes(block, root, driven):
+    for mix in mixes(block, root, driven):
         firmness = {
             name: np.array([[[paths.whole.firmness.get(Key(e, name), 0.0)]] for e in block.entities])
             for name in mix.having(Role.SECTOR)
@@ -54,7 +54,7 @@ def _middles(central: BlockTrend, root: str, mix: Mix) -> trend.Middles:
 
 
 def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
-    block, family, links = paths.block, members(paths.block.parts, root), paths.trend.whole.links
+    block, family, links = paths.block, paths.block.family(root), paths.trend.whole.links
     before = paths.trend.balanced(root)
     stated = {name: each for name in family if (each := statement_of(paths, name))}
     # A part that is a weighted sum of its drivers takes its total with it, as coal's CO2 does all CO2.
@@ -63,7 +63,7 @@ def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
     }
     carriers |= dict.fromkeys(paths.carriers, np.ones(1, bool))
     values = dict(before)
-    for mix in _mixes(block, root):
+    for mix in paths.trend.mixes(root):
         own = {name: stated[name] for name in members(mix.parts, mix.total) if name in stated}
         if mix.total != root and values[mix.total] is not before[mix.total]:  # the outer total has set it
             own[mix.total] = Stated(values[mix.total])
@@ -95,16 +95,16 @@ def statement_of(paths: BlockScenario, name: str) -> Stated | None:
     return replace(stated, value=or_else(stated.value, np.where(moved, np.maximum(values, low), np.nan)))
 
 
-def _mixes(block: Block, total: str, whole: Collection[str] = ()) -> Iterator[Mix]:
+def mixes(block: Block, total: str, whole: Collection[str] = ()) -> Iterator[Mix]:
     """The outermost first, since it sets the totals of the others."""
     yield (mix := Mix.of(block, total, whole))
     for inner in (name for name in mix.leaves() if name in block.parts):
-        yield from _mixes(block, inner, whole)
+        yield from mixes(block, inner, whole)
 
 
 def _with_totals(block: Block, root: str, parts: Values) -> dict[str, np.ndarray]:
     values: dict[str, np.ndarray] = {}
-    for name in reversed(members(block.parts, root)):
+    for name in reversed(block.family(root)):
         own = summed(values[part] for part in block.parts[name]) if name in block.parts else parts[name]
         values[name] = block.after_observed(name, own)
     return values

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
@@ -89,10 +89,6 @@ def solve(
     return factors
 
 
-def _excess(outcome: Callable[[np.ndarray], np.ndarray], goal: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    return outcome(factors) - goal
-
-
 def _factors(
     outcome: Callable[[np.ndarray], np.ndarray],
     goal: np.ndarray,
@@ -107,8 +103,21 @@ def _factors(
     in_turn = any(structure.formulas[name].looks_back for name in between & structure.formulas.keys())
     lowest = max(-LARGEST if trend.block.bounds(name)[0].min() < 0 else 0.0 for name in lever.series)
     tolerance = precision * np.fmax(np.abs(goal), np.abs(usual))
-    factors, years = np.broadcast_to(start, tolerance.shape), np.arange(tolerance.shape[1])[:, None]
-    for solving in (years == year for year in years[:, 0]) if in_turn else [years >= 0]:
-        if np.isfinite(wanted := np.where(solving, goal, np.nan)).any():
-            factors, _ = root(partial(_excess, outcome, wanted), factors, (lowest, LARGEST), tolerance)
+    # Past this, every series of the lever is at its ceiling.
+    ceilings = (
+        trend.block.bounds(n)[1] / (trend.final(n) + lever.seed).clip(min=1 / LARGEST) for n in lever.series
+    )
+    highest = np.broadcast_to(reduce(np.fmax, ceilings).clip(1, LARGEST), tolerance.shape)
+    factors = np.array(np.broadcast_to(start, tolerance.shape))
+
+    def excess(years: slice, trial: np.ndarray) -> np.ndarray:
+        factors[:, years] = trial
+        return outcome(factors)[:, years] - goal[:, years]
+
+    for years in (slice(year, year + 1) for year in range(goal.shape[1])) if in_turn else [slice(None)]:
+        if np.isfinite(goal[:, years]).any():
+            limits = (lowest, highest[:, years])
+            factors[:, years], _ = root(
+                partial(excess, years), factors[:, years].copy(), limits, tolerance[:, years]
+            )
     return np.where(np.abs(factors) < 10 * precision, 0.0, factors)

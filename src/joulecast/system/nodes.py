@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from joulecast.core.panel import Key
-from joulecast.core.stocks import stock_at
 from joulecast.system.block import Block
 from joulecast.system.links import FittedLink
 from joulecast.system.stated import or_else
@@ -97,13 +97,9 @@ class WorkedOut(Node):
     scenario = trend
 
     def moves(self, paths: BlockScenario) -> np.ndarray:
-        return np.any([paths.moves(used) for used in self.formula.names], axis=0)
+        return reduce(np.logical_or, map(paths.moves, self.formula.names))
 
     def worked_out(self, paths: BlockPaths, at_trend: Collection[str] = ()) -> np.ndarray:
-        inputs = {used: paths.read(Input(Value(used), used in at_trend)) for used in self.formula.names}
-        return self.of(paths.block, inputs)
-
-    def of(self, block: Block, inputs: Mapping[str, np.ndarray]) -> np.ndarray:
         raise NotImplementedError
 
 
@@ -111,7 +107,9 @@ class WorkedOut(Node):
 class Formula(WorkedOut):
     formula: Calculation
 
-    def of(self, block: Block, inputs: Mapping[str, np.ndarray]) -> np.ndarray:
+    def worked_out(self, paths: BlockPaths, at_trend: Collection[str] = ()) -> np.ndarray:
+        block = paths.block
+        inputs = {used: paths.read(Input(Value(used), used in at_trend)) for used in self.formula.names}
         if self.formula.looks_back:
             earlier = np.arange(block.history.first_year, block.years[0])
             inputs = {
@@ -126,10 +124,9 @@ class Formula(WorkedOut):
 class Stock(WorkedOut):
     formula: StockOf
 
-    def of(self, block: Block, inputs: Mapping[str, np.ndarray]) -> np.ndarray:
-        spec, years = self.formula.spec, block.origins(self.name)
-        stock = stock_at(block.history, self.name, spec, block.entities, years)
-        return block.onward(inputs[spec.inflow], years, stock.ahead)
+    def worked_out(self, paths: BlockPaths, at_trend: Collection[str] = ()) -> np.ndarray:
+        inflow, stock = paths.final(self.formula.spec.inflow), paths.trend.stock(self)
+        return paths.block.onward(inflow, paths.block.origins(self.name), stock.ahead)
 
 
 @dataclass(frozen=True, eq=False)

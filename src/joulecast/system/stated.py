@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,10 @@ class Stated:
         return self._bounded(self._with_additions(self.level(otherwise)))
 
     @property
+    def forms(self) -> dict[str, np.ndarray]:
+        return {each.name: paths for each in fields(self) if (paths := getattr(self, each.name)) is not None}
+
+    @property
     def has_level(self) -> bool:
         return any(each is not None for each in (self.value, self.at_least, self.at_most))
 
@@ -35,11 +40,11 @@ class Stated:
     def has_additions(self) -> bool:
         return self.adds is not None or self.adds_share is not None
 
-    @property
+    @cached_property
     def cells(self) -> np.ndarray:
         """By entity and year, whether anything is stated."""
-        said = [~np.isnan(each).all(axis=2) for each in vars(self).values() if each is not None]
-        return np.any(said, axis=0)
+        said = [~np.isnan(each).all(axis=2) for each in self.forms.values()]
+        return reduce(np.logical_or, said)
 
     def level(self, otherwise: np.ndarray) -> np.ndarray:
         """The series before any additions."""
@@ -69,8 +74,7 @@ class Stated:
         silent = ~self.cells[..., None]
         forms = {
             form: or_else(getattr(self, form), np.where(silent, theirs, np.nan))
-            for form, theirs in vars(other).items()
-            if theirs is not None
+            for form, theirs in other.forms.items()
         }
         return replace(self, **forms)
 

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from joulecast.core.arrays import known_mean
+from joulecast.core.once import once
 from joulecast.core.panel import Panel
 from joulecast.system.block import Block
 from joulecast.system.structure import Parts, members
@@ -88,6 +89,7 @@ class Mix:
     def without_roles(self) -> Mix:
         return replace(self, rule=Rule.SECTORS) if self.rule is Rule.ROLES else self
 
+    @once
     def leaves(self, name: str = "") -> list[str]:
         """The innermost parts under `name`, by default the total."""
         return [each for each in members(self.parts, name or self.total) if each not in self.parts]
@@ -140,6 +142,7 @@ class Mix:
         fading = FADING * (1 - FADING ** block.steps(name)) / (1 - FADING)
         return lowest[:, None, None], WET_YEAR * record[:, None, None] + self.pace(name) * fading
 
+    @once
     def pace(self, name: str) -> np.ndarray:
         """A source's fastest yearly addition over five of the last twenty years."""
         past = self.block.recent(name, 20)
