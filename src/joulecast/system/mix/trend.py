@@ -14,7 +14,7 @@ from joulecast.system.mix.roles import Mix, Role, Rule
 
 EASINGS = 4
 # Quantiles: the median's sampling noise, the range that the central path keeps to, and a measure of spread.
-MIDDLE = (0.475, 0.525, 0.45, 0.55, 0.3, 0.7)
+MIDDLE = (0.495, 0.505, 0.48, 0.52, 0.3, 0.7)
 SHARING = (Role.FLEXIBLE, Role.GROWING, Role.SECTOR)
 GROWTH_GIVES = 0.5  # growth that is not yet built gives way half as readily as fossil fuels
 MEMORY = 0.75  # a year's weight in the line through the medians, relative to the next year's
