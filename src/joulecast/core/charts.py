@@ -106,6 +106,23 @@ class Waterfall(Chart):
 
     steps: tuple[Step, ...]
 
+    @property
+    def starts(self) -> list[float]:
+        """Where each step's bar begins: a level at zero, and a change where the step before it ends."""
+        starts, reached = list[float](), 0.0
+        for step in self.steps:
+            starts.append(0.0 if step.is_level else reached)
+            reached = starts[-1] + step.value
+        return starts
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tornado(Chart):
+    """Odds in percent if each series turns out low or high, as bars from the odds over all paths."""
+
+    frame: pd.DataFrame  # names in the index, the weightiest first; a column for low and one for high
+    base: float
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TargetTracker(Chart):

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from joulecast.core import words
-from joulecast.core.fans import BANDED, CLOSE_UP_YEARS, Fans
+from joulecast.core.fans import BANDED, Fans
 from joulecast.core.panel import NO_ENTITY
-from joulecast.core.periods import NAMES
 from joulecast.core.result import Result, Table
 from joulecast.report.cells import cells, printable
+from joulecast.report.chart_data import fan_look, scale, zones
 
 
 def lookup(result: Result, tables: Mapping[str, Table]) -> dict[str, Any] | None:
@@ -32,8 +31,6 @@ def lookup(result: Result, tables: Mapping[str, Table]) -> dict[str, Any] | None
 
 
 def _figures(fans: Fans, entities: pd.Index, series: pd.Index) -> dict[str, Any]:
-    from joulecast.report.figures.style import COLOURS
-
     forecasts = fans.forecasts.rename(columns={"scenario": "label"})
     first = forecasts["label"] == forecasts["label"].iloc[0]
     sizes = forecasts["forecast"].abs().groupby(forecasts["series"]).median()
@@ -51,19 +48,14 @@ def _figures(fans: Fans, entities: pd.Index, series: pd.Index) -> dict[str, Any]
     return {
         "series": [_about(fans, name, sizes[name]) for name in series],
         "layers": packed,
-        "colours": COLOURS,
-        "closeUp": CLOSE_UP_YEARS * fans.per_year,
-        "periods": [name[:3] for name in NAMES.get(fans.per_year, [""])],
+        "look": fan_look(fans.per_year),
     }
 
 
 def _about(fans: Fans, series: str, size: float) -> dict[str, Any]:
-    times, unit = words.spoken_unit(fans.units.get(series, ""), size)
-    zones = [
-        (printable(zone.label), max(zone.low, -1e300), min(zone.high, 1e300))  # JSON has no infinity
-        for zone in sorted(fans.zones.get(series, ()), key=lambda zone: zone.low)
-    ]
-    return {"label": printable(fans.label(series)), "unit": printable(unit), "times": times, "zones": zones}
+    grades = zones(fans.zones.get(series, ()))
+    title = printable(fans.label(series))
+    return {"title": title, "zones": grades, **scale(fans.units.get(series, ""), size, bool(grades))}
 
 
 def _packed(

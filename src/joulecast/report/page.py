@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from joulecast.core.result import Result, Table
 from joulecast.report.cells import PROSE, cells, column_blocks, printable
+from joulecast.report.chart_data import chart_script
 from joulecast.report.lookup import lookup
 from joulecast.report.names import named_tables
 from joulecast.report.pictures import Picture
@@ -21,13 +22,14 @@ WHOLE_ENTITY_ROWS = 300  # or this, if it has a line for each entity: the page m
 FIRST_ROWS = 20  # and a longer one this far
 MOST_NOTES = 100
 PAPER_EMS = 68  # the width of A4 within its margins, at 7 pt
-SCRIPTS = ("fan.js", "lookup.js", "page.js")
+SCRIPTS = ("lookup.js", "page.js")
 
 
 def page(result: Result, pictures: Sequence[Picture], files: Sequence[str] = ()) -> str:
     """`files` are those beside the page, which it links to."""
     tables = named_tables(result)
-    script = "".join(
+    choices = lookup(result, tables)
+    script = chart_script() * bool(choices or pictures) + "".join(
         (package_files("joulecast.report") / "templates" / name).read_text("utf-8") for name in SCRIPTS
     )
     return _render(
@@ -37,7 +39,7 @@ def page(result: Result, pictures: Sequence[Picture], files: Sequence[str] = ())
         tables=[_table(f"{name}.csv", table, result) for name, table in tables.items()],
         saved=True,
         files=files,
-        lookup=lookup(result, tables),
+        lookup=choices,
         script=script,
         script_hash=hashlib.sha256(script.encode()).digest(),
     )

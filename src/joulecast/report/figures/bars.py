@@ -9,9 +9,10 @@ from matplotlib.patches import Patch
 from joulecast.core.charts import Bars
 from joulecast.core.words import spoken_unit
 from joulecast.report.cells import decimals, number_texts
+from joulecast.report.colours import GREY, fill_colour
 from joulecast.report.figures.layout import Plot, turned
 from joulecast.report.figures.scales import amount_axis, finite, name_axis, whole_axis
-from joulecast.report.figures.style import GREY, LINE, fill_colour, width
+from joulecast.report.figures.style import LINE, width
 
 THICKNESS = 0.76  # of the room between two categories
 

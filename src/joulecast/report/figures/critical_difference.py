@@ -4,9 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from joulecast.core.charts import CriticalDifference
+from joulecast.report.colours import COLOURS, GREY, INK
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import name_axis, whole_axis
-from joulecast.report.figures.style import COLOURS, GREY, INK, LINE
+from joulecast.report.figures.style import LINE
 
 BAR_GAP = 0.5  # rows
 

@@ -4,9 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from joulecast.core.charts import Curves
+from joulecast.report.colours import GREY, INK
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import amount_axis, finite, whole_axis
-from joulecast.report.figures.style import GREY, INK, MARKERS, line_style
+from joulecast.report.figures.style import MARKERS, line_style
 
 
 def draw_curves(axes: Axes, chart: Curves) -> Plot:

@@ -4,9 +4,10 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from joulecast.core.charts import Differences
+from joulecast.report.colours import GREY, INK, tint
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import amount_axis, finite, whole_axis
-from joulecast.report.figures.style import GREY, INK, line_style, tint
+from joulecast.report.figures.style import line_style
 
 MOST_BANDS = 2  # more would hide one another
 

@@ -22,6 +22,7 @@ from joulecast.core.charts import (
     TargetTracker,
     Waterfall,
 )
+from joulecast.report.colours import FILLS, GREY
 from joulecast.report.figures.bars import draw_bars
 from joulecast.report.figures.critical_difference import draw_critical_difference
 from joulecast.report.figures.curves import draw_curves
@@ -34,7 +35,7 @@ from joulecast.report.figures.lines import draw_lines
 from joulecast.report.figures.mix import draw_mix
 from joulecast.report.figures.ranges import consecutive_years, draw_ranges
 from joulecast.report.figures.seasons import draw_seasons
-from joulecast.report.figures.style import FILLS, GREY, house_style
+from joulecast.report.figures.style import house_style
 from joulecast.report.figures.tracker import draw_tracker
 from joulecast.report.figures.waterfall import draw_waterfall
 

@@ -13,9 +13,10 @@ from joulecast.core import words
 from joulecast.core.charts import Fan, Goal, Zone
 from joulecast.core.fans import CLOSE_UP_YEARS
 from joulecast.core.periods import NAMES, period_name
+from joulecast.report.colours import COLOURS, GREY, INK, tint
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import amount_axis, finite, whole_axis
-from joulecast.report.figures.style import COLOURS, GREY, INK, SIZE, line_style, tint, width, wrapped
+from joulecast.report.figures.style import SIZE, line_style, width, wrapped
 
 BANDS = ((80, 0.2, 0.31), (95, 0.14, 0.14))  # level, opacity, and the tint that the overlap gives
 GOAL_MARKERS = "DsP^vX"

@@ -5,9 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from joulecast.core.charts import Lines
+from joulecast.report.colours import COLOURS
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import amount_axis, finite, whole_axis
-from joulecast.report.figures.style import COLOURS, DASHES, LINE, MARKERS, line_style, width, wrapped
+from joulecast.report.figures.style import DASHES, LINE, MARKERS, line_style, width, wrapped
 
 MOST_MARKED_POINTS = 15
 

@@ -1,36 +1,20 @@
 """The parts of a total as stacked areas, over history and forecast."""
 
-import re
-from itertools import count
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from joulecast.core.charts import Mix
+from joulecast.report.colours import GREY, INK, fuel_colours
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import amount_axis, finite, whole_axis
-from joulecast.report.figures.style import FILLS, GREY, INK, fill_colour
-
-# Readers of energy charts expect coal to be dark and the sun yellow.
-FUELS = {
-    "coal|煤": FILLS[5],
-    "oil|petroleum|油": FILLS[12],
-    "gas|气": FILLS[1],
-    "nuclear|核": FILLS[3],
-    "hydro|水": FILLS[0],
-    "wind|风": FILLS[6],
-    "solar|太阳|光伏": FILLS[7],
-    "renewable|bio|可再生": FILLS[2],
-    "other|其他": FILLS[9],
-}
 
 
 def draw_mix(axes: Axes, chart: Mix) -> Plot:
     frame = chart.frame.astype(float).sort_index().dropna(how="all")
     years, values = frame.index.to_numpy(float), frame.fillna(0).to_numpy()
     plot = Plot(height=190, labels=(chart.x_label or "Year", chart.y_label))
-    colours = _colours([str(name) for name in frame.columns])
+    colours = fuel_colours([str(name) for name in frame.columns])
     # Each side of zero is stacked by itself, so that a part which changes sign crosses no other.
     sides = (values.clip(min=0), values.clip(max=0))
     for side in sides:
@@ -52,14 +36,3 @@ def draw_mix(axes: Axes, chart: Mix) -> Plot:
         axes.text(at, 1.01, "Forecast", transform=above, ha=side_of, va="bottom", color=GREY)
         plot.top = 9
     return plot
-
-
-def _colours(names: list[str]) -> list[str]:
-    """Each fuel's own colour goes to the first part that names it."""
-    chosen: dict[int, str] = {}
-    for place, name in enumerate(names):
-        fitting = (colour for words, colour in FUELS.items() if re.search(words, name, re.IGNORECASE))
-        if colour := next((colour for colour in fitting if colour not in chosen.values()), ""):
-            chosen[place] = colour
-    spare = (colour for colour in map(fill_colour, count()) if colour not in chosen.values())
-    return [chosen.get(place) or next(spare) for place in range(len(names))]

@@ -5,9 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from joulecast.core.charts import Ranges
+from joulecast.report.colours import COLOURS, tint
 from joulecast.report.figures.layout import Plot, turned
 from joulecast.report.figures.scales import amount_axis, name_axis, whole_axis
-from joulecast.report.figures.style import COLOURS, LINE, tint
+from joulecast.report.figures.style import LINE
 
 MOST_LISTED_YEARS = 5
 

@@ -7,9 +7,10 @@ from matplotlib.axes import Axes
 
 from joulecast.core.charts import Seasons
 from joulecast.core.words import span
+from joulecast.report.colours import COLOURS, GREY, INK, tint
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import amount_axis, finite
-from joulecast.report.figures.style import COLOURS, DASHES, GREY, INK, tint
+from joulecast.report.figures.style import DASHES
 
 
 def draw_seasons(axes: Axes, chart: Seasons) -> Plot:

@@ -8,17 +8,12 @@ from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
-from matplotlib.colors import to_hex, to_rgb
 from matplotlib.textpath import text_to_path
 
 from joulecast.report.cells import printable
+from joulecast.report.colours import COLOURS, FAINT, GREY, INK
 from joulecast.report.figures.fonts import FONTS, add_font, is_covered
 
-INK, GREY, FAINT = "#1b1f24", "#5c6570", "#e3e6ea"
-# Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#4d4d4d", "#56b4e9")
-# Stacks need more. Each of these differs in lightness from the next.
-FILLS = (*COLOURS, "#f0e442", "#332288", "#bbbbbb", "#882255", "#b5e3d0", "#7a6a1e", "#ffc8b8")
 DASHES = ("-", (0, (5, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 MARKERS = "os^Dv"
 SIZE = 8.5  # of text, in points
@@ -76,17 +71,6 @@ def house_style() -> Iterator[None]:
 def line_style(place: int) -> dict[str, Any]:
     """Lines differ in dash as well as colour, so they survive a monochrome printer."""
     return {"color": COLOURS[place % len(COLOURS)], "linestyle": DASHES[place % len(DASHES)]}
-
-
-def fill_colour(place: int) -> str:
-    """Past the last colour, the same again in paler tints."""
-    turn, hue = divmod(place, len(FILLS))
-    return tint(FILLS[hue], 0.42**turn)
-
-
-def tint(colour: str, strength: float) -> str:
-    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour))
-    return to_hex((red, green, blue))
 
 
 def width(text: str, size: float = SIZE) -> float:

@@ -7,9 +7,10 @@ from matplotlib.axes import Axes
 from joulecast.core import words
 from joulecast.core.charts import TargetTracker
 from joulecast.report.cells import odds_text
+from joulecast.report.colours import COLOURS, FAINT, GREY, INK, tint
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import amount_axis, finite, name_axis, signed
-from joulecast.report.figures.style import COLOURS, FAINT, GREY, INK, LINE, tint, width, wrapped
+from joulecast.report.figures.style import LINE, width, wrapped
 
 MARKS = ["latest", "goal", "forecast", "lo80", "hi80"]
 MOST_UNEVEN = 8  # the largest row over the smallest, past which a shared axis would hide the small ones

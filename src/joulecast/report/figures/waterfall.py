@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 
 from joulecast.core import words
 from joulecast.core.charts import Waterfall
+from joulecast.report.colours import FALL, GREY, LEVEL, RISE
 from joulecast.report.figures.layout import Plot, turned
 from joulecast.report.figures.scales import amount_axis, name_axis, signed
-from joulecast.report.figures.style import COLOURS, GREY, LINE, width
+from joulecast.report.figures.style import LINE, width
 
-LEVEL, RISE, FALL = "#8a929c", COLOURS[1], COLOURS[0]
 THICKNESS = 0.7
 
 
@@ -22,10 +22,7 @@ def draw_waterfall(axes: Axes, chart: Waterfall) -> Plot:
     label, other = turned(chart)
     times, unit = words.spoken_unit(label, np.abs(values).max())
     values = values * times
-    starts, reached = np.zeros(len(values)), 0.0
-    for row, step in enumerate(chart.steps):
-        starts[row] = 0 if step.is_level else reached
-        reached = starts[row] + values[row]
+    starts = np.nan_to_num(chart.starts, posinf=0, neginf=0) * times
     ends, rows = starts + values, np.arange(len(values))
     levels = [step.is_level for step in chart.steps]
     colours = np.where(levels, LEVEL, np.where(values > 0, RISE, FALL))

@@ -97,7 +97,7 @@ class Focus:
 
     def _in_order(self, series: str) -> list[str]:
         held = dict.fromkeys(self._quoted(series)["entity"].tolist())
-        if shown := [entity for entity in self.plan.study.show if entity in held]:
+        if shown := [entity for entity in self.names.shown if entity in held]:
             return shown
         ranked = self.standings[self.standings["series"] == series]["entity"]
         ranked = ranked[ranked.isin(self.names.singles)]
@@ -112,7 +112,7 @@ class Focus:
     def entities(self) -> list[str]:
         """The leaders of the report as a whole."""
         usual = self.leaders(self.series[0])[:MOST_LEADING] if self.series else []
-        return self.plan.study.show or usual
+        return self.names.shown or usual
 
     def first(self, entities: pd.Series) -> str:
         """The one to speak of, where there is room for one."""

@@ -9,12 +9,12 @@ from joulecast.core.panel import Key, lines_of
 from joulecast.core.result import Result, Table
 from joulecast.core.words import count, difference, is_in_percent, listing
 from joulecast.index.forecaster import INDEX
+from joulecast.report.numbers import figure, figures
 from joulecast.report.sections.focus import MOST_LEADING, Focus
 from joulecast.report.sections.index.view import View
 from joulecast.report.sections.naming import capitalised
 from joulecast.report.sections.scenarios import bases, legend_name
 from joulecast.report.sections.targets import goals
-from joulecast.report.sections.words import figure, figures
 from joulecast.studies.accuracy import BASELINES
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.published import published_points
@@ -92,7 +92,7 @@ def forecast_section(focus: Focus, fans: Fans, tested: pd.DataFrame | None) -> R
 
 
 def _sentences(focus: Focus, series: str) -> Iterator[str]:
-    leaders, shown = focus.leaders(series), focus.plan.study.show
+    leaders, shown = focus.leaders(series), focus.names.shown
     if not leaders:
         return
     if focus.is_group:
@@ -204,7 +204,7 @@ def _charted(focus: Focus, series: list[str]) -> list[Key]:
     study = focus.plan.study
     most = 1 if study.parts and not focus.is_group else MOST_FIGURES  # mixes show the others
     asked = [name for name in series if name in focus.asked_about]
-    each = most if study.show or not asked else MOST_LEADING
+    each = most if focus.names.shown or not asked else MOST_LEADING
     leaders = {name: focus.leaders(name)[:each] for name in (asked or series)[:most]}
     keys = [Key(own[turn], name) for turn in range(most) for name, own in leaders.items() if turn < len(own)]
     targeted = [t.series for t in study.policy_targets if not t.per and t.series != INDEX]

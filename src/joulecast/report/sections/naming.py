@@ -32,6 +32,11 @@ BASES = {TRUE_FORECAST: "forecast", CONDITIONAL: "scenario"}
 @dataclass(frozen=True, eq=False)
 class Names:
     asked: Questions
+    chosen: str | None = None  # an entity to speak of, in place of those that the study shows
+
+    @property
+    def shown(self) -> list[str]:
+        return self.asked.study.show if self.chosen is None else [self.chosen]
 
     @property
     def plan(self) -> Plan:

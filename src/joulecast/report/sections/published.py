@@ -5,8 +5,8 @@ import pandas as pd
 from joulecast.core.key import Key
 from joulecast.core.result import Result, Table
 from joulecast.core.words import chance
+from joulecast.report.numbers import figure, figures
 from joulecast.report.sections.focus import Focus
-from joulecast.report.sections.words import figure, figures
 from joulecast.studies.published import placed
 
 MOST_TOLD = 2

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from joulecast.core.grouping import grouped
 from joulecast.core.result import Result
 from joulecast.core.words import count, difference, listing
+from joulecast.report.numbers import figure
 from joulecast.report.sections.naming import Names, capitalised
-from joulecast.report.sections.words import assumption_words, figure
+from joulecast.report.sections.words import assumption_words
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.spec import TREND
 from joulecast.system.layout import adding_up

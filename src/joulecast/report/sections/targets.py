@@ -10,10 +10,11 @@ from joulecast.core.result import Result
 from joulecast.core.words import amount, chance, difference, listing
 from joulecast.policy import targets
 from joulecast.policy.spec import PolicyTarget
+from joulecast.report.numbers import figure
 from joulecast.report.sections.focus import FEWEST_IN_A_GROUP, MOST_LEADING, Focus
 from joulecast.report.sections.naming import capitalised
 from joulecast.report.sections.tracker import tracker_charts, tracker_table
-from joulecast.report.sections.words import change_words, figure, target_words
+from joulecast.report.sections.words import change_words, target_words
 from joulecast.studies.odds import BESIDE, NO_VERDICT, TOGETHER
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.spec import CONDITIONAL
@@ -103,7 +104,7 @@ def _sentences(focus: Focus, lines: pd.DataFrame, every_scenario: bool) -> Itera
     named = focus.leaders_first(lines)
     if len(members) >= FEWEST_IN_A_GROUP:
         yield _of_group(focus, members)
-        named = named[named["entity"].isin([*focus.plan.study.show, focus.total(lines["series"].iloc[0])])]
+        named = named[named["entity"].isin([*focus.names.shown, focus.total(lines["series"].iloc[0])])]
     frame = focus.outlook.targets if every_scenario else lines
     for line in named.head(MOST_LEADING + 1).itertuples():
         yield _of_one(focus, frame[(frame["entity"] == line.entity) & (frame["target"] == line.target)])

@@ -36,7 +36,7 @@ def tracker_table(focus: Focus) -> Table:
     columns = [*SHOWN, *PACES, "probability", *["status"] * bool((frame["status"] != "open").any())]
     idle = ["scenario"] * (len(focus.asked.scenarios) == 1) + [n for n in columns if frame[n].isna().all()]
     return Table(
-        focus.leaders_first(frame) if focus.plan.study.show else frame,
+        focus.leaders_first(frame) if focus.names.shown else frame,
         "Target tracker",
         {"break_even": "% a year"},
         tuple(notes),
@@ -76,7 +76,7 @@ def _chart(focus: Focus, name: str, lines: pd.DataFrame, alone: bool) -> TargetT
         captions.append(f"Of {len(lines):,} rows, the first and the last, and any that the study shows.")
         from_an_end = np.minimum(np.arange(len(lines)), np.arange(len(lines))[::-1])
         lines = lines[
-            (from_an_end < MOST_ROWS // 2) | (lines["entity"].isin(focus.plan.study.show) & (not alone))
+            (from_an_end < MOST_ROWS // 2) | (lines["entity"].isin(focus.names.shown) & (not alone))
         ]
     one_target = lines["target"].nunique() == 1
     parts = [

@@ -1,27 +1,12 @@
 """Assumptions and targets, in words."""
 
-import re
-from collections.abc import Sequence
-
 from joulecast.core.settings import name_of
-from joulecast.core.words import amounts, difference, is_in_percent, listing
-from joulecast.index.forecaster import INDEX_UNIT
+from joulecast.core.words import difference, listing
 from joulecast.policy.scenarios import RECENT_YEARS
 from joulecast.policy.spec import Assumption, PolicyTarget, fraction
 from joulecast.policy.targets import unit_of
+from joulecast.report.numbers import figure, figures  # noqa: F401
 from joulecast.report.sections.naming import Names
-
-
-def figure(value: float, unit: str) -> str:
-    return figures([value], unit)
-
-
-def figures(values: Sequence[float], unit: str) -> str:
-    """No finer than is worth reading aloud: a tenth of a percent, and no zeros after the point."""
-    if unit == INDEX_UNIT:
-        return " to ".join(f"{value:.3f}" for value in values)
-    text = amounts(values, unit, 3 if is_in_percent(unit) else 4)
-    return re.sub(r"(?<=\d)\.0+(?![\d])", "", text, count=len(values))
 
 
 def assumption_words(assumption: Assumption, unit: str, names: Names) -> str:

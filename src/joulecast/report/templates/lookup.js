@@ -10,7 +10,7 @@ function bytesOf(text) {
 }
 
 // One entity's paths in a layer, by the place of their series. Years that are missing join up.
-function pathsOf(layer, entity, series) {
+function pathsOf(layer, entity) {
   layer.index ??= new Int32Array(bytesOf(layer.runs));
   layer.numbers ??= new Float32Array(bytesOf(layer.values));
   const found = new Map();
@@ -21,14 +21,14 @@ function pathsOf(layer, entity, series) {
     if (paths.at(-1)?.place !== place) paths.push({ label: layer.labels[place], place, points: [] });
     for (let step = 0; step < length; step++) {
       const values = layer.numbers.subarray((row + step) * layer.width, (row + step + 1) * layer.width);
-      paths.at(-1).points.push([first + step, ...Array.from(values, value => value * series[which].times)]);
+      paths.at(-1).points.push([first + step, ...values]);
     }
   }
   return found;
 }
 
 function fansOf(data, entity) {
-  const layers = Object.entries(data.layers).map(([name, layer]) => [name, pathsOf(layer, entity, data.series)]);
+  const layers = Object.entries(data.layers).map(([name, layer]) => [name, pathsOf(layer, entity)]);
   return data.series.map((about, which) => {
     const own = Object.fromEntries(layers.map(([name, paths]) => [name, paths.get(which) ?? []]));
     const numbers = path => String(path?.points.map(point => point.slice(0, 4)));
@@ -37,7 +37,7 @@ function fansOf(data, entity) {
     const forecasts = [...own.first, ...moved.map(path => ({ ...path, place: path.place + 1 }))];
     const history = own.history[0]?.points ?? [], start = forecasts[0]?.points[0][0];
     const [observed, since] = [true, false].map(before => history.filter(([year]) => year < start === before));
-    return { ...about, which, observed, since, forecasts, unchanged, lines: own.lines, goals: own.goals };
+    return { ...data.look, ...about, which, observed, since, forecasts, unchanged, lines: own.lines, goals: own.goals };
   }).filter(fan => fan.forecasts.length);
 }
 
@@ -49,21 +49,24 @@ function grid(headings, numeric, rows) {
   return html("div", { class: "scroll", tabindex: 0 }, html("table", {}, html("thead", {}, line("th", headings)), body));
 }
 
-function sentences({ unit, zones, observed, forecasts, unchanged }, periods) {
+function sentences(fan) {
+  const { zones, observed, forecasts, unchanged, periods } = fan, { number, amount } = wording(fan);
   const said = ([year, value]) => {
     const grade = zones.findLast(([, low]) => value >= low);
-    return `${number(value)}${/^(%|$)/.test(unit) ? unit : ` ${unit}`} in ${dated(year, periods)}${grade ? `, grade ${grade[0]}` : ""}`;
+    return `${amount(value)} in ${dated(year, periods)}${grade ? `, grade ${grade[0]}` : ""}`;
   };
   const ahead = forecasts.map(({ label, points }) => {
     const [, , low, high] = points.at(-1);
     const range = low < high ? `; 80% range ${number(low)} to ${number(high)}`.replace(/(?<!;) /g, "\u00a0") : "";
     return `${forecasts.length > 1 ? label : "Forecast"}: ${said(points.at(-1))}${range}`;
   });
+  ahead.push(...fan.goals.map(({ label, points: [[year, value]] }) => `${label}: ${amount(value)} in ${year}`));
   if (unchanged.length) ahead.push(`No different under ${unchanged.map(path => path.label).join(", ")}`);
   return [...observed.slice(-1).map(point => `Latest: ${said(point)}`), ...ahead].map(text => html("p", {}, text));
 }
 
-function yearByYear({ forecasts }, periods) {
+function yearByYear(fan) {
+  const { forecasts, periods } = fan, { number } = wording(fan);
   const noun = { 12: "month", 4: "quarter" }[periods.length] ?? "year";
   const details = html("details", {}, html("summary", {}, `${noun[0].toUpperCase()}${noun.slice(1)} by ${noun}`)), named = forecasts.length > 1;
   details.addEventListener("toggle", () => {
@@ -77,15 +80,15 @@ function yearByYear({ forecasts }, periods) {
 
 function showProfile(data, profile, entity, chosen) {
   const fans = fansOf(data, entity).filter(fan => chosen === EVERY || fan.which === Number(chosen));
-  const figures = fans.slice(0, MOST_CARDS).map(fan => html("figure", {}, html("h3", {}, fan.label), ...sentences(fan, data.periods)));
+  const figures = fans.slice(0, MOST_CARDS).map(fan => html("figure", {}, html("h3", {}, fan.title), ...sentences(fan), html("div"), yearByYear(fan)));
   const tables = data.tables.filter(table => table.rows[entity]).map(table => {
     const rows = table.rows[entity].split("\n").map(row => row.split("\t"));
     return html("details", { open: "" }, html("summary", {}, table.caption), grid(table.headings, table.numeric, rows));
   });
+  for (const canvas of profile.querySelectorAll("canvas")) Chart.getChart(canvas).destroy();
   profile.hidden = false;
   profile.replaceChildren(html("h2", {}, data.entities[entity] || "Forecasts"), ...tables, html("div", { class: "cards" }, ...figures));
-  const width = Math.max(figures[0]?.clientWidth ?? 0, 280);
-  figures.forEach((figure, place) => figure.append(...drawFan(fans[place], width, data), yearByYear(fans[place], data.periods)));
+  figures.forEach((figure, place) => drawChart(figure.querySelector("div"), fans[place]));
   if (fans.length > MOST_CARDS) profile.append(html("p", { class: "note" }, `The first ${MOST_CARDS} of ${fans.length} series. Choose any other above.`));
   if (!fans.length && data.series.length) profile.append(html("p", { class: "note" }, "There is no such forecast."));
   profile.scrollIntoView();
@@ -96,7 +99,7 @@ function offerLookup(data, remember) {
   const several = data.entities.length > 1;
   const prompt = several ? "Look up an entity" : "Look up a series";
   series.append(new Option("All series", EVERY));
-  data.series.forEach((about, place) => series.append(new Option(about.label, place)));
+  data.series.forEach((about, place) => series.append(new Option(about.title, place)));
   data.entities.forEach((name, place) => entities.append(new Option(name, place)));
   (several ? entities : series).prepend(new Option(prompt, "", true, true));
   entities.hidden = !several;

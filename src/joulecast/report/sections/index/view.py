@@ -29,7 +29,7 @@ class View:
 
     @property
     def asked_for(self) -> Sequence[str]:
-        return self.names.plan.study.show
+        return self.names.shown
 
     @property
     def method(self) -> IndexSpec:
