@@ -23,7 +23,7 @@ def path(tmp_path_factory):
 def test_the_briefing_has_real_headings_tables_and_figures(path):
     document = docx.Document(path)
     styles = {paragraph.text: paragraph.style.name for paragraph in document.paragraphs}
-    assert [styles[text] for text in (result().title, "Main tables", AWKWARD[1])] == [
+    assert [styles[text] for text in (result().title, "Main tables", " ".join(result().answer))] == [
         "Title",
         "Heading 1",
         "Normal",

@@ -71,11 +71,12 @@ def test_any_of_3000_entities_is_one_choice_away(report, tab):
     tab.evaluate(f"{first('#entity')}.dispatchEvent(new Event('change'))")
     profile = tab.evaluate(f"{first('#profile')}.innerText")
     # 2222 times the sample's 100 in 2023, 114.33 and 65.33 in 2030, and its goal of 90.
-    for expected in ("222,200 PJ in 2023", "254,000 PJ in 2030", "145,200 PJ", "200,000 in 2030", "42%"):
+    for expected in ("222,200 PJ in 2023", "254,000 PJ in 2030", "145,200 PJ", "200,000 PJ in 2030", "42%"):
         assert expected in profile
-    assert "0.5000 in 2023, grade III" in profile
-    assert "0.5717 in 2030, grade II " in profile
-    assert tab.evaluate(f"{every('#profile polygon')}.map(band => band.getBBox().height > 5)") == [True] * 4
+    assert "0.500 in 2023, grade III" in profile
+    assert "0.572 in 2030, grade II " in profile
+    bands = "canvas => Chart.getChart(canvas).data.datasets.filter(each => each.fill).length"
+    assert tab.evaluate(f"{every('#profile canvas')}.map({bands})") == [2, 2]
     tab.evaluate(f"{every('td button')}.find(button => button.textContent == 'NA').click()")
     assert tab.evaluate(f"{first('#profile h2')}.textContent") == "NA"
 

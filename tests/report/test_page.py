@@ -45,7 +45,7 @@ def test_a_fan_for_the_figures_comes_from_the_frames_that_the_page_draws():
 
 def test_the_page_runs_from_the_answer_to_the_command(folder):
     html = (folder / "report.html").read_text("utf-8")
-    order = ["Demand reaches", "Few years", "Figure 1", "Table 1<", "Read 8", ">Method</h2>", "joulecast run"]
+    order = ["Demand reaches", "Figure 1", "Few years", "Table 1<", "Read 8", ">Method</h2>", "joulecast run"]
     places = [html.index(part) for part in order]
     assert places == sorted(places)
 

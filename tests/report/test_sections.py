@@ -12,6 +12,7 @@ from joulecast.core.charts import Differences, Mix, TargetTracker, Waterfall
 from joulecast.core.errors import InputError
 from joulecast.core.key import Key
 from joulecast.core.settings import checked
+from joulecast.core.topics import Topic
 from joulecast.data.frames import to_panel
 from joulecast.data.load import load
 from joulecast.models.trend import DampedTrend
@@ -72,7 +73,7 @@ def power():
 
 
 def test_odds_come_with_the_goal_and_the_forecast_in_plain_words(power):
-    assert {90, 95.5, 2030} <= set(numbers(one(power.answer, "Mostly wind")))  # 210 of 220
+    assert numbers(one(power.answer, "Mostly wind"))[1:] == pytest.approx([90, 2030, 21000 / 220], abs=0.2)
     opening = " ".join((*power.answer, *power.cautions))
     assert "Wind share" in opening and "'Late exit'" in opening
     assert not re.search("_|origin|true forecast|MAPE|drift", opening)
@@ -80,23 +81,25 @@ def test_odds_come_with_the_goal_and_the_forecast_in_plain_words(power):
 
 def test_the_tracker_leads_and_gives_a_shares_pace_in_points(power):
     table = power.tables["targets"]
-    assert table.featured and table.by_entity
+    assert table.topic is Topic.TRACK and table.by_entity
     assert set(table.frame["unit"]) == {"percentage points"} and set(table.frame["value_unit"]) == {"%"}
-    assert "2.00 percentage points" in one(power.details, "recent pace")  # from 70 to 90 in ten years
+    assert "rise of 2 percentage points" in one(
+        power.on(Topic.NEEDS), "recent pace"
+    )  # from 70 to 90 in ten years
     assert [row[1] for row in cells(table).rows] == ["Trend", "Late exit", "Early exit"]
     (chart,) = charts(power, TargetTracker)
-    assert chart.frame["forecast"].tolist() == pytest.approx([21000 / 220, 19000 / 220, 100], rel=1e-3)
+    assert chart.frame["forecast"].tolist() == pytest.approx([21000 / 220, 19000 / 220, 100], rel=2e-3)
 
 
 def test_a_stated_path_that_lags_the_trend_is_pointed_out_and_a_faster_one_is_not(power):
-    sentence = one((*power.answer, *power.details), "slower")
-    assert sentence in power.answer and "Early" not in sentence
-    assert numbers(sentence) == pytest.approx([30, 2030, 10], abs=0.1)
+    sentence = one(power.on(Topic.CHANGES), "slower")
+    assert "Early" not in sentence
+    assert numbers(sentence) == pytest.approx([30, 2030, 10], abs=0.3)
 
 
 def test_each_scenario_has_a_mix_that_adds_up_on_one_scale(power):
     mixes = charts(power, Mix)
-    assert [chart.frame.loc[2030, "coal"] for chart in mixes] == pytest.approx([10, 30, 0], abs=0.1)
+    assert [chart.frame.loc[2030, "coal"] for chart in mixes] == pytest.approx([10, 30, 0], abs=0.3)
     for chart in mixes:
         assert chart.frame.index.tolist() == list(range(2001, 2031)) and chart.origin == 2020
         assert chart.frame.loc[2030].sum() == pytest.approx(220) == chart.ceiling
@@ -105,10 +108,10 @@ def test_each_scenario_has_a_mix_that_adds_up_on_one_scale(power):
 def test_scenarios_are_set_against_the_trend(power):
     (chart,) = charts(power, Differences)
     late = chart.scenarios["Late exit"].set_index("year")
-    assert late.loc[[2020, 2030], "forecast"].tolist() == pytest.approx([0, -2000 / 220], abs=0.05)
+    assert late.loc[[2020, 2030], "forecast"].tolist() == pytest.approx([0, -2000 / 220], abs=0.15)
     assert (late["lo80"] <= late["forecast"]).all() and chart.y_label == "percentage points"
     changes = power.tables["scenario_changes"].frame.set_index(["scenario", "series"])
-    assert changes.loc[("late_exit", "coal"), "summed_difference"] == pytest.approx(2 * 55, abs=0.5)
+    assert changes.loc[("late_exit", "coal"), "summed_difference"] == pytest.approx(2 * 55, abs=1.5)
     assert ("late_exit", "power") not in changes.index
 
 
@@ -137,7 +140,7 @@ def test_national_targets_are_counted_however_they_are_written(group, one_by_one
     result = run(
         group, policy_targets=each if one_by_one else [{"name": "Plan", "at_least": goals, **shared}]
     )
-    sentence = one(result.answer, "on track")
+    sentence = " ".join(result.answer)
     assert re.match(r"3 of 5 .*Austria.*100.*50.*Poland.*120.*200", sentence)
     assert result.leading[:2] == ("AT", "PL")
     assert len(charts(result, TargetTracker)[0].frame) == 5

@@ -228,13 +228,14 @@ def test_a_series_that_no_backtest_covers_is_named(run):
 def test_the_sentences_end_with_all_targets_and_doubt_an_unheard_of_rate(run):
     caps = [CAP | {"name": f"Cap {k}", "at_most": CAP["at_most"] * (1.5 if k == 0 else 1)} for k in range(7)]
     report = run(target="energy", drivers=["gdp"], policy_targets=caps)
-    assert sum("Cap" in sentence for sentence in report.answer) == 3
+    assert "'Cap 0'" in report.answer[0] and "6 other targets" in report.answer[1]
+    needs = report.on(Topic.NEEDS)
     assert (
-        [each for each in report.details if "never had" in each]
-        == [each for each in report.details if "'Cap 0'" in each]
+        [each for each in needs if "any past year" in each]
+        == [each for each in needs if "'Cap 0'" in each]
         != []
     )
-    assert any(each.startswith("All targets together") for each in report.details)
+    assert report.on(Topic.TRACK)[-1].startswith("All targets together")
 
 
 def test_a_series_that_drives_nothing_stays_observed_past_the_target(run):
@@ -274,7 +275,7 @@ def test_a_fuel_that_has_run_out_is_likely_to_stay_out_and_has_no_percent_change
     ]
     assert report["targets"]["probability"][0] == 0.8
     assert any("'Cut' has no verdict" in caution for caution in report.cautions)
-    assert any("'Out' is in Mt, but the data give no unit" in caution for caution in report.cautions)
+    assert any("'Out' is in Mt, but the data give no unit" in fix for fix in report.fixes)
 
 
 def test_a_driver_that_is_like_the_target_in_one_entity_of_many_is_not_pointed_out(run):

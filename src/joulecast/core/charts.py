@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from joulecast.core.topics import Topic
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Chart:
@@ -14,6 +16,9 @@ class Chart:
     caption: str = ""
     x_label: str = ""
     y_label: str = ""
+    topic: Topic | None = None  # the page shows it under that question
+    group: str = ""  # of charts that share one place on the page,
+    choice: str = ""  # where a button with this text picks it
 
 
 class Goal(NamedTuple):
@@ -90,6 +95,10 @@ class Mix(Chart):
     """The parts of a total, stacked over history and forecast."""
 
     frame: pd.DataFrame  # years in the index, and a column for each part, the lowest first
+    sources: Mapping[str, str] = field(default_factory=dict)  # by column, for its colour; see core/kinds.py
+    marks: Mapping[str, pd.Series] = field(
+        default_factory=dict
+    )  # by year: other people's figures for the total
     origin: int | None = None  # the last observed year
     ceiling: float = 0  # the axis reaches at least this, so that scenarios can share a scale
 

@@ -32,6 +32,11 @@ class Fans:
     units: Mapping[str, str] = field(default_factory=dict)  # by series
     zones: Mapping[str, tuple[Zone, ...]] = field(default_factory=dict)  # by series
     legends: Mapping[str, str] = field(default_factory=dict)  # by scenario, in place of its name
+    mixes: Mapping[str, Mapping[str, str]] = field(
+        default_factory=dict
+    )  # total -> parts, lowest first -> source
+    # With `label`, `value` and `since`: each part of a series' change from that year to `year`.
+    changes: pd.DataFrame = field(default_factory=no_points)
     per_year: int = 1  # 12 or 4 if `year` numbers months or quarters
 
     def label(self, series: str) -> str:

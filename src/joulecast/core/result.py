@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from joulecast.core.charts import Chart
 from joulecast.core.fans import Fans
+from joulecast.core.topics import Topic
 
 METRICS = ("mape", "rmse", "mae", "r2", "mase")
 
@@ -38,6 +39,7 @@ class Table:
     headline: bool = False  # short enough, and wanted, in the terminal summary
     emphasis: Emphasis = field(default_factory=Emphasis)
     featured: bool = False  # open above the page's figures, and in the briefing
+    topic: Topic | None = None  # the page shows it under that question
     by_entity: bool = False  # the page shows an entity's rows when a reader looks it up
     columns: tuple[str, ...] = ()  # those that people are shown, in order; by default all. Files have all
     headings: Mapping[str, str] = field(default_factory=dict)  # by column, where its name will not do
@@ -45,12 +47,38 @@ class Table:
     labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column: values as read
 
 
+class Finding(NamedTuple):
+    topic: Topic
+    text: str
+
+
+class OddsCell(NamedTuple):
+    text: str
+    verdict: str = ""
+
+
+@dataclass(frozen=True)
+class OddsGrid:
+    """Targets or grades down, and scenarios across."""
+
+    caption: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, tuple[OddsCell, ...]], ...]
+
+
+def findings(topic: Topic, texts: Iterable[str]) -> tuple[Finding, ...]:
+    return tuple(Finding(topic, text) for text in texts if text)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
     title: str = ""
-    answer: tuple[str, ...] = ()  # a few plain sentences, the most wanted first
+    answer: tuple[str, ...] = ()  # two or three plain sentences, the most wanted first
+    odds: OddsGrid | None = None
+    findings: tuple[Finding, ...] = ()  # the answers to a reader's next questions
     details: tuple[str, ...] = ()  # further findings, for those who read on
     cautions: tuple[str, ...] = ()  # what a reader must know before quoting the answer
+    fixes: tuple[str, ...] = ()  # for the analyst: cells to check, and what to write in the study
     tables: Mapping[str, Table] = field(default_factory=dict)
     charts: tuple[Chart, ...] = ()  # the most wanted first
     fans: Fans | None = None  # for the page to draw any entity's figures from
@@ -63,6 +91,10 @@ class Result:
     fitted: Mapping[str, Any] = field(default_factory=dict)  # parameters, as JSON values
     config: Mapping[str, Any] = field(default_factory=dict)
     command: str = ""  # repeats the run
+
+    def on(self, *topics: Topic) -> list[str]:
+        """The findings on these topics, or else on all, in the order of a reader's questions."""
+        return [text for wanted in topics or Topic for topic, text in self.findings if topic is wanted]
 
     def then(self, other: Result) -> Result:
         """This result followed by `other`. A name that both use for different things is a fault."""

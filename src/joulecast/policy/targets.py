@@ -20,6 +20,7 @@ USUAL_GROWTH = (-0.2, 0.3)  # a year, within which the search for a break-even s
 SEARCHED_GROWTH = (-0.6, 0.8)
 CLOSE_ENOUGH = 2e-4  # of a rate
 RECENT_YEARS = 5
+AT_THE_GOAL = 1e-8  # what a scenario sets at the goal itself meets it, to within the solver's precision
 
 
 def unit_of(target: PolicyTarget, history: Panel) -> str:
@@ -88,7 +89,7 @@ class Judge:
         levels = np.array([self.target.level_for(entity) for entity in self.entities])
         return unit_factor(self.target, self.history) * levels[:, None]
 
-    def _values(self, source: Source, years: Sequence[int] | np.ndarray) -> np.ndarray:
+    def values(self, source: Source, years: Sequence[int] | np.ndarray) -> np.ndarray:
         top, *bottom = (source(name, np.asarray(years)) for name in self.target.names)
         with np.errstate(all="ignore"):
             return top / bottom[0] if bottom else top
@@ -102,13 +103,13 @@ class Judge:
         """The figure that is judged: the value in the target's year, or the running total up to it."""
         target = self.target
         first = target.base_year if target.is_budget and target.base_year else target.due
-        return self._values(source, range(first, target.due + 1)).sum(axis=1)
+        return self.values(source, range(first, target.due + 1)).sum(axis=1)
 
     def goal(self, source: Source) -> np.ndarray:
         """The outcome that just meets the target; NaN for a peak."""
         if self.target.change is None or self.target.base_year is None:
             return self._stated
-        base = self._values(source, [self.target.base_year])[:, 0]
+        base = self.values(source, [self.target.base_year])[:, 0]
         return base + self.target.change * np.abs(base)
 
     def margins(self, source: Source) -> np.ndarray:
@@ -119,10 +120,10 @@ class Judge:
             return self._peak_margins(source)
         excess = self.outcome(source) - self.goal(source)
         if target.change is not None and target.base_year is not None:
-            size = np.abs(self._values(source, [target.base_year])[:, 0])
+            size = np.abs(self.values(source, [target.base_year])[:, 0])
             excess = (100 * excess / np.where(size == 0, np.nan, size)).round(9)
-        else:  # what a scenario sets at the goal itself meets it, to within the solver's precision
-            excess = np.where(np.abs(excess) <= 1e-8 * np.abs(self._stated), 0.0, excess)
+        else:
+            excess = np.where(np.abs(excess) <= AT_THE_GOAL * np.abs(self._stated), 0.0, excess)
         return excess if target.is_floor else 0.0 - excess
 
     def _peak_margins(self, source: Source) -> np.ndarray:
@@ -130,11 +131,44 @@ class Judge:
         earlier = np.fmax.reduce(self._observed(np.arange(self.history.first_year, start + 1)), axis=1)
         years = np.arange(start, max(target.last_year, int(self.latest_year.max())) + 1)
         last = np.where(self.settled, self.latest_year, target.last_year)
-        values = np.where((years <= last[:, None])[..., None], self._values(source, years), np.nan)
+        values = np.where((years <= last[:, None])[..., None], self.values(source, years), np.nan)
         before, after = (
             np.fmax.reduce(values[:, own], axis=1) for own in (years <= target.due, years > target.due)
         )
         return np.fmax(earlier[:, None], before) - after
+
+    def years_met(self, source: Source, last: np.ndarray) -> np.ndarray:
+        """By entity, the year by which the goal is first met on half, a tenth and nine tenths of the paths.
+
+        It is NaN if that is after the entity's `last` year. For a peak it is the year of the highest value,
+        and for a total the year in which the sum so far reaches it.
+        """
+        target, first = self.target, int(self.latest_year.min())
+        start = target.base_year if target.is_budget and target.base_year else first
+        years = np.arange(start, max(start, int(last.max())) + 1)
+        values, within = self.values(source, years), (years <= last[:, None])[..., None]
+        past = np.arange(self.history.first_year, int(self.latest_year.max()) + 1)
+        seen, is_past = self._observed(past), past <= self.latest_year[:, None]
+        if target.peaks_by:
+            values = np.where(within, values, np.nan)
+            tops, record = np.fmax.reduce(values, axis=1), np.fmax.reduce(seen, axis=1)[:, None]
+            # A path that is highest in its last year is still rising.
+            met = (values >= tops[:, None]) & (years < last[:, None])[..., None]
+            met[:, 0] |= tops < record
+            since = past[(seen == record).argmax(axis=1)]
+        elif target.is_budget:
+            met, since = (values.cumsum(axis=1) >= self._stated[..., None]) & within, None
+        else:
+            goal = self.goal(source)
+            goal = goal + (-1 if target.is_floor else 1) * AT_THE_GOAL * np.abs(goal)
+            meets = np.greater_equal if target.is_floor else np.less_equal
+            met = meets(values, goal[:, None]) & within & (years >= self.latest_year[:, None])[..., None]
+            # A goal that is met now has been since the last year in which it was not.
+            since = np.where(is_past & ~meets(seen, goal[:, :1]), past + 1, past[0]).max(axis=1)
+        counts = np.count_nonzero(np.logical_or.accumulate(met, axis=1), axis=2)
+        reached = counts[..., None] >= met.shape[2] * np.array([0.5, 0.1, 0.9])
+        found = np.where(reached.any(axis=1), years[reached.argmax(axis=1)], np.nan)
+        return found if since is None else np.where(found <= self.latest_year[:, None], since[:, None], found)
 
     def doubt(self, place: int, margins: np.ndarray) -> str:
         """What one entity's odds lack, or rest on that was not observed."""

@@ -12,10 +12,12 @@ import pandas as pd
 from joulecast.core.errors import unknown
 from joulecast.studies.capacity import capacity_of
 from joulecast.studies.fitted import FittedStudy
+from joulecast.studies.member_gaps import member_gaps
 from joulecast.studies.monthly.of_years import period_table
 from joulecast.studies.monthly.run import PeriodStudy
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.spec import TREND
+from joulecast.studies.uncertainty import uncertainty
 
 # Paths are worked out on demand and shared between answers, so threads take turns.
 ONE_AT_A_TIME = threading.RLock()
@@ -24,6 +26,8 @@ TABLES: dict[str, Callable[[Outlook], pd.DataFrame]] = {
     "forecast": lambda outlook: outlook.table,
     "targets": lambda outlook: outlook.all_targets,
     "capacity": capacity_of,
+    "uncertainty": uncertainty,
+    "member_gaps": member_gaps,
     "grade_odds": lambda outlook: outlook.grade_odds,
     "months": lambda outlook: period_table(outlook, 12),
     "quarters": lambda outlook: period_table(outlook, 4),

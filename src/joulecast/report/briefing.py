@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import count
 
 import docx
 from docx.document import Document
@@ -13,8 +14,10 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
-from joulecast.core.result import Result
+from joulecast.core.result import OddsGrid, Result
+from joulecast.core.topics import Topic
 from joulecast.report.cells import Cells, cells, column_blocks, printable
+from joulecast.report.legend import legend
 from joulecast.report.names import named_tables
 from joulecast.report.pictures import Picture
 
@@ -29,25 +32,49 @@ ROOM = Mm(A4[0] - 2 * MARGIN)
 
 def briefing(result: Result, pictures: Sequence[Picture]) -> bytes:
     document = _blank(printable(result.title or "Results"))
-    for sentence in result.answer:
-        document.add_paragraph(printable(sentence))
+    document.add_paragraph(printable(" ".join(result.answer)))
+    figures, tables = count(1), count(1)
+    for picture in pictures[:1]:
+        _figure(document, picture, next(figures))
+    if result.odds:
+        _table(document, _grid_cells(result.odds), next(tables))
+    _notes(document, [legend(result)])
     _points(document, "Before you quote this", result.cautions)
     named = named_tables(result).items()
-    tables = [each for each in named if each[1].featured] or [each for each in named if each[1].headline]
-    if tables:
+    main = [each for each in named if each[1].featured]
+    main = main or [each for each in named if each[1].headline and not result.odds]
+    if main:
         document.add_heading("Main tables")
-    for number, (name, table) in enumerate(tables, 1):
-        _table(document, cells(table, MOST_ROWS, f"{name}.csv", result.leading), number)
+    for name, table in main:
+        _table(document, cells(table, MOST_ROWS, f"{name}.csv", result.leading), next(tables))
+    for topic in Topic:
+        texts, own = result.on(topic), [each for each in pictures[1:] if each.chart.topic is topic]
+        if texts or own:
+            document.add_heading(topic.value)
+        for text in texts:
+            document.add_paragraph(printable(text))
+        for picture in own[:1]:
+            _figure(document, picture, next(figures))
     _points(document, "In more detail", result.details)
-    if pictures:
-        document.add_heading("Main figures")
-    for number, picture in enumerate(pictures[:MOST_FIGURES], 1):
-        _figure(document, picture, number)
+    if not any(each.chart.topic for each in pictures):
+        if pictures[1:]:
+            document.add_heading("More figures")
+        for picture in pictures[1:MOST_FIGURES]:
+            _figure(document, picture, next(figures))
     _points(document, "Assumptions", result.assumptions)
-    _points(document, "Data and method", [*result.data_notes[:1], *result.method])
+    _points(document, "Data and method", [*result.data_notes[:1], *result.fixes, *result.method])
     out = io.BytesIO()
     document.save(out)
     return out.getvalue()
+
+
+def _grid_cells(grid: OddsGrid) -> Cells:
+    headings = ["", *map(printable, grid.columns)]
+    rows = [
+        (printable(label), *(", ".join(dict.fromkeys(filter(None, cell))) for cell in own))
+        for label, own in grid.rows
+    ]
+    return Cells(printable(grid.caption), "", headings, headings, [False] * len(headings), rows, [], keys=1)
 
 
 def _blank(title: str) -> Document:

@@ -43,15 +43,11 @@ class Cells:
     numeric: list[bool]
     rows: list[tuple[str, ...]]
     notes: list[str]
+    keys: int = 1  # how many of the first columns say what a row is about
 
     @property
     def title(self) -> str:
         return f"{self.caption} ({self.context})" if self.context else self.caption
-
-    @property
-    def keys(self) -> int:
-        """How many of the first columns say what a row is about: one, or two if both hold names."""
-        return 2 if len(self.numeric) > 3 and not any(self.numeric[:2]) else 1
 
     def ems(self) -> list[float]:
         """About how wide each column is on paper, with every text folded."""
@@ -89,6 +85,7 @@ def cells(table: Table, most_rows: int | None = None, rest: str = "", leading: S
         numeric=[is_numeric(column) for _, column in columns],
         rows=list(zip(*(_texts(column, table) for _, column in columns), strict=True)),
         notes=[printable(note) for note in table.notes],
+        keys=2 if len(columns) > 3 and not any(is_numeric(column) for _, column in columns[:2]) else 1,
     )
 
 

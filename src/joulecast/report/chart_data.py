@@ -33,10 +33,11 @@ def chart_script() -> str:
 def chart_data(chart: charts.Chart) -> Json | None:
     """None for a chart that is only drawn as a picture."""
     frame = getattr(chart, "frame", pd.DataFrame([0]))
-    rows = 0 if pd.api.types.is_integer_dtype(frame.index) else len(frame)
+    rows = 0 if _by_year(frame) else len(frame)
     if type(chart) not in _DATA or frame.empty or rows > MOST_ROWS or frame.shape[1] > MOST_PARTS:
         return None
-    return {"title": printable(chart.title), **_DATA[type(chart)](chart)}
+    data = _DATA[type(chart)](chart)
+    return data and {"title": printable(chart.title), **data}
 
 
 def scale(unit: str, size: float, is_index: bool = False) -> Json:
@@ -69,7 +70,7 @@ def _numbers(values: Any) -> list:
 
 
 def _size(*values: Any) -> float:
-    sizes = np.abs(np.concatenate([np.ravel(np.asarray(each, float)) for each in values] or [[]]))
+    sizes = np.abs(np.concatenate([np.ravel(np.asarray(each, float)) for each in (0, *values)]))
     return float(sizes[np.isfinite(sizes)].max(initial=0))
 
 
@@ -119,6 +120,19 @@ def _plain_lines(chart: charts.Lines) -> Json:
     return {**fan_look(), **scale(chart.y_label, _size(chart.frame)), **axis, "lines": lines}
 
 
+def _curves(chart: charts.Curves) -> Json | None:
+    """Only plain lines over years."""
+    lines = [*chart.lines.items(), *chart.guides.items()]
+    if chart.points or chart.shaded or chart.log_x or not all(_by_year(line) for _, line in lines):
+        return None
+    size = _size(*(line for _, line in lines))
+    return {**fan_look(), **scale(chart.y_label, size), "lines": _lines(lines), "guides": len(chart.guides)}
+
+
+def _by_year(values: pd.Series | pd.DataFrame) -> bool:
+    return pd.api.types.is_integer_dtype(values.index)
+
+
 def _parts(frame: pd.DataFrame, fills: Sequence[str]) -> list[Json]:
     return [
         {"label": printable(label), "colour": colour, "values": _numbers(values)}
@@ -132,7 +146,8 @@ def _mix(chart: charts.Mix) -> Json:
         "kind": "mix",
         **scale(chart.y_label, _size(frame.sum(axis=1))),
         "years": _numbers(frame.index),
-        "parts": _parts(frame, colours.fuel_colours([str(name) for name in frame.columns])),
+        "parts": _parts(frame, colours.mix_colours(list(frame.columns), chart.sources)),
+        "marks": _lines(chart.marks.items()),
         "origin": chart.origin,
         "ceiling": float(chart.ceiling),
     }
@@ -151,7 +166,7 @@ def _bar_data(labels: Iterable[Any], parts: list[Json], unit: str, size: float, 
 def _bars(chart: charts.Bars) -> Json:
     frame = chart.frame
     parts = _parts(frame, [colours.fill_colour(place) for place in range(frame.shape[1])])
-    upright = pd.api.types.is_integer_dtype(frame.index)
+    upright = _by_year(frame)
     unit = chart.y_label or chart.x_label
     return _bar_data(frame.index, parts, unit, _size(frame), stacked=chart.stacked, upright=upright)
 
@@ -169,7 +184,8 @@ def _tornado(chart: charts.Tornado) -> Json:
     return _bar_data(chart.frame.index, parts, chart.y_label, 100, base=chart.base, limits=[0, 100])
 
 
-_DATA: dict[type[charts.Chart], Callable[[Any], Json]] = {
+_DATA: dict[type[charts.Chart], Callable[[Any], Json | None]] = {
+    charts.Curves: _curves,
     charts.Fan: _fan,
     charts.Differences: _differences,
     charts.Lines: _plain_lines,

@@ -1,8 +1,7 @@
 """The colours of every figure, static or in a browser."""
 
-import re
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Collection, Mapping
+from itertools import chain, count
 
 INK, GREY, FAINT = "#1b1f24", "#5c6570", "#e3e6ea"
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
@@ -11,16 +10,18 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#4d4d4d", "#5
 FILLS = (*COLOURS, "#f0e442", "#332288", "#bbbbbb", "#882255", "#b5e3d0", "#7a6a1e", "#ffc8b8")
 LEVEL, RISE, FALL = "#8a929c", COLOURS[1], COLOURS[0]
 # Readers of energy charts expect coal to be dark and the sun yellow.
-FUELS = {
-    "coal|煤": FILLS[5],
-    "oil|petroleum|油": FILLS[12],
-    "gas|气": FILLS[1],
-    "nuclear|核": FILLS[3],
-    "hydro|水": FILLS[0],
-    "wind|风": FILLS[6],
-    "solar|太阳|光伏": FILLS[7],
-    "renewable|bio|可再生": FILLS[2],
-    "other|其他": FILLS[9],
+SOURCES = {
+    "coal": FILLS[5],
+    "fossil": FILLS[5],
+    "oil": FILLS[12],
+    "gas": FILLS[1],
+    "nuclear": FILLS[3],
+    "hydro": FILLS[0],
+    "wind": FILLS[6],
+    "solar": FILLS[7],
+    "renewables": FILLS[2],
+    "bioenergy": FILLS[2],
+    "other_renewables": FILLS[2],
 }
 
 
@@ -34,12 +35,15 @@ def tint(colour: str, strength: float) -> str:
     return "#" + bytes(round(255 - strength * (255 - part)) for part in bytes.fromhex(colour[1:])).hex()
 
 
-def fuel_colours(names: Sequence[str]) -> list[str]:
-    """Each fuel's own colour goes to the first part that names it."""
+def mix_colours(names: Collection[str], sources: Mapping[str, str]) -> list[str]:
+    """Each source's own colour goes to its first part."""
     chosen: dict[int, str] = {}
     for place, name in enumerate(names):
-        fitting = (colour for words, colour in FUELS.items() if re.search(words, name, re.IGNORECASE))
-        if colour := next((colour for colour in fitting if colour not in chosen.values()), ""):
+        if (colour := SOURCES.get(sources.get(name, ""))) and colour not in chosen.values():
             chosen[place] = colour
-    spare = (colour for colour in map(fill_colour, count()) if colour not in chosen.values())
-    return [chosen.get(place) or next(spare) for place in range(len(names))]
+    spare = (
+        each
+        for each in chain([FILLS[9]] * bool(chosen), map(fill_colour, count()))
+        if each not in chosen.values()
+    )
+    return [chosen.get(place) or chosen.setdefault(place, next(spare)) for place in range(len(names))]

@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import reduce
 
 from joulecast.core.fans import Fans
-from joulecast.core.result import Result, Table
+from joulecast.core.result import Result, Table, findings
+from joulecast.core.topics import Topic
 from joulecast.data.load import Dataset
 from joulecast.index.forecaster import INDEX
 from joulecast.report.sections.accuracy import accuracy_section
+from joulecast.report.sections.capacity import capacity_section
 from joulecast.report.sections.contest import contest_section
 from joulecast.report.sections.data import data_section
 from joulecast.report.sections.decomposition import factors_section
@@ -17,6 +19,7 @@ from joulecast.report.sections.drivers import drivers_section
 from joulecast.report.sections.fits import fits_section
 from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.forecast import fans_of, forecast_section, forecast_table
+from joulecast.report.sections.gaps import gaps_section
 from joulecast.report.sections.index.backtest import track_record
 from joulecast.report.sections.index.decomposition import decomposition_section
 from joulecast.report.sections.index.outlook import outlook_section
@@ -27,6 +30,7 @@ from joulecast.report.sections.limits import limits_section, with_suspects
 from joulecast.report.sections.mixes import mixes_section
 from joulecast.report.sections.models import models_section
 from joulecast.report.sections.naming import Names
+from joulecast.report.sections.needs import needs_section, uncertainty_section
 from joulecast.report.sections.outturn import against_outturn
 from joulecast.report.sections.periods import months_section, period_run_sections
 from joulecast.report.sections.published import published_section
@@ -37,16 +41,15 @@ from joulecast.report.sections.under_way import under_way_section
 from joulecast.studies.contest.run import Contest
 from joulecast.studies.monthly.of_years import years_by_period
 from joulecast.studies.monthly.run import PeriodStudy
-from joulecast.studies.names import with_data_names
 from joulecast.studies.plan import Plan
 from joulecast.studies.questions import Questions
 from joulecast.studies.run import Findings, run_study
 from joulecast.studies.spec import Study
 
+MOST_IN_ANSWER = 3
+
 
 def result_of(study: Study, dataset: Dataset | None) -> Result:
-    if dataset and (periods := study.periods):
-        return composed(study, dataset, PeriodStudy(with_data_names(study, dataset), dataset, periods))
     return composed(study, dataset, run_study(study, dataset))
 
 
@@ -59,45 +62,56 @@ def composed(study: Study, dataset: Dataset | None, found: Findings | Contest | 
         yearly = found.study.model_copy(update={"horizon": 1})
         names = Names(Questions(Plan(yearly, found.dataset), yearly))
         return with_suspects(opening.then(period_run_sections(found, names)), suspects, names.title)
-    names = Names(found.outlook.asked)
-    return with_suspects(opening.then(_findings(found, names)), suspects, names.title)
+    focus = Focus(found.outlook, Names(found.outlook.asked))
+    return with_suspects(opening.then(_findings(found, focus)), suspects, focus.names.key, focus.rests_on)
 
 
-def _findings(found: Findings, names: Names) -> Result:
-    """The headline describes the target if there is one, else the index if there is one.
+def _findings(found: Findings, focus: Focus) -> Result:
+    """The answer is about the policy targets, or else the target, the index or the series, in that order.
 
-    The other's backtest has its tables and metrics under names of its own, such as `index_accuracy`.
+    The backtest of what does not lead has its tables and metrics under names such as `index_accuracy`.
     """
-    plan, focus = found.plan, Focus(found.outlook, names)
-    fans, view = fans_of(found, focus), View(plan.index, names) if plan.index else None
+    plan, names = found.plan, focus.names
+    fans, view = fans_of(focus, found.rival_paths), View(plan.index, names) if plan.index else None
     series, tested = _series(found, focus, fans), _tested(found, focus)
-    policy = [
-        targets_section(focus),
-        differences_section(focus),
+    if view is None:
+        ahead, behind = [series], [tested]
+    elif plan.study.target:
+        index, make_up = _index(found, view, fans, INDEX)
+        ahead, behind = [series, index], [tested, _in_detail(make_up, "the index")]
+    else:
+        index, make_up = _index(found, view, fans, "")
+        ahead, behind = [index, series], [make_up, _in_detail(_marked(tested, "series"), "the series")]
+    ahead.insert(1, under_way_section(found.under_way, focus))
+    targets = targets_section(focus)
+    sections = [
+        forecast_table(found.outlook),
+        *ahead,
         published_section(focus),
         limits_section(found.bindings, focus),
+        targets,
+        differences_section(focus),
+        needs_section(focus),
+        gaps_section(focus),
         mixes_section(focus),
+        capacity_section(focus),
         factors_section(focus, found.decomposition),
-    ]
-    if view is None:
-        sections = [series, *policy, tested]
-    elif plan.study.target:
-        ahead, behind = _index(found, view, fans, INDEX)
-        sections = [series, *policy, ahead, tested, _in_detail(behind, "the index")]
-    else:
-        ahead, behind = _index(found, view, fans, "")
-        sections = [ahead, series, *policy, behind, _in_detail(_marked(tested, "series"), "the series")]
-    sections.insert(1, under_way_section(found.under_way, focus))
-    sections += [
+        uncertainty_section(focus),
+        *behind,
         months_section(years_by_period(plan.history, found.outlook.table, plan.structure.parts), focus),
         drivers_section(focus, found.links),
         scenarios_section(found.outlook, names),
         models_section(found, names),
         fits_section(found.fits, focus),
+        data_section(plan.panel),
     ]
-    result = _joined([forecast_table(found.outlook), *sections, data_section(plan.panel)])
+    result = _joined(sections)
+    answer = targets.answer or result.answer[:MOST_IN_ANSWER]
     return replace(
         result,
+        answer=answer,
+        odds=targets.odds or result.odds,
+        findings=(*findings(Topic.OUTLOOK, (s for s in result.answer if s not in answer)), *result.findings),
         tables={name: names.labelled(table) for name, table in result.tables.items()},
         fans=fans,
         leading=tuple(view.shown if view and not plan.study.target else focus.entities),
@@ -116,7 +130,8 @@ def _without_effort(section: Result) -> dict[str, float]:
 def _in_detail(section: Result, subject: str) -> Result:
     """The opening has one track record. The other's, which leads its section, says what it is of."""
     first = [f"Of {subject}: {each[0].lower()}{each[1:]}" for each in section.details[:1]]
-    return replace(section, answer=(), details=(*first, *section.details[1:]))
+    others = tuple(each for each in section.findings if each.topic is not Topic.TRUST)
+    return replace(section, answer=(), findings=others, details=(*first, *section.details[1:]))
 
 
 def _series(found: Findings, focus: Focus, fans: Fans) -> Result:

@@ -12,6 +12,7 @@ from joulecast.core.panel import NO_ENTITY
 from joulecast.core.result import Result, Table
 from joulecast.report.cells import cells, printable
 from joulecast.report.chart_data import fan_look, scale, zones
+from joulecast.report.colours import mix_colours
 
 
 def lookup(result: Result, tables: Mapping[str, Table]) -> dict[str, Any] | None:
@@ -26,7 +27,7 @@ def lookup(result: Result, tables: Mapping[str, Table]) -> dict[str, Any] | None
     return {
         "entities": [printable(name) * (name != NO_ENTITY or len(entities) > 1) for name in entities],
         "tables": [_rows(table, entities) for table in own if table.frame["entity"].nunique() > 1],
-        **(_figures(fans, entities, series) if len(series) else {"series": [], "layers": {}}),
+        **(_figures(fans, entities, series) if len(series) else {"series": [], "layers": {}, "mixes": []}),
     }
 
 
@@ -40,6 +41,7 @@ def _figures(fans: Fans, entities: pd.Index, series: pd.Index) -> dict[str, Any]
         "others": (forecasts[~first], BANDED[:3]),
         "lines": (fans.lines, ["value"]),
         "goals": (fans.goals, ["value"]),
+        "changes": (fans.changes, ["value", "since"]),
     }
     packed = {name: _packed(frame, values, entities, series) for name, (frame, values) in layers.items()}
     for name, layer in packed.items():
@@ -48,6 +50,15 @@ def _figures(fans: Fans, entities: pd.Index, series: pd.Index) -> dict[str, Any]
     return {
         "series": [_about(fans, name, sizes[name]) for name in series],
         "layers": packed,
+        "mixes": [
+            {
+                "total": series.get_loc(total),
+                "parts": series.get_indexer(pd.Index(list(parts))).tolist(),
+                "colours": mix_colours(parts, parts),
+            }
+            for total, parts in fans.mixes.items()
+            if total in series
+        ],
         "look": fan_look(fans.per_year),
     }
 

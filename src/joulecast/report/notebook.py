@@ -14,6 +14,7 @@ from joulecast.core import words
 from joulecast.core.errors import InputError, unknown
 from joulecast.core.result import Result
 from joulecast.core.settings import field_values
+from joulecast.core.topics import Topic
 from joulecast.report.folder import FORMATS, save
 from joulecast.report.names import safe_names
 from joulecast.report.pictures import pictures
@@ -67,4 +68,16 @@ class Report(Result):
     def __repr__(self) -> str:
         cautions = [f"Caution: {caution}" for caution in self.cautions]
         tables = f"Tables: {words.listing(self.tables, most=20, last=', ')}"
-        return "\n".join(filter(None, [self.title, *self.answer, *cautions, tables]))
+        return "\n".join(
+            filter(
+                None,
+                [
+                    self.title,
+                    *self.answer,
+                    *self.on(Topic.OUTLOOK, Topic.TRUST),
+                    *self.fixes,
+                    *cautions,
+                    tables,
+                ],
+            )
+        )

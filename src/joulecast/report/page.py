@@ -10,9 +10,11 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from joulecast.core.result import Result, Table
+from joulecast.core.result import OddsGrid, Result, Table
+from joulecast.core.topics import Topic
 from joulecast.report.cells import PROSE, cells, column_blocks, printable
-from joulecast.report.chart_data import chart_script
+from joulecast.report.chart_data import chart_data, chart_script
+from joulecast.report.legend import legend
 from joulecast.report.lookup import lookup
 from joulecast.report.names import named_tables
 from joulecast.report.pictures import Picture
@@ -20,6 +22,7 @@ from joulecast.report.pictures import Picture
 WHOLE_ROWS = 80  # a table up to this length is shown whole
 WHOLE_ENTITY_ROWS = 300  # or this, if it has a line for each entity: the page must read without its script
 FIRST_ROWS = 20  # and a longer one this far
+OPEN_ROWS = 40  # a longer table starts folded
 MOST_NOTES = 100
 PAPER_EMS = 68  # the width of A4 within its margins, at 7 pt
 SCRIPTS = ("lookup.js", "page.js")
@@ -28,10 +31,10 @@ SCRIPTS = ("lookup.js", "page.js")
 def page(result: Result, pictures: Sequence[Picture], files: Sequence[str] = ()) -> str:
     """`files` are those beside the page, which it links to."""
     tables = named_tables(result)
-    choices = lookup(result, tables)
-    script = chart_script() * bool(choices or pictures) + "".join(
-        (package_files("joulecast.report") / "templates" / name).read_text("utf-8") for name in SCRIPTS
-    )
+    choices, drawn = lookup(result, tables), {each.name: chart_data(each.chart) for each in pictures}
+    templates = package_files("joulecast.report") / "templates"
+    script = chart_script() * bool(choices or any(drawn.values()))
+    script += "".join((templates / name).read_text("utf-8") for name in SCRIPTS)
     return _render(
         "page.html",
         result,
@@ -40,6 +43,7 @@ def page(result: Result, pictures: Sequence[Picture], files: Sequence[str] = ())
         saved=True,
         files=files,
         lookup=choices,
+        drawn=drawn,
         script=script,
         script_hash=hashlib.sha256(script.encode()).digest(),
     )
@@ -51,8 +55,19 @@ def fragment(result: Result, pictures: Sequence[Picture]) -> str:
     return _render("report.html", result, pictures, tables=tables, saved=False, files=(), lookup=None)
 
 
+def odds_html(grid: OddsGrid) -> str:
+    """For odds.css to style."""
+    return _templates().get_template("odds.html").render(grid=grid)
+
+
 def _render(template: str, result: Result, pictures: Sequence[Picture], **content: Any) -> str:
-    fixed = {"most_notes": MOST_NOTES, "prose": PROSE, "version": version("joulecast")}
+    fixed = {
+        "most_notes": MOST_NOTES,
+        "prose": PROSE,
+        "topics": list(Topic),
+        "legend": legend(result),
+        "version": version("joulecast"),
+    }
     title = result.title or "Results"
     return (
         _templates()
@@ -70,6 +85,8 @@ def _table(source: str, table: Table, result: Result) -> dict[str, Any]:
         "length": length,
         "featured": table.featured,
         "headline": table.headline,
+        "topic": table.topic,
+        "open": (table.headline or table.featured) and len(shown.rows) <= OPEN_ROWS,
         "cells": shown,
         "ems": ems,
         "blocks": column_blocks(ems, PAPER_EMS, shown.keys),

@@ -14,6 +14,7 @@ class Picture(NamedTuple):
     title: str
     caption: str
     files: dict[str, bytes]  # by suffix
+    chart: Chart
 
 
 def pictures(charts: Sequence[Chart], kinds: Collection[str] = ("svg",)) -> list[Picture]:
@@ -25,7 +26,7 @@ def pictures(charts: Sequence[Chart], kinds: Collection[str] = ("svg",)) -> list
         figure = draw(chart)
         writers = {"png": figure.png, "svg": figure.svg, "pdf": figure.pdf}
         files = {kind: write() for kind, write in writers.items() if kind in kinds}
-        drawn.append(Picture(name, str(figure.get_label()), chart.caption, files))
+        drawn.append(Picture(name, str(figure.get_label()), chart.caption, files, chart))
         lacking += figure.lacking
     if lacking:
         warnings.warn(

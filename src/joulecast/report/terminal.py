@@ -11,6 +11,7 @@ from rich.text import Text
 
 from joulecast.core import words
 from joulecast.core.result import Result, Table
+from joulecast.core.topics import Topic
 from joulecast.report.cells import Cells, cells, column_blocks, printable
 from joulecast.report.names import named_tables
 
@@ -19,6 +20,15 @@ WHOLE_ROWS = 16  # a headline table up to this length is shown whole
 FIRST_ROWS = 10  # and a longer one this far
 FEWEST_ROWS = 3  # or this far, on a full screen
 MOST_CAUTIONS = 5
+DISPENSABLE = (
+    Topic.UNCERTAINTY,
+    Topic.WHEN,
+    Topic.INDEX,
+    Topic.GAPS,
+    Topic.CHANGES,
+    Topic.NEEDS,
+    Topic.TRACK,
+)
 UNLIMITED = 10_000  # columns; piped text is never folded, so that it can be searched
 GAP = 2  # between columns
 NARROWEST_NAME = 14  # a longer name may be folded to make a table fit
@@ -27,15 +37,14 @@ NARROWEST_NAME = 14  # a longer name may be folded to make a table fit
 def show(result: Result, folder: str | Path | None = None) -> None:
     console = _console()
     has_page = folder is not None and (Path(folder) / "report.html").exists()
-    opening = [_text(console, result.title, "bold")] if result.title else []
-    opening += [_text(console, sentence) for sentence in result.answer]
-    if result.cautions:
-        opening += [Text(), *(_text(console, line, "yellow") for line in _cautions(result, has_page))]
+    title = [_text(console, result.title, "bold")] if result.title else []
+    warnings = [_text(console, line, "yellow") for line in (*result.fixes, *_cautions(result, has_page))]
     closing = [Text(), *(_text(console, note, "dim") for note in result.data_notes[:1])]
     room = max(console.height if console.is_terminal else 0, SCREEN) - 3  # the folder, the run, the prompt
-    for tables in _ever_shorter(result, saved=folder is not None):
+    for topics, tables in _ever_less(result, saved=folder is not None):
+        said = [_text(console, sentence) for sentence in (*result.answer, *result.on(*topics))]
         middle = [part for table in tables for part in (Text(), _table(console, table))]
-        summary = Group(*opening, *middle, *closing)
+        summary = Group(*title, *said, *[Text()] * bool(warnings), *warnings, *middle, *closing)
         if len(console.render_lines(summary, pad=False)) <= room:
             break
     console.print(summary)
@@ -75,6 +84,17 @@ def _cautions(result: Result, has_page: bool) -> list[str]:
         return lines
     shown = MOST_CAUTIONS - 1
     return [*lines[:shown], f"The report has {words.count(len(lines) - shown, 'more caution')}."]
+
+
+def _ever_less(result: Result, saved: bool) -> Iterator[tuple[list[Topic], list[Cells]]]:
+    """Every finding; then, if they are on file as well, fewer topics, and then fewer tables."""
+    usual, *shorter = _ever_shorter(result, saved)
+    yield list(Topic), usual
+    if saved:
+        for dropped in range(1, len(DISPENSABLE) + 1):
+            topics = [topic for topic in Topic if topic not in DISPENSABLE[:dropped]]
+            yield topics, usual
+        yield from ((topics, tables) for tables in shorter)
 
 
 def _ever_shorter(result: Result, saved: bool) -> Iterator[list[Cells]]:

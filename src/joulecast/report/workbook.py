@@ -68,10 +68,11 @@ def _write_summary(sheet: Any, result: Result, tables: dict[str, Table], style: 
 
     section("Answer", result.answer)
     section("Cautions", result.cautions)
+    section("Findings", result.on())
     section("Detail", result.details)
     for name, table in tables.items():
         section(name, _about(table), link=True)
-    section("Data", result.data_notes)
+    section("Data", (*result.fixes, *result.data_notes))
     section("Assumptions", result.assumptions)
     section("Method", result.method)
     section("Repeat this run", [result.command])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,12 +18,14 @@ from joulecast.policy.spec import PolicyTarget, fraction
 from joulecast.policy.targets import USUAL_GROWTH, Judge
 from joulecast.studies.questions import Questions
 from joulecast.system.model import SystemFit
+from joulecast.system.paths import Paths
 from joulecast.system.scenario import under
 from joulecast.system.stated import or_else
 from joulecast.system.structure import members
 from joulecast.system.trend import Trend
 
 SEARCH_PRECISION = 1e-4  # enough for a rate that is given to a tenth of a percent
+GONE = 1e-5  # of its latest value
 NUDGE = 0.01
 MOST_TRIED = 4  # default levers
 
@@ -42,33 +44,36 @@ class BreakEvens:
     _rates: dict[tuple, np.ndarray] = field(default_factory=dict)
 
     def levers(self, target: PolicyTarget, entities: Sequence[str], stated: Conditioning | None) -> Levers:
-        """The target's own, or else the first that moves it and can meet it in the first `entities`."""
-        if target.lever or not entities:
-            return tuple(target.lever)
-        if target.name not in self._levers:
-            moving = islice(self._moving(target, entities), MOST_TRIED)
-            tried = chain([first := next(moving, ())], moving)
-            able = (
-                each
-                for each in tried
-                if np.isfinite([*self.rates(target, each, entities, stated).values()]).any()
-            )
-            self._levers[target.name] = next(able, first)
-        return self._levers[target.name]
+        """The target's own, or else the first that can meet it, at a usual rate if any can."""
+        if not target.lever and target.name not in self._levers and entities:
+            tried: dict[Levers, int] = {}
+            for levers in islice(self._moving(target, entities), MOST_TRIED):
+                rates = np.array([*self.rates(target, levers, entities, stated).values()])
+                usual = (rates.clip(*USUAL_GROWTH) == rates).any()
+                tried[levers] = int(usual) + int(np.isfinite(rates).any())
+                if usual:
+                    break
+            self._levers[target.name] = max(tried, key=tried.__getitem__, default=())
+        return self.levers_of(target)
+
+    def levers_of(self, target: PolicyTarget) -> Levers:
+        return tuple(target.lever) or self._levers.get(target.name, ())
 
     def _moving(self, target: PolicyTarget, entities: Sequence[str]) -> Iterator[Levers]:
-        """The growing sources that the target is made of, series that scenarios state, and then drivers."""
+        """In turn: the growing sources that the target is made of, the first series that a scenario states,
+        all the growing and all the fossil sources behind it, other stated series, and drivers."""
         asked, plan = self.asked, self.asked.plan
-        structure = plan.whole_structure
-        calculated = structure.graph.worked_out - structure.plants.keys()
-        sources = tuple(
-            n for n in structure.graph.levers(target.series, (), calculated) if n in structure.growing
-        )
+        structure, kind = plan.whole_structure, plan.series.kind
+        graph, calculated = structure.graph, structure.graph.worked_out - structure.plants.keys()
+        made_of = graph.levers(target.series, (), calculated) if target.series in structure.related else ()
         named = [name for assumptions in asked.assumptions.values() for name in assumptions]
         drivers = [*plan.drivers, *(driver for link in structure.links.values() for driver in link.drivers)]
-        named += [name for name in drivers if name not in calculated]
-        in_graph = target.series in structure.related
-        for levers in dict.fromkeys([sources if in_graph else (), *((name,) for name in named)]):
+        each = [(name,) for name in (*named, *(name for name in drivers if name not in calculated))]
+        behind = graph.series_behind(target.names) - graph.worked_out - {target.series, *structure.parts}
+        sources = [n for n in plan.series.series_names if n in behind and kind(n).measure != "emissions"]
+        together = [tuple(n for n in sources if kind(n).role == role) for role in ("growing", "flexible")]
+        own = tuple(name for name in made_of if name in structure.growing)
+        for levers in dict.fromkeys([own, *each[:1], *together, *each]):
             held = plan.series.holding(levers, entities) if levers else []
             if held and asked.reaches(levers[0], target.names) and self._moves(target, levers, held):
                 yield levers
@@ -115,8 +120,20 @@ class BreakEvens:
         start, level = self.trend.start, 0.0
         for row in (start.rows[Key(entity, name)] for name in levers):
             grown = start.aligned[row, -1] * (1 + rate) ** (target.due - start.last_years[row])
-            level += float(np.clip(grown, *start.bounds[row]))
+            if abs(grown) > GONE * abs(start.aligned[row, -1]):
+                level += float(np.clip(grown, *start.bounds[row]))
         return level
+
+    def at(self, target: PolicyTarget, entity: str, rate: float, stated: Conditioning | None) -> Paths:
+        """The scenario, with the target's levers growing at `rate` in one entity."""
+        levers = self.levers_of(target)
+        beside = stated and self._beside(stated, levers, [entity])
+        return self._grown(self.trend, self._start(levers, [entity]), np.full(len(levers), rate), beside)
+
+    def _grown(self, trend: Trend, start: Panel, rates: np.ndarray, beside: Conditioning | None) -> Paths:
+        values = growing(start, rates[:, None].repeat(self.asked.stated_steps, axis=1)).bounded(start)
+        path = Conditioning(values, precision=SEARCH_PRECISION)
+        return under(trend, beside.merged(path) if beside else path)
 
     def _start(self, levers: Levers, entities: Sequence[str]) -> Panel:
         return self.trend.start.take(Key(entity, name) for entity in entities for name in levers)
@@ -132,11 +149,7 @@ class BreakEvens:
         places = np.array([entities.index(key.entity) for key in start.keys])
 
         def margins_at(rates: np.ndarray) -> np.ndarray:
-            values = growing(start, rates[places, None].repeat(asked.stated_steps, axis=1)).bounded(start)
-            path = Conditioning(values, precision=SEARCH_PRECISION)
-            return judge.margins(
-                under(trend, stated.merged(path) if stated else path).source(entities, False)
-            )
+            return judge.margins(self._grown(trend, start, rates[places], stated).source(entities, False))
 
         usual, due = self.trend.source(entities, True), np.array([target.due])
         now, then = (

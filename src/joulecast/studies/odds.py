@@ -24,11 +24,15 @@ from joulecast.system.paths import Paths
 TOGETHER = "All targets together"
 NO_VERDICT = "no verdict"
 BESIDE = " + "  # between several levers
+ON_TRACK, TOO_CLOSE, OFF_TRACK = "on track", "too close to call", "off track"
+CLOSE = (0.45, 0.55)  # odds
+YEARS = ("likely_year", "year_lo80", "year_hi80")
 COLUMNS = [
     *("entity", "scenario", "target", "probability", "status", "basis"),
     *("margin", "margin_lo80", "margin_hi80", "unit", "lever", "break_even"),
     *("series", "year", "goal", "latest_year", "latest", "forecast", "lo80", "hi80"),
     *("needed_per_year", "recent_per_year", "value_unit", "break_even_level", "note"),
+    *(*YEARS, "verdict"),
 ]
 
 
@@ -41,9 +45,8 @@ class Odds:
 
     def frame(self) -> pd.DataFrame:
         """COLUMNS. The margin is in `unit`, and the figures from `goal` on are in `value_unit`."""
-        return pd.DataFrame(self._lines, columns=COLUMNS).sort_values(
-            "entity", kind="stable", ignore_index=True
-        )
+        frame = pd.DataFrame(self._lines, columns=COLUMNS)
+        return frame.sort_values("entity", kind="stable", ignore_index=True)
 
     def judge(self, scenario: str, batch: Sequence[str]) -> None:
         outcomes: dict[str, list[tuple[np.ndarray, dict[str, Any]]]] = {}
@@ -78,6 +81,8 @@ class Odds:
         )
         low, high = quantiles(judge.outcome(source), [0.1, 0.9]).T
         figures |= {"lo80": np.fmin(low, figures["forecast"]), "hi80": np.fmax(high, figures["forecast"])}
+        last = np.maximum(list(map(self.asked.horizon.last_year, judge.latest_year)), self.asked.due)
+        figures |= zip(YEARS, judge.years_met(source, last).T, strict=True)
         still_open = [entity for entity, done in zip(entities, judge.settled, strict=True) if not done]
         quoted = next(iter(self.scenarios.values())).conditioning
         levers = self.break_evens.levers(target, still_open, quoted)
@@ -88,7 +93,11 @@ class Odds:
             line |= {"year": target.due, "value_unit": unit, "note": judge.doubt(place, margins[place])}
             line["unit"] = difference_unit(unit) if target.change is None else "percentage points"
             if np.isnan(margins[place]).all() or (line["note"] and judge.settled[place]):
-                yield entity, None, line | {"status": NO_VERDICT, "basis": "", "lever": ""}
+                yield (
+                    entity,
+                    None,
+                    line | {"status": NO_VERDICT, "verdict": NO_VERDICT, "basis": "", "lever": ""},
+                )
                 continue
             moved = bool(paths.conditioning) and any(
                 Key(entity, n) in paths.changed.rows for n in target.names
@@ -105,8 +114,13 @@ class Odds:
 
 def _verdict(met: np.ndarray, settled: bool, moved: bool) -> dict[str, Any]:
     met = met[~np.isnan(met)] if np.isfinite(met).any() else np.zeros(1)
+    if settled:
+        status = "met" if met.all() else "missed"
+        return {"probability": float(met.all()), "status": status, "verdict": status, "basis": "observed"}
+    chance = odds(met.mean())
     return {
-        "probability": float(met.all()) if settled else odds(met.mean()),
-        "status": ("met" if met.all() else "missed") if settled else "open",
-        "basis": "observed" if settled else CONDITIONAL if moved else TRUE_FORECAST,
+        "probability": chance,
+        "status": "open",
+        "verdict": OFF_TRACK if chance < CLOSE[0] else ON_TRACK if chance > CLOSE[1] else TOO_CLOSE,
+        "basis": CONDITIONAL if moved else TRUE_FORECAST,
     }

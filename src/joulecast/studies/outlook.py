@@ -45,6 +45,7 @@ class Outlook:
     grade_odds: pd.DataFrame  # entity, scenario, year, and a column for each grade
     moved_totals: Mapping[str, Sequence[MovedTotal]]
     missed_goals: Mapping[str, Sequence[Miss]]
+    break_evens: BreakEvens
 
     @property
     def plan(self) -> Plan:
@@ -137,6 +138,7 @@ def outlook(asked: Questions, fitted: SystemFit) -> Outlook:
         pd.concat(grades, ignore_index=True) if grades else pd.DataFrame(),
         {name: list(moved_totals(each)) for name, each in scenarios.items()},
         missed,
+        odds.break_evens,
     )
 
 

@@ -20,6 +20,7 @@ from joulecast.core.charts import (
     Ranges,
     Seasons,
     TargetTracker,
+    Tornado,
     Waterfall,
 )
 from joulecast.report.colours import FILLS, GREY
@@ -36,6 +37,7 @@ from joulecast.report.figures.mix import draw_mix
 from joulecast.report.figures.ranges import consecutive_years, draw_ranges
 from joulecast.report.figures.seasons import draw_seasons
 from joulecast.report.figures.style import house_style
+from joulecast.report.figures.tornado import draw_tornado
 from joulecast.report.figures.tracker import draw_tracker
 from joulecast.report.figures.waterfall import draw_waterfall
 
@@ -49,6 +51,7 @@ DRAWERS: dict[type[Chart], Callable[[Axes, Any], Plot]] = {
     Seasons: draw_seasons,
     CriticalDifference: draw_critical_difference,
     Mix: draw_mix,
+    Tornado: draw_tornado,
     Waterfall: draw_waterfall,
     TargetTracker: draw_tracker,
     Differences: draw_differences,

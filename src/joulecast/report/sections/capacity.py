@@ -8,6 +8,7 @@ from joulecast.core.charts import Curves
 from joulecast.core.key import Key
 from joulecast.core.result import Result, Table
 from joulecast.core.technologies import Technology, technology
+from joulecast.core.topics import Topic
 from joulecast.core.words import listing, number
 from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.naming import capitalised
@@ -93,6 +94,9 @@ def _chart(focus: Focus, lines: pd.DataFrame) -> Curves:
         name=f"building {key}",
         title=f"{names.title(key)}: plant built each year",
         caption="On the central forecast, with the replacement of plant that wears out.",
+        topic=Topic.NEEDS,
+        group="building",
+        choice=names.titles[key.series],
         x_label="Year",
         y_label="GW a year",
         lines={

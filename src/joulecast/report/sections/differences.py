@@ -7,11 +7,16 @@ import pandas as pd
 
 from joulecast.core.charts import Differences
 from joulecast.core.panel import Key, lines_of
-from joulecast.core.result import Result, Table
-from joulecast.core.words import amount, difference_unit, listing
+from joulecast.core.result import Result, Table, findings
+from joulecast.core.topics import Topic
+from joulecast.core.words import difference_unit, listing
+from joulecast.report.numbers import figure
+from joulecast.report.sections.effects import effects, missing_links, paragraph
 from joulecast.report.sections.focus import Focus
+from joulecast.studies.effects import SLIGHT
 from joulecast.studies.spec import TREND
 
+MOST_TOLD = 12  # scenarios
 NOTICEABLE = 0.02  # of a series' latest value
 
 
@@ -25,33 +30,59 @@ def differences_section(focus: Focus) -> Result:
         trend
     )
     lines["difference"] = lines["forecast"] - lines["trend"]
-    moves = lines["difference"].abs() > 1e-6 * lines["trend"].abs()
+    sizes = (
+        lines[["trend", "forecast"]]
+        .abs()
+        .max(axis=1)
+        .groupby([lines["entity"], lines["series"]])
+        .transform("max")
+    )
+    moves = lines["difference"].abs() > SLIGHT * sizes
+    lines["difference"] = lines["difference"].where(moves, 0.0)
     groups = [lines[name] for name in ("entity", "series", "scenario")]
     moved = lines[moves.groupby(groups).transform("any")]
+    found = effects(focus)
+    paragraphs = Result(
+        findings=findings(
+            Topic.CHANGES, (paragraph(focus, each) for each in list(found.values())[:MOST_TOLD])
+        ),
+        fixes=tuple(said for each in found.values() for said in missing_links(focus.names, each)),
+    )
     if moved.empty:
-        return Result()
+        return paragraphs
     stated = {name for own in focus.asked.assumptions.values() for name in own}
     held = set(moved["series"].unique())
     # An effect tells more than the assumption behind it, unless that is what the study is about.
     assumed = stated - {plan.study.target, *(each.series for each in focus.asked.targets)}
     series = min((name for name in focus.series if name in held), key=assumed.__contains__)
     key = Key(focus.first(moved.loc[moved["series"] == series, "entity"]), series)
-    slower = dict(_slower_than_trend(focus, moved))
-    odds = focus.outlook.targets.pivot(index=["entity", "target"], columns="scenario", values="probability")
-    worse = set(odds.columns[odds.lt(odds[TREND], axis=0).any()]) if TREND in odds else set()
-    puzzling = [sentence for sentence, scenarios in slower.items() if worse & set(scenarios)][:1]
-    return Result(
-        answer=tuple(puzzling),
-        details=tuple(sentence for sentence in slower if sentence not in puzzling),
-        tables={"scenario_changes": _table(focus, moved)},
-        charts=(_chart(focus, key, lines_of(lines, key)),),
+    return paragraphs.then(
+        Result(
+            findings=findings(Topic.CHANGES, _slower_than_trend(focus, moved)),
+            tables={"scenario_changes": _table(focus, moved)},
+            charts=(_chart(focus, key, lines_of(lines, key)),),
+        )
     )
 
 
 def _table(focus: Focus, moved: pd.DataFrame) -> Table:
     same = ["entity", "series", "scenario"]
     frame = moved.assign(summed_difference=moved.groupby(same)["difference"].transform("sum"))
-    columns = [*same, "year", "trend", "forecast", "difference", "summed_difference", "unit"]
+    largest = frame["difference"].abs().groupby([frame[name] for name in same]).transform("idxmax")
+    frame["largest_difference"], frame["largest_in"] = (
+        frame.loc[largest, n].array for n in ("difference", "year")
+    )
+    columns = [
+        *same,
+        "year",
+        "trend",
+        "forecast",
+        "difference",
+        "summed_difference",
+        "largest_difference",
+        "largest_in",
+        "unit",
+    ]
     frame = frame.drop_duplicates(same, keep="last")[columns].sort_values("entity", kind="stable")
     note = "The summed difference is over all forecast years. Those of a share are in percentage points."
     caption = "What each scenario changes against the trend"
@@ -74,10 +105,11 @@ def _chart(focus: Focus, key: Key, lines: pd.DataFrame) -> Differences:
         caption="The scenario less the trend, in the same future: what the two have in common cancels.",
         y_label=difference_unit(lines["unit"].iloc[0]),
         scenarios=scenarios,
+        topic=Topic.CHANGES,
     )
 
 
-def _slower_than_trend(focus: Focus, moved: pd.DataFrame) -> Iterator[tuple[str, list[str]]]:
+def _slower_than_trend(focus: Focus, moved: pd.DataFrame) -> Iterator[str]:
     """A stated course that lags the trend lowers the odds that it was meant to raise."""
     plan, names = focus.plan, focus.names
     due = [target.due for target in focus.asked.targets]
@@ -93,12 +125,11 @@ def _slower_than_trend(focus: Focus, moved: pd.DataFrame) -> Iterator[tuple[str,
             lag = -own["difference"] * np.sign(own["forecast"] - latest)
             if len(lag := lag[lag > NOTICEABLE * abs(latest)]):
                 line = own.loc[year := next((each for each in due if each in lag.index), lag.idxmax())]
-                values = amount(line["forecast"], line["unit"], 3), amount(line["trend"], line["unit"], 3)
+                values = figure(line["forecast"], line["unit"]), figure(line["trend"], line["unit"])
                 lags.setdefault((key, year, *values), []).append(scenario)
     for (key, year, value, trend_value), scenarios in lags.items():
         who = listing(map(names.scenario, scenarios))
         yield (
             f"{who} {'are' if len(scenarios) > 1 else 'is'} slower than the trend: the stated path has "
-            f"{names.key(key)} at {value} in {year}, when the trend has reached {trend_value}.",
-            scenarios,
+            f"{names.key(key)} at {value} in {year}, when the trend has reached {trend_value}."
         )

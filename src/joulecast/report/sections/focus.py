@@ -7,14 +7,21 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.key import Key
+from joulecast.policy.spec import PolicyTarget
 from joulecast.report.sections.naming import Names, is_whole
+from joulecast.studies.member_gaps import member_gaps
 from joulecast.studies.odds import TOGETHER
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.plan import Plan
 from joulecast.studies.questions import Questions
+from joulecast.system.structure import members, outermost
 
 FEWEST_IN_A_GROUP = 4  # with fewer entities, each is named
 MOST_LEADING = 3
+STACKED = (
+    *("nuclear", "hydro", "geothermal", "bioenergy", "other_renewables"),
+    *("coal", "oil", "gas", "fossil", "renewables", "wind", "solar"),
+)
 STILL_REPORTING = 2  # years that an entity's data may lag the latest, for it to count in its group
 
 
@@ -22,6 +29,7 @@ STILL_REPORTING = 2  # years that an entity's data may lag the latest, for it to
 class Focus:
     outlook: Outlook
     names: Names
+    scenario: str | None = None  # to quote, in place of the first
     _leaders: dict[str, list[str]] = field(default_factory=dict, init=False)
 
     @property
@@ -35,13 +43,65 @@ class Focus:
     @property
     def quoted(self) -> str:
         """The scenario that a sentence is about, unless it names another."""
-        return next(iter(self.asked.scenarios))
+        return self.scenario or next(iter(self.asked.scenarios))
+
+    def quoted_first(self, frame: pd.DataFrame) -> pd.DataFrame:
+        if self.scenario is None:
+            return frame
+        return frame.take((frame["scenario"] != self.scenario).to_numpy().argsort(kind="stable"))
+
+    @cached_property
+    def targets(self) -> dict[str, PolicyTarget]:
+        return {each.name: each for each in self.asked.targets}
+
+    def cases(self, entity: str, target: str) -> pd.DataFrame:
+        """The lines of one entity's target under each scenario, the quoted one first."""
+        frame = self.outlook.targets
+        return self.quoted_first(frame[(frame["entity"] == entity) & (frame["target"] == target)])
+
+    def rests_on(self, key: Key) -> bool:
+        """Whether the report's answer depends on this series."""
+        series, entities = self._basis
+        return key.series in series and (key.entity in entities or not entities)
+
+    @cached_property
+    def _basis(self) -> tuple[set[str], set[str]]:
+        """No entities stands for all."""
+        plan, judged = self.plan, [name for each in self.asked.targets for name in each.names]
+        lead = judged or ([plan.study.target] if plan.study.target else plan.sources if plan.index else [])
+        series = plan.whole_structure.graph.series_behind(lead or self.series[:MOST_LEADING])
+        return series, {e for each in self.names.shown for e in members(plan.study.regions, each)}
+
+    def whose(self, entity: str) -> str:
+        """Follows a noun, unless the data have only one entity."""
+        return self.names.where(entity) if len(self.plan.history.entities) > 1 else ""
+
+    def target_name(self, line: pd.Series) -> str:
+        return f"'{line['target']}'{self.whose(line['entity'])}"
+
+    @cached_property
+    def gaps(self) -> pd.DataFrame:
+        return member_gaps(self.outlook)
+
+    @cached_property
+    def stacks(self) -> dict[str, list[str]]:
+        """Each outermost total's parts, from the bottom of its figure to the top."""
+        parts, kind = self.plan.structure.parts, self.plan.series.kind
+
+        def height(name: str) -> tuple[bool, int]:
+            source = kind(name).source
+            return kind(name).measure == "balance", STACKED.index(source) if source in STACKED else len(
+                STACKED
+            )
+
+        leaves = {total: [n for n in members(parts, total) if n not in parts] for total in outermost(parts)}
+        return {total: sorted(names, key=height) for total, names in leaves.items()}
 
     @cached_property
     def ends(self) -> pd.DataFrame:
         """The last year of each forecast, beside the value that it starts from and the trend's."""
         history, same = self.plan.series, ["entity", "series"]
-        ends = self.outlook.table.drop_duplicates([*same, "scenario"], keep="last")
+        ends = self.quoted_first(self.outlook.table.drop_duplicates([*same, "scenario"], keep="last"))
         # A scenario under which a formula stops early has no figure for the others' last year.
         ends = ends[ends["year"] == ends.groupby(same)["year"].transform("max")]
         rows = [history.rows[Key(*key)] for key in ends[same].to_numpy().tolist()]

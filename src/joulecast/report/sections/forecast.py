@@ -1,10 +1,11 @@
 """A forecast table as sentences, a summary and fan charts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
 from joulecast.core.fans import Fans, no_points
+from joulecast.core.grouping import grouped
 from joulecast.core.panel import Key, lines_of
 from joulecast.core.result import Result, Table
 from joulecast.core.words import count, difference, is_in_percent, listing
@@ -18,8 +19,6 @@ from joulecast.report.sections.targets import goals
 from joulecast.studies.accuracy import BASELINES
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.published import published_points
-from joulecast.studies.run import Findings
-from joulecast.studies.spec import TRUE_FORECAST
 
 MOST_FIGURES = 6
 MOST_TOLD = 2  # series in the opening
@@ -31,24 +30,28 @@ def forecast_table(outlook: Outlook) -> Result:
     return Result(tables={"forecast": table} if len(table.frame) else {})
 
 
-def fans_of(found: Findings, focus: Focus) -> Fans:
-    outlook, plan = found.outlook, found.plan
+def fans_of(focus: Focus, rivals: Mapping[str, pd.DataFrame] | None = None) -> Fans:
+    """`rivals` are other models' forecasts, by label."""
+    outlook, plan = focus.outlook, focus.plan
     lines = [
         paths[paths["series"] == plan.study.target].assign(label=label).rename(columns={"forecast": "value"})
-        for label, paths in found.rival_paths.items()
+        for label, paths in (rivals or {}).items()
         if label not in BASELINES
     ]
     lines += [published_points(plan)] if plan.study.published else []
     held_back = outlook.fitted.observe(plan.panel) if plan.study.forecast_from else plan.series
     frame = outlook.frame.dropna(subset="forecast")
     return Fans(
-        forecasts=frame[frame["scenario"].isin(focus.asked.scenarios)],
+        forecasts=focus.quoted_first(frame[frame["scenario"].isin(focus.asked.scenarios)]),
         history=held_back.to_long(),
         lines=pd.concat(lines) if lines else no_points(),
         goals=goals(outlook),
         labels=focus.names.titles,
         units={name: plan.series.unit(name) for name in plan.series.series_names},
         zones={INDEX: View(plan.index, focus.names).zones} if plan.index else {},
+        mixes={
+            total: {n: plan.series.kind(n).source for n in parts} for total, parts in focus.stacks.items()
+        },
         legends={name: legend_name(focus.names, name) for name in focus.asked.scenarios},
     )
 
@@ -64,9 +67,7 @@ def forecast_section(focus: Focus, fans: Fans, tested: pd.DataFrame | None) -> R
     room = 1 if not alone else MOST_TOLD if len(plan.history.entities) > 1 else MOST_LEADING
     judged = {each.series for each in focus.asked.targets}
     further = [name for name in series[room : room + MOST_LEADING] if alone or name in judged]
-    told = [list(_sentences(focus, name)) for name in (*series[:room], *further)]
-    if focus.is_group and judged and len(told[0]) > 1:  # the targets will speak for the group
-        told.insert(1, [told[0].pop()])
+    told = [list(series_sentences(focus, name)) for name in (*series[:room], *further)]
     answer, details = ([each for own in part for each in own] for part in (told[:room], told[room:]))
     tables = {
         "summary": _summary(
@@ -91,31 +92,29 @@ def forecast_section(focus: Focus, fans: Fans, tested: pd.DataFrame | None) -> R
     )
 
 
-def _sentences(focus: Focus, series: str) -> Iterator[str]:
+def series_sentences(focus: Focus, series: str) -> Iterator[str]:
     leaders, shown = focus.leaders(series), focus.names.shown
     if not leaders:
         return
-    if focus.is_group:
+    if focus.is_group and focus.names.chosen is None:
         own = [entity for entity in leaders[:MOST_LEADING] if entity in shown]
         leaders = list(dict.fromkeys(filter(None, [*own, focus.total(series)])))
     for entity in leaders[: MOST_LEADING + 1]:
         lines = lines_of(focus.ends, Key(entity, series))
         yield _course(focus, lines.iloc[0]) + _under_other_scenarios(focus, lines)
-    if focus.is_group and len(members := focus.members(series)) > 1:
+    if focus.is_group and focus.names.chosen is None and len(members := focus.members(series)) > 1:
         total = list(_sum(focus, series, members))
         yield " ".join([*total, _spread(focus, "it" if total else focus.names.series(series), members)])
 
 
 def _course(focus: Focus, line: pd.Series) -> str:
     names, unit = focus.names, line["unit"]
-    band = (
-        f" The 80% range is {figures([line['lo80'], line['hi80']], unit)}."
-        if line["hi80"] > line["lo80"]
-        else ""
+    band = f", with an 80% range of {figures([line['lo80'], line['hi80']], unit)}" * bool(
+        line["hi80"] > line["lo80"]
     )
     return capitalised(
         f"{names.key(Key(line['entity'], line['series']))} would {_move(line, unit)} "
-        f"{names.under(line['scenario'])}.{band}"
+        f"{names.under(line['scenario'])}{band}."
     )
 
 
@@ -128,15 +127,14 @@ def _move(line: pd.Series, unit: str) -> str:
 
 
 def _under_other_scenarios(focus: Focus, lines: pd.DataFrame) -> str:
+    """Only those that end elsewhere: one that ends as the trend does may still differ on the way."""
     first, *others = lines.itertuples()
-    if not others or (lines["basis"] == TRUE_FORECAST).all():
-        return ""
-    alike: dict[str, list[str]] = {}
-    for line in others:
-        same = figure(line.forecast, line.unit) == figure(first.forecast, line.unit)
-        alike.setdefault("the same" if same else figure(line.forecast, line.unit), []).append(line.scenario)
-    values = (f"{value} {focus.names.under(*names)}" for value, names in alike.items())
-    return f" The figure for {first.year} is {listing(values, last=', and ')}."
+    alike = grouped((figure(line.forecast, line.unit), line.scenario) for line in others)
+    alike.pop(figure(first.forecast, first.unit), None)
+    values = listing(
+        (f"{value} {focus.names.under(*names)}" for value, names in alike.items()), last=", and "
+    )
+    return f" The figure for {first.year} is {values}." * bool(alike)
 
 
 def _sum(focus: Focus, series: str, members: pd.DataFrame) -> Iterator[str]:
@@ -201,7 +199,7 @@ def _overview(ends: pd.DataFrame) -> Table:
 
 def _charted(focus: Focus, series: list[str]) -> list[Key]:
     """Each leading series for its first leader, then for its second; and what else carries a target."""
-    study = focus.plan.study
+    study = focus.asked.study
     most = 1 if study.parts and not focus.is_group else MOST_FIGURES  # mixes show the others
     asked = [name for name in series if name in focus.asked_about]
     each = most if focus.names.shown or not asked else MOST_LEADING
@@ -209,4 +207,4 @@ def _charted(focus: Focus, series: list[str]) -> list[Key]:
     keys = [Key(own[turn], name) for turn in range(most) for name, own in leaders.items() if turn < len(own)]
     targeted = [t.series for t in study.policy_targets if not t.per and t.series != INDEX]
     others = [Key(entity, name) for name in dict.fromkeys(targeted) for entity in focus.leaders(name)[:1]]
-    return list(dict.fromkeys([*keys[:most], *others]))
+    return list(dict.fromkeys([*others[:1], *keys[:most], *others]))

@@ -5,26 +5,44 @@ from dataclasses import replace
 
 from joulecast.core.key import Key
 from joulecast.core.result import Result
-from joulecast.core.words import amount, count, listing
+from joulecast.core.words import count, listing
 from joulecast.data.corrections import sentences
 from joulecast.data.suspects import Suspect
+from joulecast.report.numbers import figure
 from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.naming import Names
 from joulecast.studies.limits import Binding
 
-MOST_IN_ANSWER = 2
+MOST_FIXES = 2
 MOST_IN_NOTES = 20
 
 
-def with_suspects(result: Result, suspects: Sequence[Suspect], called: Callable[[Key], str] = str) -> Result:
-    """Straight after the headline, with those of the leading entities first."""
-    ordered = sorted(suspects, key=lambda each: each.key.entity not in result.leading)
-    most = MOST_IN_ANSWER if len(ordered) <= MOST_IN_NOTES else 1
+def with_suspects(
+    result: Result,
+    suspects: Sequence[Suspect],
+    called: Callable[[Key], str] = str,
+    rests_on: Callable[[Key], bool] = lambda key: True,
+) -> Result:
+    """The analyst gets cells and cures. The reader hears of a doubt only if the answer rests on it."""
+    ordered = sorted(
+        suspects, key=lambda each: (not rests_on(each.key), each.key.entity not in result.leading)
+    )
+    most = MOST_FIXES if len(ordered) <= MOST_IN_NOTES else 1
+    doubts = [each for each in ordered if rests_on(each.key) and not each.set_aside]
     return replace(
         result,
-        answer=(*result.answer[:1], *sentences(ordered, most, called=called), *result.answer[1:]),
+        answer=(*result.answer, *_doubt(doubts, called)),
+        fixes=(*sentences(ordered, most, called=called), *result.fixes),
         data_notes=(*result.data_notes, *sentences(ordered[most:], MOST_IN_NOTES, called=called)),
     )
+
+
+def _doubt(suspects: Sequence[Suspect], called: Callable[[Key], str]) -> Iterator[str]:
+    if suspects:
+        first, more = suspects[0], len(suspects) - 1
+        others = f", as {'is' if more == 1 else 'are'} {count(more, 'other')}" * bool(more)
+        value = f"the {first.year} figure for {called(first.key)}"
+        yield f"This rests on a value that is in doubt: {value} is far from those around it{others}."
 
 
 def limits_section(bindings: Sequence[Binding], focus: Focus) -> Result:
@@ -34,7 +52,13 @@ def limits_section(bindings: Sequence[Binding], focus: Focus) -> Result:
         (aside if each.bends and focus.is_group and each.key.entity not in focus.entities else told).append(
             each
         )
-    return Result(answer=tuple(_sentences(told, focus.names)), details=tuple(_sentences(aside, focus.names)))
+    floored = dict.fromkeys(each.key.series for each in bindings if each.assumed and not each.bends)
+    return Result(
+        answer=tuple(_sentences(told, focus.names)),
+        details=tuple(_sentences(aside, focus.names)),
+        fixes=(f"If {listing(floored, 3, ' or ')} can go below 0, give it between: [null, null].",)
+        * bool(floored),
+    )
 
 
 def _sentences(bindings: Sequence[Binding], names: Names) -> Iterator[str]:
@@ -43,12 +67,11 @@ def _sentences(bindings: Sequence[Binding], names: Names) -> Iterator[str]:
             return f"{count(len(found), 'series')}, such as {named(found[:1])}"
         return listing(
             f"{names.key(each.key)} {'near' if each.bends else 'at'} "
-            f"{amount(each.limit, names.plan.history.unit(each.key.series), 3)} from {each.year}"
+            f"{figure(each.limit, names.plan.history.unit(each.key.series))} from {each.year}"
             for each in found
         )
 
     if bent := [each for each in bindings if each.bends]:
         yield f"A share cannot pass its limit, so the forecast levels off: {named(bent)}."
     if stopped := [each for each in bindings if not each.bends]:
-        cure = " If it can go below 0, give it between: [null, null]." * any(each.assumed for each in stopped)
-        yield f"The forecast reaches a limit and stays there: {named(stopped)}.{cure}"
+        yield f"The forecast reaches a limit and stays there: {named(stopped)}."

@@ -6,11 +6,13 @@ import pandas as pd
 
 from joulecast.core.charts import Mix
 from joulecast.core.key import Key
-from joulecast.core.result import Result
+from joulecast.core.panel import lines_of
+from joulecast.core.result import Result, findings
+from joulecast.core.topics import Topic
 from joulecast.core.words import listing
 from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.naming import capitalised
-from joulecast.system.structure import members, outermost
+from joulecast.studies.published import published_points
 
 MOST_TOTALS = 2
 MOST_SCENARIOS = 6
@@ -18,48 +20,60 @@ MOST_SHARES = 3  # in a sentence
 
 
 def mixes_section(focus: Focus) -> Result:
-    parts, result = focus.plan.structure.parts, Result()
-    for total in list(outermost(parts))[:MOST_TOTALS]:
-        leaves = [name for name in members(parts, total) if name not in parts]
-        rows = focus.outlook.quoted.rows
+    found = list(mixes(focus))[:MOST_TOTALS]
+    said = (text for key, charts in found for text in _shares(focus, key, charts[focus.quoted]))
+    charts = (chart for _, own in found for chart in list(own.values())[:MOST_SCENARIOS])
+    return Result(findings=findings(Topic.OUTLOOK, said), charts=tuple(charts))
+
+
+def mixes(focus: Focus) -> Iterator[tuple[Key, dict[str, Mix]]]:
+    """Each total in its leading entity, with a chart for each scenario."""
+    rows = focus.outlook.quoted.rows
+    for total, leaves in focus.stacks.items():
         complete = (e for e in focus.leaders(total) if all(Key(e, name) in rows for name in leaves))
-        if entity := next(complete, None):
-            result = result.then(_mixes(focus, Key(entity, total), leaves))
-    return result
+        if (entity := next(complete, None)) is not None:
+            yield Key(entity, total), _charts(focus, Key(entity, total), leaves)
 
 
-def _mixes(focus: Focus, key: Key, leaves: list[str]) -> Result:
+def _charts(focus: Focus, key: Key, leaves: list[str]) -> dict[str, Mix]:
     names, history, table = focus.names, focus.plan.series, focus.outlook.table
     past = pd.DataFrame({name: history.by_year(Key(key.entity, name)) for name in leaves})
     own = table[(table["entity"] == key.entity) & table["series"].isin(leaves)]
+    ahead = own.pivot(index=["scenario", "year"], columns="series", values="forecast")
+    present = [name for name in leaves if past[name].any() or ahead[name].any()] or leaves
     frames = {
-        scenario: past.combine_first(lines.pivot(index="year", columns="series", values="forecast"))[leaves]
-        .dropna()
-        .rename(columns=names.titles)
-        for scenario, lines in list(own.groupby("scenario", sort=False))[:MOST_SCENARIOS]
+        name: past.combine_first(ahead.loc[name])[present].dropna() for name in own["scenario"].unique()
     }
     origin, several = int(own["origin"].min()), len(frames) > 1
-    ceiling = max(frame.clip(lower=0).sum(axis=1).max() for frame in frames.values())
-    charts = tuple(
-        Mix(
+    points = lines_of(published_points(focus.plan), key) if focus.plan.study.published else None
+    shown = points[points["year"] <= own["year"].max()].groupby("label") if points is not None else ()
+    marks = {str(label): each.set_index("year")["value"] for label, each in shown}
+    tops = [frame.clip(lower=0).sum(axis=1).max() for frame in frames.values()]
+    return {
+        scenario: Mix(
             name=f"mix {key}" + f" {scenario}" * several,
             title=f"{names.title(key)} by part" + f": {names.scenarios[scenario]}" * several,
             caption=f"Observed up to {origin}, and then the central forecast {names.under(scenario)}.",
             y_label=history.unit(key.series),
-            frame=frame,
+            frame=frame.rename(columns=names.titles),
+            sources={names.titles[name]: history.kind(name).source for name in present},
+            marks=marks,
             origin=origin,
-            ceiling=ceiling,
+            ceiling=max([*tops, *(each.max() for each in marks.values())]),
+            topic=Topic.OUTLOOK,
+            group=f"mix {key}",
+            choice=names.scenarios[scenario],
         )
         for scenario, frame in frames.items()
-    )
-    return Result(details=tuple(_shares(focus, key, frames[focus.quoted], origin)), charts=charts)
+    }
 
 
-def _shares(focus: Focus, key: Key, frame: pd.DataFrame, origin: int) -> Iterator[str]:
-    ends = frame.reindex([origin, frame.index[-1]])
-    if (ends >= 0).all(axis=None) and (ends.sum(axis=1) > 0).all():
+def _shares(focus: Focus, key: Key, chart: Mix) -> Iterator[str]:
+    frame = chart.frame
+    ends = frame.reindex([chart.origin, frame.index[-1]])
+    if (ends.sum(axis=1) > 0).all() and ends.notna().all(axis=None):
         now, then = (line / line.sum() for _, line in ends.iterrows())
-        moved = (then - now).abs().nlargest(MOST_SHARES).index
+        moved = (then - now)[(ends >= 0).all()].abs().nlargest(MOST_SHARES).index
         yield capitalised(
             f"in the mix of {focus.names.key(key)}, the shares that move most by {frame.index[-1]} "
             f"{focus.names.under(focus.quoted)} are "

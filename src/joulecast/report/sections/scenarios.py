@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from joulecast.core.grouping import grouped
 from joulecast.core.result import Result
-from joulecast.core.words import count, difference, listing
-from joulecast.report.numbers import figure
+from joulecast.core.words import count, listing
+from joulecast.report.numbers import change, figure
 from joulecast.report.sections.naming import Names, capitalised
 from joulecast.report.sections.words import assumption_words
 from joulecast.studies.outlook import Outlook
@@ -18,6 +18,18 @@ MOST_NAMED = 3
 
 def scenarios_section(outlook: Outlook, names: Names) -> Result:
     plan = outlook.plan
+    found = [
+        f"{names.series(n)} is the sum of {names.several(parts)}" for n, parts in plan.found_totals.items()
+    ]
+    return Result(
+        details=(f"In every year, {'; '.join(found)}. The forecasts add up too.",) if found else (),
+        data_notes=("Totals were found in the data; find_totals=false turns this off.",) if found else (),
+        cautions=scenario_cautions(outlook, names),
+        assumptions=tuple(_assumptions(names)) if any(names.asked.scenarios.values()) or plan.drivers else (),
+    )
+
+
+def scenario_cautions(outlook: Outlook, names: Names) -> tuple[str, ...]:
     by_scenario = {
         name: [
             *_replaced(names, name),
@@ -26,19 +38,7 @@ def scenarios_section(outlook: Outlook, names: Names) -> Result:
         ]
         for name in names.asked.scenarios
     }
-    found = [
-        f"{names.series(n)} is the sum of {names.several(parts)}" for n, parts in plan.found_totals.items()
-    ]
-    said = f"In every year, {'; '.join(found)}. The forecasts add up too; find_totals=false turns this off."
-    return Result(
-        details=(said,) if found else (),
-        cautions=(
-            *under_scenarios(names, by_scenario),
-            *_unreconciled(names),
-            *map(capitalised, _unsummed(names)),
-        ),
-        assumptions=tuple(_assumptions(names)) if any(names.asked.scenarios.values()) or plan.drivers else (),
-    )
+    return (*under_scenarios(names, by_scenario), *_unreconciled(names), *map(capitalised, _unsummed(names)))
 
 
 def under_scenarios(names: Names, cautions: Mapping[str, Iterable[str]]) -> list[str]:
@@ -96,7 +96,7 @@ def _replaced(names: Names, scenario: str) -> Iterator[str]:
 
 def _moved(names: Names, totals: Sequence[MovedTotal]) -> Iterator[str]:
     for each in totals[:MOST_NAMED]:
-        size = difference(abs(each.largest), names.plan.history.unit(each.key.series), 3)
+        size = change(abs(each.largest), names.plan.history.unit(each.key.series))
         yield (
             f"From {each.first_year} no part of {names.key(each.key)} is left to take up the change, so "
             f"the total is up to {size} {'above' if each.largest > 0 else 'below'} its own forecast."

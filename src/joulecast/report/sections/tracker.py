@@ -1,24 +1,58 @@
 """The target tracker, as a table and as charts."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from joulecast.core.charts import TargetTracker
-from joulecast.core.result import Table
-from joulecast.core.words import is_in_percent
+from joulecast.core.result import OddsCell, OddsGrid, Table
+from joulecast.core.topics import Topic
+from joulecast.core.words import chance, is_in_percent
 from joulecast.policy import targets
 from joulecast.policy.spec import PEAK_WATCH
-from joulecast.report.sections.focus import Focus
-from joulecast.studies.odds import TOGETHER
+from joulecast.report.sections.focus import FEWEST_IN_A_GROUP, MOST_LEADING, Focus
+from joulecast.studies.odds import CLOSE, ON_TRACK, TOGETHER, TOO_CLOSE
 
 MOST_CHARTS = 3
 MOST_ROWS = 40
 MARKS = ["latest", "goal", "forecast", "lo80", "hi80"]
 SHOWN = ("entity", "target", "scenario", "year", "latest", "goal", "forecast", "value_unit")
 PACES = ("needed_per_year", "recent_per_year")
-HEADINGS = {"value_unit": "unit", "probability": "odds", PACES[0]: "pace needed", PACES[1]: "recent pace"}
+HEADINGS = {"value_unit": "unit", "probability": "odds", PACES[1]: "recent pace", "pace_is": "which is"}
+MOST_GRID_ROWS = 8
+
+
+def odds_grid(focus: Focus) -> OddsGrid | None:
+    """For the leading entities or, of a group without one, how many of its members are on track."""
+    frame, names, scenarios = focus.outlook.targets, focus.names, list(focus.asked.scenarios)
+    rows: dict[str, list[OddsCell]] = {}
+    for name, target in focus.targets.items():
+        own = focus.standings[focus.standings["target"] == name]
+        entities = focus.leaders_first(own)["entity"].tolist()
+        singles = own["entity"][own["entity"].isin(names.singles)]
+        if names.chosen is not None or len(singles) >= FEWEST_IN_A_GROUP:
+            total = [focus.total(target.series)] * (names.chosen is None)
+            entities = [entity for entity in entities if entity in (*names.shown, *total)]
+        for entity in entities[:MOST_LEADING]:
+            lines = {line.scenario: line for line in focus.cases(entity, name).itertuples()}
+            label = f"{names.heading(entity)}: " * bool(focus.whose(entity)) + name
+            rows[label] = [_cell(lines[each]) if each in lines else OddsCell("") for each in scenarios]
+        if names.chosen is None and len(singles) >= FEWEST_IN_A_GROUP:
+            lines = frame[(frame["target"] == name) & frame["entity"].isin(singles)]
+            good = lines["verdict"].isin([ON_TRACK, "met"]).groupby(lines["scenario"]).sum()
+            label = f"{name}: {names.entities(len(singles))}, of which on track"
+            rows[label] = [OddsCell(f"{good.get(each, 0):,}") for each in scenarios]
+    most = MOST_GRID_ROWS if names.chosen is None else len(rows)
+    more = f" (the first {most} of {len(rows):,})" * (len(rows) > most)
+    shown = tuple((label, tuple(cells)) for label, cells in list(rows.items())[:most])
+    columns = tuple(names.scenarios[each] for each in scenarios)
+    return OddsGrid(f"The odds of meeting each target{more}", columns, shown) if rows else None
+
+
+def _cell(line: Any) -> OddsCell:
+    return OddsCell(chance(line.probability) if line.status == "open" else line.status, line.verdict)
 
 
 def tracker_table(focus: Focus) -> Table:
@@ -33,7 +67,19 @@ def tracker_table(focus: Focus) -> Table:
         notes.append("For a total, 'latest' is the sum so far, and the paces are yearly amounts.")
     if any(each.peaks_by for each in stated):
         notes.append(f"A peak counts if no value in the {PEAK_WATCH} years after its deadline is higher.")
-    columns = [*SHOWN, *PACES, "probability", *["status"] * bool((frame["status"] != "open").any())]
+    notes.append(f"Odds of {CLOSE[0]:.0%} to {CLOSE[1]:.0%} are {TOO_CLOSE}.")
+    paces = {each.name: "needed" if each.is_floor or each.falls_by else "allowed" for each in stated}
+    frame["pace_is"] = frame["target"].map(paces).where(frame[PACES[0]].notna(), "")
+    ways = [way for way in frame["pace_is"].unique() if way]
+    columns = [
+        *SHOWN[:3],
+        "probability",
+        "verdict",
+        *SHOWN[3:],
+        PACES[0],
+        *["pace_is"] * (len(ways) > 1),
+        PACES[1],
+    ]
     idle = ["scenario"] * (len(focus.asked.scenarios) == 1) + [n for n in columns if frame[n].isna().all()]
     return Table(
         focus.leaders_first(frame) if focus.names.shown else frame,
@@ -42,10 +88,10 @@ def tracker_table(focus: Focus) -> Table:
         tuple(notes),
         odds=("probability",),
         headline=True,
-        featured=True,
+        topic=Topic.TRACK,
         by_entity=True,
         columns=tuple(name for name in columns if name not in idle),
-        headings=HEADINGS,
+        headings=HEADINGS | {PACES[0]: f"pace {ways[0]}" if len(ways) == 1 else "pace"},
         missing="",
     )
 
@@ -94,5 +140,6 @@ def _chart(focus: Focus, name: str, lines: pd.DataFrame, alone: bool) -> TargetT
         name=name,
         title=f"Target tracker: {target.name}" if one_target else "Target tracker",
         caption=" ".join(captions),
+        topic=None if alone else Topic.TRACK,
         frame=rows.set_axis([": ".join(each) for each in zip(*parts or [lines["target"]], strict=True)]),
     )

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from joulecast.core.key import Key
-from joulecast.core.result import Result
+from joulecast.core.result import Result, findings
+from joulecast.core.topics import Topic
 from joulecast.core.words import listing
 from joulecast.report.sections.accuracy import tested_span
 from joulecast.report.sections.naming import Names
@@ -29,7 +30,8 @@ def trust_section(
     if not found.tested:
         return Result()
     return Result(
-        answer=tuple(_record(found, of_index)), cautions=tuple(_narrow(found, names, entities, series))
+        findings=findings(Topic.TRUST, _record(found, of_index)),
+        cautions=tuple(_narrow(found, names, entities, series)),
     )
 
 

@@ -32,7 +32,7 @@ const drawChart = (() => {
 
   function yearAxis(first, last, periods = [""], title = "") {
     function afterBuildTicks(axis) {
-      const rough = (last - first) / periods.length / Math.max(2, axis.maxWidth / 70), power = 10 ** Math.floor(Math.log10(rough));
+      const rough = (last - first) / periods.length / Math.max(2, axis.maxWidth / (periods.length > 1 ? 95 : 70)), power = 10 ** Math.floor(Math.log10(rough));
       const step = periods.length * (rough > 1 ? power * [1, 2, 5, 10].find(times => times * power >= rough) : 1);
       axis.ticks = [];
       for (let value = Math.ceil(first / step) * step; value <= last; value += step) axis.ticks.push({ value });
@@ -76,7 +76,10 @@ const drawChart = (() => {
         datasets.push(edge(column), { ...edge(column + 1), label: `${level}% range`, fill: "-1", backgroundColor: look.borderColor + opacity });
       }
     }
-    lines.forEach(({ label, points }, place) => line(label, points, { ...styleOf(forecasts.length + place), borderWidth: 1.4 }));
+    lines.forEach(({ label, points }, place) => {
+      const isGuide = place >= lines.length - (data.guides ?? 0);
+      line(label, points, isGuide ? { borderColor: "#aab0b8" } : { ...styleOf(forecasts.length + place), borderWidth: forecasts.length ? 1.4 : 2 });
+    });
     for (const { label, points } of goals) {
       const [[year, value]] = points, lead = latest && latest[0] < year ? [[latest[0], value]] : [];
       const look = { borderColor: INK, borderWidth: 1, borderDash: [1, 3], pointStyle: "rectRot", pointRadius: [...lead.map(() => 0), 6], clip: false, order: -1 };
@@ -93,14 +96,20 @@ const drawChart = (() => {
 
   function mix(data) {
     const { years, parts } = data, { amount } = wording(data);
-    const datasets = parts.map(({ label, colour, values }, place) => ({
-      label, backgroundColor: colour, borderColor: "#fff", borderWidth: 0.4, pointRadius: 0, pointHoverRadius: 0,
-      data: values.map((y, at) => ({ x: years[at], y, said: y ? amount(y) : "" })),
-      // Each side of zero is stacked by itself, so a part that goes below it is filled from there.
-      fill: place && values.every(value => value >= 0) ? "stack" : "origin",
+    const datasets = [];
+    // Each side of zero is stacked by itself, so that a part which changes sign crosses no other.
+    for (const [stack, side] of Object.entries({ above: Math.max, below: Math.min })) {
+      parts.filter(part => part.values.some(value => side(value, 0))).forEach(({ label, colour, values }, place) => datasets.push({
+        label, stack, fill: place ? "-1" : "origin", backgroundColor: colour, borderColor: "#fff", borderWidth: 0.4, pointRadius: 0, pointHoverRadius: 0,
+        data: values.map((value, at) => ({ x: years[at], y: side(value, 0), said: side(value, 0) ? amount(value) : "" })),
+      }));
+    }
+    data.marks.forEach(({ label, points }, place) => datasets.push({
+      label, stack: `mark ${place}`, showLine: false, pointRadius: 4, borderColor: INK, borderWidth: 1.5, backgroundColor: "#fff", clip: false, order: -1,
+      data: points.map(([x, y]) => ({ x, y, said: amount(y) })),
     }));
     const y = valueAxis(data, { stacked: true, beginAtZero: true, suggestedMax: data.ceiling });
-    const heading = ({ parsed, dataIndex }) => `${parsed.x}: ${amount(parts.reduce((sum, part) => sum + part.values[dataIndex], 0))} in all`;
+    const heading = ({ parsed: { x } }) => `${x}: ${amount(parts.reduce((sum, part) => sum + part.values[years.indexOf(x)], 0))} in all`;
     return { type: "line", datasets, scales: { x: yearAxis(years[0], years.at(-1)), y }, heading, topDown: true };
   }
 

@@ -1,7 +1,12 @@
 // Any entity's rows and figures, from what lookup.py packed.
 
 const MOST_CARDS = 60;
+const OPEN_ROWS = 12;
 const EVERY = "*";
+
+const sideways = new ResizeObserver(boxes => boxes.forEach(({ target }) =>
+  requestAnimationFrame(() => target.classList.toggle("more", target.scrollWidth > target.clientWidth + 1))));
+const cueSideways = box => sideways.observe(box);
 
 function bytesOf(text) {
   const characters = atob(text), bytes = new Uint8Array(characters.length);
@@ -37,7 +42,7 @@ function fansOf(data, entity) {
     const forecasts = [...own.first, ...moved.map(path => ({ ...path, place: path.place + 1 }))];
     const history = own.history[0]?.points ?? [], start = forecasts[0]?.points[0][0];
     const [observed, since] = [true, false].map(before => history.filter(([year]) => year < start === before));
-    return { ...data.look, ...about, which, observed, since, forecasts, unchanged, lines: own.lines, goals: own.goals };
+    return { ...data.look, ...about, which, observed, since, forecasts, unchanged, lines: own.lines, goals: own.goals, changes: own.changes };
   }).filter(fan => fan.forecasts.length);
 }
 
@@ -78,16 +83,39 @@ function yearByYear(fan) {
   return details;
 }
 
+// The parts of a total, observed and then on the first forecast.
+function mixOf({ total, parts, colours }, fans) {
+  const [whole, ...own] = [total, ...parts].map(which => fans.find(fan => fan.which === which));
+  if (!whole || !own.every(Boolean)) return [];
+  const paths = own.map(fan => new Map([...fan.observed, ...fan.forecasts[0].points]));
+  const years = [...paths[0].keys()].filter(year => paths.every(path => path.has(year)));
+  const stack = own.map((fan, place) => ({ label: fan.title, colour: colours[place], values: years.map(year => paths[place].get(year)) }));
+  const title = `${whole.title} by part${whole.forecasts.length > 1 ? `: ${whole.forecasts[0].label}` : ""}`;
+  return years.length ? [{ ...whole, kind: "mix", title, years, parts: stack, marks: [], origin: whole.observed.at(-1)?.[0] }] : [];
+}
+
+function changeOf(fan) {
+  const moves = fan.changes.map(({ label, points: [[to, value, since]] }) => ({ label, to, value, since })).sort((a, b) => b.value - a.value);
+  if (!moves.length) return [];
+  const parts = [{ colour: fan.colours[0], values: moves.map(move => move.value) }];
+  const title = `Why the ${fan.title.toLowerCase()} moved, ${moves[0].since}-${moves[0].to}`;
+  return [{ ...fan, kind: "bars", zones: [], title, labels: moves.map(move => move.label), parts }];
+}
+
 function showProfile(data, profile, entity, chosen) {
-  const fans = fansOf(data, entity).filter(fan => chosen === EVERY || fan.which === Number(chosen));
-  const figures = fans.slice(0, MOST_CARDS).map(fan => html("figure", {}, html("h3", {}, fan.title), ...sentences(fan), html("div"), yearByYear(fan)));
-  const tables = data.tables.filter(table => table.rows[entity]).map(table => {
+  const all = fansOf(data, entity), wanted = chart => chosen === EVERY || chart.which === Number(chosen);
+  const mixes = data.mixes.flatMap(mix => mixOf(mix, all));
+  const fans = [...mixes, ...all.flatMap(fan => [fan, ...changeOf(fan)])].filter(wanted);
+  const figures = fans.slice(0, MOST_CARDS).map(fan => html("figure", {}, html("h3", {}, fan.title),
+    ...(fan.kind === "fan" ? [...sentences(fan), html("div"), yearByYear(fan)] : [html("div")])));
+  const tables = data.tables.filter(table => table.rows[entity]).map((table, place) => {
     const rows = table.rows[entity].split("\n").map(row => row.split("\t"));
-    return html("details", { open: "" }, html("summary", {}, table.caption), grid(table.headings, table.numeric, rows));
+    return html("details", place || rows.length > OPEN_ROWS ? {} : { open: "" }, html("summary", {}, `${table.caption} (${rows.length} row${rows.length > 1 ? "s" : ""})`), grid(table.headings, table.numeric, rows));
   });
   for (const canvas of profile.querySelectorAll("canvas")) Chart.getChart(canvas).destroy();
   profile.hidden = false;
-  profile.replaceChildren(html("h2", {}, data.entities[entity] || "Forecasts"), ...tables, html("div", { class: "cards" }, ...figures));
+  profile.replaceChildren(html("h2", {}, data.entities[entity] || "Forecasts"), ...tables.slice(0, 1), html("div", { class: "cards" }, ...figures), ...tables.slice(1));
+  profile.querySelectorAll(".scroll").forEach(cueSideways);
   figures.forEach((figure, place) => drawChart(figure.querySelector("div"), fans[place]));
   if (fans.length > MOST_CARDS) profile.append(html("p", { class: "note" }, `The first ${MOST_CARDS} of ${fans.length} series. Choose any other above.`));
   if (!fans.length && data.series.length) profile.append(html("p", { class: "note" }, "There is no such forecast."));
@@ -108,25 +136,34 @@ function offerLookup(data, remember) {
 
   function show() {
     profile.hidden = entities.value === "" || series.value === "";
-    if (profile.hidden) return remember("");
-    series.hidden = data.series.length < 2;
-    showProfile(data, profile, Number(entities.value), series.value);
-    if (several) remember(`entity=${encodeURIComponent(data.entities[entities.value])}`);
+    if (several) series.hidden = profile.hidden || data.series.length < 2;
+    if (!profile.hidden) showProfile(data, profile, Number(entities.value), series.value);
+  }
+  // The address holds the choice, so that back, reload and a shared link keep it.
+  function chosen() {
+    show();
+    const place = new URLSearchParams();
+    if (!profile.hidden && several) place.set("entity", data.entities[entities.value]);
+    if (!profile.hidden && (series.value !== EVERY || !several)) place.set("series", data.series[series.value]?.title ?? EVERY);
+    remember(String(place));
   }
   const places = new Map(data.entities.map((name, place) => [name, place]));
-  function choose(name) {
-    if (!places.has(name)) return;
-    entities.value = places.get(name);
-    series.value = EVERY;
+  function follow() {
+    const place = new URLSearchParams(location.hash.slice(1)), title = place.get("series");
+    const which = data.series.findIndex(about => about.title === title);
+    if (several) entities.value = places.get(place.get("entity")) ?? "";
+    series.value = which >= 0 ? which : several || title === EVERY ? EVERY : "";
     show();
   }
-  entities.onchange = series.onchange = show;
+  entities.onchange = series.onchange = chosen;
   for (const cell of document.querySelectorAll("td.entity")) {
     const name = cell.textContent;
-    if (places.has(name)) cell.replaceChildren(Object.assign(html("button", {}, name), { onclick: () => choose(name) }));
+    function onclick() {
+      [entities.value, series.value] = [places.get(name), EVERY];
+      chosen();
+    }
+    if (places.has(name)) cell.replaceChildren(Object.assign(html("button", {}, name), { onclick }));
   }
-  const follow = () => choose(new URLSearchParams(location.hash.slice(1)).get("entity"));
-  addEventListener("hashchange", follow);
+  addEventListener("popstate", follow);
   follow();
 }
-

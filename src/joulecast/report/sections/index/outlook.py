@@ -1,7 +1,8 @@
 """Where the index is heading, with the odds of each grade."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,19 +11,103 @@ from joulecast.core.charts import Fan
 from joulecast.core.fans import Fans
 from joulecast.core.forecast import Forecast
 from joulecast.core.panel import Key, key_columns
-from joulecast.core.result import METRICS, Result, Table
+from joulecast.core.result import METRICS, OddsCell, OddsGrid, Result, Table
 from joulecast.core.words import chance, count, listing
 from joulecast.index.forecaster import APPROACHES, INDEX, INDEX_SERIES
-from joulecast.index.grades import Grading
 from joulecast.index.scored import outside
 from joulecast.report.sections.index.backtest import APPROACH_WORDS, against_outturn, outturn
 from joulecast.report.sections.index.scores import now
 from joulecast.report.sections.index.view import View, entity_lines
+from joulecast.studies.outlook import Outlook
 from joulecast.studies.plan import FEWEST_INDEX_YEARS, Plan
 from joulecast.studies.run import Findings
 
 APPROACH_LEGENDS = {"indicators": "From its indicators", "direct": "From its own history"}
 FAR_APART = 0.1  # between the two approaches
+
+
+@dataclass(frozen=True, eq=False)
+class IndexOutlook:
+    """What can be said of an index with no backtest."""
+
+    outlook: Outlook
+    view: View
+    scenario: str | None = None  # to quote, in place of the first
+
+    @cached_property
+    def graded(self) -> pd.DataFrame:
+        """The index's lines under every scenario, with each one's grade and the odds of all grades."""
+        table = self.outlook.table
+        table, grading = table[table["series"] == INDEX], self.view.method.grading
+        if table.empty:
+            return table
+        frame = table.assign(grade=grading.name(table["forecast"].to_numpy())).merge(self.outlook.grade_odds)
+        beyond = outside(frame["forecast"].to_numpy())
+        return frame.assign(outside_scale=beyond) if beyond.any() else frame
+
+    @cached_property
+    def ends(self) -> pd.DataFrame:
+        return _ends(self.view, self.graded) if len(self.graded) else self.graded
+
+    @cached_property
+    def approaches(self) -> pd.DataFrame:
+        forecast = self.outlook.quoted
+        own = forecast.take([key for key in forecast.keys if key.series in APPROACHES.values()])
+        return self.outlook.asked.horizon.within(own.without_paths().to_frame())
+
+    def sentences(self, entity: str) -> Iterator[str]:
+        view = self.view
+        yield now(view, entity)
+        if (lines := entity_lines(self.ends, entity)).empty:
+            return
+        first, *others = sorted(
+            (line for _, line in lines.iterrows()), key=lambda n: n["scenario"] != self.scenario
+        )
+        odds = {name: first[f"grade {name}"] for name in view.method.grading.names}
+        rival = max((name for name in odds if name != first["grade"]), key=odds.__getitem__)
+        second = f", against {chance(odds[rival])} for grade {rival}" if odds[rival] >= 0.05 else ""
+        yield (
+            f"It would be {first['forecast']:.3f} in {first['year']} {view.names.under(first['scenario'])}, "
+            f"with an 80% range of {first['lo80']:.3f} to {first['hi80']:.3f}: "
+            f"{_likely_grade(first)}{second}."
+        )
+        if others:
+            moved = (
+                f"{n['forecast']:.3f} {view.names.under(n['scenario'])} ({_likely_grade(n)})" for n in others
+            )
+            yield f"It would be {listing(moved)}."
+        yield from filter(None, [_disagreement(view, first, self.approaches)])
+
+    def grid(self, entity: str) -> OddsGrid | None:
+        view, grading = self.view, self.view.method.grading
+        if (lines := entity_lines(self.ends, entity)).empty:
+            return None
+        return OddsGrid(
+            f"The odds of each grade{view.of(entity) * view.is_panel} in {lines['year'].iloc[0]}",
+            tuple(view.names.scenarios[name] for name in lines["scenario"]),
+            tuple(
+                (f"Grade {label}", tuple(OddsCell(chance(odds)) for odds in lines[f"grade {name}"]))
+                for name, label in zip(grading.names, grading.labels, strict=True)
+            ),
+        )
+
+    def fan(self, entity: str, fans: Fans) -> Fan:
+        view, fan, own = self.view, fans.fan(Key(entity, INDEX)), entity_lines(self.approaches, entity)
+        if not fan.forecasts:
+            fan = replace(fan, history=view.history(entity))
+        others = {
+            APPROACH_LEGENDS[name]: pd.concat([fan.history.tail(1), path.set_index("year")["forecast"]])
+            for name, series in APPROACHES.items()
+            if name not in (view.method.route, "combined") and len(path := own[own["series"] == series])
+        }
+        return replace(
+            fan,
+            name=f"index {entity}" if view.is_panel else "index",
+            title=f"The index{view.of(entity)}",
+            caption=f"Its grades are {view.relative_to}. It is forecast {APPROACH_WORDS[view.method.route]}.",
+            y_label="Index",
+            lines=others if len(fan.forecasts) == 1 else {},
+        )
 
 
 def outlook_section(found: Findings, view: View, fans: Fans) -> Result:
@@ -31,24 +116,22 @@ def outlook_section(found: Findings, view: View, fans: Fans) -> Result:
     if not plan.forecasts_index:
         years = int(plan.index_history.lengths.max(initial=0))
         return _no_forecast(view, f"It has {count(years, 'year')}, and {FEWEST_INDEX_YEARS} are needed.")
-    forecast, table = outlook.quoted, outlook.table
-    if (table := table[table["series"] == INDEX]).empty:
+    forecast, index = outlook.quoted, IndexOutlook(outlook, view)
+    if (every := index.graded).empty:
         return _no_forecast(view, _why_not(view, forecast))
     assert found.backtests.index
-    label, every = found.backtests.index.chosen, _graded(table, outlook.grade_odds, view.method.grading)
-    graded = every[every["scenario"] == next(iter(found.outlook.asked.scenarios))]
-    approaches = forecast.take([key for key in forecast.keys if key.series in APPROACHES.values()])
-    points = plan.horizon.within(approaches.without_paths().to_frame())
+    label, ends, points = found.backtests.index.chosen, index.ends, index.approaches
+    graded = every[every["scenario"] == next(iter(outlook.scenarios))]
     since = (
         outturn(graded, outlook.fitted.observe(plan.panel).select([INDEX]))
         if plan.study.forecast_from
         else pd.DataFrame()
     )
     far = _off_the_scale(view, plan.sources, forecast, view.entities)
-    ends = _ends(view, every)
-    told = {entity: list(_sentences(view, entity, ends, points)) for entity in view.shown}
+    told = {entity: list(index.sentences(entity)) for entity in view.shown}
     ahead = Result(
-        answer=(*_of_group(view, ends), *(each for entity in view.told for each in told[entity])),
+        answer=(*(each for entity in view.told for each in told[entity]), *_of_group(view, ends)),
+        odds=index.grid(view.shown[0]) if view.told else _group_grid(view, ends),
         details=tuple(" ".join(own) for entity, own in told.items() if entity not in view.told),
         cautions=tuple(_cautions(view, plan, forecast, graded)),
         tables={
@@ -56,10 +139,23 @@ def outlook_section(found: Findings, view: View, fans: Fans) -> Result:
             "grade_odds": _odds_table(view, every),
             "index_approaches": _side_by_side(points),
         },
-        charts=tuple(_fan(view, entity, label, fans, points) for entity in view.shown),
+        charts=tuple(index.fan(entity, fans) for entity in view.shown),
         method=(f"The index is forecast by {label}, {APPROACH_WORDS[view.method.route]}. {far}".strip(),),
     )
     return ahead.then(against_outturn(since)).then(_models(found, view))
+
+
+def _group_grid(view: View, ends: pd.DataFrame) -> OddsGrid:
+    grading, scenarios = view.method.grading, ends["scenario"].unique()
+    sizes = ends.value_counts(["grade", "scenario"])
+    return OddsGrid(
+        f"The grades of {view.names.entities(ends['entity'].nunique())} in {ends['year'].max()}",
+        tuple(view.names.scenarios[name] for name in scenarios),
+        tuple(
+            (f"Grade {label}", tuple(OddsCell(f"{sizes.get((name, each), 0):,}") for each in scenarios))
+            for name, label in zip(grading.names, grading.labels, strict=True)
+        ),
+    )
 
 
 def _no_forecast(view: View, why: str) -> Result:
@@ -75,13 +171,6 @@ def _why_not(view: View, forecast: Forecast) -> str:
     named = {key: key._replace(series=INDEX) if key.series in INDEX_SERIES else key for key in causes[:1]}
     reasons = (f"{view.names.title(name)}: {forecast.skipped[key]}" for key, name in named.items())
     return next(reasons, "An indicator has no forecast.")
-
-
-def _graded(table: pd.DataFrame, odds: pd.DataFrame, grading: Grading) -> pd.DataFrame:
-    """The index's lines, with the grade of each forecast and the share of paths in every grade."""
-    frame = table.assign(grade=grading.name(table["forecast"].to_numpy())).merge(odds)
-    beyond = outside(frame["forecast"].to_numpy())
-    return frame.assign(outside_scale=beyond) if beyond.any() else frame
 
 
 def _odds_table(view: View, graded: pd.DataFrame) -> Table:
@@ -128,7 +217,6 @@ def _grades_table(view: View, ends: pd.DataFrame) -> Table:
         f"The index in its last year, and the odds of each grade, {view.relative_to}",
         odds=odds,
         headline=several and not view.is_panel,
-        featured=several and not view.is_panel,
         by_entity=True,
         columns=tuple(name for name in columns if several or name != "scenario"),
     )
@@ -156,26 +244,6 @@ def _of_group(view: View, ends: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _sentences(view: View, entity: str, ends: pd.DataFrame, points: pd.DataFrame) -> Iterator[str]:
-    yield now(view, entity)
-    if (lines := entity_lines(ends, entity)).empty:
-        return
-    first, *others = (line for _, line in lines.iterrows())
-    odds = {name: first[f"grade {name}"] for name in view.method.grading.names}
-    rival = max((name for name in odds if name != first["grade"]), key=odds.__getitem__)
-    second = f", against {chance(odds[rival])} for grade {rival}" if odds[rival] >= 0.05 else ""
-    yield (
-        f"It would be {first['forecast']:.3f} in {first['year']} {view.names.under(first['scenario'])}, "
-        f"with an 80% range of {first['lo80']:.3f} to {first['hi80']:.3f}: {_likely_grade(first)}{second}."
-        + _disagreement(view, first, points)
-    )
-    if others:
-        moved = (
-            f"{n['forecast']:.3f} {view.names.under(n['scenario'])} ({_likely_grade(n)})" for n in others
-        )
-        yield f"It would be {listing(moved)}."
-
-
 def _likely_grade(line: pd.Series) -> str:
     return f"grade {line['grade']}, with odds of {chance(line['grade ' + line['grade']])}"
 
@@ -189,7 +257,10 @@ def _disagreement(view: View, end: pd.Series, points: pd.DataFrame) -> str:
     if view.method.route != "combined" or not (opposed or np.ptp(moves) > FAR_APART):
         return ""
     one, other = (f"a {'rise' if value > end['latest'] else 'fall'} to {value:.3f}" for value in values)
-    return f" That is the mean of {one}, forecast from its indicators, and {other}, from its own history."
+    return (
+        f"The forecast {view.names.under(end['scenario'])} is the mean of {one}, from its indicators, "
+        f"and {other}, from its own history."
+    )
 
 
 def _cautions(view: View, plan: Plan, forecast: Forecast, graded: pd.DataFrame) -> list[str]:
@@ -229,26 +300,6 @@ def _off_the_scale(view: View, sources: Sequence[str], forecast: Forecast, entit
         and outside(scale(forecast.point[rows])).any()
     ]
     return f"Forecasts of {listing(names, most=12)} lie beyond the reference scale." if names else ""
-
-
-def _fan(view: View, entity: str, label: str, fans: Fans, points: pd.DataFrame) -> Fan:
-    fan, own = fans.fan(Key(entity, INDEX)), entity_lines(points, entity)
-    if not fan.forecasts:
-        fan = replace(fan, history=view.history(entity))
-    others = {
-        APPROACH_LEGENDS[name]: pd.concat([fan.history.tail(1), path.set_index("year")["forecast"]])
-        for name, series in APPROACHES.items()
-        if name not in (view.method.route, "combined") and len(path := own[own["series"] == series])
-    }
-    return replace(
-        fan,
-        name=f"index {entity}" if view.is_panel else "index",
-        title=f"The index{view.of(entity)}",
-        caption=f"Its grades are {view.relative_to}. "
-        f"Forecast by {label}, {APPROACH_WORDS[view.method.route]}.",
-        y_label="Index",
-        lines=others if len(fan.forecasts) == 1 else {},
-    )
 
 
 def _models(found: Findings, view: View) -> Result:
