@@ -74,7 +74,7 @@ def power():
 
 def test_odds_come_with_the_goal_and_the_forecast_in_plain_words(power):
     assert numbers(one(power.answer, "Mostly wind"))[1:] == pytest.approx([90, 2030, 21000 / 220], abs=0.2)
-    opening = " ".join((*power.answer, *power.cautions))
+    opening = " ".join((*power.answer, *power.on(), *power.cautions))
     assert "Wind share" in opening and "'Late exit'" in opening
     assert not re.search("_|origin|true forecast|MAPE|drift", opening)
 

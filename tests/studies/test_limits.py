@@ -62,7 +62,7 @@ def test_a_target_below_zero_gets_real_odds_and_a_floor_that_binds_is_reported()
     (binding,) = floored.bindings
     assert (binding.limit, binding.bends) == (0, False)
     assert binding.year in (2005, 2006)
-    assert any("between" in sentence for sentence in composed(study, dataset, floored).answer)
+    assert any("between" in sentence for sentence in composed(study, dataset, floored).fixes)
 
 
 def test_a_share_that_follows_drivers_bends_under_every_scenario():
@@ -88,7 +88,9 @@ def test_the_answer_opens_with_a_doubtful_cell_and_its_cure_works(tmp_path):
     long(energy=values).to_csv(path := tmp_path / "my.csv", index=False)
     study = checked(Study, {"data": {"files": [str(path)]}, "horizon": 2})
     dataset = load(study.data)
-    assert dataset.suspects[0].cell in composed(study, dataset, run_study(study, dataset)).answer[1]
+    result = composed(study, dataset, run_study(study, dataset))
+    assert "in doubt: the 2004 figure" in result.answer[1] and "cell" not in " ".join(result.answer)
+    assert dataset.suspects[0].cell in result.fixes[0]
     cure = re.search(r"\[\{.*\}\]", sentences(dataset.suspects)[0])[0]
     assert (
         load(checked(DataSpec, {"files": [str(path)], "corrections": yaml.safe_load(cure)})).panel.last_year

@@ -5,6 +5,7 @@ import yaml
 from panels import economy, growing, long
 
 import joulecast
+from joulecast.core.topics import Topic
 
 SERIES = economy()
 CAP = {"name": "Cap", "series": "energy", "at_most": float(1.12 * SERIES["energy"][-1]), "in": 2025}
