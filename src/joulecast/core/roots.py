@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 MOST_STEPS = 30
-FLAT_STEPS = 2  # in a row, after which an equation is taken to have no root
+PATIENCE = 3  # steps in a row that come no nearer, after which an equation is taken to have no root
 
 
 def root(
@@ -18,45 +18,40 @@ def root(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Where `function` is 0 to within `tolerance`, or as near as it gets; and whether that is a root.
 
-    Secant steps lead to a bracket, and then the Illinois rule closes it, until a step is below `closeness`.
-    scipy's solvers need a bracket to begin with, and several times the calls on a function as straight as
-    these are. Where it is flat, steps of at least `probe` look for a slope. Where it is NaN, `start` stays.
+    Secant steps lead to a bracket, and the rule of Anderson and Björck closes it, until a step is below
+    `closeness`. Where the function is flat, steps of at least `probe` look for a slope. Where it is NaN,
+    `start` stays. scipy's solvers need a bracket first, and many more calls on a straight line.
     """
     best = near = far = start
     at_best = at_near = at_far = function(start)
-    flat, closed = np.zeros(at_best.shape, int), np.zeros(at_best.shape, bool)
+    idle, closed = np.zeros(at_best.shape, int), np.zeros(at_best.shape, bool)
     for step in range(MOST_STEPS):
-        if not (unsolved := (np.abs(at_best) > tolerance) & (flat <= FLAT_STEPS) & ~closed).any():
-            break
         bracketed = at_near * at_far < 0
+        unsolved = (np.abs(at_best) > tolerance) & ~closed & (idle < PATIENCE * (1 + bracketed))
+        if not unsolved.any():
+            break
         with np.errstate(all="ignore"):
-            secant = near - at_near * (near - far) / (at_near - at_far)
-        if closeness:
-            near_enough = unsolved & (np.abs(secant - near) <= closeness)
-            best, closed, unsolved = (
-                np.where(near_enough, secant, best),
-                closed | near_enough,
-                unsolved & ~near_enough,
-            )
-        trial, reach = secant if step else 1.02 * near + 0.01, 4 * np.abs(near) + 1
-        if step and (level := unsolved & ~np.isfinite(secant)).any():  # look to one side, and then the other
-            down, stride = (
-                (at_near > 0) == (flat < FLAT_STEPS),
-                np.maximum(np.abs(near) / 2, probe) * flat.clip(min=1) ** 2,
-            )
-            trial = np.where(level, near + np.where(down, -1, 1) * stride, trial)
+            trial = near - at_near * (near - far) / (at_near - at_far) if step else 1.02 * near + 0.01
+        if step and closeness:
+            closed |= unsolved & (np.abs(trial - near) <= closeness)
+            best, unsolved = np.where(closed & unsolved, trial, best), unsolved & ~closed
+        if (flat := unsolved & ~np.isfinite(trial)).any():  # look to one side, and then to the other
+            stride = np.maximum(np.abs(near) / 2, probe) * idle.clip(min=1) ** 2
+            trial = np.where(flat, near + np.where((at_near > 0) == (idle < 2), -stride, stride), trial)
+        reach = 4 * np.abs(near) + 1
         trial = np.where(bracketed, trial, trial.clip(-reach, reach)).clip(*limits)
-        flat = np.where(trial == near, FLAT_STEPS + 1, flat)  # it is at a limit
+        idle = np.where(trial == near, 2 * PATIENCE, idle)  # it is at a limit
         if not (unsolved := unsolved & (trial != near)).any():
             break
         trial = np.where(unsolved, trial, best)
         at_trial = function(trial)
-        flat = np.where(
-            unsolved, (flat + 1) * (~bracketed & (np.abs(at_trial - at_near) <= tolerance / 100)), flat
-        )
-        keep_far = bracketed & (at_trial * at_near > 0)
-        far, at_far = np.where(keep_far, far, near), np.where(keep_far, at_far / 2, at_near)
+        with np.errstate(all="ignore"):
+            shrink = 1 - at_trial / at_near
+        keep_far = bracketed & (shrink < 1)
+        far = np.where(keep_far, far, near)
+        at_far = np.where(keep_far, at_far * np.where(shrink > 0.1, shrink, 0.5), at_near)
         better = np.abs(at_trial) < np.abs(at_best) - tolerance / 100
+        idle = np.where(unsolved & better, 0, idle + 1)
         best, at_best = np.where(better, trial, best), np.where(better, at_trial, at_best)
         defined = np.isfinite(at_trial)  # where the function is not, go back half way
         near, at_near = np.where(defined, trial, (trial + best) / 2), np.where(defined, at_trial, at_best)

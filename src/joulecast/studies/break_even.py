@@ -27,6 +27,7 @@ from joulecast.system.trend import Trend
 SEARCH_PRECISION = 1e-4  # enough for a rate that is given to a tenth of a percent
 GONE = 1e-5  # of its latest value
 NUDGE = 0.01
+EARLY = 0.75  # of the horizon
 MOST_TRIED = 4  # default levers
 
 Levers = tuple[str, ...]
@@ -164,9 +165,9 @@ class BreakEvens:
         return targets.break_even(margins_at, guess, fraction(target.odds))
 
     def _trend_until(self, target: PolicyTarget) -> Trend:
-        """No year rests on a later one, so a small study is searched on the target's years alone."""
-        trend, last = self.trend, max(each.last_year for each in self.trend.shapes.values())
-        if len(trend.batches) > 1 or target.last_year >= last:
+        """No year rests on a later one, so a target that is due early is searched on its own years alone."""
+        trend, first = self.trend, self.trend.history.last_year
+        if target.last_year - first > EARLY * (max(each.last_year for each in trend.shapes.values()) - first):
             return trend
         return self.fitted.trend(trend.horizon, target.last_year, trend.related)
 
@@ -180,6 +181,8 @@ class BreakEvens:
             for name in {*stated.entities, *levers}
         }
         own = set().union(*(moved[name] for name in levers))
+        around = [region for region in regions if {*entities} & {*members(regions, region)}]
         return stated.without(
-            {name for name in moved if own & moved[name]}, members(regions, entities[0]) + entities
+            {name for name in moved if own & moved[name]},
+            [*members(regions, entities[0]), *entities, *around],
         )

@@ -21,6 +21,7 @@ from joulecast.system import families
 from joulecast.system.block import Block
 from joulecast.system.links import FittedLink
 from joulecast.system.mix.roles import Mix
+from joulecast.system.mix.scenario import Trial
 from joulecast.system.nodes import Linked, Node, RegionSum, Stock, WorkedOut
 from joulecast.system.plants import Fleet
 from joulecast.system.stated import Stated
@@ -154,7 +155,7 @@ class BlockScenario(BlockPaths):
     means: Mapping[str, Means]
     carriers: Collection[str] = ()  # whose change is one of demand, which no other part answers
     solved: Collection[str] = ()  # scaled to meet a goal on some other series
-    is_trial: bool = False  # of a solver
+    trial: Trial | None = None
     has_roles: bool = True  # False shows what could be reached if any part could move
     block: Block = field(init=False)
 

@@ -69,9 +69,7 @@ def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
             own[mix.total] = Stated(values[mix.total])
         imports = {name: paths.trend.own(name) for name in mix.having(Role.IMPORTS)}
         mix, parts = mix if paths.has_roles else mix.without_roles(), {n: before[n] for n in mix.leaves()}
-        values |= MixEdit(
-            mix, parts, imports, own, paths.means, carriers, paths.solved, paths.is_trial
-        ).values()
+        values |= MixEdit(mix, parts, imports, own, paths.means, carriers, paths.solved, paths.trial).values()
     for total in (name for name in family if name in block.parts and not block.ahead(name)[:, 1:].all()):
         # A total that is observed cannot give way, so in such a year its parts stay as they were.
         leaves = [name for name in members(block.parts, total) if name not in block.parts]

@@ -16,6 +16,7 @@ from joulecast.system.block_paths import BlockScenario, BlockTrend
 from joulecast.system.consequences import with_consequences
 from joulecast.system.layout import Shape
 from joulecast.system.levers import Lever, Values, solve
+from joulecast.system.mix.scenario import Trial
 from joulecast.system.paths import Paths, RegionMembers
 from joulecast.system.stated import Stated, stated_in
 from joulecast.system.structure import members
@@ -104,16 +105,17 @@ class Scenario(Paths):
                 means[series] = replace(each_means, through=())
         members_ = RegionMembers.of(self, block)
 
-        def at(factors: Values, is_trial: bool = True) -> BlockScenario:
+        def at(factors: Values, trial: Trial | None = Trial.OWN) -> BlockScenario:
             own = dict(stated)
             for name, each in factors.items():
                 own |= {n: value.over(own.get(n)) for n, value in levers[name].scaled(trend, each).items()}
-            trial = is_trial or bool(self._trial)
             return with_consequences(
                 BlockScenario(trend, members_, own, means, (), solved, trial, self.has_roles)
             )
 
-        return at(solve(trend, goals, levers, at, conditioning.precision) if goals else {}, is_trial=False)
+        # The central path is quick, so for a region's goal it is tried with all that is built.
+        trial = Trial.REGIONAL if self._trial and not block.central else None
+        return at(solve(trend, goals, levers, at, conditioning.precision) if goals else {}, trial)
 
     @once
     def _regional_goals(self, central: bool) -> list[RegionalGoal]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -18,6 +20,13 @@ NOTHING = np.zeros(1)
 ROUNDING = 1e-9
 
 
+class Trial(Enum):
+    """Whose goal a solver is trying factors for. In a trial each year stands alone, whatever was built before."""
+
+    OWN = auto()
+    REGIONAL = auto()
+
+
 @dataclass(eq=False)
 class MixEdit:
     mix: Mix
@@ -27,7 +36,7 @@ class MixEdit:
     means: Mapping[str, Means]
     carriers: Values  # True where a change is a change in demand, which the totals above it follow
     solved: Collection[str]  # scaled to meet a goal on some other series
-    is_trial: bool = False  # of a solver, for which each year must stand alone
+    trial: Trial | None = None
 
     def values(self) -> dict[str, np.ndarray]:
         """The innermost parts. Additions come after the rest, since they are "more than otherwise"."""
@@ -39,13 +48,14 @@ class MixEdit:
         passing = {name for name in additions if self._means(name).temporary}
         self._edit({name: each for name, each in self.stated.items() if each.has_level})
         self._edit({n: each.addition_to(ledger.sum(n)) for n, each in additions.items() if n not in passing})
-        if not self.is_trial:
+        if not self.trial:
             levers = [name for name in mix.having(Role.GROWING) if name in self.solved]
             ledger.free |= {name: mix.block.open(name) for name in levers}
             if levers:
                 surplus = ledger.keep_built(levers, [])  # first among themselves, so that the goal holds
                 ledger.move(surplus, self._falling(mix.total, temporary=True), -1)
-        ledger.keep_all_built()
+        if not (self.trial and self._levers(mix.total)) or set(mix.built) - set(self.solved):
+            ledger.keep_all_built()
         self._edit({name: additions[name].addition_to(ledger.sum(name)) for name in passing}, temporary=True)
         # A ratio to what rounding leaves of 0 would be huge.
         return {
@@ -142,7 +152,15 @@ class MixEdit:
         if imports := self.mix.having(Role.IMPORTS, under=total):  # a surplus is used at home first
             at_home = Tier(dict.fromkeys(imports, 1.0), self.imports)
             gap = ledger.close(gap, [at_home], [])
-        ledger.close(gap, self._rising(total, temporary, stated=True), self._falling(total, temporary))
+        left = ledger.close(gap, self._rising(total, temporary, stated=True), self._falling(total, temporary))
+        if self._overdraft and total == self.mix.total:
+            ledger.values[self._overdraft] = ledger.values[self._overdraft] + left
+
+    @cached_property
+    def _overdraft(self) -> str:
+        """In a solver's trial, this fuel takes whatever is left, even below zero, so that a goal stays linear."""
+        is_building = self.trial is Trial.OWN and self._levers(self.mix.total)
+        return next(iter(self.mix.having(Role.FLEXIBLE)), "") if is_building else ""
 
     def _close_off(self, total: str, stated: Stated) -> None:
         """Keeps the totals above a stated one from undoing it."""
@@ -157,6 +175,10 @@ class MixEdit:
             share, own = ratio(sizes[name], whole), ledger.values[name]
             ledger.floors[name] = np.fmax(ledger.floors[name], own + share * (low - level))
             ledger.ceilings[name] = np.fmin(ledger.ceilings[name], own + share * (high - level))
+
+    def _levers(self, total: str) -> list[str]:
+        """The plant under `total` that is solved for."""
+        return [name for name in self.mix.having(Role.GROWING, Role.FIRM, under=total) if name in self.solved]
 
     def _rising(self, total: str, temporary: bool = False, stated: bool = False) -> Iterator[Tier]:
         """Who meets a shortfall, each by the size of its trend."""
@@ -174,6 +196,13 @@ class MixEdit:
         yield Tier(by_size([n for n in first if n not in mix.last_resorts]) | dams | swing, no_faster)
         yield Tier(by_size([name for name in mix.last_resorts if name in under]))
         yield Tier(by_size(growing + mix.having(Role.OWN, under=total)) | dams)
+        if self._overdraft:
+            return
+        # A goal is not met by building less than the total needs.
+        spared = {
+            name: np.maximum(trend[name] - self.ledger.values[name], 0.0) for name in self._levers(total)
+        }
+        yield Tier(spared, trend, forced=True)
         yield Tier(dict.fromkeys(by_size(mix.having(Role.GROWING, Role.SECTOR, Role.OWN, under=total)), 1.0))
         yield Tier(dict.fromkeys(mix.having(Role.IMPORTS, under=total), 1.0))
 
@@ -184,11 +213,10 @@ class MixEdit:
         yield Tier(ledger.sizes(mix.having(Role.FLEXIBLE, Role.SECTOR, under=total)) | swing)
         if not temporary:
             yield ledger.unbuilt(mix.having(Role.GROWING, under=total))
+            if self._overdraft:
+                return
             # A goal is not met by building more than there is room for.
-            levers = [
-                name for name in mix.having(Role.GROWING, Role.FIRM, under=total) if name in self.solved
-            ]
-            extra = {name: np.maximum(ledger.values[name] - self.trend[name], 0.0) for name in levers}
+            extra = {n: np.maximum(ledger.values[n] - self.trend[n], 0.0) for n in self._levers(total)}
             yield Tier(extra, self.trend, forced=True)
         yield Tier(dict.fromkeys(mix.having(Role.IMPORTS, under=total), 1.0))
         yield Tier(ledger.sizes(mix.having(Role.OWN, under=total)))
