@@ -21,7 +21,7 @@ ROUNDING = 1e-9
 
 
 class Trial(Enum):
-    """Whose goal a solver is trying factors for. In a trial each year stands alone, whatever was built before."""
+    """Whose goal a solver is trying. In a trial each year stands alone, whatever was built before."""
 
     OWN = auto()
     REGIONAL = auto()
@@ -158,7 +158,7 @@ class MixEdit:
 
     @cached_property
     def _overdraft(self) -> str:
-        """In a solver's trial, this fuel takes whatever is left, even below zero, so that a goal stays linear."""
+        """In a solver's trial, this fuel takes what is left, even below zero, so a goal stays linear."""
         is_building = self.trial is Trial.OWN and self._levers(self.mix.total)
         return next(iter(self.mix.having(Role.FLEXIBLE)), "") if is_building else ""
 
