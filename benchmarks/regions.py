@@ -2,8 +2,9 @@
 
     python benchmarks/regions.py WORLD_TABLE
 
-`cases.py` describes the table. Groups of ten countries, drawn at random or alike in size, are each made a
-region and backtested five years ahead from ten origins.
+`cases.py` describes the table. Groups of about ten countries (neighbours, drawn at random, or alike in size)
+are each made a region and backtested five years ahead from ten origins. The sum's bands are set beside the
+members' own.
 """
 
 import argparse
@@ -18,27 +19,22 @@ import joulecast
 
 SERIES = ["primary_energy_consumption_ej", "co2_mt", "electricity_generation_twh"]
 MEMBERS, GROUPS = 10, 6
-EUROPE = [
-    "Austria",
-    "Belgium",
-    "Denmark",
-    "France",
-    "Germany",
-    "Italy",
-    "Netherlands",
-    "Poland",
-    "Spain",
-    "Sweden",
-]
+NEIGHBOURS = {
+    "Mid-Europe": "Austria, Belgium, Czechia, France, Germany, Hungary, Italy, Netherlands, Poland, Spain",
+    "Western Europe": "Austria, Belgium, Denmark, France, Germany, Italy, Netherlands, Poland, Spain, Sweden",
+    "Europe's rim": "Bulgaria, Finland, Greece, Ireland, Norway, Portugal, Romania, Sweden, Switzerland",
+    "Asia": "Bangladesh, Indonesia, Japan, Malaysia, Pakistan, Philippines, South Korea, Taiwan, Thailand",
+    "Latin America": "Argentina, Brazil, Chile, Colombia, Ecuador, Mexico, Peru, Venezuela",
+}
 
 
 def coverage(table: pd.DataFrame, members: list[str]) -> pd.Series:
     with fresh_folder():
         table[table["entity"].isin(members)].to_csv("group.csv", index=False)
         tested = joulecast.run("group.csv", regions={"Region": members})["backtest"]
-    own = tested[tested["entity"] == "Region"]
-    inside = {f"In {b}% band": own["actual"].between(own[f"lo{b}"], own[f"hi{b}"]).mean() for b in (80, 95)}
-    return 100 * pd.Series(inside)
+    whose = np.where(tested["entity"] == "Region", "Sum", "Members")
+    inside = {f"{b}%": tested["actual"].between(tested[f"lo{b}"], tested[f"hi{b}"]) for b in (80, 95)}
+    return 100 * pd.DataFrame(inside).groupby(whose).mean().unstack()
 
 
 def main() -> None:
@@ -51,7 +47,7 @@ def main() -> None:
     by_entity = table.groupby("entity")[SERIES[0]]
     countries = list(by_entity.mean()[by_entity.size() == by_entity.size().max()].sort_values().index)
     drawn = np.random.default_rng(0).permutation(countries).tolist()
-    groups = {"Ten in the EU": EUROPE}
+    groups = {name: members.split(", ") for name, members in NEIGHBOURS.items()}
     for kind, order in {"Random": drawn, "Alike in size": countries[::-1]}.items():
         groups |= {f"{kind} {n + 1}": order[n * MEMBERS : (n + 1) * MEMBERS] for n in range(GROUPS)}
     found = pd.DataFrame({name: coverage(table, members) for name, members in groups.items()}).T

@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from joulecast.core.arrays import ratio
+from joulecast.core.arrays import codes_of, ratio
 from joulecast.core.forecast import Forecast, Levels
 from joulecast.core.forecaster import GrowthDoubt, outturns
 from joulecast.core.panel import Panel
@@ -84,7 +84,9 @@ class _Coupling:
         loadings = np.zeros((len(scaled), COMMON_SHOCKS + 1))
         np.put_along_axis(loadings, years % COMMON_SHOCKS, scaled.clip(-LARGEST_LOADING, LARGEST_LOADING), 1)
         loadings[:, -1] = 1.0
-        return loadings / np.linalg.norm(loadings, axis=1, keepdims=True)
+        loadings = _unit(loadings)
+        loadings[:, :-1] += _lasting_part(loadings[:, :-1], codes_of(key.series for key in self.history.keys))
+        return _unit(loadings)
 
     @cached_property
     def turns(self) -> np.ndarray:
@@ -103,6 +105,24 @@ class _Coupling:
         for shocks, row in zip(common, rows, strict=True):
             shocks += self.loadings[row, -1] * np.roll(accumulated[-1], self.turns[row], axis=1)
         return common
+
+
+def _lasting_part(loadings: np.ndarray, series: np.ndarray) -> np.ndarray:
+    """What each row shares with the same series in the other entities, to be counted once more.
+
+    One year's errors understate how far places move together over several: what is a country's own, such as
+    an outage, passes, and what it shares, such as a recession or a new technology, lasts. Few entities show
+    less of what is shared, and one shows nothing.
+    """
+    sums = np.zeros((series.max(initial=0) + 1, loadings.shape[1]))
+    np.add.at(sums, series, loadings)
+    others, entities = _unit(sums[series] - loadings), np.bincount(series)[series, None]
+    shared = (loadings * others).sum(axis=1, keepdims=True).clip(min=0)
+    return (entities - 1) / (entities + 1) * shared * others
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return ratio(rows, np.linalg.norm(rows, axis=1, keepdims=True))
 
 
 @lru_cache(maxsize=4)
