@@ -5,10 +5,10 @@ TESTS ?= -n auto --maxprocesses 4
 .PHONY: run test test-lowest install
 
 run: install
-	$(BIN)/joulecast run experiment=china_security
-	$(BIN)/joulecast run experiment=china_consumption
-	$(BIN)/joulecast run experiment=china_outlook
-	$(BIN)/joulecast run experiment=china_transition
+	$(BIN)/joulecast run --brief experiment=china_security
+	$(BIN)/joulecast run --brief experiment=china_consumption
+	$(BIN)/joulecast run --brief experiment=china_outlook
+	$(BIN)/joulecast run --brief experiment=china_transition
 
 test: .venv/with-dev
 	$(BIN)/ruff check .

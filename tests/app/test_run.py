@@ -45,6 +45,17 @@ def test_a_run_is_saved_and_tracked(joulecast):
     }
 
 
+def test_a_brief_run_prints_the_answer_and_the_folder_and_is_tracked(joulecast):
+    whole = joulecast.ok("run", "study.yaml", "--output", "out").splitlines()
+    brief = joulecast.ok("run", "study.yaml", "--output", "out", "--brief").splitlines()
+    assert brief[:3] == whole[:3]
+    assert "80% range" in brief[1]
+    assert brief[-1].startswith("Results: out")
+    assert len(brief) <= 6 < len(whole)
+    assert len(joulecast.runs()) == 2
+    assert joulecast("run", "-m", "study.yaml", "seed=1,2", "--brief").status == 2
+
+
 def test_the_forecast_is_the_drift_line(joulecast):
     joulecast.ok("run", "horizon=2026", "--series", "gdp", "table.csv", "--output", "out", "forecaster=drift")
     gdp = pd.read_csv("table.csv")["gdp"].to_numpy()

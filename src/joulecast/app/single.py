@@ -9,7 +9,9 @@ from pathlib import Path
 from joulecast.app.job import Job, formats_named, now
 from joulecast.app.tracking.record import Record
 from joulecast.app.tracking.tracker import Tracker
+from joulecast.core import words
 from joulecast.core.errors import InputError
+from joulecast.core.result import Result
 from joulecast.report.destination import check_destination, explained
 from joulecast.report.names import safe_names
 from joulecast.report.progress import progress_bar
@@ -18,7 +20,9 @@ from joulecast.report.terminal import show
 RESULTS = Path("results")
 
 
-def run(job: Job, output: str | None, formats: str | None, model: bool = False, **tags: str) -> Path:
+def run(
+    job: Job, output: str | None, formats: str | None, model: bool = False, brief: bool = False, **tags: str
+) -> Path:
     """The result folder. The files are written first, so that no trouble with tracking can lose them."""
     wanted, started, tracker = formats_named(formats), now(), Tracker()
     check_destination(output or RESULTS / "new")
@@ -43,12 +47,12 @@ def run(job: Job, output: str | None, formats: str | None, model: bool = False, 
         raise
     record = job.finished(result, started)
     try:
-        show(result, folder)
+        show(_in_brief(result) if brief else result, folder)
         sys.stdout.flush()
     finally:  # also when the reader of a pipe has gone
         # From memory, since another run may have replaced the folder's files by now.
         kept = tracker.attempt(lambda store: store.log(record.tagged(**tags), files))
-    if kept:
+    if kept and not brief:
         print(f"Tracked as run {kept.run_id} in {tracker.place}")
     if kept and model:
         with_model = tracker.attempt(lambda store: store.log_model(kept, job))
@@ -56,6 +60,12 @@ def run(job: Job, output: str | None, formats: str | None, model: bool = False, 
             print(f"Logged its model as runs:/{kept.run_id}/model")
     tracker.report_trouble(f"The results are safe in {folder}. `joulecast rerun` on that folder tracks them.")
     return folder
+
+
+def _in_brief(result: Result) -> Result:
+    doubts = len(result.cautions) + len(result.fixes)
+    mention = (f"Read the report's {words.count(doubts, 'caution')} before you quote this.",) * bool(doubts)
+    return Result(title=result.title, answer=(*result.answer, *mention))
 
 
 def _log_failure(tracker: Tracker, record: Record) -> None:

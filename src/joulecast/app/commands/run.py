@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--drivers", "--driver", metavar="NAME", action="extend", nargs="+", help="explain it by these only"
     )
+    parser.add_argument("--brief", action="store_true", help="print only the answer, and where the report is")
     parser.add_argument("--dry-run", action="store_true", help="print the config or the jobs, and stop")
     parser.add_argument(
         "-c",
@@ -100,6 +101,8 @@ def run(args: argparse.Namespace) -> int:
     planned = plan.plan(replace(request, command=_repeating(args.typed)), loaded)
     if request.hydra and not planned.is_sweep:
         raise InputError("A launcher runs the jobs of a sweep. Add -m, or leave out hydra/launcher.")
+    if args.brief and planned.is_sweep:
+        raise InputError("--brief prints the answer of one run, and this is a sweep. Leave it out.")
     check_model(args, planned.jobs)
     launcher = Launcher(request.hydra)
     if args.dry_run:
@@ -107,7 +110,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if planned.is_sweep:
         return sweep.run(planned, launcher, args.output, args.formats, args.log_model)
-    single.run(planned.jobs[0], args.output, args.formats, args.log_model)
+    single.run(planned.jobs[0], args.output, args.formats, args.log_model, args.brief)
     return 0
 
 
