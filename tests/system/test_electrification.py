@@ -146,6 +146,22 @@ def test_a_capacity_and_its_generation_are_one_thing(solar):
     assert table(answer, "t").loc[2035, "solar_capacity"] >= 20
 
 
+def test_what_is_added_to_a_capacity_counts_once(solar):
+    answer = solar.what_if({"s": {"solar_capacity": {"adds": {2026: 10}}}})
+    added = (table(answer) - table(answer, "trend")).loc[2035]
+    assert added[["solar_capacity", "solar"]].tolist() == pytest.approx([10, 10], rel=0.01)
+
+
+def test_a_regions_fleet_is_met_through_its_members_sales():
+    frames = [
+        series("million", electric_sales=sales).assign(entity=name) for name, sales in (("A", 1), ("B", 3))
+    ]
+    model = fitted(*frames, stocks=CARS, regions={"Both": ["A", "B"]})
+    found = model.what_if({"s": {"electric_cars": {"adds": {2025: 2}, "entity": "Both"}}})["forecast"]
+    sales = found.query("scenario == 's' and series == 'electric_sales' and year == 2025")
+    assert sales["forecast"].tolist() == pytest.approx([1.5, 4.5, 6], rel=1e-3)
+
+
 def test_capacity_is_last_years_plus_built_less_retired(solar):
     answer = solar.what_if({"s": {"solar_capacity": {"reaches": 38, "in": 2030}}})
     plant = answer["capacity"].query("scenario == 's'").set_index(["series", "year"])

@@ -53,6 +53,7 @@ def still():
         ({"power": by(94, through="hydro")}, {"power": -6, "coal": -4, "gas": -2}),
         ({"gas": by(30, replaced_by="wind")}, {"gas": 10, "wind": -10}),
         ({"renewable_share": by(55)}, {"wind": 22.5, "solar": 7.5, "coal": -20, "gas": -10}),
+        ({"renewable_share": by(55), "solar": by(17)}, {"wind": 18, "solar": 12, "coal": -20, "gas": -10}),
         ({"renewable_share": {"at_least": 20, "in": 2030}}, {}),
         (
             {"renewable_share": {"at_least": 31, "in": 2030}},

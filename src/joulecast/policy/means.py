@@ -8,6 +8,17 @@ from joulecast.policy.spec import Assumption
 from joulecast.system.structure import Structure, members, outermost
 
 
+def with_free_levers(assumptions: Mapping[str, Assumption], structure: Structure) -> dict[str, Assumption]:
+    """A share that is met through several sources by default leaves out those that the scenario sets."""
+    levers = {name: structure.graph.levers(name, each.through) for name, each in assumptions.items()}
+    taken, found = {own[0] for own in levers.values() if len(own) == 1}, dict(assumptions)
+    for name, each in assumptions.items():
+        free = [lever for lever in levers[name] if lever not in taken]
+        if not each.through and 0 < len(free) < len(levers[name]):
+            found[name] = each.model_copy(update={"through": free})
+    return found
+
+
 def check_means(name: str, assumptions: Mapping[str, Assumption], structure: Structure) -> None:
     graph, own = structure.graph, assumptions[name]
     behind = graph.series_behind([name]) - {name}

@@ -15,7 +15,7 @@ from joulecast.core.errors import InputError, about
 from joulecast.core.forecast import Forecast, Levels, quantiles
 from joulecast.core.panel import Key, Panel
 from joulecast.models.registry import make_forecaster
-from joulecast.policy.means import check_means
+from joulecast.policy.means import check_means, with_free_levers
 from joulecast.policy.spec import Assumption, fraction
 from joulecast.system.structure import Structure
 from joulecast.uncertainty.calibrated import Calibrated
@@ -37,6 +37,7 @@ def conditioning_of(
     Its paths set out from `start`: the history, run on to the end of any year under way.
     """
     forms, means = {VALUES: [Forecast.empty(horizon, {})]}, {}
+    assumptions = with_free_levers(assumptions, structure)
     for name, assumption in assumptions.items():
         with about(name):
             check_means(name, assumptions, structure)

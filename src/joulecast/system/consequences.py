@@ -17,6 +17,8 @@ def with_consequences(paths: BlockScenario) -> BlockScenario:
         if isinstance(node := trend.node(name), Capacity):
             generation = node.formula.generation
             stated[generation] = _generation(trend, node, each).over(stated.get(generation))
+            if each.has_additions:  # they come back by way of the generation
+                del stated[name]
             means |= {generation: means[name]} if name in means else {}
             solved |= {generation} if name in solved else set()
     switching = [name for name in stated if name in means and means[name].switches_to]

@@ -11,6 +11,7 @@ import numpy as np
 from joulecast.core.roots import root
 from joulecast.system.block_paths import BlockScenario, BlockTrend
 from joulecast.system.stated import Stated
+from joulecast.system.structure import StockOf
 
 Values = Mapping[str, np.ndarray]
 
@@ -33,6 +34,9 @@ class Lever:
         structure, block = trend.whole.structure, trend.block
         # A capacity is set itself, and its generation follows.
         calculated = set(filter(trend.is_worked_out, structure.formulas.keys() - structure.plants.keys()))
+        # A region's stock is met through its members' inflows, if those add up too.
+        stocks = (name for name, each in structure.formulas.items() if isinstance(each, StockOf))
+        calculated |= {name for name in stocks if trend.is_summed(structure.formulas[name].names[0])}
         series, usual = (structure.graph.levers(goal, each, calculated) for each in (through, ()))
         named = [name for name in series if name in block.root_of and name not in usual]
         return cls(goal, series, [name for name in named if block.history.kind(name).role == "firm"], trend)
