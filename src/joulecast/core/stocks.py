@@ -25,7 +25,9 @@ class StockSpec(Spec):
     """An entry of a study's `stocks`."""
 
     inflow: str
-    life: float  # the mean, in years
+    """The series that feeds it, such as sales."""
+    life: float
+    """The mean life in years, up to 200."""
 
     @field_validator("life")
     @classmethod

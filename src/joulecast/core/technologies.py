@@ -57,11 +57,17 @@ class TechnologySpec(Spec):
     """The figures of one source that a study gives in place of the typical ones."""
 
     co2: float | None = None
+    """Tonnes of CO₂ for a TJ of fuel."""
     efficiency: float | None = None
+    """Power over fuel, from 0 to 1."""
     capacity_factor: float | None = None
+    """Output over that at full load, from 0 to 1."""
     life: float | None = None
+    """The mean life in years."""
     investment: float | None = None
+    """US$ a kW. It stays level unless `cost_trend` is stated too."""
     cost_trend: float | None = None
+    """The cost in 2050 over that in 2025."""
 
     @field_validator("*")
     @classmethod

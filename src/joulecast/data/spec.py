@@ -34,21 +34,36 @@ Quarter = Annotated[int, Field(ge=1, le=4)]
 class ReadOptions(Spec):
     """Overrides for what the reader would guess."""
 
-    entity: str | None = None  # for a file that names none
+    entity: str | None = None
+    """The entity of a file that names none."""
     sheet: Names = ()
+    """Names, or numbers from 1. In a zip, a file's name without its ending."""
     encoding: str | None = None
+    """Such as `cp1250` or `utf-16-le`."""
     delimiter: str | None = None
+    """One character, or `tab`."""
     decimal: Literal[".", ","] | None = None
-    layout: Literal["across", "down"] | None = None  # the way that the years run
+    """The decimal mark."""
+    layout: Literal["across", "down"] | None = None
+    """The way that the years run."""
     header_row: int | None = Field(None, ge=1)
+    """The row with the column names, from 1."""
     year_column: str | None = None
+    """A header or a column letter."""
     entity_column: str | None = None
-    missing: Names = ()  # further marks that mean "no value"
-    zero: Names = ()  # marks that mean 0
+    """A header, a column letter, `headings`, `header`, `sheet` or `none`."""
+    missing: Names = ()
+    """Further marks for no value, such as `-999`."""
+    zero: Names = ()
+    """Marks that mean 0."""
     fiscal_year: Literal["start", "end"] = "start"
-    monthly: SumOrMean | dict[str, SumOrMean] | None = None  # for all series, or by name
-    projections: Literal["apart", "observed"] = "apart"  # years that the publisher marks so
-    prefix: str = ""  # put before each series' name
+    """Whether `2019-20` counts as 2019 or 2020."""
+    monthly: SumOrMean | dict[str, SumOrMean] | None = None
+    """How months make a year: `sum`, `mean`, `auto` (by kind), or `{"*": sum, price: mean}`."""
+    projections: Literal["apart", "observed"] = "apart"
+    """`observed` takes years that are marked as projections for history."""
+    prefix: str = ""
+    """Text to put before each series' name."""
 
     @field_validator("monthly", mode="before")
     @classmethod
@@ -71,6 +86,7 @@ class FileSpec(ReadOptions):
     """One file, with the overrides that hold for it alone."""
 
     path: str
+    """Relative to the study file."""
 
     @model_validator(mode="before")
     @classmethod
@@ -79,10 +95,14 @@ class FileSpec(ReadOptions):
 
 
 class Declared(Spec):
-    label: str = ""  # shown in sentences and figures in place of the name
-    unit: str | None = None  # only labels
+    label: str = ""
+    """Shown in sentences and figures in place of the name."""
+    unit: str | None = None
+    """Labels the series, and changes no number."""
     convert_to: str | None = None
+    """Converts the series. `between` and scenarios are then in this unit too."""
     between: Ends | None = None
+    """`[low, high]` for forecasts, with `null` for an open end. Data outside it are refused."""
 
     @field_validator("between")
     @classmethod
@@ -93,8 +113,10 @@ class Declared(Spec):
 
 
 class SeriesSpec(Declared):
-    name: str | None = None  # in the file; the short name itself if left out
-    months: str | None = None  # the series with its months or quarters, if that has another name
+    name: str | None = None
+    """Its name in the file, if that differs. `gdp: GDP` is short for `gdp: {name: GDP}`."""
+    months: str | None = None
+    """The series that holds its months or quarters, if that has another name."""
 
     @model_validator(mode="before")
     @classmethod
@@ -104,7 +126,9 @@ class SeriesSpec(Declared):
 
 class DerivedSpec(Declared):
     formula: str
-    forecast: Literal["formula", "itself"] = "formula"  # from its inputs, or from its own past
+    """Such as `energy / gdp`. It may stand alone, in place of these keys."""
+    forecast: Literal["formula", "itself"] = "formula"
+    """`itself` forecasts it from its own past, and not from its inputs."""
 
     @model_validator(mode="before")
     @classmethod
@@ -121,12 +145,19 @@ class Correction(Spec):
     """What to do with one year of a series, or with a run of years, months or quarters."""
 
     series: str
-    year: tuple[int, int]  # written 2016, or 2008-2015
-    month: tuple[Month, Month] | None = None  # written 9, or 7-9: in the first year, and in the last
+    """The series to correct."""
+    year: tuple[int, int]
+    """`2016`, or `2008-2015`."""
+    month: tuple[Month, Month] | None = None
+    """`9`, or `7-9`."""
     quarter: tuple[Quarter, Quarter] | None = None
-    entity: str | None = None  # every entity, if left out
+    """`3`, or `1-2`."""
+    entity: str | None = None
+    """By default, every entity."""
     value: Literal["keep", "drop"] | FiniteFloat | None = None
+    """`keep`, `drop`, or the right number, in the unit after any `convert_to`."""
     times: FiniteFloat | None = None
+    """A factor, in place of `value`."""
 
     @field_validator("year", "month", "quarter", mode="before")
     @classmethod
@@ -158,19 +189,32 @@ Corrections = Annotated[tuple[Correction, ...], BeforeValidator(_as_corrections)
 
 
 class DataSpec(ReadOptions):
-    name: str | None = None  # the label of an option in conf/data
-    example: str | None = None  # a shipped table; `files` take its place
+    name: str | None = None
+    """The label of an option in `conf/data`."""
+    example: str | None = None
+    """A shipped table. `files` take its place."""
     files: Annotated[tuple[FileSpec, ...], BeforeValidator(_as_list)] = ()
+    """Paths, relative to the study file. `{path: gdp.csv, decimal: ","}` sets the reading of one file."""
     entities: Names = ()
+    """Keep only these."""
     same_entity: tuple[Names, ...] = ()
+    """Labels of one entity, as in `[[Germany, BRD]]`. Results use the first."""
     years: Years = Field(default_factory=lambda: Years.model_validate({}))
+    """Keep only these: `{from: 2005, to: 2022}`. Either end may be open."""
     series: dict[str, SeriesSpec] = Field(default_factory=dict)
+    """The series to take, by short names of your choice. By default, all."""
     derived: dict[str, DerivedSpec] = Field(default_factory=dict)
-    only: Names = ()  # of `series` and `derived`, keep these and what they are made from
+    """Series that are worked out from formulas."""
+    only: Names = ()
+    """Keep only these series, and what they are made from."""
     longest_gap: int = Field(2, ge=0)
+    """The most years in a row to interpolate."""
     fill_ends: bool = False
+    """Repeat the nearest value over short gaps at either end."""
     corrections: Corrections = ()
-    warming_potential: Literal["AR4", "AR5", "AR6"] | None = None  # weighs other gases against CO2
+    """Values to keep, drop or correct without editing the file."""
+    warming_potential: Literal["AR4", "AR5", "AR6"] | None = None
+    """The IPCC report by which other gases are converted to CO₂."""
     kinds: StatedKinds = Field(default_factory=dict, exclude=True)  # the study's, which loading needs
     stocks: dict[str, StockSpec] = Field(default_factory=dict, exclude=True)  # the same
 

@@ -17,11 +17,17 @@ class Indicator(Spec):
     """`higher`, or `{better: lower, dimension: Environment}`, or `{better: closest, to: 100}`."""
 
     better: Direction
-    to: float | None = None  # the ideal value, for `closest`
+    """Which way is better. `so2: lower` is short for `so2: {better: lower}`."""
+    to: float | None = None
+    """The ideal value, for `closest`."""
     dimension: str = ""
+    """Indicators of one dimension get a sub-index."""
     label: str = ""
-    goalposts: tuple[float, float] | None = None  # the lowest and highest value of a fixed scale
-    weight: float | None = None  # for index=manual
+    """Its name in sentences and figures."""
+    goalposts: tuple[float, float] | None = None
+    """`[lowest, highest]`, a fixed scale. A value beyond them scores as the nearer one."""
+    weight: float | None = None
+    """Its weight under `index=manual`."""
 
     @model_validator(mode="before")
     @classmethod

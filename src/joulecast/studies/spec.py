@@ -37,55 +37,98 @@ class Published(Spec):
     """Somebody else's forecast, to be shown and scored beside ours."""
 
     name: str
+    """What the report calls it."""
     values: dict[int, float]
-    series: str | None = None  # by default the target, or the only series
+    """Its figures by year, in the series' unit."""
+    series: str | None = None
+    """By default the target, or the only series."""
     entity: str | None = None
+    """Needed if several entities have the series, unless it is the target."""
 
 
 class Study(Spec):
     title: str = ""
+    """The report's title."""
     data: DataSpec | None = None
-    kinds: StatedKinds = Field(default_factory=dict)  # only where the guess is wrong or missing
+    """A file, a list of files, a shipped table's name, or the keys under `data`."""
+    kinds: StatedKinds = Field(default_factory=dict)
+    """What a series is, where the guess is wrong: `{PV: solar, Brent: average}`."""
 
     target: str | None = None
-    drivers: list[str] | None = None  # by default the other series, but for derived ones and totals
+    """The series to explain by others. The headline and the backtest are about it."""
+    drivers: list[str] | None = None
+    """The target's candidates, at most 500. By default, all but derived and linked series, totals, and the
+    members of the target's own total."""
     screening: Literal["gra", "none"] | list[str] = "none"
-    screen_only: list[str] = Field(default_factory=list)  # graded with the drivers, but never modelled
-    stand_ins: dict[str, str] = Field(default_factory=dict)  # screened name -> the series that is modelled
-    elasticities: dict[str, float] = Field(default_factory=dict)  # priors, by driver
+    """`gra` keeps the drivers with a grey relational grade above 0.7. A list keeps those named."""
+    screen_only: list[str] = Field(default_factory=list)
+    """Candidates that are graded but never modelled."""
+    stand_ins: dict[str, str] = Field(default_factory=dict)
+    """`{gdp: gdp_real}` grades one series and models the other."""
+    elasticities: dict[str, float] = Field(default_factory=dict)
+    """Your priors, as in `{gdp: 0.6}`. They rule out a weighted sum."""
     parts: dict[str, Several] = Field(default_factory=dict)
-    find_totals: bool = False  # without `parts`, use the totals that the data show
+    """Totals that add up: `{power: [coal, gas, wind]}`."""
+    find_totals: bool = False
+    """Without `parts`, use the totals that the data show, among up to 200 series."""
     links: dict[str, Weights | Several] = Field(default_factory=dict)
+    """Series that follow others: `{co2: [coal]}`, or with weights, `{power: {gdp: fitted, cars: 2 MWh}}`."""
     stocks: dict[str, StockSpec] = Field(default_factory=dict)
-    technologies: StatedTechnologies = Field(default_factory=dict)  # in place of the typical figures
+    """Fleets that build up from an inflow, by name."""
+    technologies: StatedTechnologies = Field(default_factory=dict)
+    """Your own figures for a source, in place of the typical ones."""
     regions: dict[str, Several] = Field(default_factory=dict)
+    """Entities that are sums of others: `{Iberia: [Spain, Portugal]}`."""
 
     indicators: dict[str, Indicator] = Field(default_factory=dict)
+    """The series that an index is built from."""
     reference_years: Years = Field(default_factory=Years)
+    """The years that set the index's scales and weights: `{from: 2005, to: 2022}`. By default, all."""
 
     scenarios: dict[str, dict[str, Assumption]] = Field(default_factory=dict)
-    scenario: str | None = None  # run only this one
+    """For each scenario's name, what each series does. `trend`, which states nothing, is always there."""
+    scenario: str | None = None
+    """Run only this scenario."""
     policy_targets: list[PolicyTarget] = Field(default_factory=list)
+    """The targets to give the odds of."""
     published: list[Published] = Field(default_factory=list)
-    decompose: dict[str, Several] = Field(default_factory=dict)  # series -> the factors whose product it is
+    """Others' forecasts, to show and score beside ours."""
+    decompose: dict[str, Several] = Field(default_factory=dict)
+    """Split a change among factors whose product it is: `{co2: [gdp, intensity, carbon_per_energy]}`."""
 
     index: Choice = "none"
+    """The weighting rule, alone or with settings: `{name: critic, aggregation: geometric}`."""
     forecaster: Choice = "auto"
-    driver_forecaster: Choice = "auto"  # for every series but the target
-    compare_with: list[Choice] = Field(default_factory=list)  # backtested beside naive and drift
+    """The model, alone or with settings: `{name: svr, kernel: rbf}`."""
+    driver_forecaster: Choice = "auto"
+    """Beside a target, the model for the series that are not linked."""
+    compare_with: list[Choice] = Field(default_factory=list)
+    """Forecasters to backtest beside `naive` and `drift`."""
     tuner: Choice = "none"
+    """The search for the forecaster's settings."""
     tune_per: Literal["panel", "series"] = "panel"
-    tune_rivals: bool = True  # those in compare_with get the same tuner and budget
+    """One search for all series, or one for each with the whole budget."""
+    tune_rivals: bool = True
+    """Give those in `compare_with` the same tuner and budget, unless they state a searched setting."""
     split: Choice = "rolling"
-    diagnostics: bool = False  # fitted values, and tests of the residuals
+    """The backtest's origins."""
+    diagnostics: bool = False
+    """Add fitted values and tests of the residuals."""
     score_with: Literal["forecast_drivers", "observed_drivers"] = "forecast_drivers"
-    horizon: Annotated[Any, AfterValidator(checked_horizon)] = 5  # a number, or text such as '24 months'
-    forecast_from: int | None = None  # later years are held back, and shown as what happened
+    """Which of a target's two backtests gives the headline errors."""
+    horizon: Annotated[Any, AfterValidator(checked_horizon)] = 5
+    """A number of years (up to 150), a last year, `24 months` or `8 quarters` (up to ten years)."""
+    forecast_from: int | None = None
+    """Hold back the years after this one, and show them as what happened."""
     seed: Seed = 0
-    show: Names = Field(default_factory=list)  # the entities that lead the report
+    """The seed of all that is random."""
+    show: Names = Field(default_factory=list)
+    """The entities that lead the report."""
 
     contest: ContestSpec | None = None
+    """Makes the study a contest of tuners."""
     sweep: dict[str, Any] = Field(default_factory=dict)
+    """A list of values for any key, and `variants`, which names sets of changes. Every combination is run."""
 
     @property
     def periods(self) -> PeriodHorizon | None:

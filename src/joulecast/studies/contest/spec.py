@@ -19,15 +19,23 @@ class ContestSpec(Spec):
     """The study's `tuner` always takes part, the verdict is about it, and its budget is everyone's."""
 
     task: Literal["functions", "forecaster"] = "functions"
+    """Minimise test functions, or tune and backtest the study's forecaster."""
     tuners: tuple[Choice, ...] = Field(
         ("iwoa", "iwoa_printed", "woa", "pso", "gwo", "bat", "random"), min_length=1
     )
-    ablation: bool = False  # every combination of the whale's three switches, in place of `tuners`
+    """Names, or mappings with settings."""
+    ablation: bool = False
+    """All 27 settings of IWOA's three switches, in place of `tuners`."""
     runs: int = Field(30, ge=2, le=1000)
+    """Independent runs of each tuner on each problem."""
     functions: tuple[Annotated[str, AfterValidator(_known)], ...] = Field(STANDARD, min_length=1)
+    """`f1` to `f13` of Yao, Liu and Lin (1999), or a plugin's."""
     forms: tuple[Literal["shifted", "plain", "rotated"], ...] = Field(("shifted", "plain"), min_length=1)
+    """`shifted` moves the minimum off the centre, and `rotated` also turns the axes. `f8` is plain only."""
     dimensions: int = Field(30, ge=2, le=500)
-    workers: Annotated[int, Field(ge=1, le=256)] | Literal["all"] = 1  # results do not depend on it
+    """The test functions' number of coordinates."""
+    workers: Annotated[int, Field(ge=1, le=256)] | Literal["all"] = 1
+    """Processes, or `all`. The results do not depend on it."""
 
     @property
     def needs_data(self) -> bool:
