@@ -9,13 +9,10 @@ import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from cases import TECHNOLOGIES
 
-from joulecast.core.capacity import Plant
-from joulecast.core.panel import Key, Panel
-from joulecast.core.technologies import technology
+import joulecast
 
 ORIGINS = [(2014, 2019), (2010, 2012, 2016, 2017)]
 PAST, AHEAD = 8, 5
@@ -23,16 +20,18 @@ PAST, AHEAD = 8, 5
 
 def errors(table: pd.DataFrame, origins: Sequence[int]) -> Iterator[dict[str, float]]:
     for source in TECHNOLOGIES:
-        for country, rows in table.set_index("year").groupby("country"):
+        for _, rows in table.set_index("year").groupby("country"):
             for origin in origins:
                 years = range(origin - PAST + 1, origin + AHEAD + 1)
                 made, stood = values = rows[[source, f"{source}_gw"]].reindex(years).to_numpy().T
                 if not (values > 0).all() or made[PAST - 1] <= 1:
                     continue
-                history = Panel.of([Key(country, "made"), Key(country, "stood")], years[0], values[:, :PAST])
-                plant = Plant.at(history, "made", "stood", technology(source), [country], np.array([origin]))
+                name, capacity = f"{source}_generation_twh", f"{source}_capacity_gw"
+                frame = pd.DataFrame({"year": years, name: made, capacity: stood})
+                future = frame[["year", capacity]][PAST:]
+                lines = joulecast.forecast(frame[:PAST], AHEAD, target=name, future=future)
                 forecasts = {
-                    "plant in place": plant.generation(stood[None, PAST:])[0, -1],
+                    "auto": lines.loc[lines["series"] == name, "forecast"].iloc[-1],
                     "in step with capacity": made[PAST - 1] * stood[-1] / stood[PAST - 1],
                 }
                 yield {name: 100 * abs(value / made[-1] - 1) for name, value in forecasts.items()}
