@@ -16,6 +16,7 @@ from types import FrameType
 from joulecast.core.errors import InputError, unknown
 
 COMMANDS = {
+    "app": "ask what if, in a web page on this computer",
     "run": "run a study, an experiment or a data file; with -m, a sweep",
     "inspect": "show what is read from a data file",
     "init": "write a commented study.yaml for a data file",

@@ -1,0 +1,124 @@
+"""The levers that suit a study's series, from their kinds and their places in its graph."""
+
+from typing import Any
+
+from joulecast.core import units
+from joulecast.core.key import Key
+from joulecast.index.forecaster import INDEX
+from joulecast.report.numbers import figure
+from joulecast.report.sections.naming import Names
+from joulecast.studies.outlook import Outlook
+from joulecast.studies.plan import Plan
+from joulecast.studies.spec import TREND
+from joulecast.system.structure import members, outermost
+
+GROUPS = ("Fuels", "Wind and solar", "Demand", "New plant", "Electrification", "Drivers")
+MOST_IN_A_GROUP = 5
+ENERGY = ("generation", "amount")
+SMALL = 0.01  # of its mix; a multiple of less than this would show nothing
+
+
+def levers(outlook: Outlook, names: Names, entity: str) -> list[dict[str, Any]]:
+    """One for each series. Those with a `group` are on show. Its `forms` are the ways to state it."""
+    plan, frame = outlook.plan, outlook.frame
+    own = frame[(frame["entity"] == entity) & (frame["scenario"] == TREND)].dropna(subset="forecast")
+    trend = own.drop_duplicates("series", keep="last").set_index("series")
+    held = [name for name in names.titles if name in trend.index and name != INDEX]
+    in_data = {name: place for place, name in enumerate(plan.dataset.table["series"].unique())}
+    latest = {name: plan.series.by_year(Key(entity, name)).iloc[-1] for name in held}
+    mixes = {total: _leaves(plan, total, held) for total in outermost(plan.structure.parts) if total in held}
+    power = _power(plan, held, mixes)
+
+    switching = [name for name in held if _can_switch(plan, name, power)]
+
+    found: list[dict[str, Any]] = []
+    for name in sorted(held, key=lambda name: in_data.get(name, len(in_data))):
+        total = next((total for total, leaves in mixes.items() if name in leaves), None)
+        size, (low, high) = latest[total or name], plan.series.bounds[plan.series.rows[Key(entity, name)]]
+        group, form = _placed(plan, name, name in mixes, power, latest[name], size)
+        switches = name in switching
+        if name == power and switching and form == "growth":  # a stated growth would leave no room for them
+            form = "versus"
+        forms = [form, *["switches"] * switches, "growth", "reaches", "versus", "adds", "at_most"]
+        forms += ["ends"] * bool(low >= 0)
+        found.append(
+            {
+                "name": name,
+                "label": names.titles[name],
+                "unit": plan.series.unit(name),
+                "group": group,
+                "forms": list(dict.fromkeys(forms)),
+                "latest": latest[name],
+                "latest_year": trend["origin"][name],
+                "trend": trend["forecast"][name],
+                "trend_year": trend["year"][name],
+                "size": size,
+                "states": [name, *([plan.plants[name].generation] if name in plan.plants else [])],
+                "now": f"{figure(latest[name], plan.series.unit(name))} in {trend['origin'][name]}",
+                "place": len(found),
+                "is_growing": plan.series.kind(name).role == "growing",
+                "low": low,
+                "high": high,
+                "others": [each for each in mixes.get(total or "", ()) if each != name],
+                "power": power if switches else None,
+            }
+        )
+    for group in GROUPS:
+        largest_first = sorted(
+            (each for each in found if each["group"] == group), key=lambda each: -each["latest"]
+        )
+        for each in largest_first[MOST_IN_A_GROUP:]:
+            each["group"] = ""
+    return sorted(found, key=lambda each: (*GROUPS, "").index(each["group"]))
+
+
+def _leaves(plan: Plan, total: str, held: list[str]) -> list[str]:
+    parts = plan.structure.parts
+    return [name for name in members(parts, total) if name not in parts and name in held]
+
+
+def _placed(
+    plan: Plan, name: str, is_total: bool, power: str | None, latest: float, size: float
+) -> tuple[str, str]:
+    """Its group, if it has one, and the form that suits it best."""
+    kind, structure = plan.series.kind(name), plan.structure
+    usual = "growth" if latest > 0 and kind.measure not in ("share", "change", "balance") else "reaches"
+    with_capacity = {plant.generation for plant in plan.plants.values()}
+    if is_total and kind.measure in ENERGY:
+        return "Demand", usual
+    if name in (*structure.graph.worked_out - plan.plants.keys(), *structure.parts, *with_capacity):
+        return "", usual
+    if kind.source == "technology":
+        return "Electrification", usual
+    if kind.role and structure.parts and name not in structure.related:
+        return "", usual  # beside the mix, it would move nothing else
+    if kind.role == "growing" and kind.measure in (*ENERGY, "capacity"):
+        return "Wind and solar", "versus" if kind.measure in ENERGY and latest > SMALL * size else "reaches"
+    if kind.role == "flexible" and kind.measure in ENERGY and latest > 0:
+        electrifies = kind.source != "coal" and _can_switch(plan, name, power)
+        return ("Electrification", "switches") if electrifies else ("Fuels", "ends")
+    if kind.source in ("nuclear", "hydro") and kind.measure in ENERGY:
+        return "New plant", "adds"
+    is_driver = any(name in link.drivers for link in structure.links.values())
+    return "Drivers" * (is_driver and name not in structure.links), usual
+
+
+def _power(plan: Plan, held: list[str], mixes: dict[str, list[str]]) -> str | None:
+    """The total of the power mix, or else the only generation of no one source."""
+    kind = plan.series.kind
+    for total, leaves in mixes.items():
+        if any(kind(name).measure == "generation" for name in leaves):
+            return total
+    whole = [name for name in held if kind(name).measure == "generation" and not kind(name).source]
+    return whole[0] if len(whole) == 1 else None
+
+
+def _can_switch(plan: Plan, name: str, power: str | None) -> bool:
+    """A fuel that is burnt outside power stations, in a unit of energy."""
+    kind, parts = plan.series.kind(name), plan.structure.parts
+    if not power or kind.role != "flexible" or kind.measure != "amount" or name in members(parts, power):
+        return False
+    try:
+        return units.factor(plan.series.unit(name), plan.series.unit(power)) is not None
+    except units.Incompatible:
+        return False
