@@ -141,3 +141,22 @@ def test_weekly_figures_are_told_how_to_become_months():
     weeks = pd.DataFrame({"entity": "A", "series": "gas", "year": 2024, "week": range(1, 53), "value": 1.0})
     with pytest.raises(InputError, match="weekly, daily or hourly"):
         joulecast.forecast(weeks, "12 months")
+
+
+@pytest.mark.parametrize("last", [-GAS[-4], -GAS[-4] / 2, -1, -9999])
+def test_a_last_month_below_zero_in_a_steady_series_is_set_aside(last):
+    panel, said = checked(np.append(GAS[:-4], last))
+    assert re.search("September 2024.*set aside as mistyped", said)
+    np.testing.assert_allclose(panel.months.to_long()["value"], GAS[:-4])
+
+
+@pytest.mark.parametrize(("per_year", "zeros", "absent"), [(12, 7, 0), (4, 3, 0), (4, 2, 1)])
+def test_zeros_that_fill_up_the_last_year_and_two_last_quarters_are_unreported(per_year, zeros, absent):
+    reported = GAS.reshape(-1, 12 // per_year).sum(axis=1)[: -zeros - absent]
+    panel, said = checked(np.append(reported, [0] * zeros), per_year)
+    assert "set aside as unreported" in said
+    np.testing.assert_allclose(panel.months.to_long()["value"], reported)
+
+
+def test_a_long_run_of_last_zeros_within_a_year_may_be_a_closure():
+    assert "It was used, but may be unreported" in checked(changed(slice(-5, None), 0, GAS[:-3]))[1]

@@ -99,10 +99,12 @@ class _Months:
     def lone(self) -> Iterator[Suspect]:
         """One period amid ordinary ones. A fall may be an outage, unless a decimal point explains it."""
         leaps = np.log(np.abs(np.where(self.values == 0, np.nan, self.values))) - self.seasons - self.level
-        stray = (self.values < 0) & (np.abs(leaps) < SHOCK) & (self.usual <= CALM)
+        stray = (self.values < 0) & (self.usual <= CALM)  # a sign, or a code such as -999
         for row, at in np.argwhere(stray | (np.abs(leaps) > np.maximum(STEP, UNUSUAL * self.usual))).tolist():
             leap, level, usual = leaps[row, at], self.level[row, at], self.usual[row, at]
             beside = np.abs(self.around[row, at, NEIGHBOURS - 1 : NEIGHBOURS + 1] - level)
+            if at == self.ends[row] and stray[row, at]:  # the whole forecast would start from it
+                yield self.suspect(row, at, "lone", level, True)
             if at == self.ends[row] or (beside > max(abs(leap) / 4, SHOCK)).any():
                 continue
             powers = round(leap / np.log(10))
@@ -165,12 +167,16 @@ class _Months:
                 yield self.suspect(row, at, "zeros", self.level[row, at], True, periods)
 
     def last_zeros(self) -> Iterator[Suspect]:
-        """A quarter of zeros is unreported. More may be a closure, unless all an entity's series agree."""
+        """A few zeros are unreported. More may be a closure, unless all an entity's series agree.
+
+        A series on its own agrees if they fill up its last year, as in a form with twelve cells.
+        """
         entities = codes_of(key.entity for key in self.keys)
         for row, at, periods in self._zero_runs:
             if at + periods > self.ends[row] and periods < self.per_year:
                 others = self.values[entities == entities[row], at : at + periods]
-                unreported = periods <= self.per_year // 4 or (len(others) > 1 and (others == 0).all())
+                agreed = (others == 0).all() and (len(others) > 1 or (at + periods) % self.per_year == 0)
+                unreported = agreed or periods <= max(self.per_year // 4, LONGEST_ZEROS)
                 yield self.suspect(row, at, "zeros", self.level[row, at], unreported, periods)
 
     def dwarfing(self) -> Iterator[Suspect]:
