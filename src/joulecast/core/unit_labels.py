@@ -38,7 +38,7 @@ _WORDS: dict[str, tuple[int, str]] = {
     r"short tons?": (0, "short_ton"),
     r"mmst": (6, "short_ton"),
     r"gg|gigagrams?": (3, "tonne"),
-    r"mmt(?:ons)?|tg|teragrams?": (6, "tonne"),
+    r"mmm?t(?:ons)?|tg|teragrams?": (6, "tonne"),
     r"pg|petagrams?": (9, "tonne"),
     rf"{_MASS}|吨": (0, "tonne"),
     r"tons?": (0, "ton"),
@@ -48,6 +48,8 @@ _WORDS: dict[str, tuple[int, str]] = {
     r"bcm|km3": (9, "cubic_metre"),
     r"tcm": (12, "cubic_metre"),
     r"lit(?:re|er)s?": (-3, "cubic_metre"),
+    r"kilolit(?:re|er)s?|kl": (0, "cubic_metre"),
+    r"megalit(?:re|er)s?": (3, "cubic_metre"),
     r"cubic f(?:ee|oo)t": (0, "cubic_foot"),
     r"mcf": (3, "cubic_foot"),
     r"mmcf": (6, "cubic_foot"),
@@ -64,10 +66,12 @@ _WORDS: dict[str, tuple[int, str]] = {
     r"gbp|£": (0, "pound"),
     r"%|percent|pc": (-2, ""),
     r"十": (1, ""),
-    r"百": (2, ""),
+    r"hundred|百": (2, ""),
     r"thousands?|ths|thsd|tsd|千": (3, ""),
     r"万": (4, ""),
+    r"lakhs?": (5, ""),
     r"millions?|mio|mn|mln|兆(?=[瓦焦])": (6, ""),  # before anything else, 兆 may be 10^12
+    r"crores?": (7, ""),
     r"亿": (8, ""),
     r"billions?|bn|bln|mrd|吉(?=[瓦焦吨])": (9, ""),
     r"trillions?|太(?=[瓦焦])": (12, ""),
@@ -107,7 +111,7 @@ _PRICE_YEAR = re.compile(r"(?:\bat )?\b((?:19|20)\d\d)\b(?: prices)?")
 _EQUIVALENT = r"(?:[ -]?(?:equivalents?|equiv|eq|e)\b|当量)?"
 GASES = {
     "co2": re.compile(rf"(?i)(?:co[2₂]|carbon dioxide|二氧化碳){_EQUIVALENT}"),
-    "carbon": re.compile(r"(?i)(?<=[tg ])c\b|\bcarbon\b(?! dioxide)|(?<!氧化)碳"),
+    "carbon": re.compile(r"(?i)(?<=[tg ])c\b|\bcarbon\b(?! dioxide)(?: equivalents?)?|(?<!氧化)碳"),
     "ch4": re.compile(r"(?i)ch[4₄]|methane|甲烷"),
     "n2o": re.compile(r"(?i)n[2₂]o|nitrous oxide"),
 }
