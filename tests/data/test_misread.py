@@ -10,6 +10,7 @@ import xlwt
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import joulecast
 from joulecast.core.errors import InputError, Question
 from joulecast.core.units import required_factor
 from joulecast.data.finder import source
@@ -66,6 +67,27 @@ def test_a_unit_in_a_sentence_keeps_its_scale(line, write):
     )
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", "Erdöl;Erdgas in m³"),
+        ("cp1252", "Côte d'Ivoire;Price in £m"),
+        ("cp1252", "Area in km²;Cost in €"),
+        ("cp1252", "Mean °C;Cost in ¥"),
+        ("cp1250", "Łódź;młyny;PRZEMYSŁ;węgiel"),
+    ],
+)
+def test_signs_are_told_from_letters_with_the_same_bytes(encoding, names, write):
+    cells = ";7" * len(names.split(";"))
+    path = write(f"year;{names}\n2019{cells}\n2020{cells}", encoding=encoding)
+    assert joulecast.inspect(path)["sheets"][0]["cells"][0][1:] == names.split(";")
+
+
+def test_a_row_that_numbers_the_columns_is_no_series(write, lines):
+    path = write("No.,fuel,2019,2020,2021\n1,2,3,4,5\n1,coal,7,8,6\n2,oil,3,5,9")
+    assert set(lines(read(path))) == {("all", "coal"), ("all", "oil")}
+
+
 def test_central_european_letters_are_not_taken_for_western_ones(write):
     path = write("rok;węgiel;ciepło\n2019;1;4\n2020;2;5", encoding="cp1250")
     assert set(read(path)["series"]) == {"węgiel", "ciepło"}
@@ -106,6 +128,7 @@ def test_groups_of_countries_are_totals():
     totals = [name for name in loaded("euro_area.csv").panel.entities if is_total(name)]
     assert [name[:9] for name in totals] == ["Euro area", "European "]
     assert all(map(is_total, ["IDA only", "Small states", "G20 (Ember)", "Pacific island small states"]))
+    assert all(map(is_total, ["S. & Cent. America", "South-Eastern Asia", "Eurasia", "Non-Annex I", "G-20"]))
     assert not any(map(is_total, ["Idaho", "United States", "South Africa (EI)", "Micronesia (country)"]))
 
 
@@ -219,7 +242,12 @@ GROWTH_AS_LAST_YEAR = (
 )
 
 
-@pytest.mark.parametrize(("text", "cell"), [(YEARS_AS_VALUES, "B3"), (GROWTH_AS_LAST_YEAR, "D2")])
+YEARS_BACKWARDS = YEARS_AS_VALUES.replace("2016,2017,2018,2019,2020", "2014,2013,2012,2011,2010")
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"), [(YEARS_AS_VALUES, "B3"), (YEARS_BACKWARDS, "B3"), (GROWTH_AS_LAST_YEAR, "D2")]
+)
 def test_an_unlikely_result_is_refused_unless_the_user_insists(text, cell, write):
     with pytest.raises(InputError, match=f"cell {cell}") as refused:
         read(write(text))

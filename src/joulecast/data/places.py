@@ -12,13 +12,15 @@ from joulecast.data.names import split_bracket
 _TOTAL = re.compile(
     r"(total|all|other|rest of)( .*)?|.* (total|countries|income|members|states \(.*)|.*\(.*excl.*\)"
     r"|world|wld|global|(of which: )?(non-)?(oecd|opec)\b.*"
-    r"|(european union|euro area|eu|ea)([ _-]?\d+.*| [-–—] .*)?|eurozone|g7|g20|asean|brics|cis"
+    r"|(european union|euro area|eu|ea)([ _-]?\d+.*| [-–—] .*)?|eurozone|g-?(7|20)|asean|brics|cis"
+    r"|apec|efta|mena|european economic area|(non-)?annex [ib]"
     r"|(ida|ibrd)( .*)?|.*(small states|demographic dividend|economies|situations|\(hipc\))"
     r"|.*un classification"
-    r"|(sub-saharan |(north|south|east|west)(ern)? |central |latin )?(africa|america|asia|europe)"
+    r"|(sub-saharan |((north|south|east|west)(ern)?[ -]?)+|central |middle |latin |\S+ (&|and) \S+ )?"
+    r"(africa|americas?|asia|europe)"
     r"( pacific| (&|and) .*| (eastern|western) and .*)?"
-    r"|oceania|middle east(,? .*)?|arab world|insgesamt|gesamt|welt|monde|全国|全球|世界|合计"
-    r"|总计|전국|欧盟|[东中西]部(地区)?"
+    r"|oceania|eurasia|caribbean|persian gulf|middle east(,? .*)?|arab world|insgesamt|gesamt|welt|monde"
+    r"|全国|全球|世界|合计|总计|전국|欧盟|[东中西]部(地区)?"
 )
 _CALLED_SO = re.compile(r"\w ([Cc]ounty|[Pp]rovince|[Pp]refecture|län|fylke|область|край|округ)$")
 _SUFFIX = re.compile(

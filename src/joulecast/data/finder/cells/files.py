@@ -28,7 +28,10 @@ from joulecast.data.finder.cells.workbooks import Opened, within
 from joulecast.data.spec import ReadOptions
 
 _ZIP, _GZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1"
-_LETTER = re.compile(rb"[\xc0-\xff]")  # beyond ASCII; the symbols of Windows-1252 lie below
+# Only signs beyond ASCII; or m³ at a word's end or £ before no vowel, where the Polish mł and Ł never stand.
+_WESTERN = re.compile(
+    rb"\A[^\xc0-\xff]*\Z|m\xb3(?![a-z\x80-\xff])|(?<![A-Z\x80-\xff])\xa3(?![aeouyAEOUY\x80-\xff])"
+)
 _PACKED = re.compile(r"(?!__MACOSX|.*meta_?data).*\.(csv|tsv|txt|xlsx?|ods|parquet|dta)", re.IGNORECASE)
 
 
@@ -168,7 +171,7 @@ def _decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
         start = content.rfind(b"\n", 0, int((np.frombuffer(content, np.uint8) > 127).argmax())) + 1
         shown = content[start : content.find(b"\n", start + 50_000) + 1 or None]
         # A western domain settles the tie between m³ and mł, but would overrule the letters of a Czech file.
-        guess = chardetng_py.detect(shown, allow_utf8=True, tld=None if _LETTER.search(shown) else b"uk")
+        guess = chardetng_py.detect(shown, allow_utf8=True, tld=b"uk" if _WESTERN.search(shown) else None)
         text, found = webencodings.decode(content, guess, "strict")
     except (LookupError, ValueError) as error:
         raise InputError(f"Cannot read {name} as text: {error}. Try another --encoding.") from None

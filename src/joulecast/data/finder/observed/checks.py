@@ -83,7 +83,7 @@ def doubt_values(layout: Layout, lines: np.ndarray) -> None:
 
 
 def _series_of_years(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray) -> np.ndarray:
-    """The first cell of each line whose values all are years, and step as its years do."""
+    """The first cell of each line whose values all are years, and step as its years do, or backwards."""
     at = np.flatnonzero((numbers >= 1900) & (numbers <= 2100))
     at = at[numbers[at] % 1 == 0]
     if len(at) < _FEWEST_YEARS:
@@ -91,9 +91,11 @@ def _series_of_years(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray) -
     sizes = np.bincount(lines.ravel(), ~np.isnan(numbers))
     whole = (np.bincount(lines.flat[at], minlength=len(sizes)) == sizes) & (sizes >= _FEWEST_YEARS)
     at = at[whole[lines.flat[at]]]
-    cells = pd.DataFrame({"at": at, "year": year.flat[at], "ahead": numbers[at] - year.flat[at]})
-    each = cells.groupby(lines.flat[at]).agg({"at": "min", "year": "nunique", "ahead": "nunique"})
-    return each["at"][(each["ahead"] == 1) & (each["year"] >= _FEWEST_YEARS)].to_numpy()
+    own, years = numbers[at], year.flat[at]
+    cells = pd.DataFrame({"at": at, "year": years, "ahead": own - years, "back": own + years})
+    each = cells.groupby(lines.flat[at]).agg(dict.fromkeys(cells, "nunique") | {"at": "min"})
+    in_step = (each["ahead"] == 1) | (each["back"] == 1)
+    return each["at"][in_step & (each["year"] >= _FEWEST_YEARS)].to_numpy()
 
 
 def _sudden_falls(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray, last: int) -> np.ndarray:

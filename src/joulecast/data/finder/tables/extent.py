@@ -159,7 +159,7 @@ def _is_lower_header(grid: Grid, row: int, columns: np.ndarray, years: int) -> b
 def _numbers_columns(rows: np.ndarray) -> bool:
     """Whether the first row is (1), (2), (3), or is 1, 2, 3 without the name that the next row has."""
     names = list(filter(None, map(text, rows[0])))
-    forms = ["({})", *["{}"] * is_word(rows[-1, 0])]
+    forms = ["({})", *["{}"] * any(map(is_word, rows[-1]))]
     return len(names) > 2 and any(names == [f.format(n + 1) for n in range(len(names))] for f in forms)
 
 
