@@ -37,6 +37,7 @@ def work(connection: Any) -> None:
     """Until the server closes the connection, or is gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then stops its workers
     gc.freeze()  # or a collection would go through all the libraries' objects while a slider waits
+    gc.set_threshold(100_000)
     with suppress(EOFError, OSError):
         while True:
             task, arguments = connection.recv()
