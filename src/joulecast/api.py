@@ -21,7 +21,7 @@ from joulecast.core.forecast import Forecast as Forecast
 from joulecast.core.panel import NO_ENTITY, Ends, Key, Panel
 from joulecast.core.periods import NOUNS, PeriodHorizon, dated, period_name
 from joulecast.core.settings import Choice, checked
-from joulecast.core.words import count, number
+from joulecast.core.words import count
 from joulecast.data.frames import to_panel
 from joulecast.data.load import Dataset
 from joulecast.data.months import ways_for_periods
@@ -109,8 +109,7 @@ def forecast(
         table = ahead.within(made.to_frame())
     _warn_of_skipped(made.skipped)
     for miss in missed[:3]:
-        said = f"{miss.key} is {number(miss.reached)} in {miss.year}, not {number(miss.goal)}"
-        warnings.warn(f"{said}: firm and built plant does not give way.", stacklevel=2)
+        warnings.warn(str(miss), stacklevel=2)
     if given and (unused := unheeded(fitted, given, target)):
         from joulecast.report.sections.drivers import unheeded_words
 

@@ -162,6 +162,34 @@ def test_a_regions_fleet_is_met_through_its_members_sales():
     assert sales["forecast"].tolist() == pytest.approx([1.5, 4.5, 6], rel=1e-3)
 
 
+def test_repairs_build_no_reactor_and_a_stated_one_gives_the_recent_yield():
+    made = np.r_[np.full(17, 420.0), 300, 360, 420]  # 6 TWh a GW over the last three years
+    model = fitted(
+        series("TWh", nuclear=made, gas=600 - made, power=600),
+        series("GW", nuclear_capacity=60),
+        parts={"power": ["nuclear", "gas"]},
+    )
+    answer = model.what_if(
+        {"s": {"nuclear_capacity": {"adds": {2030: 2}}}, "t": {"nuclear": {"adds": {2030: 12}}}}
+    )
+    trend = table(answer, "trend")
+    assert set(trend["nuclear_capacity"]) == {60}
+    for scenario in "st":
+        added = (table(answer, scenario) - trend).loc[2030, ["nuclear_capacity", "nuclear"]]
+        assert added.tolist() == pytest.approx([2, 12])
+
+
+def test_more_cars_than_are_sold_cannot_be_added():
+    model = fitted(
+        series("million", car_sales=3),
+        series("%", electric_share=20),
+        derived={"electric_sales": "car_sales * electric_share / 100"},
+        stocks=CARS,
+    )
+    with pytest.raises(InputError, match=r"electric_cars.*cannot be"):
+        model.what_if({"s": {"electric_cars": {"adds": {2030: 5}}}})
+
+
 def test_capacity_is_last_years_plus_built_less_retired(solar):
     answer = solar.what_if({"s": {"solar_capacity": {"reaches": 38, "in": 2030}}})
     plant = answer["capacity"].query("scenario == 's'").set_index(["series", "year"])

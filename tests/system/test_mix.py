@@ -54,6 +54,10 @@ def still():
         ({"gas": by(30, replaced_by="wind")}, {"gas": 10, "wind": -10}),
         ({"renewable_share": by(55)}, {"wind": 22.5, "solar": 7.5, "coal": -20, "gas": -10}),
         ({"renewable_share": by(55), "solar": by(17)}, {"wind": 18, "solar": 12, "coal": -20, "gas": -10}),
+        (
+            {"renewable_share": by(50), "power": {"adds": {2026: 20}}},
+            {"power": 20, "wind": 26.25, "solar": 8.75, "coal": -10, "gas": -5},
+        ),
         ({"renewable_share": {"at_least": 20, "in": 2030}}, {}),
         (
             {"renewable_share": {"at_least": 31, "in": 2030}},
@@ -125,6 +129,27 @@ def test_outside_power_oil_answers_only_after_the_rest():
 def test_a_source_at_zero_stays_there_unless_nothing_else_can_meet_a_scenario():
     model = fitted({"coal": 60, "gas": 0, "nuclear": 40, "wind": 0, "solar": 0})
     assert table(model, coal=by()).loc[2030, ["gas", "wind", "solar"]].tolist() == pytest.approx([0, 30, 30])
+
+
+def test_a_source_at_zero_takes_its_part_when_it_is_named():
+    model = fitted({"coal": 60, "nuclear": 0, "wind": 40})
+    found = table(model, power=by(120, through=["nuclear", "wind"])).loc[2030]
+    assert found[["nuclear", "wind"]].tolist() == pytest.approx([10, 50])
+
+
+def test_reactors_that_replace_coal_keep_running_when_the_coal_would_have_gone():
+    model = fitted(
+        {"coal": np.linspace(97, 40, 20), "gas": np.linspace(43, 100, 20), "nuclear": 10}, forecaster="drift"
+    )
+    assert table(model, coal=by(replaced_by="nuclear"))["nuclear"].is_monotonic_increasing
+
+
+def test_a_dry_year_is_met_by_imports_and_builds_or_closes_nothing():
+    model = fitted({"hydro": 100, "wind": 20, "net_imports": -20}, "power_demand")
+    answer = model.what_if({"s": {"hydro": {"adds": {2030: "-20%", 2031: 0}}}})
+    found = answer["forecast"].query("scenario == 's' and year == 2030").set_index("series")["forecast"]
+    assert found[["wind", "net_imports"]].tolist() == pytest.approx([20, 0])
+    assert answer["capacity"].groupby("series")["capacity"].std().max() < 1e-9
 
 
 def test_hydro_meets_a_rise_only_where_it_is_nearly_all():

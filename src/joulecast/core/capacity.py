@@ -65,6 +65,7 @@ class Plant:
         np.ndarray
     )  # whether the data hold the capacity; if not, it is generation over the typical yield
     gw: float  # in a unit of capacity; NaN if that is not known
+    yield_range: np.ndarray  # by entity, the lowest and highest of the last few years
 
     @classmethod
     def at(
@@ -90,7 +91,10 @@ class Plant:
 
         usual = _normal_years(made) if technology.source == "hydro" else made
         past = np.where(observed[:, None], stood, usual / typical)
-        return cls(technology, years, past, running[:, -1], yields, observed, gw)
+        recent = ratio(made, np.where(observed[:, None], running, past[:, -1:]))[:, -NORMAL_YEARS:]
+        recent = np.column_stack([np.where(recent > 0, recent, np.nan), yields])
+        ends = np.column_stack([np.fmin.reduce(recent, axis=1), np.fmax.reduce(recent, axis=1)])
+        return cls(technology, years, past, running[:, -1], yields, observed, gw, ends)
 
     def generation(self, capacity: np.ndarray) -> np.ndarray:
         in_place = capacity.astype(float)
@@ -103,6 +107,21 @@ class Plant:
         capacity[self.observed] = _closing(capacity[self.observed], self.in_place[self.observed])
         return capacity
 
+    def firm_capacity(self, generation: np.ndarray) -> np.ndarray:
+        """Rain and repairs build nothing, so it stays while some recent yield explains the generation."""
+        low, high, last = (
+            _by_entity(each, generation.ndim) for each in (*self.yield_range.T, self.past[:, -1])
+        )
+        return np.clip(last, generation / high, generation / low)
+
+    def moved_capacity(self, capacity: np.ndarray, usual: np.ndarray, generation: np.ndarray) -> np.ndarray:
+        """The `capacity` that gives the `usual` generation, changed to give `generation`."""
+        return _in_step(capacity, usual, generation, 1 / _by_entity(self.yields, capacity.ndim))
+
+    def moved_generation(self, generation: np.ndarray, usual: np.ndarray, capacity: np.ndarray) -> np.ndarray:
+        """The inverse of `moved_capacity`."""
+        return _in_step(generation, usual, capacity, _by_entity(self.yields, generation.ndim))
+
     def turnover(self, capacity: np.ndarray) -> Turnover:
         """What is built and retired on a path by entity and year. Plant that wears out is replaced."""
         past, life = self.past * self.gw, self.technology.life
@@ -113,6 +132,11 @@ class Plant:
         return Turnover(
             capacity * self.gw, built, retired, record, built * self.technology.cost_in(years) / 1000
         )
+
+
+def _in_step(values: np.ndarray, before: np.ndarray, after: np.ndarray, rate: np.ndarray) -> np.ndarray:
+    """New plant has the recent yield, and what closes is a like share of the old."""
+    return np.where(after < before, values * ratio(after, before), values + rate * (after - before))
 
 
 def _in_place(capacity: np.ndarray, before: np.ndarray) -> np.ndarray:

@@ -86,26 +86,46 @@ class Assumption(Spec):
     """What one series does in one scenario."""
 
     growth: Annotated[str | dict[int, str], BeforeValidator(_rates)] | None = None
-    peaks: int | None = None  # growth tapers to nothing in this year
+    """A yearly rate, `2%`, or rates by year, `{2026: 5%, 2030: 4%}`."""
+    peaks: int | None = None
+    """The year by which growth tapers to nothing, from `growth` or that of the last five years."""
     values: Annotated[dict[int, float], Field(min_length=1)] | None = None
+    """Values by year, `{2027: 410, 2030: 440}`, joined by straight lines."""
     reaches: float | None = None
-    falls_by: Size | None = None  # from its last observed value
+    """A goal, reached in a straight line. `0` is a phase-out, the same as `at_most: 0`."""
+    falls_by: Size | None = None
+    """A percentage of the last observed value."""
     rises_by: Size | None = None
+    """A percentage of the last observed value."""
     above_trend: Size | None = None
+    """A percentage of the trend, whose bands it keeps."""
     below_trend: Size | None = None
-    at_most: float | None = None  # on every path
+    """A percentage of the trend, whose bands it keeps."""
+    at_most: float | None = None
+    """A ceiling on every path."""
     at_least: float | None = None
-    adds: Additions | None = None  # from each year on, that much more than otherwise
+    """A floor under every path."""
+    adds: Additions | None = None
+    """That much more than otherwise from each year on: `{2036: 9, 2038: 28}` or `{2027: 5%, 2028: 0}`. Each
+    figure replaces the one before."""
     year: int | None = Field(None, alias="in")
-    then: Literal["forecast", "flat", "same_slope"] = "forecast"  # after the last stated value
+    """The year of a goal, a change or a bound."""
+    then: Literal["forecast", "flat", "same_slope"] = "forecast"
+    """What it does after its last stated value."""
     forecaster: Choice | None = None
-    give_or_take: Size | None = None  # the 80% range: of the growth rate, or of the last stated value
+    """A model for it to follow."""
+    give_or_take: Size | None = None
+    """The 80% range of the rate, or of the last stated value, as in `0.5%`."""
     replaced_by: Annotated[dict[str, PositiveFloat], BeforeValidator(_as_weights)] = Field(
         default_factory=dict
     )
-    through: Names = Field(default_factory=list)  # the series that are solved for
-    switches_to: dict[str, PositiveFloat] = Field(default_factory=dict)  # units gained for each one lost
-    entity: Names = Field(default_factory=list)  # all by default
+    """The parts that fill its gap: a name, a list, or weights such as `{wind: 2, gas: 1}`."""
+    through: Names = Field(default_factory=list)
+    """The series that are moved to bring it about."""
+    switches_to: dict[str, PositiveFloat] = Field(default_factory=dict)
+    """`{power: 0.3}` adds 0.3 units of power for each unit that it loses against its trend."""
+    entity: Names = Field(default_factory=list)
+    """The entities that it holds for. By default, all."""
 
     @model_validator(mode="before")
     @classmethod
@@ -165,7 +185,8 @@ class Assumption(Spec):
     def rises(self) -> bool:
         """Whether it states a percentage by which the last observed value goes up."""
         rates = self.growth.values() if isinstance(self.growth, dict) else [self.growth]
-        return any(fraction(rate) > 0 for rate in (*rates, self.rises_by) if rate)
+        added = [each for each in (self.adds or {}).values() if isinstance(each, str)]
+        return any(fraction(rate) > 0 for rate in (*rates, *added, self.rises_by) if rate)
 
     @property
     def departure(self) -> float | None:
@@ -180,22 +201,39 @@ class Assumption(Spec):
 
 class PolicyTarget(Spec):
     name: str
+    """What the report calls it."""
     series: str
-    per: str | None = None  # the target is on series / per
-    entity: str | None = None  # all by default
-    unit: str | None = None  # converted to the series'
+    """Any series, or `index`."""
+    per: str | None = None
+    """Puts the target on `series` divided by this series."""
+    entity: str | None = None
+    """By default, every entity."""
+    unit: str | None = None
+    """The goal's unit, which is converted to the series'."""
     at_most: Level | None = None
+    """A cap, or one for each entity: `{Belgium: 22, Spain: 39}`."""
     at_least: Level | None = None
-    total_at_most: Level | None = None  # summed over the years, with both ends
+    """A floor, or one for each entity."""
+    total_at_most: Level | None = None
+    """A budget over the years `from` to `in`, both included."""
     total_at_least: Level | None = None
+    """A floor under such a sum."""
     falls_by: Size | None = None
+    """A cut from the year `from`, such as `25%`."""
     rises_by: Size | None = None
+    """The least rise from that year."""
     rises_at_most: Size | None = None
+    """The greatest rise from that year."""
     peaks_by: int | None = None
+    """A year. None of the next five may be above the highest up to then."""
     base_year: int | None = Field(None, alias="from")
+    """The base year of a change, or a budget's first year."""
     year: int | None = Field(None, alias="in")
-    lever: Names = Field(default_factory=list)  # the series whose break-even growth is wanted
-    odds: Size = "50%"  # that the break-even is to give
+    """The year in which it is due."""
+    lever: Names = Field(default_factory=list)
+    """The series whose growth is solved for, to say what the target would take. Several share one rate."""
+    odds: Size = "50%"
+    """The odds that this growth is to give."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> PolicyTarget:

@@ -7,12 +7,15 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from joulecast.core.capacity import Plant, capacity_pairs
+from joulecast.core.capacity import Plant, Turnover, capacity_pairs
 from joulecast.core.forecast import Forecast
+from joulecast.core.grouping import grouped
 from joulecast.core.key import Key, key_columns
 from joulecast.core.technologies import technology
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.plan import Plan
+from joulecast.system.paths import Paths
+from joulecast.system.structure import members
 
 COLUMNS = ["entity", "series", "scenario", "year", "capacity", "built", "retired", "record", "investment"]
 DATA, TYPICAL = "data", "typical capacity factor"  # what the capacity is known from
@@ -20,49 +23,83 @@ DATA, TYPICAL = "data", "typical capacity factor"  # what the capacity is known 
 
 def capacity_of(outlook: Outlook) -> pd.DataFrame:
     """`capacity_table` for the scenarios that were asked for, within the horizon."""
-    forecasts = {name: paths.forecast for name, paths in outlook.scenarios.items()}
-    return outlook.asked.horizon.within(capacity_table(outlook.plan, forecasts)).drop(columns="origin")
+    trend = outlook.trend.forecast
+
+    def lasting(paths: Paths) -> Forecast:
+        """A change that later returns to 0 builds and closes nothing."""
+        means = paths.conditioning.means if paths.conditioning else {}
+        passing = [key for key in trend.keys if key.series in means and means[key.series].temporary]
+        return paths.forecast.merged(trend.take(passing)) if passing else paths.forecast
+
+    table = capacity_table(
+        outlook.plan, {name: lasting(paths) for name, paths in outlook.scenarios.items()}, trend
+    )
+    return outlook.asked.horizon.within(table).drop(columns="origin")
 
 
-def capacity_table(plan: Plan, forecasts: Mapping[str, Forecast]) -> pd.DataFrame:
+def capacity_table(
+    plan: Plan, forecasts: Mapping[str, Forecast], trend: Forecast | None = None
+) -> pd.DataFrame:
     """COLUMNS, `known_from` and `origin`, for the generation of each growing or firm source.
 
     `forecasts` are by scenario. The figures are GW, GW a year and billion US$, on the central path.
     """
     frames = [
-        frame.assign(scenario=scenario)
+        _with_regions(plan, frame).assign(scenario=scenario)
         for scenario, forecast in forecasts.items()
-        for frame in _plants(plan, forecast.without_paths())
+        for frame in _plants(plan, forecast.without_paths(), (trend or forecast).without_paths())
     ]
     columns = [*COLUMNS, "known_from", "origin"]
     return pd.concat(frames, ignore_index=True)[columns] if frames else pd.DataFrame(columns=columns)
 
 
-def _plants(plan: Plan, forecast: Forecast) -> Iterator[pd.DataFrame]:
+def _with_regions(plan: Plan, frame: pd.DataFrame) -> pd.DataFrame:
+    """One source's lines. A region that has no capacity of its own gets its members' sum."""
+    regions, added = plan.study.regions, ["capacity", "built", "retired", "investment"]
+    for region in regions:
+        own = (frame["entity"] == region) & (frame["known_from"] == TYPICAL)
+        inside = [entity for entity in members(regions, region) if entity not in regions]
+        if own.any() and Key(region, frame["series"].iloc[0]) in plan.structure.summed:
+            sums = frame[frame["entity"].isin(inside)].groupby("year")[added].sum(min_count=len(inside))
+            frame.loc[own, added] = sums.reindex(frame.loc[own, "year"]).to_numpy()
+    return frame.dropna(subset="capacity")
+
+
+def _plants(plan: Plan, forecast: Forecast, trend: Forecast) -> Iterator[pd.DataFrame]:
+    """One frame for each source."""
     history = plan.series
-    capacity_of = {generation: capacity for capacity, generation in capacity_pairs(history).items()}
-    for name in history.series_names:
-        kind, entities = history.kind(name), [key.entity for key in forecast.keys if key.series == name]
+    capacities = {generation: capacity for capacity, generation in capacity_pairs(history).items()}
+    for name, entities in grouped((key.series, key.entity) for key in forecast.keys).items():
+        kind = history.kind(name)
         typical = technology(kind.source, plan.study.technologies)
         if kind.measure != "generation" or kind.role == "flexible" or np.isnan(typical.life):
             continue
-        held = [entity for entity in entities if Key(entity, capacity_of.get(name, "")) in forecast.rows]
-        for group, capacity in ((held, capacity_of.get(name)), (sorted({*entities} - {*held}), None)):
-            if not group:
-                continue
-            keys = [Key(entity, capacity or name) for entity in group]
+        paired, frames = capacities.get(name, ""), []
+        for is_held, group in grouped((Key(e, paired) in forecast.rows, e) for e in entities).items():
+            keys = [Key(entity, paired if is_held else name) for entity in group]
             years = history.last_years[[history.rows[key] for key in keys]]
-            plant = Plant.at(history, name, capacity, typical, group, years)
-            path = forecast.window(history, keys, years + 1, forecast.horizon)[..., 0]
-            turnover = plant.turnover(path if capacity else plant.capacity(path))
-            frame = key_columns(keys, np.arange(len(keys)).repeat(forecast.horizon)).assign(
-                series=name,
-                year=(years[:, None] + np.arange(1, forecast.horizon + 1)).ravel(),
-                **{column: getattr(turnover, column).ravel() for column in ("capacity", "built", "retired")},
-                record=turnover.record.repeat(forecast.horizon),
-                investment=turnover.investment.ravel(),
-                known_from=DATA if capacity else TYPICAL,
-                origin=years.repeat(forecast.horizon),
+            plant = Plant.at(history, name, paired if is_held else None, typical, group, years)
+            path, usual = (
+                each.window(history, keys, years + 1, forecast.horizon)[..., 0] for each in (forecast, trend)
             )
-            if len(frame := frame.dropna(subset="capacity")):
-                yield frame
+            if not is_held and kind.role == "firm":
+                path = plant.moved_capacity(plant.firm_capacity(usual), usual, path)
+            elif not is_held:
+                path = plant.capacity(path)
+            frames.append(
+                _lines(keys, years, plant.turnover(path)).assign(
+                    series=name, known_from=DATA if is_held else TYPICAL
+                )
+            )
+        if (frame := pd.concat(frames, ignore_index=True))["capacity"].notna().any():
+            yield frame
+
+
+def _lines(keys: list[Key], origins: np.ndarray, turnover: Turnover) -> pd.DataFrame:
+    steps = turnover.capacity.shape[1]
+    return key_columns(keys, np.arange(len(keys)).repeat(steps)).assign(
+        year=(origins[:, None] + np.arange(1, steps + 1)).ravel(),
+        **{name: getattr(turnover, name).ravel() for name in ("capacity", "built", "retired", "investment")},
+        record=turnover.record.repeat(steps),
+        origin=origins.repeat(steps),
+    )

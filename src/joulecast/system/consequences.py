@@ -17,7 +17,9 @@ def with_consequences(paths: BlockScenario) -> BlockScenario:
         if isinstance(node := trend.node(name), Capacity):
             generation = node.formula.generation
             stated[generation] = _generation(trend, node, each).over(stated.get(generation))
-            if each.has_additions:  # they come back by way of the generation
+            if each.has_additions and not (
+                name in means and means[name].temporary
+            ):  # they come back by way of the generation
                 del stated[name]
             means |= {generation: means[name]} if name in means else {}
             solved |= {generation} if name in solved else set()
@@ -38,7 +40,10 @@ def _generation(trend: BlockTrend, node: Capacity, stated: Stated) -> Stated:
     said = stated.cells[..., None] & block.open(name)
 
     def made_by(capacity: np.ndarray) -> np.ndarray:
-        return np.where(said, trend.fleet(node.name).generation(or_else(capacity, usual)), np.nan)
+        fleet, capacity = trend.fleet(node.name), or_else(capacity, usual)
+        if fleet.is_growing:
+            return np.where(said, fleet.generation(capacity), np.nan)
+        return np.where(said, fleet.plant.moved_generation(trend.final(name), usual, capacity), np.nan)
 
     if stated.has_additions:
         return Stated(adds=made_by(stated(usual)) - made_by(usual))

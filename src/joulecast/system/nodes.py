@@ -142,6 +142,14 @@ class Capacity(WorkedOut):
             return or_else(capacity, block.window(block.base, self.name))
         return capacity
 
+    def scenario(self, paths: BlockScenario) -> np.ndarray:  # type: ignore[override]
+        trend, name, fleet = paths.trend, self.formula.generation, paths.trend.fleet(self.name)
+        if name in paths.means and paths.means[name].temporary:  # a dry year closes no dam
+            return trend.own(self.name)
+        if fleet.is_growing:
+            return super().scenario(paths)
+        return fleet.plant.moved_capacity(trend.own(self.name), trend.final(name), paths.final(name))
+
 
 @dataclass(frozen=True, eq=False)
 class Generation(Modelled):

@@ -36,6 +36,10 @@ class Miss(NamedTuple):
     goal: float
     reached: float
 
+    def __str__(self) -> str:
+        said = f"{self.key} is {number(self.reached)} in {self.year}, and not {number(self.goal)}"
+        return f"{said}: firm plant, and what is built, does not give way."
+
 
 def missed_goals(paths: Paths) -> list[Miss]:
     """The goals that firm or built plant stands in the way of. Any other miss is a contradiction."""
@@ -62,7 +66,7 @@ def missed_goals(paths: Paths) -> list[Miss]:
 
 def _misses(scenario: Scenario) -> Iterator[Miss]:
     conditioning = scenario.conditioning
-    for paths in scenario.central.values():
+    for shape, paths in scenario.central.items():
         block, trend = paths.block, paths.trend
         for name, stated in scenario.statements(trend).items():
             windows = [
@@ -78,8 +82,15 @@ def _misses(scenario: Scenario) -> Iterator[Miss]:
             reached = paths.final(name)
             if block.region and said.any() and np.isnan(reached[said]).all():
                 raise InputError(f"{Key(block.region, name)} cannot be set: a member has no forecast of it.")
-            receives = paths.stated.get(name, stated).has_additions
-            goal = (Stated(None, stated.at_least, stated.at_most) if receives else stated).level(reached)
+            if stated.has_additions and (name in block.parts or scenario.lever(trend, name).series != [name]):
+                rest = Scenario(
+                    scenario.trend, conditioning.without([name], block.entities), scenario.has_roles
+                )
+                goal = stated(rest.central[shape].final(name))
+            elif paths.stated.get(name, stated).has_additions:  # its own, or what another switches to it
+                goal = Stated(None, stated.at_least, stated.at_most).level(reached)
+            else:
+                goal = stated.level(reached)
             slack = ROUNDING * np.fmax(np.abs(goal), np.abs(trend.final(name))) + _slack(paths, name)
             gaps = np.nan_to_num(said * (np.abs(reached - goal) - slack))[..., 0]
             for place, column in np.argwhere(gaps > 0):

@@ -28,7 +28,7 @@ class Fleet:
     of: CapacityOf
 
     @cached_property
-    def _plant(self) -> Plant:
+    def plant(self) -> Plant:
         block, generation = self.block, self.of.generation
         years = np.minimum(block.origins(self.name), block.origins(generation))
         return Plant.at(block.history, generation, self.name, self.of.technology, block.entities, years)
@@ -47,17 +47,21 @@ class Fleet:
             doubt[..., None] * np.random.default_rng(zlib.crc32(self.name.encode())).permutation(NORMAL)
         )
 
+    @property
+    def is_growing(self) -> bool:
+        return self.block.history.kind(self.name).role == "growing"
+
     def generation(self, capacity: np.ndarray) -> np.ndarray:
         capacity = self.block.after_observed(self.name, capacity)
-        return self.block.onward(capacity, self._plant.years, self._plant.generation) * self._yields
+        return self.block.onward(capacity, self.plant.years, self.plant.generation) * self._yields
 
     def capacity(self, generation: np.ndarray) -> np.ndarray:
-        block, plant = self.block, self._plant
+        block, plant = self.block, self.plant
+        if not self.is_growing:
+            return plant.firm_capacity(generation)
         capacity = block.after_observed(
             self.name, block.onward(generation / self._yields, plant.years, plant.capacity)
         )
-        if block.history.kind(self.name).role != "growing":
-            return capacity
         # A poor year takes no plant down, but a fall in generation beyond the weather does.
         most = np.fmax.accumulate(np.where(block.ahead(self.name), generation, np.nan), axis=1)
         running = ratio(generation, most * (1.0 if block.central else WEATHER)).clip(max=1)

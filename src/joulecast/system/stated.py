@@ -33,10 +33,6 @@ class Stated:
         return {each.name: paths for each in fields(self) if (paths := getattr(self, each.name)) is not None}
 
     @property
-    def has_level(self) -> bool:
-        return any(each is not None for each in (self.value, self.at_least, self.at_most))
-
-    @property
     def has_additions(self) -> bool:
         return self.adds is not None or self.adds_share is not None
 
@@ -57,9 +53,12 @@ class Stated:
             high if self.at_most is None else np.fmin(high, self.at_most),
         )
 
-    def addition_to(self, level: np.ndarray) -> Stated:
-        """The additions alone, as the values that they make of `level`."""
-        return Stated(np.where(self.cells[..., None], self._bounded(self._with_additions(level)), np.nan))
+    def fixing_additions(self, otherwise: np.ndarray) -> Stated:
+        """The same, with any additions as the values that they make."""
+        if not self.has_additions:
+            return self
+        values = np.where(self.cells[..., None], self(otherwise), np.nan)
+        return Stated(values, self.at_least, self.at_most)
 
     def goal(self, otherwise: np.ndarray) -> np.ndarray:
         """The values that it asks for; NaN where the series may stay as it would be."""

@@ -143,6 +143,10 @@ class Mix:
         return lowest[:, None, None], WET_YEAR * record[:, None, None] + self.pace(name) * fading
 
     @once
+    def latest(self, name: str) -> np.ndarray:
+        return self.block.recent(name, 1)[..., None]
+
+    @once
     def pace(self, name: str) -> np.ndarray:
         """A source's fastest yearly addition over five of the last twenty years."""
         past = self.block.recent(name, 20)

@@ -39,24 +39,23 @@ class MixEdit:
     trial: Trial | None = None
 
     def values(self) -> dict[str, np.ndarray]:
-        """The innermost parts. Additions come after the rest, since they are "more than otherwise"."""
-        mix, ledger = (
-            self.mix,
-            Ledger.of(self.mix, self.trend, {n: self.mix.block.open(n) for n in self.trend}),
-        )
-        self.ledger, additions = ledger, {n: each for n, each in self.stated.items() if each.has_additions}
-        passing = {name for name in additions if self._means(name).temporary}
-        self._edit({name: each for name, each in self.stated.items() if each.has_level})
-        self._edit({n: each.addition_to(ledger.sum(n)) for n, each in additions.items() if n not in passing})
-        if not self.trial:
-            levers = [name for name in mix.having(Role.GROWING) if name in self.solved]
+        """The innermost parts."""
+        mix, stated = self.mix, self.stated
+        self.ledger = ledger = Ledger.of(mix, self.trend, {name: mix.block.open(name) for name in self.trend})
+        passing = [name for name in stated if self._means(name).temporary]
+        # What a part gains is more than otherwise, so it comes after the part has answered the rest. A goal
+        # that is solved for must see all at once.
+        later = [n for n in mix.leaves() if n in stated and stated[n].has_additions and not self.solved]
+        self._edit({name: each for name, each in stated.items() if name not in (*passing, *later)})
+        self._edit({name: stated[name] for name in later if name not in passing})
+        self._keep_raised()
+        if not self.trial and (levers := [name for name in mix.built if name in self.solved]):
             ledger.free |= {name: mix.block.open(name) for name in levers}
-            if levers:
-                surplus = ledger.keep_built(levers, [])  # first among themselves, so that the goal holds
-                ledger.move(surplus, self._falling(mix.total, temporary=True), -1)
+            surplus = ledger.keep_built(levers, [])  # first among themselves, so that the goal holds
+            ledger.move(surplus, self._falling(mix.total, temporary=True), -1)
         if not (self.trial and self._levers(mix.total)) or set(mix.built) - set(self.solved):
             ledger.keep_all_built()
-        self._edit({name: additions[name].addition_to(ledger.sum(name)) for name in passing}, temporary=True)
+        self._edit({name: stated[name] for name in passing}, temporary=True)
         # A ratio to what rounding leaves of 0 would be huge.
         return {
             name: each if each is self.trend[name] else each * (np.abs(each) >= ROUNDING * self.trend[name])
@@ -65,6 +64,16 @@ class MixEdit:
 
     def _means(self, name: str) -> Means:
         return self.means.get(name, Means())
+
+    def _keep_raised(self) -> None:
+        """A firm source that was raised to answer for another keeps the most that it gained."""
+        mix, ledger = self.mix, self.ledger
+        for name in (each for each in mix.having(Role.FIRM) if each not in self.stated):
+            if ledger.values[name] is not self.trend[name]:
+                gain = ledger.values[name] - self.trend[name]
+                lost = (np.maximum.accumulate(gain, axis=1) - gain) * (gain >= 0)
+                ledger.values[name] = ledger.values[name] + lost
+                ledger.move(lost, self._falling(mix.total), -1)
 
     def _edit(self, stated: Mapping[str, Stated], temporary: bool = False) -> None:
         if not stated:
@@ -86,14 +95,14 @@ class MixEdit:
                     return unanswered, carried
             start = ledger.sum(name)
             usual = before[name] + carried if name == mix.total else start
-            goal = stated[name].level(usual) if name in stated else usual
+            goal = stated[name](usual) if name in stated else usual
             goal = np.where(mix.block.open(name), goal, before[name])
             if name in stated:
                 self._through(name, goal - before[name] - carried)
             self._reach(name, goal, temporary)
             if name == mix.total:
                 return NOTHING, NOTHING
-            self._close_off(name, stated[name])
+            self._close_off(name, stated[name].fixing_additions(usual))
             more = self._split(name, self._replace(name, unanswered + ledger.sum(name) - start))
             return more[0], carried + more[1]
 
@@ -108,6 +117,7 @@ class MixEdit:
     def _set_part(self, name: str, stated: Stated) -> np.ndarray:
         """Returns the change. A part with a bound stays free within it."""
         ledger, before = self.ledger, self.ledger.values[name]
+        stated = stated.fixing_additions(before)
         level = np.maximum(stated.level(before), np.minimum(ledger.floors[name], before))
         ledger.values[name] = np.where(self.mix.block.open(name), level, before)
         if stated.value is not None:
@@ -135,10 +145,13 @@ class MixEdit:
         mix, ledger = self.mix, self.ledger
         named = [leaf for part in self._means(total).through for leaf in self._named_leaves(part, total)]
         if named:
-            sizes, evenly = {n: np.abs(self.trend[n]) for n in named}, Tier(dict.fromkeys(named, 1.0))
+            sizes = {name: np.abs(self.trend[name]) for name in named}
+            # One that is at zero was named for a reason, and counts as an average one.
+            average = ratio(summed(sizes.values()), summed(1.0 * (size > 0) for size in sizes.values()))
+            shares = {n: np.where(mix.latest(n) == 0, average, size) for n, size in sizes.items()}
             lowest = {name: self.trend[name] for name in named if mix.roles[name] is Role.FIRM}
             lowest |= ledger.unbuilt(name for name in named if name in mix.built).limits
-            ledger.close(change, [Tier(sizes), evenly], [Tier(sizes, lowest)])
+            ledger.close(change, [Tier(shares), Tier(dict.fromkeys(named, 1.0))], [Tier(sizes, lowest)])
 
     def _named_leaves(self, part: str, total: str) -> list[str]:
         """Naming an inner total does not name the firm sources in it."""
@@ -195,6 +208,11 @@ class MixEdit:
         swing = dict.fromkeys(mix.having(Role.SWING, under=total), np.ones(1))
         yield Tier(by_size([n for n in first if n not in mix.last_resorts]) | dams | swing, no_faster)
         yield Tier(by_size([name for name in mix.last_resorts if name in under]))
+        # On a path whose fossil fuels have run out, the plant is still there.
+        yield Tier({name: mix.latest(name) for name in by_size(mix.having(Role.FLEXIBLE, under=total))})
+        imports = Tier(dict.fromkeys(mix.having(Role.IMPORTS, under=total), 1.0))
+        if temporary:
+            yield imports
         yield Tier(by_size(growing + mix.having(Role.OWN, under=total)) | dams)
         if self._overdraft:
             return
@@ -204,7 +222,7 @@ class MixEdit:
         }
         yield Tier(spared, trend, forced=True)
         yield Tier(dict.fromkeys(by_size(mix.having(Role.GROWING, Role.SECTOR, Role.OWN, under=total)), 1.0))
-        yield Tier(dict.fromkeys(mix.having(Role.IMPORTS, under=total), 1.0))
+        yield imports
 
     def _falling(self, total: str, temporary: bool = False) -> Iterator[Tier]:
         """Who gives way: flexible parts, then growth that is not yet built, and last the rest is exported."""
