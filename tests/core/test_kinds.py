@@ -127,6 +127,27 @@ def test_the_names_of_real_statistics(expected):
     assert found == dict.fromkeys(found, expected)
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        "New wind capacity @ GW",
+        "Newly installed solar @ MW",
+        "Nuclear capacity under construction @ GW",
+        "Solar manufacturing capacity @ GW",
+        "Coal mine capacity @ Mt",
+        "Oil refinery capacity @ kb/d",
+        "LNG regasification capacity @ bcm",
+        "Gas storage capacity @ TWh",
+    ],
+)
+def test_only_plant_in_place_is_the_capacity_of_a_source(written):
+    # Generation would be forecast from it.
+    kind = kind_of(written)
+    assert not (kind.source and kind.measure == "capacity")
+    assert kind.additive
+    assert str(kind_of("New Zealand wind capacity @ GW")) == "wind capacity"
+
+
 def proposed(units, **more):
     measures = {name: unit if isinstance(unit, Measure) else Measure(unit) for name, unit in units.items()}
     return {name: (str(kind), kind.known_from) for name, kind in propose_kinds(measures, **more).items()}
