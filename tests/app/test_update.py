@@ -138,3 +138,27 @@ def test_only_months_and_years_that_the_old_run_had_can_be_revised(months, more)
     revised, whole = _vintages(vintage(months), vintage(months + more), other_start=False)
     pd.testing.assert_frame_equal(revised.reset_index(drop=True), vintage(months))
     pd.testing.assert_frame_equal(whole, vintage(months + more))
+
+
+def test_another_unit_is_neither_a_revision_nor_a_setting(joulecast):
+    pd.DataFrame({"year": 2015 + np.arange(5), "coal (TWh)": OLD}).to_csv("t.csv", index=False)
+    for folder, unit, level in (("old", "TWh", 50), ("new", "PJ", 180)):
+        data = {"files": ["t.csv"], "series": {"coal": {"convert_to": unit}}}
+        study = {"data": data, "scenarios": {"cut": {"coal": {"reaches": level, "in": 2023}}}}
+        Path("study.yaml").write_text(json.dumps(study | {"forecaster": "drift", "horizon": 2023}))
+        joulecast.ok("run", "study.yaml", "-o", folder)
+    out, changes = compared(joulecast)
+    assert last(changes) == pytest.approx([180, 180, 0, 0, 0]) and not changes[PARTS].any(axis=None)
+    assert "revised, added or removed" not in out
+
+
+def test_a_country_under_a_new_name_is_the_same_country(joulecast):
+    for folder, name, values in (("old", "Turkey", OLD), ("new", "Türkiye", NEW)):
+        years = {"year": 2015 + np.arange(len(values)), "coal": values}
+        pd.concat(pd.DataFrame({"country": each, **years}) for each in (name, "Spain")).to_csv(
+            "t.csv", index=False
+        )
+        joulecast.ok("run", "t.csv", "forecaster=drift", "horizon=2023", f"show=[{name}]", "-o", folder)
+    out, changes = compared(joulecast)
+    assert last(changes[changes["entity"] == "Türkiye"]) == pytest.approx([116, 140, 8, 16, 0])
+    assert out.count("Turkey") == 1  # among the settings

@@ -133,3 +133,9 @@ def test_python_warns_and_no_backtest_sees_past_its_origin():
     assert 2000 not in {*first["origin"], *first["year"]}
     early = [each.loc[each["origin"] < 2005, "forecast"].tolist() for each in (first, second)]
     assert early[0] == early[1] != []
+
+
+def test_doubling_is_no_reason_to_doubt_a_young_technology(loaded):
+    doubled, slipped = (edited({16: STEADY[15] * times}) for times in (2.5, 10))
+    assert found(loaded(solar=doubled)) == found(loaded(solar=np.r_[np.full(16, 0.01), 0.3])) == []
+    assert found(loaded(coal=doubled)) == found(loaded(solar=slipped)) == [(2024, "last", False)]

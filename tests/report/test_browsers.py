@@ -1,11 +1,15 @@
+import re
 import shutil
 from dataclasses import replace
 
 import pandas as pd
 import pytest
+from panels import growing, long
 from report.firefox import firefox_tab
 from report.samples import AWKWARD, charts, result, with_countries
 
+import joulecast
+from joulecast.core.charts import Mix
 from joulecast.core.result import Result, Table
 from joulecast.report.folder import save
 from joulecast.report.page import page
@@ -140,3 +144,87 @@ def test_contents_and_entities_work_in_a_sandboxed_frame_as_mlflow_shows_it(repo
     frame.locator("nav a", has_text="Tables").click()
     assert 0 <= frame.locator("#tables").evaluate("part => part.getBoundingClientRect().top") < 300
     assert frame.locator("a.file[href]").count() == 0
+
+
+@pytest.fixture(scope="module")
+def study_page(tmp_path_factory):
+    """Two countries with a mix, an index, five scenarios and two targets."""
+    series = ({"coal": growing(k, rate=-0.02), "wind": growing(k + 2, rate=0.04, start=20)} for k in (0, 1))
+    named = zip(("Poland", "Spain"), series, strict=True)
+    data = pd.concat(long(1990, name, **own, power=own["coal"] + own["wind"]) for name, own in named)
+    study = {
+        "title": "Power in two countries, and whether it gets clean in time",
+        "data": data.assign(unit="TWh"),
+        "forecaster": "drift",
+        "split": {"name": "rolling", "origins": 1},
+        "horizon": 2035,
+        "show": ["Poland"],
+        "parts": {"power": ["coal", "wind"]},
+        "index": {"name": "equal", "draws": 0},
+        "indicators": {"coal": "lower", "wind": "higher"},
+        "scenarios": {f"coal_ends_{y}": {"coal": {"reaches": 0, "in": y}} for y in range(2030, 2046, 4)},
+        "policy_targets": [
+            {"name": "Much more wind", "series": "wind", "at_least": 100, "in": 2030, "entity": "Poland"},
+            {"name": "Less coal", "series": "coal", "at_most": 30, "in": 2030, "entity": "Poland"},
+        ],
+    }
+    report = joulecast.run(study)
+    kept = [report.charts[0], *[chart for chart in report.charts if isinstance(chart, Mix)][:2]]
+    return (
+        save(replace(report, charts=tuple(kept)), tmp_path_factory.mktemp("study"), ["page"]) / "report.html"
+    )
+
+
+def boxes(tab, selector):
+    return tab.evaluate(f"{every(selector)}.map(node => node.getBoundingClientRect().toJSON())")
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_first_screen_has_the_answer_the_figure_and_the_odds(study_page, tab, width):
+    visit(tab, study_page, width)
+    assert 2 <= len(boxes(tab, ".answer span")) <= 3
+    (plot,), odds = boxes(tab, "header canvas"), boxes(tab, ".odds td")
+    assert plot["bottom"] < 800 and plot["width"] > 0.3 * width and plot["height"] >= 200
+    assert len(odds) == 10 and all(0 <= cell["left"] < cell["right"] <= width for cell in odds)
+    on_screen = odds if width > 600 else odds[:5]  # a phone has room for the first target's
+    assert max(cell["bottom"] for cell in on_screen) < 800
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_no_table_hides_rows_or_columns_without_a_cue(study_page, chromium):
+    visit(chromium, study_page, 390, "#entity=Spain")
+    chromium.evaluate(f"{every('details')}.forEach(table => table.open = true)")
+    cued = "box => box.scrollWidth <= box.clientWidth + 1 || box.classList.contains('more')"
+    chromium.wait_for_function(f"() => {every('.scroll')}.every({cued})")
+    assert chromium.evaluate(f"{every('.scroll')}.every(box => box.scrollHeight <= box.clientHeight + 1)")
+    assert chromium.locator(".scroll.more").count()
+    assert re.search(r"\(20 of [\d,]+ rows\)", chromium.inner_text("#tables"))
+
+
+def test_figures_answer_to_the_pointer_and_buttons_choose_the_scenario(study_page, chromium):
+    visit(chromium, study_page)
+    at = chromium.evaluate(f"Chart.getChart({first('header canvas')}).scales.x.getPixelForValue(2030)")
+    chromium.hover("header canvas", position={"x": at, "y": 100})
+    said = chromium.locator("header .readout:visible").inner_text()
+    forecast = re.search(r"the forecast is ([\d.]+ TWh)", chromium.inner_text(".answer"))[1]
+    assert said.startswith("2030") and f"Trend (forecast): {forecast}" in said and "100 TWh" in said
+    chromium.click("#outlook figure:visible button:text('Coal ends 2030')")
+    assert chromium.locator("#outlook figure:visible h3").inner_text().endswith("Coal ends 2030")
+
+
+def test_an_entity_has_its_mix_and_its_reasons_and_back_and_reload_keep_the_choice(study_page, chromium):
+    def titles():
+        return chromium.locator("#profile:visible h3").all_inner_texts()
+
+    visit(chromium, study_page)
+    chromium.select_option("#entity", label="Spain")
+    whole = titles()
+    assert whole[0].startswith("power by part") and "Why the index moved, 1990-2019" in whole
+    chromium.select_option("#series", label="coal")
+    chromium.click("nav a:text('Tables')")
+    chromium.reload()
+    assert titles() == ["coal"] and chromium.url.endswith("#entity=Spain&series=coal")
+    chromium.go_back()
+    assert titles() == whole
+    chromium.go_back()
+    assert titles() == []

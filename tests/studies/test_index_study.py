@@ -10,6 +10,7 @@ from joulecast.core.charts import Fan, Heatmap
 from joulecast.core.errors import InputError
 from joulecast.core.settings import checked
 from joulecast.core.shipped import CONF, EXPERIMENTS
+from joulecast.core.topics import Topic
 from joulecast.data.load import Dataset, load
 from joulecast.report.compose import result_of
 from joulecast.studies.config.strict_yaml import read_yaml
@@ -79,7 +80,7 @@ def test_printed_procedures_are_labelled_and_change_the_result(security):
         "printed by Li and Zhang",
         "sum to 1.0001",
         "Concentration of production is reversed",
-        "look_ahead",
+        "look ahead",
     ):
         assert label in " ".join(result.cautions) and label not in " ".join(security.cautions)
     index = result.tables["index"].frame.set_index("year")["index"]
@@ -208,3 +209,14 @@ def test_beside_a_target_the_index_leaves_it_the_plain_names():
 def test_an_indicator_cannot_take_the_name_of_the_index():
     with pytest.raises(InputError, match="name of the result"):
         run(wandering(1, 5, names=["index"]), indicators={"index": "higher"})
+
+
+def test_chinas_index_is_told_in_its_fall_and_its_recovery_with_its_true_obstacle(security):
+    scores = security.tables["index"].frame.set_index("year")
+    why, obstacle = security.on(Topic.INDEX)
+    low = scores["index"].idxmin()
+    assert f"to {scores['index'].min():.3f} in {low} (grade IV)" in why and "then rose to 0.756" in why
+    parts = security.tables["contributions"].frame.query("year == 2022")
+    assert f"{parts['shortfall'].max() / (1 - scores.loc[2022, 'index']):.0%} of the gap" in obstacle
+    holds = security.tables["robustness"].frame.set_index("year").loc[2022, "grade_holds"]
+    assert holds < 0.5 and any(f"under only {holds:.0%}" in caution for caution in security.cautions)

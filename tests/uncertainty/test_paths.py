@@ -3,6 +3,8 @@ import pandas as pd
 from panels import growing, long, panel
 
 import joulecast
+from joulecast.core.panel import Key, Panel
+from joulecast.data.frames import to_panel
 from joulecast.models.baselines import Drift
 from joulecast.uncertainty.calibrated import Calibrated
 
@@ -42,3 +44,26 @@ def test_bands_hold_on_random_walks():
     tested = joulecast.backtest(history, 3, "drift")
     assert 0.74 < tested["actual"].between(tested["lo80"], tested["hi80"]).mean() < 0.92
     assert tested["actual"].between(tested["lo95"], tested["hi95"]).mean() > 0.92
+
+
+def test_the_band_of_a_sum_holds_where_the_members_share_what_lasts():
+    """Each member's own shocks pass in a year, and those that all share stay."""
+    rng, groups = np.random.default_rng(0), 150
+    values = 200 + rng.normal(0, 1, (groups, 35)).cumsum(axis=1) + rng.normal(0, 1, (10, groups, 35))
+    keys = [Key(f"e{member}", f"s{group:03}") for member in range(10) for group in range(groups)]
+    forecast = forecast_of(
+        Panel.of(keys, 1990, values.reshape(-1, 35)[:, :30], np.zeros((len(keys), 30), bool))
+    )
+    paths = forecast.paths(np.array([forecast.rows[key] for key in keys]))[:, -1].reshape(10, groups, -1)
+
+    def held(paths, actual):
+        low, high = np.quantile(paths, [0.1, 0.9], axis=-1)
+        return ((low <= actual) & (actual <= high)).mean()
+
+    assert abs(held(paths.sum(axis=0), values[..., -1].sum(axis=0)) - held(paths, values[..., -1])) < 0.08
+
+
+def test_members_that_share_nothing_get_a_sum_far_narrower_than_their_bands_added_up():
+    history = to_panel(pd.concat(long(entity=f"e{k}", a=growing(k, 30, 0)) for k in range(10)))
+    paths = forecast_of(history).paths(np.arange(10))[:, -1]
+    assert paths.sum(axis=0).std() < 0.5 * paths.std(axis=1).sum()  # 0.32 if they were known to be apart

@@ -58,3 +58,8 @@ def known_quantile(values: np.ndarray, level: float = 0.5) -> np.ndarray:
     ordered = np.sort(values, axis=-1)
     low, high = (np.take_along_axis(ordered, side(places).astype(int), -1) for side in (np.floor, np.ceil))
     return (low + high)[..., 0] / 2
+
+
+def without_residue(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """0 in place of what rounding and solvers leave of it, in series of these sizes."""
+    return np.where(np.abs(values) < 1e-7 * sizes, 0.0, values)

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from joulecast.core.arrays import without_residue
 from joulecast.core.errors import InputError
 from joulecast.core.panel import Key, Panel, key_columns
 
@@ -157,14 +158,22 @@ class Forecast:
         point, below = self.point[..., None], np.array(list(BANDS.values())) < 0.5
         return np.where(below, np.fmin(bands, point), np.fmax(bands, point))
 
-    def to_frame(self, bands: np.ndarray | None = None) -> pd.DataFrame:
-        """`entity, series, origin, year, forecast` and the bands, which may have been worked out already."""
-        bands = self.bands() if bands is None else bands
+    def to_frame(self, bands: np.ndarray | None = None, sizes: np.ndarray | None = None) -> pd.DataFrame:
+        """`entity, series, origin, year, forecast` and the bands, which may have been worked out already.
+
+        What is next to nothing beside a series' size, if `sizes` are given, is 0.
+        """
+        point, bands = self.point, self.bands() if bands is None else bands
+        if sizes is not None:
+            point, bands = (
+                without_residue(point, sizes[:, None]),
+                without_residue(bands, sizes[:, None, None]),
+            )
         line_rows = np.arange(len(self.keys)).repeat(self.horizon)
         return key_columns(self.keys, line_rows).assign(
             origin=self.origins[line_rows],
             year=(self.origins[:, None] + np.arange(1, self.horizon + 1)).ravel(),
-            forecast=self.point.ravel(),
+            forecast=point.ravel(),
             **{name: bands[..., column].ravel() for column, name in enumerate(BANDS)},
         )
 

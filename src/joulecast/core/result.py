@@ -12,6 +12,7 @@ from joulecast.core.charts import Chart
 from joulecast.core.fans import Fans
 from joulecast.core.topics import Topic
 
+MOST_IN_ANSWER = 3
 METRICS = ("mape", "rmse", "mae", "r2", "mase")
 
 
@@ -43,6 +44,9 @@ class Table:
     by_entity: bool = False  # the page shows an entity's rows when a reader looks it up
     columns: tuple[str, ...] = ()  # those that people are shown, in order; by default all. Files have all
     headings: Mapping[str, str] = field(default_factory=dict)  # by column, where its name will not do
+    # Columns in the row's `unit` or `value_unit`, shown as sentences give them: levels, and differences.
+    amounts: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()
     missing: str = "n/a"  # what people are shown in place of a number that there is not
     labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column: values as read
 

@@ -32,14 +32,18 @@ def amount(value: float, unit: str = "", digits: int = 4) -> str:
 def amounts(values: Sequence[float], unit: str = "", digits: int = 4) -> str:
     """Several numbers on one scale, with the unit said once: `6.50 to 7.60 billion tce`."""
     size = max((abs(value) for value in values if math.isfinite(value)), default=0)
-    if 1e7 <= size < 1e15 and not _SCALED.search(unit):
-        unit = f"10^0 {unit}"
-    times, said = spoken_unit(unit, size)
-    digits = min(digits, 3) if _POWER_OF_TEN.match(unit) else digits
+    times, said, digits = spoken(unit, size, digits)
     text = " to ".join(number(value * times, digits) for value in values)
     if said[:1].isdigit():  # its digits must stand apart
         return f"{text} ({said})"
     return f"{text}{said}" if said.startswith("%") else f"{text} {said}".rstrip()
+
+
+def spoken(unit: str, size: float, digits: int = 4) -> tuple[float, str, int]:
+    """As `spoken_unit`, but millions are said so in any unit; and the digits that then suit."""
+    if 1e7 <= size < 1e15 and not _SCALED.search(unit):
+        unit = f"10^0 {unit}"
+    return *spoken_unit(unit, size), min(digits, 3) if _POWER_OF_TEN.match(unit) else digits
 
 
 def is_in_percent(unit: str) -> bool:

@@ -70,11 +70,12 @@ def checked_panel(
 
     rows, names = {key: row for row, key in enumerate(keys)}, {key.series for key in keys}
     signed = {name for name in names if (kind := measures[name].kind) and kind.can_be_negative}
+    growing = {name for name in names if (kind := measures[name].kind) and kind.role == "growing"}
     negatives = Counter(keys[row].series for row in np.nonzero(values < 0)[0])
     signed |= {name for name, seen in negatives.items() if seen > 1}  # one may be a stray sign
     for _ in range(_ROUNDS):
         absent = np.isnan(values).sum()
-        for found in suspects_in(keys, first_year, values, signed):
+        for found in suspects_in(keys, first_year, values, signed, growing):
             own = np.s_[rows[found.key], found.year - first_year : found.year - first_year + found.years]
             if not settled[own].any():
                 set_aside = found.set_aside and found.years <= rules.longest_gap  # or it would cut the series

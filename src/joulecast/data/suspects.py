@@ -23,6 +23,7 @@ SHOCK = np.log(1.25)  # the least leap that counts, as in a year of which only n
 LONE = np.log(2.0)  # the least for one value amid others
 STEP = np.log(2.5)  # and for a lasting step: the smallest common change of unit is 3.6, from TWh to PJ
 PLAIN = np.log(5.0)  # no real series leaps up so far for one year, though a crisis can take one down
+TAKE_OFF = 50.0  # times the year before, as when a country's first large solar park opens
 CALM = 0.15  # the largest usual change around zeros that are taken for placeholders
 RECENT = 30  # years; a doubt about an older value hardly touches a forecast
 LONGEST_ZEROS = 2  # more years of zeros are a closure
@@ -46,9 +47,14 @@ class Suspect:
 
 
 def suspects_in(
-    keys: Sequence[Key], first_year: int, values: np.ndarray, signed: Collection[str] = ()
+    keys: Sequence[Key],
+    first_year: int,
+    values: np.ndarray,
+    signed: Collection[str] = (),
+    growing: Collection[str] = (),
 ) -> list[Suspect]:
-    """`values` are by key and year, with NaN where there is none. `signed` names balances and changes."""
+    """`values` are by key and year, with NaN where there is none. `signed` names balances and changes,
+    and `growing` wind, solar and other technologies that take off."""
     if values.shape[1] <= FEWEST_CHANGES + 1:
         return []
     with np.errstate(all="ignore"):
@@ -69,6 +75,8 @@ def suspects_in(
             continue  # the way back from the last one
         alone = shocks[entities[row], column] <= np.isfinite(changes[row, column])
         judged = _judged(key, first_year, values[row], column + 1, calm, bool(alone))
+        if key.series in growing:
+            judged = (each for each in judged if not _takes_off(each, calm))
         if key.series not in signed and (values[row, : column + 1] < 0).sum() == 0:
             found += judged
         elif calm <= CALM and abs(changes[row, column]) > PLAIN:  # near 0, any ratio is possible
@@ -79,6 +87,12 @@ def suspects_in(
     last_years = first_year + last_true(~np.isnan(values))
     ends = dict(zip(keys, last_years.tolist(), strict=True)) if found else {}
     return [each for each in found if each.set_aside or ends[each.key] - each.year < RECENT]
+
+
+def _takes_off(suspect: Suspect, usual: float) -> bool:
+    """Whether a young technology could have risen so. One that has grown calmly for years is less young."""
+    most = np.exp(PLAIN) if 0 < usual <= CALM else TAKE_OFF
+    return suspect.kind in ("last", "step") and 0 < suspect.beside < suspect.value < most * suspect.beside
 
 
 def _first_zeros(

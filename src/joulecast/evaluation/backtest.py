@@ -108,7 +108,7 @@ def _scored(
     known = truth.values[rows, : origin - truth.first_year + 1]
     changes = np.abs(known[:, per_year:] - known[:, :-per_year])
     scale = np.nansum(changes, axis=1) / np.maximum((~np.isnan(changes)).sum(axis=1), 1)
-    frame = forecast.take(keys).to_frame()
+    frame = forecast.take(keys).to_frame(sizes=np.fmax.reduce(np.abs(known), axis=1, initial=0))
     frame = frame.assign(
         actual=truth.observed().at(rows.repeat(forecast.horizon), frame["year"].to_numpy()),
         step=frame["year"] - origin,

@@ -70,7 +70,7 @@ def _outliers(scored: Scored) -> Iterator[str]:
         names = np.array(scored.matrix.names)[varying][skewed]
         yield (
             f"A few extreme values of {scored.fitted_index.labels(names)} squeeze all other scores together. "
-            "Consider index.winsorise=0.05 or index.normalisation=rank."
+            "To winsorise them, or to score by rank, would prevent that."
         )
 
 

@@ -19,6 +19,7 @@ from joulecast.system.paths import Source
 USUAL_GROWTH = (-0.2, 0.3)  # a year, within which the search for a break-even starts
 SEARCHED_GROWTH = (-0.6, 0.8)
 CLOSE_ENOUGH = 2e-4  # of a rate
+SAFE_SIDE = 3e-5  # of a rate; more than the search misses by
 RECENT_YEARS = 5
 AT_THE_GOAL = 1e-8  # what a scenario sets at the goal itself meets it, to within the solver's precision
 
@@ -36,10 +37,10 @@ def entities_of(target: PolicyTarget, history: Panel) -> list[str]:
     ]
 
 
-def unit_factor(target: PolicyTarget, history: Panel) -> float:
+def unit_factor(target: PolicyTarget, history: Panel, warming_potential: str | None) -> float:
     """What turns the target's figures into the series' unit."""
     with about("unit"):
-        return units.required_factor(target.unit or "", unit_of(target, history))
+        return units.required_factor(target.unit or "", unit_of(target, history), warming_potential)
 
 
 def base_of(target: PolicyTarget, goal: Any) -> Any:
@@ -47,8 +48,8 @@ def base_of(target: PolicyTarget, goal: Any) -> Any:
     return goal / (1 + (target.change or 0) * np.sign(goal))
 
 
-def check(target: PolicyTarget, history: Panel) -> None:
-    unit_factor(target, history)
+def check(target: PolicyTarget, history: Panel, warming_potential: str | None = None) -> None:
+    unit_factor(target, history, warming_potential)
     entities, names = entities_of(target, history), " and ".join(target.names)
     if not entities:
         raise InputError(f"no entity has {names}. Check 'entity' and 'per'.", key="series")
@@ -68,6 +69,7 @@ class Judge:
     target: PolicyTarget
     history: Panel
     entities: Sequence[str]
+    warming_potential: str | None = None
 
     @cached_property
     def _rows(self) -> np.ndarray:
@@ -87,7 +89,7 @@ class Judge:
     @cached_property
     def _stated(self) -> np.ndarray:
         levels = np.array([self.target.level_for(entity) for entity in self.entities])
-        return unit_factor(self.target, self.history) * levels[:, None]
+        return unit_factor(self.target, self.history, self.warming_potential) * levels[:, None]
 
     def values(self, source: Source, years: Sequence[int] | np.ndarray) -> np.ndarray:
         top, *bottom = (source(name, np.asarray(years)) for name in self.target.names)
@@ -217,9 +219,20 @@ def break_even(margins_at: Callable[[np.ndarray], np.ndarray], guess: np.ndarray
 
     `margins_at` gives the margins for one rate an entity.
     """
+    tried = []
 
     def margin(rates: np.ndarray) -> np.ndarray:
-        return quantiles(margins_at(rates), [1 - odds])[:, 0]
+        margins = margins_at(rates)
+        tried.append((rates, quantiles(margins, [1 - odds])[:, 0], is_certain(margins)))
+        return tried[-1][1]
 
     rates, found = root(margin, guess.clip(*USUAL_GROWTH), SEARCHED_GROWTH, 0.0, CLOSE_ENOUGH, probe=0.1)
-    return np.where(found, rates, np.nan)
+    # Where the levers decide the outcome alone, the odds leap from 0 to 1, so the rate must not fall short.
+    seen, margins, certain = map(np.array, zip(*tried, strict=True))
+    better = np.sign(np.nansum((seen - rates) * margins, axis=0))
+    return np.where(found, rates + SAFE_SIDE * better * certain[-1], np.nan)
+
+
+def is_certain(margins: np.ndarray) -> np.ndarray:
+    """By entity, whether all paths end alike."""
+    return np.ptp(margins, axis=-1) <= 1e-6 * (1 + np.abs(margins).max(axis=-1))

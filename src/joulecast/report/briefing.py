@@ -50,7 +50,7 @@ def briefing(result: Result, pictures: Sequence[Picture]) -> bytes:
     for topic in Topic:
         texts, own = result.on(topic), [each for each in pictures[1:] if each.chart.topic is topic]
         if texts or own:
-            document.add_heading(topic.value)
+            document.add_heading(topic.question)
         for text in texts:
             document.add_paragraph(printable(text))
         for picture in own[:1]:

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from rich.cells import cell_len
 
 from joulecast.core import words
 from joulecast.core.result import Table
+from joulecast.index.forecaster import INDEX_UNIT
+from joulecast.report.numbers import CHANGE_DIGITS, figure, scale, trimmed
 
 HEADINGS = {
     "origin": "data up to",
@@ -30,6 +33,7 @@ HEADINGS = {
 }
 # Where one of these is the same in every row, it is said once, above the table.
 CONTEXT = ("entity", "series", "scenario", "origin", "unit", "value_unit", "basis")
+TINY = 1e-4  # in a series above 1, an amount under this is shown as 0
 PROSE = 24  # characters; a longer cell may be folded anywhere
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -74,8 +78,10 @@ def cells(table: Table, most_rows: int | None = None, rest: str = "", leading: S
     """The arguments are those of `cut`."""
     if table.columns:
         table = replace(table, frame=table.frame[[name for name in table.columns if name in table.frame]])
-    shared = _shared(table)
-    table = cut(table, most_rows, rest, leading)
+    same = _same_throughout(table.frame)
+    table, amounts = _as_spoken(cut(table, most_rows, rest, leading))
+    same = [name for name in same if table.frame[name].nunique() < 2]  # as units are said, they may differ
+    shared = {name: _texts(table.frame[name].iloc[:1], table)[0] for name in same}
     columns = [(name, column) for name, column in table.frame.infer_objects().items() if name not in shared]
     return Cells(
         caption=printable(table.caption),
@@ -83,7 +89,9 @@ def cells(table: Table, most_rows: int | None = None, rest: str = "", leading: S
         names=[str(name) for name, _ in columns],
         headings=[_heading(str(name), table) for name, _ in columns],
         numeric=[is_numeric(column) for _, column in columns],
-        rows=list(zip(*(_texts(column, table) for _, column in columns), strict=True)),
+        rows=list(
+            zip(*(amounts.get(name) or _texts(column, table) for name, column in columns), strict=True)
+        ),
         notes=[printable(note) for note in table.notes],
         keys=2 if len(columns) > 3 and not any(is_numeric(column) for _, column in columns[:2]) else 1,
     )
@@ -139,10 +147,10 @@ def decimals(column: pd.Series, unit: str = "") -> int | None:
     return max(usual, needed, 0) if -4 < largest < 12 and needed <= max(usual + 1, 0) else None
 
 
-def number_texts(column: pd.Series, unit: str = "", row_by_row: bool = False) -> list[str]:
+def number_texts(column: pd.Series, unit: str = "") -> list[str]:
     values, sizes, places = column.to_numpy(float, na_value=np.nan), _sizes(column), decimals(column, unit)
-    if row_by_row or not _whole(sizes):
-        return [_number(value, None if row_by_row else places) for value in values]
+    if not _whole(sizes):
+        return [_number(value, places) for value in values]
     pattern = "z.0f" if ((sizes >= 1700) & (sizes <= 2300)).all() else "z,.0f"  # years take no separator
     return [format(value, pattern) if math.isfinite(value) else words.number(value) for value in values]
 
@@ -156,12 +164,32 @@ def _whole(sizes: np.ndarray) -> bool:
     return bool(((sizes == sizes.round()) & (sizes < 1e12)).all())
 
 
-def _shared(table: Table) -> dict[str, str]:
-    frame = table.frame
+def _same_throughout(frame: pd.DataFrame) -> list[str]:
     same = [name for name in CONTEXT if name in frame and frame[name].nunique(dropna=False) == 1]
-    if len(same) == frame.shape[1]:
-        return {}
-    return {name: _texts(frame[name].iloc[:1], table)[0] for name in same}
+    return same if len(same) < frame.shape[1] else []
+
+
+def _as_spoken(table: Table) -> tuple[Table, dict[Any, list[str]]]:
+    """The table with its units as they are said, and the texts of its amounts in those units."""
+    frame, column = table.frame, "value_unit" if "value_unit" in table.frame else "unit"
+    names = [name for name in (*table.amounts, *table.changes) if name in frame]
+    if not names or column not in frame or frame.empty:
+        return table, {}
+    units, values = frame[column].astype(object).fillna(""), frame[names].astype(float)
+    alike = [units, *(frame[name].astype(str) for name in ("series", "target") if name in frame)]
+    sizes = values.abs().max(axis=1).groupby(alike).transform("median").fillna(0)
+    scales = list(map(cache(scale), units.tolist(), sizes.tolist()))
+
+    def written(name: str) -> Iterator[str]:
+        shown = values[name].mask((values[name].abs() < TINY) & (sizes > 1), 0.0)
+        for value, (times, unit, digits) in zip(shown.tolist(), scales, strict=True):
+            if math.isnan(value) or unit == INDEX_UNIT:
+                yield table.missing if math.isnan(value) else figure(value, unit)
+            else:
+                yield trimmed(words.number(value * times, CHANGE_DIGITS if name in table.changes else digits))
+
+    said = frame.assign(**{column: [unit for _, unit, _ in scales]})
+    return replace(table, frame=said), {name: list(written(name)) for name in names}
 
 
 def _heading(name: str, table: Table) -> str:
@@ -178,16 +206,10 @@ def _texts(column: pd.Series, table: Table) -> list[str]:
         return [_text(labels.get(value, value) if labels else value) for value in column]
     if column.name in table.odds:
         return [odds_text(value) for value in column.to_numpy(float, na_value=np.nan)]
-    texts = number_texts(column, table.units.get(column.name, ""), _in_several_units(column, table))
+    texts = number_texts(column, table.units.get(column.name, ""))
     return [
         table.missing if absent else text for text, absent in zip(texts, column.isna().tolist(), strict=True)
     ]
-
-
-def _in_several_units(column: pd.Series, table: Table) -> bool:
-    """Then the rows have no reason to share their decimal places."""
-    units = table.frame.get("value_unit")
-    return units is not None and column.name != "year" and units[column.notna()].nunique() > 1
 
 
 def odds_text(probability: float) -> str:

@@ -11,11 +11,9 @@ import pandas as pd
 from joulecast.core import charts
 from joulecast.core.fans import BANDED, CLOSE_UP_YEARS
 from joulecast.core.periods import NAMES
-from joulecast.core.words import spoken_unit
 from joulecast.index.forecaster import INDEX_UNIT
-from joulecast.report import colours
+from joulecast.report import colours, numbers
 from joulecast.report.cells import printable
-from joulecast.report.numbers import INDEX_DECIMALS, digits
 
 Json = dict[str, Any]
 MOST_ROWS = 40  # of bars, and
@@ -42,11 +40,11 @@ def chart_data(chart: charts.Chart) -> Json | None:
 
 def scale(unit: str, size: float, is_index: bool = False) -> Json:
     """What to multiply values of about `size` by, their unit then, and their rounding."""
-    times, said = spoken_unit(unit, size)
+    times, said, digits = numbers.scale(unit, size)
     if is_index or unit == INDEX_UNIT:
-        rounding = dict.fromkeys(("minimumFractionDigits", "maximumFractionDigits"), INDEX_DECIMALS)
+        rounding = dict.fromkeys(("minimumFractionDigits", "maximumFractionDigits"), numbers.INDEX_DECIMALS)
         return {"times": 1, "unit": "", "rounding": rounding}
-    return {"times": times, "unit": printable(said), "rounding": {"maximumSignificantDigits": digits(unit)}}
+    return {"times": times, "unit": printable(said), "rounding": {"maximumSignificantDigits": digits}}
 
 
 def zones(grades: Iterable[charts.Zone]) -> list[tuple[str, float, float]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from joulecast.core.fans import Fans
-from joulecast.core.result import Result, Table, findings
+from joulecast.core.result import MOST_IN_ANSWER, Result, Table, findings
 from joulecast.core.topics import Topic
 from joulecast.data.load import Dataset
 from joulecast.index.forecaster import INDEX
@@ -21,7 +21,7 @@ from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.forecast import fans_of, forecast_section, forecast_table
 from joulecast.report.sections.gaps import gaps_section
 from joulecast.report.sections.index.backtest import track_record
-from joulecast.report.sections.index.decomposition import decomposition_section
+from joulecast.report.sections.index.decomposition import decomposition_section, index_changes
 from joulecast.report.sections.index.outlook import outlook_section
 from joulecast.report.sections.index.scores import leaders, scores_section
 from joulecast.report.sections.index.sensitivity import sensitivity_section
@@ -45,8 +45,6 @@ from joulecast.studies.plan import Plan
 from joulecast.studies.questions import Questions
 from joulecast.studies.run import Findings, run_study
 from joulecast.studies.spec import Study
-
-MOST_IN_ANSWER = 3
 
 
 def result_of(study: Study, dataset: Dataset | None) -> Result:
@@ -73,15 +71,17 @@ def _findings(found: Findings, focus: Focus) -> Result:
     """
     plan, names = found.plan, focus.names
     fans, view = fans_of(focus, found.rival_paths), View(plan.index, names) if plan.index else None
-    series, tested = _series(found, focus, fans), _tested(found, focus)
+    series = _series(found, focus, fans)
     if view is None:
-        ahead, behind = [series], [tested]
+        ahead, behind = [series], [_tested(found, focus, leads=True)]
     elif plan.study.target:
         index, make_up = _index(found, view, fans, INDEX)
-        ahead, behind = [series, index], [tested, _in_detail(make_up, "the index")]
+        ahead, behind = [series, index], [_tested(found, focus, leads=True), make_up]
     else:
         index, make_up = _index(found, view, fans, "")
-        ahead, behind = [index, series], [make_up, _in_detail(_marked(tested, "series"), "the series")]
+        ahead, behind = [index, series], [make_up, _marked(_tested(found, focus, leads=False), "series")]
+    if view and focus.asked.targets:  # the first figure is that of the first target
+        ahead = [index, series] if focus.asked.targets[0].series == INDEX else [series, index]
     ahead.insert(1, under_way_section(found.under_way, focus))
     targets = targets_section(focus)
     sections = [
@@ -113,7 +113,7 @@ def _findings(found: Findings, focus: Focus) -> Result:
         odds=targets.odds or result.odds,
         findings=(*findings(Topic.OUTLOOK, (s for s in result.answer if s not in answer)), *result.findings),
         tables={name: names.labelled(table) for name, table in result.tables.items()},
-        fans=fans,
+        fans=replace(fans, changes=index_changes(view)) if view else fans,
         leading=tuple(view.shown if view and not plan.study.target else focus.entities),
         metrics={**result.metrics, "evaluations": found.evaluations},
     )
@@ -127,13 +127,6 @@ def _without_effort(section: Result) -> dict[str, float]:
     return {name: value for name, value in section.metrics.items() if not name.endswith("evaluations")}
 
 
-def _in_detail(section: Result, subject: str) -> Result:
-    """The opening has one track record. The other's, which leads its section, says what it is of."""
-    first = [f"Of {subject}: {each[0].lower()}{each[1:]}" for each in section.details[:1]]
-    others = tuple(each for each in section.findings if each.topic is not Topic.TRUST)
-    return replace(section, answer=(), findings=others, details=(*first, *section.details[1:]))
-
-
 def _series(found: Findings, focus: Focus, fans: Fans) -> Result:
     if (tested := found.backtests.series) is None:
         return Result()
@@ -141,17 +134,17 @@ def _series(found: Findings, focus: Focus, fans: Fans) -> Result:
     return forecasts.then(against_outturn(focus.names, found.outlook.table, found.rival_paths))
 
 
-def _tested(found: Findings, focus: Focus) -> Result:
+def _tested(found: Findings, focus: Focus, leads: bool) -> Result:
     if (tested := found.backtests.series) is None:
         return Result()
-    plain = trust_section(tested, focus.names, focus.entities, focus.asked_about)
-    return plain.then(accuracy_section(tested, found.plan.ahead))
+    plain = trust_section(tested, focus.names, focus.entities, focus.asked_about, told=leads)
+    return plain.then(accuracy_section(tested, found.plan.ahead, subject="" if leads else "the series"))
 
 
 def _index(found: Findings, view: View, fans: Fans, mark: str) -> tuple[Result, Result]:
     """Where it stands and is heading; and then its track record and its make-up."""
     ahead, here = outlook_section(found, view, fans), scores_section(view)
-    tested = track_record(found, view) if "grade_odds" in ahead.tables else Result()
+    tested = track_record(found, view, not mark) if len(found.outlook.grade_odds) else Result()
     # Its tables and cautions come before the forecast's; the fan comes before its charts.
     first = Result(answer=leaders(view), tables=here.tables, cautions=here.cautions, method=here.method)
     if mark and found.plan.forecasts_index:
@@ -165,15 +158,13 @@ def _index(found: Findings, view: View, fans: Fans, mark: str) -> tuple[Result, 
     make_up = [
         replace(here, tables={}),
         decomposition_section(view),
-        sensitivity_section(view, found.plan.study.seed),
+        sensitivity_section(view, found.robustness),
     ]
     return first.then(ahead), reduce(Result.then, make_up, tested)
 
 
 def _marked(result: Result, mark: str) -> Result:
     def marked(name: str) -> str:
-        if name == "approaches":  # `index_approaches` holds their forecasts
-            return f"{mark}_approach_errors"
         return name if name.startswith((mark, "grade")) else f"{mark}_{name}"
 
     return replace(

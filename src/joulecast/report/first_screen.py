@@ -8,7 +8,7 @@ from functools import cached_property
 from joulecast.core.charts import Fan, Mix
 from joulecast.core.fans import Fans
 from joulecast.core.panel import Key
-from joulecast.core.result import OddsGrid, Result
+from joulecast.core.result import MOST_IN_ANSWER, OddsGrid, Result
 from joulecast.index.forecaster import INDEX
 from joulecast.report.sections import needs
 from joulecast.report.sections.effects import effects, paragraph
@@ -57,7 +57,7 @@ class FirstScreen:
             return said
         if self.index_answer and not (self.series or self.outlook.plan.study.target):
             return self.index_answer
-        return tuple(series_sentences(self._focus, self.lead.series))[:3] if self.lead else ()
+        return tuple(series_sentences(self._focus, self.lead.series))[:MOST_IN_ANSWER] if self.lead else ()
 
     @cached_property
     def odds(self) -> OddsGrid | None:
@@ -110,7 +110,7 @@ class FirstScreen:
 
     @cached_property
     def index_answer(self) -> tuple[str, ...]:
-        return tuple(self._index.sentences(self._index.view.shown[0]))[:3] if self._index else ()
+        return tuple(self._index.sentences(self._index.view.shown[0]))[:MOST_IN_ANSWER] if self._index else ()
 
     @cached_property
     def index_odds(self) -> OddsGrid | None:

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from joulecast.core.words import amounts, difference_unit, is_in_percent, spoken_unit
+from joulecast.core.words import amounts, difference_unit, is_in_percent, spoken
 from joulecast.index.forecaster import INDEX_UNIT
 
+_LAST_ZEROS = re.compile(r"(?<=\d)(?:\.0+|(\.\d*[1-9])0+)(?!\d)")
 INDEX_DECIMALS = 3
 CHANGE_DIGITS = 3  # a difference between two forecasts is less sure than either
 
 
-def digits(unit: str) -> int:
-    """Significant digits: no finer than is worth reading aloud."""
-    return 3 if is_in_percent(unit) or spoken_unit(unit, 0)[0] != 1 else 4
+def scale(unit: str, size: float) -> tuple[float, str, int]:
+    """For amounts of about `size`: a factor, the unit after it, and the digits worth reading aloud."""
+    return spoken(unit, size, 3 if is_in_percent(unit) else 4)
 
 
 def figure(value: float, unit: str) -> str:
@@ -23,7 +24,7 @@ def figures(values: Sequence[float], unit: str) -> str:
     """A range, on one scale and with the unit said once."""
     if unit == INDEX_UNIT:
         return " to ".join(f"{value:z.{INDEX_DECIMALS}f}" for value in values)
-    return trimmed(amounts(values, unit, digits(unit)), len(values))
+    return trimmed(amounts(values, unit, scale(unit, 0)[2]))
 
 
 def change(value: float, unit: str) -> str:
@@ -33,6 +34,6 @@ def change(value: float, unit: str) -> str:
     return trimmed(amounts([value], difference_unit(unit), CHANGE_DIGITS))
 
 
-def trimmed(text: str, numbers: int = 1) -> str:
-    """`80` for `80.0`, in the first numbers of a text."""
-    return re.sub(r"(?<=\d)\.0+(?![\d])", "", text, count=numbers)
+def trimmed(text: str) -> str:
+    """`80` for `80.0`, and `6.2` for `6.20`."""
+    return _LAST_ZEROS.sub(r"\1", text) if "." in text else text

@@ -15,7 +15,8 @@ from joulecast.core.panel import Key, Panel
 from joulecast.policy import targets
 from joulecast.policy.scenarios import growing
 from joulecast.policy.spec import PolicyTarget, fraction
-from joulecast.policy.targets import USUAL_GROWTH, Judge
+from joulecast.policy.targets import USUAL_GROWTH
+from joulecast.studies.judging import judge_of
 from joulecast.studies.questions import Questions
 from joulecast.system.model import SystemFit
 from joulecast.system.paths import Paths
@@ -92,7 +93,7 @@ class BreakEvens:
             start, steps = self._start(levers, entities), self.asked.stated_steps
             nudge = Forecast(start.keys, start.last_years, np.full((len(start), steps), NUDGE))
             nudged = Conditioning(Forecast.empty(steps, {}), {"departure": nudge}, {levers[0]: means})
-            judge = Judge(target, self.asked.plan.series, entities)
+            judge = judge_of(self.asked.plan, target, entities)
             before, after = (
                 judge.margins(each.source(entities, True)) for each in (self.trend, under(self.trend, nudged))
             )
@@ -129,7 +130,9 @@ class BreakEvens:
         """The scenario, with the target's levers growing at `rate` in one entity."""
         levers = self.levers_of(target)
         beside = stated and self._beside(stated, levers, [entity])
-        return self._grown(self.trend, self._start(levers, [entity]), np.full(len(levers), rate), beside)
+        return self._grown(
+            self._trend_until(target), self._start(levers, [entity]), np.full(len(levers), rate), beside
+        )
 
     def _grown(self, trend: Trend, start: Panel, rates: np.ndarray, beside: Conditioning | None) -> Paths:
         values = growing(start, rates[:, None].repeat(self.asked.stated_steps, axis=1)).bounded(start)
@@ -145,7 +148,7 @@ class BreakEvens:
         asked, start, trend = self.asked, self._start(levers, entities), self._trend_until(target)
         stated, judge = (
             stated and self._beside(stated, levers, entities),
-            Judge(target, asked.plan.series, entities),
+            judge_of(asked.plan, target, entities),
         )
         places = np.array([entities.index(key.entity) for key in start.keys])
 

@@ -1,10 +1,12 @@
-"""The plant that a break-even needs, beside the most that was ever built in a year."""
+"""What a break-even means: the plant that it needs, and whether any doubt is left."""
 
 from typing import NamedTuple
 
 from joulecast.core.capacity import capacity_pairs
 from joulecast.policy.spec import PolicyTarget
+from joulecast.policy.targets import is_certain
 from joulecast.studies.capacity import capacity_table
+from joulecast.studies.judging import judge_of
 from joulecast.studies.outlook import Outlook
 
 
@@ -14,19 +16,23 @@ class Building(NamedTuple):
     record: float
 
 
-def building(
+class AtBreakEven(NamedTuple):
+    plants: list[Building]  # one for each lever that is plant
+    certain: bool  # the levers and the scenario decide the outcome, so there are no odds to speak of
+
+
+def at_break_even(
     outlook: Outlook, target: PolicyTarget, entity: str, scenario: str, rate: float
-) -> list[Building]:
-    """For each of the target's levers that is plant, if they all grow at `rate`."""
+) -> AtBreakEven:
+    """With all of the target's levers growing at `rate`."""
     plan, levers = outlook.plan, outlook.break_evens.levers_of(target)
+    paths = outlook.break_evens.at(target, entity, rate, outlook.scenarios[scenario].conditioning)
+    certain = bool(is_certain(judge_of(plan, target, [entity]).margins(paths.source([entity], False)))[0])
     generation = [capacity_pairs(plan.series).get(name, name) for name in levers]
     if not any(plan.series.kind(name).role in ("growing", "firm") for name in generation):
-        return []
-    forecast = outlook.break_evens.at(target, entity, rate, outlook.scenarios[scenario].conditioning).forecast
-    own = forecast.take([key for key in forecast.keys if key.entity == entity])
+        return AtBreakEven([], certain)
+    own = paths.forecast.take([key for key in paths.forecast.keys if key.entity == entity])
     lines = capacity_table(plan, {scenario: own})
     lines = lines[lines["series"].isin(generation) & (lines["year"] <= target.due)]
-    return [
-        Building(str(name), each["built"].mean(), each["record"].iloc[0])
-        for name, each in lines.groupby("series", sort=False)
-    ]
+    plants = lines.groupby("series", sort=False).agg({"built": "mean", "record": "first"})
+    return AtBreakEven([Building(*each) for each in plants.itertuples()], certain)

@@ -8,6 +8,7 @@ from joulecast.index.forecaster import INDEX, INDEX_SERIES
 from joulecast.models.registry import make_forecaster
 from joulecast.policy import targets
 from joulecast.studies.decomposition import check_factors
+from joulecast.studies.judging import warming_potential
 from joulecast.studies.plan import Plan
 from joulecast.studies.published import entities_of
 from joulecast.studies.questions import Questions
@@ -37,7 +38,7 @@ def check_questions(asked: Questions) -> None:
     asked.horizon.ahead(plan.lead)
     for target in asked.targets:
         with about(f"policy_targets.{target.name}"):
-            targets.check(target, plan.series)
+            targets.check(target, plan.series, warming_potential(plan))
             for lever in (each for each in target.lever if not asked.reaches(each, target.names)):
                 choices = listing(sorted(plan.whole_structure.graph.series_behind(target.names)), 12)
                 cure = f"{lever} does not reach {target.series}. Choose from {choices}."

@@ -9,6 +9,7 @@ import numpy as np
 
 from joulecast.core.panel import Key
 from joulecast.index.forecaster import INDEX
+from joulecast.policy.spec import PolicyTarget
 from joulecast.studies.outlook import Outlook
 from joulecast.system.structure import members, outermost
 
@@ -116,12 +117,15 @@ class Effect:
         return {name: part for name, part in ordered if abs(part) > SLIGHT}
 
     @cached_property
-    def unlinked(self) -> list[str]:
-        """The targets' series, if the graph leads from nothing that is stated to any of them."""
+    def unlinked(self) -> list[PolicyTarget]:
+        """The targets to which the graph leads from nothing that is stated."""
         asked = self.outlook.asked
-        judged = list(dict.fromkeys(name for target in asked.targets for name in target.names))
-        reached = any(name in self.differences for name in judged)
-        return [] if reached or any(asked.reaches(name, judged) for name in self.stated) else judged
+        return [
+            target
+            for target in asked.targets
+            if self.differences.keys().isdisjoint(target.names)
+            and not any(asked.reaches(name, target.names) for name in self.stated)
+        ]
 
 
 def moved_entities(outlook: Outlook, scenario: str) -> list[str]:

@@ -10,6 +10,7 @@ from joulecast.data.formulas import Formula, syntax_tree, written
 from joulecast.data.regions import LARGEST_DISCREPANCY
 from joulecast.policy.spec import PolicyTarget
 from joulecast.policy.targets import Judge
+from joulecast.studies.judging import judge_of
 from joulecast.studies.outlook import Outlook
 from joulecast.system.paths import Source
 from joulecast.system.structure import members
@@ -30,7 +31,7 @@ def member_gaps(outlook: Outlook) -> pd.DataFrame:
         if len(history.holding(target.names, inside)) < len(inside):
             continue
         source = outlook.scenarios[line.scenario].source(inside, central=True)
-        if found := _split(outlook, Judge(target, history, inside), source, line.forecast, line.goal):
+        if found := _split(outlook, judge_of(outlook.plan, target, inside), source, line.forecast, line.goal):
             gaps, split = found
             lines += [
                 (line.entity, line.target, line.scenario, inside[at], gaps[at], line.value_unit, split)

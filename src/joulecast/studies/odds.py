@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from joulecast.core.arrays import without_residue
 from joulecast.core.forecast import quantiles
 from joulecast.core.panel import Key
 from joulecast.core.words import difference_unit, odds
 from joulecast.policy import targets
 from joulecast.policy.spec import PolicyTarget
-from joulecast.policy.targets import Judge
 from joulecast.studies.break_even import BreakEvens
+from joulecast.studies.judging import judge_of
 from joulecast.studies.questions import Questions
 from joulecast.studies.spec import CONDITIONAL, TRUE_FORECAST
 from joulecast.system.paths import Paths
@@ -26,13 +27,14 @@ NO_VERDICT = "no verdict"
 BESIDE = " + "  # between several levers
 ON_TRACK, TOO_CLOSE, OFF_TRACK = "on track", "too close to call", "off track"
 CLOSE = (0.45, 0.55)  # odds
+AMOUNTS = ("forecast", "lo80", "hi80", "needed_per_year", "recent_per_year")
 YEARS = ("likely_year", "year_lo80", "year_hi80")
 COLUMNS = [
     *("entity", "scenario", "target", "probability", "status", "basis"),
     *("margin", "margin_lo80", "margin_hi80", "unit", "lever", "break_even"),
     *("series", "year", "goal", "latest_year", "latest", "forecast", "lo80", "hi80"),
     *("needed_per_year", "recent_per_year", "value_unit", "break_even_level", "note"),
-    *(*YEARS, "verdict"),
+    *(*YEARS, "verdict", "pace_is"),
 ]
 
 
@@ -61,7 +63,7 @@ class Odds:
                 states = {line["status"] for line in lines}
                 moved = CONDITIONAL in {line["basis"] for line in lines}
                 line = _verdict(met, "missed" in states or "open" not in states, moved)
-                blanks = dict.fromkeys(("unit", "lever", "series", "value_unit", "note"), "")
+                blanks = dict.fromkeys(("unit", "lever", "series", "value_unit", "note", "pace_is"), "")
                 self._lines.append(
                     {"entity": entity, "scenario": scenario, "target": TOGETHER, **line, **blanks}
                 )
@@ -73,7 +75,7 @@ class Odds:
         entities = history.holding(target.names, filter(target.covers, batch))
         if not entities:
             return
-        judge, source = Judge(target, history, entities), paths.source(entities, central=False)
+        judge, source = judge_of(self.asked.plan, target, entities), paths.source(entities, central=False)
         margins, unit = judge.margins(source), targets.unit_of(target, history)
         figures = judge.progress(paths.source(entities, central=True))
         figures |= zip(
@@ -81,6 +83,8 @@ class Odds:
         )
         low, high = quantiles(judge.outcome(source), [0.1, 0.9]).T
         figures |= {"lo80": np.fmin(low, figures["forecast"]), "hi80": np.fmax(high, figures["forecast"])}
+        sizes = np.fmax(np.abs(figures["latest"]), np.abs(figures["goal"]))
+        figures |= {name: without_residue(figures[name], sizes) for name in AMOUNTS}
         last = np.maximum(list(map(self.asked.horizon.last_year, judge.latest_year)), self.asked.due)
         figures |= zip(YEARS, judge.years_met(source, last).T, strict=True)
         still_open = [entity for entity, done in zip(entities, judge.settled, strict=True) if not done]
@@ -89,7 +93,10 @@ class Odds:
         rates = self.break_evens.rates(target, levers, still_open, paths.conditioning)
         for place, entity in enumerate(entities):
             line: dict[str, Any] = {"entity": entity, "scenario": scenario, "target": target.name}
-            line |= {"series": target.series}
+            line |= {
+                "series": target.series,
+                "pace_is": "needed" if target.is_floor or target.falls_by else "allowed",
+            }
             line |= {"year": target.due, "value_unit": unit, "note": judge.doubt(place, margins[place])}
             line["unit"] = difference_unit(unit) if target.change is None else "percentage points"
             if np.isnan(margins[place]).all() or (line["note"] and judge.settled[place]):

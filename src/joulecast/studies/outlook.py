@@ -175,7 +175,8 @@ class _Reader:
 
 
 def _frame(plan: Plan, scenario: str, paths: Paths, forecast: Forecast, bands: np.ndarray) -> pd.DataFrame:
-    frame = forecast.to_frame(bands)
+    past = plan.series.values[[plan.series.rows[key] for key in forecast.keys]]
+    frame = forecast.to_frame(bands, np.fmax.reduce(np.abs(past), axis=1, initial=0))
     frame.insert(2, "scenario", scenario)
     frame["origin"] = frame.pop("origin")
     units = np.array([plan.series.unit(key.series) for key in forecast.keys], object)

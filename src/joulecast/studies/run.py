@@ -17,6 +17,7 @@ from joulecast.studies.contest.run import Contest, run_contest
 from joulecast.studies.decomposition import decomposition
 from joulecast.studies.fits import Fits, fits
 from joulecast.studies.fitted import FittedStudy
+from joulecast.studies.index_checks import Approaches, approaches, other_methods
 from joulecast.studies.limits import Binding, bindings
 from joulecast.studies.links import LinkFindings, link_findings
 from joulecast.studies.monthly.run import PeriodStudy
@@ -42,6 +43,15 @@ class Findings:
     @cached_property
     def decomposition(self) -> pd.DataFrame:
         return decomposition(self.outlook)
+
+    @cached_property
+    def robustness(self) -> pd.DataFrame | None:
+        return other_methods(self.plan.index, self.plan.study.seed) if self.plan.index else None
+
+    @cached_property
+    def approaches(self) -> Approaches:
+        assert self.backtests.index
+        return approaches(self.backtests.approaches, self.backtests.index.backtests["naive"])
 
     @cached_property
     def under_way(self) -> UnderWay | None:

@@ -9,6 +9,7 @@ from joulecast.core.panel import Key
 from joulecast.core.words import odds
 from joulecast.policy.spec import PolicyTarget
 from joulecast.policy.targets import Judge
+from joulecast.studies.judging import judge_of
 from joulecast.studies.outlook import Outlook
 from joulecast.system.paths import Paths
 from joulecast.uncertainty.paths import PATHS
@@ -20,7 +21,7 @@ CERTAIN = 1e-6  # of its size: a series that varies less over the paths is state
 
 def uncertainty(outlook: Outlook, entities: Collection[str] | None = None) -> pd.DataFrame:
     """COLUMNS, for the open targets of `entities` or of all; in each case the weightiest series first."""
-    history, lines = outlook.plan.series, []
+    lines = []
     still_open = outlook.targets[outlook.targets["status"] == "open"]
     cases = set(zip(still_open["entity"], still_open["target"], strict=True))
     behind = {target.name: _behind(outlook, target) for target in outlook.asked.targets}
@@ -29,7 +30,7 @@ def uncertainty(outlook: Outlook, entities: Collection[str] | None = None) -> pd
         for target in outlook.asked.targets:
             own = [entity for entity in wanted if (entity, target.name) in cases]
             for scenario, paths in outlook.scenarios.items() if own and behind[target.name] else ():
-                found = _odds(Judge(target, history, own), paths, behind[target.name])
+                found = _odds(judge_of(outlook.plan, target, own), paths, behind[target.name])
                 lines += [(entity, target.name, scenario, *rest) for entity, *rest in found]
     frame = pd.DataFrame(lines, columns=COLUMNS).astype(dict.fromkeys(COLUMNS[-2:], float))
     swing = (frame["odds_if_high"] - frame["odds_if_low"]).abs()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from joulecast.app.comparisons.alike import input_like, named_like
 from joulecast.app.tracking.record import flat_params
 from joulecast.app.tracking.stored import StoredRun
 from joulecast.core import words
@@ -29,7 +30,7 @@ def causes(before: StoredRun, after: StoredRun) -> list[Table]:
     """Differences in what went in."""
     settings = [flat_params(run.config) | code_of(run.provenance) for run in (before, after)]
     tables = [_side_by_side("Settings and versions that differ", "setting", *settings)]
-    inputs = [run.input() for run in (before, after)]
+    inputs = [input_like(run, after) for run in (before, after)]
     tables.append(_changed("Data that were revised, added or removed", inputs[0], inputs[1], "value"))
     return [table for table in tables if table]
 
@@ -87,6 +88,7 @@ def _changed(caption: str, old: pd.DataFrame | None, new: pd.DataFrame | None, c
     """The lines whose `column` differs, or that only one table has. The largest changes come first."""
     if old is None or new is None or column not in old or column not in new:
         return None
+    old = named_like(old, new)
     shared = {*old} & {*new} | UNSTATED.keys() & {*old, *new}
     keys = [key for key in KEYS if key in shared]
     sides = [

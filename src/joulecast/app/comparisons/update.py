@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from joulecast.app.commands.rerun import stored_job
-from joulecast.app.comparisons.changes import code_of
+from joulecast.app.comparisons.alike import factors, input_like, named_like, units_of
+from joulecast.app.comparisons.changes import TOLERANCE, code_of
 from joulecast.app.job import Job
 from joulecast.app.plugins import Plugin
 from joulecast.app.tracking.stored import StoredRun
-from joulecast.core import units
 from joulecast.core.errors import InputError
 from joulecast.core.forecast import BANDS
 from joulecast.core.periods import numbered, periods_a_year
@@ -54,14 +54,14 @@ def explain(before: StoredRun, after: StoredRun, plugins: tuple[Plugin, ...] = (
     old, new = ({name: numbered(table) for name, table in each.items()} for each in (old, new))
     if per_year != others:  # no year, month or quarter is in both
         old = {}
-    unit_of, obstacle, steps = _units(new), "", None
+    unit_of, obstacle, steps = units_of(new.get("history")), "", None
     for run in (before, after):
         try:
             steps = _steps(run, before, after, old, new, plugins)
             break
         except InputError as error:
             obstacle = obstacle or str(error)
-    stages = [_in_units(outputs, unit_of) for outputs in (old, *(steps or ()), new)]
+    stages = [_like(outputs, new) for outputs in (old, *(steps or ()), new)]
     return Update(
         _split(stages, "forecast", FORECAST_KEYS, "forecast"),
         _split(stages, "targets", ODDS_KEYS, "probability"),
@@ -82,7 +82,7 @@ def _steps(
     plugins: tuple[Plugin, ...],
 ) -> list[Outputs]:
     """What the study of `run` gives on the old, the revised and the new data. Nothing is run twice."""
-    old_data, new_data = before.input(), after.input()
+    old_data, new_data = input_like(before, run), input_like(after, run)
     if old_data is None or new_data is None or not {"forecast", "targets"} & old.keys() & new.keys():
         return [old] * 3
     tables = [old_data, *_vintages(old_data, new_data, _first_year(before) != _first_year(after))]
@@ -146,25 +146,18 @@ def _vintages(old: pd.DataFrame, new: pd.DataFrame, other_start: bool) -> tuple[
     return new[was_known], new
 
 
-def _units(outputs: Outputs) -> dict[str, str]:
-    if "history" not in outputs:
-        return {}
-    firsts = outputs["history"].drop_duplicates("series")
-    return dict(zip(firsts["series"], firsts["unit"].astype(object).fillna(""), strict=True))
-
-
-def _in_units(outputs: Outputs, wanted: Mapping[str, str]) -> Outputs:
+def _like(outputs: Outputs, new: Outputs) -> Outputs:
+    """In the names and units of the `new` run."""
+    outputs = {name: named_like(table, new.get("history")) for name, table in outputs.items()}
     if "forecast" not in outputs:
         return outputs
-    table, factors = outputs["forecast"], {}
-    for name, unit in _units(outputs).items():
-        try:
-            factors[name] = units.factor(unit, wanted.get(name, unit)) or 1.0
-        except units.Incompatible:  # another quantity under the same name
-            table = table[table["series"] != name]
-    times = table["series"].map(factors).astype(float).fillna(1.0)
+    table, by_series = (
+        outputs["forecast"],
+        factors(*(units_of(each.get("history")) for each in (outputs, new))),
+    )
+    times = table["series"].map(lambda name: by_series.get(name, 1.0)).astype(float)
     scaled = {column: table[column] * times for column in ("forecast", *BANDS)}
-    return {**outputs, "forecast": table.assign(**scaled)}
+    return {**outputs, "forecast": table.assign(**scaled)[times.notna()]}
 
 
 def _lines(outputs: Outputs, name: str, keys: list[str], columns: list[str]) -> pd.DataFrame:
@@ -185,7 +178,7 @@ def _split(stages: list[Outputs], name: str, keys: list[str], column: str) -> pd
         return lines.assign(**dict.fromkeys(PARTS, np.nan)).reset_index()
     moves = table.diff(axis=1)
     parts = pd.DataFrame(dict(zip(PARTS, (moves[2], moves[3], moves[1] + moves[4]), strict=True)))
-    rounding = parts.abs().le(1e-12 * table.abs().max(axis=1), axis=0)  # stored figures went through text
+    rounding = parts.abs().le(TOLERANCE * table.abs().max(axis=1), axis=0)
     return lines.join(parts.mask(rounding, 0.0)).reset_index()
 
 

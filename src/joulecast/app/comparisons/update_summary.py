@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from joulecast.app.comparisons.alike import named_like
 from joulecast.app.comparisons.update import FORECAST_KEYS, PARTS, Update
 from joulecast.app.tracking.stored import StoredRun
 from joulecast.core import words
@@ -115,7 +116,7 @@ def _grade_sentences(before: StoredRun, after: StoredRun) -> Iterator[str]:
     old, new = _grades(before), _grades(after)
     if old is None or new is None:
         return
-    both = old.merge(new, on=["entity", "year"])
+    both = named_like(old, new).merge(new, on=["entity", "year"])
     both = both.sort_values("year", kind="stable").drop_duplicates("entity", keep="last")
     moved = both[both["grade_x"] != both["grade_y"]]
     for _, line in (both if len(both) == 1 else moved).head(MOST_SENTENCES).iterrows():

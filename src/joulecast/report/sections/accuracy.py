@@ -30,8 +30,11 @@ MASE_NOTE = "MASE is the mean absolute error in units of the series' mean yearly
 APART_NOTE = "Forecasts given the drivers' observed values are ranked and tested only among themselves."
 
 
-def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape") -> Result:
-    """`horizon` is in steps. The sentence on one series gives the metric `quote` if defined, else MASE."""
+def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape", subject: str = "") -> Result:
+    """`horizon` is in steps. The sentence on one series gives the metric `quote` if defined, else MASE.
+
+    `subject` says what was tested, in a report that has two backtests.
+    """
     own, noun = found.own.frame, NOUNS[found.per_year]
     if not found.tested:
         unknown = f"There are too few {noun}s for a backtest, so accuracy is unknown. {found.own.obstacle}"
@@ -46,7 +49,7 @@ def accuracy_section(found: Accuracy, horizon: int, quote: str = "mape") -> Resu
         by_series, own = scores(own), own.assign(**{COMPARED: own.index.isin(found.frames[chosen].index)})
     several = len(found.by_series[chosen]) > 1
     result = Result(
-        details=(_trust(found, quote), *_of_months(found)),
+        details=(_trust(found, quote, subject), *_of_months(found)),
         cautions=tuple(_cautions(found, horizon)),
         tables={
             "accuracy": _summary(found, caption, several),
@@ -138,23 +141,23 @@ def _left_out(found: Accuracy) -> dict[str, Table]:
     return {"left_out": Table(found.left_out, caption)} if len(found.left_out) else {}
 
 
-def _trust(found: Accuracy, quote: str) -> str:
+def _trust(found: Accuracy, quote: str, subject: str) -> str:
     summary, tests = found.summary, found.comparisons
     own, series = summary.loc[found.chosen], len(found.by_series[found.chosen])
     baselines = [name for name in found.baselines if name in tests]
-    measure = "mase" if np.isnan(own[quote]) else quote
+    measure, chosen = "mase" if np.isnan(own[quote]) else quote, model_words(found.chosen)
     if np.isnan(own[measure]):
         return "The series did not vary before the backtest began, so its errors have no scale."
     if series > 1 and len(found.errors.mae):
         gaps = listing(f"{_gap(found.skill(name))} that of {name}" for name in baselines)
-        score = f"over {series:,} series, the typical error of {found.chosen} was {gaps}"
+        score = f"over {series:,} series, the typical error of {chosen} was {gaps}"
     else:
         form = {"mape": "{:.1f}%", "mase": "{:.2f}", "mae": "{:.3f}"}[measure]
         beside = listing(f"{form.format(summary.loc[name, measure])} for {name}" for name in baselines)
-        score = f"the {measure.upper()} of {found.chosen} was {form.format(own[measure])}, beside {beside}"
+        score = f"the {measure.upper()} of {chosen} was {form.format(own[measure])}, beside {beside}"
     standing = "".join(f" {_standing(found, name)}" for name in baselines[-1:])
     return (
-        f"In backtests on {tested_span(found)}, {model_words(score)}, and its "
+        f"In backtests{f' of {subject}' * bool(subject)} on {tested_span(found)}, {score}, and its "
         f"80% range held {own['in_80_band']:.0f}% of the time.{standing}"
     )
 

@@ -10,6 +10,6 @@ def data_section(panel: Panel) -> Result:
     frame["unit"] = frame["series"].map({name: panel.unit(name) for name in panel.series_names})
     tables = {
         "series": Table(series_table(panel), "What each series is taken to be", notes=(CURE,)),
-        "history": Table(frame, "The data, with derived series and filled gaps"),
+        "history": Table(frame, "The data, with derived series and filled gaps", amounts=("value",)),
     }
     return Result(tables=tables, data_notes=kinds_note(panel))

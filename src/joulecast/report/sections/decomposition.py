@@ -6,8 +6,10 @@ import pandas as pd
 
 from joulecast.core.charts import Step, Waterfall
 from joulecast.core.panel import Key, lines_of
-from joulecast.core.result import Result, Table
-from joulecast.core.words import difference, difference_unit, listing
+from joulecast.core.result import Result, Table, findings
+from joulecast.core.topics import Topic
+from joulecast.core.words import difference_unit, listing
+from joulecast.report import numbers
 from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.naming import Names, capitalised
 from joulecast.studies.decomposition import PAST, REMAINDER, ROUNDING
@@ -36,10 +38,11 @@ def factors_section(focus: Focus, frame: pd.DataFrame) -> Result:
         frame.drop(columns=["start", "end"]).assign(unit=frame["series"].map(units)),
         "Each factor's part in the change",
         by_entity=True,
+        changes=("contribution",),
         labels={"scenario": names.scenarios | {PAST: "Observed"}},
     )
     return Result(
-        details=tuple(sentences),
+        findings=findings(Topic.OUTLOOK, sentences),
         cautions=tuple(_cautions(focus, frame)),
         tables={"decomposition": table},
         charts=tuple(charts),
@@ -52,13 +55,13 @@ def _sentence(names: Names, key: Key, scenario: str, lines: pd.DataFrame) -> str
     change, past = first["end"] - first["start"], scenario == PAST
     verb = ("rose", "fell")[bool(change < 0)] if past else ("would rise", "would fall")[bool(change < 0)]
     moved = (
-        f"{verb} by {difference(abs(change), unit, 3)}"
+        f"{verb} by {numbers.change(abs(change), unit)}"
         if change
         else ("would not change", "did not change")[past]
     )
     ranked = lines[lines["factor"] != REMAINDER].set_index("factor")["contribution"].sort_values()
     causes = [
-        f"{names.series(ranked.index[end])} {words[past]} most, {difference(abs(ranked.iloc[end]), unit, 3)}"
+        f"{names.series(ranked.index[end])} {words[past]} most, {numbers.change(abs(ranked.iloc[end]), unit)}"
         for end, sign, words in ((-1, 1, ("adds", "added")), (0, -1, ("takes away", "took away")))
         if sign * ranked.iloc[end] > 0
     ]
@@ -89,14 +92,13 @@ def _waterfall(names: Names, key: Key, periods: list[pd.DataFrame]) -> Waterfall
 
 def _cautions(focus: Focus, frame: pd.DataFrame) -> Iterator[str]:
     names, ends = focus.names, focus.ends
-    for series, factors in focus.plan.study.decompose.items():
+    for series in focus.plan.study.decompose:
         lines, label = frame[frame["series"] == series], names.series(series)
         rest = lines[lines["factor"] == REMAINDER]
         if (rest["contribution"].abs() > 2 * ROUNDING * rest[["start", "end"]].abs().max(axis=1)).any():
             yield (
                 f"The forecasts of the factors do not multiply to that of {label}, which leaves a remainder. "
-                "Make one factor a formula of the others, as in "
-                f"{factors[-1]}: {' / '.join([series, *factors[:-1]])}"
+                "It would vanish if one factor were a formula of the others."
             )
         periods = lines.groupby("entity")["scenario"].nunique()
         held = ends.loc[ends["series"] == series, "entity"].unique()

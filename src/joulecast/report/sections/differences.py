@@ -46,7 +46,7 @@ def differences_section(focus: Focus) -> Result:
         findings=findings(
             Topic.CHANGES, (paragraph(focus, each) for each in list(found.values())[:MOST_TOLD])
         ),
-        fixes=tuple(said for each in found.values() for said in missing_links(focus.names, each)),
+        fixes=tuple(said for each in found.values() for said in missing_links(each)),
     )
     if moved.empty:
         return paragraphs
@@ -86,7 +86,14 @@ def _table(focus: Focus, moved: pd.DataFrame) -> Table:
     frame = frame.drop_duplicates(same, keep="last")[columns].sort_values("entity", kind="stable")
     note = "The summed difference is over all forecast years. Those of a share are in percentage points."
     caption = "What each scenario changes against the trend"
-    return Table(focus.leaders_first(frame), caption, notes=(note,), by_entity=True)
+    return Table(
+        focus.leaders_first(frame),
+        caption,
+        notes=(note,),
+        by_entity=True,
+        amounts=("trend", "forecast"),
+        changes=tuple(frame.filter(like="difference")),
+    )
 
 
 def _chart(focus: Focus, key: Key, lines: pd.DataFrame) -> Differences:

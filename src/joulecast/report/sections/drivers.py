@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from joulecast.core.charts import Bars
 from joulecast.core.panel import NO_ENTITY
 from joulecast.core.result import Result, Table
-from joulecast.core.words import amount, amounts, difference_unit, listing
+from joulecast.core.words import difference_unit, listing
 from joulecast.data.derived import with_inputs
+from joulecast.report.numbers import figure, figures
 from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.naming import Names, capitalised
 from joulecast.report.sections.scenarios import bases, legend_name, under_scenarios
@@ -70,8 +71,8 @@ def _extrapolations(names: Names, found: Sequence[Extrapolation]) -> Iterator[st
             seen = f"{each.lowest:+.1%} to {each.highest:+.1%}"
         else:
             unit = names.plan.history.unit(each.key.series)
-            course = f"reaches {amount(each.value, unit)} by {each.year}"
-            seen = amounts([each.lowest, each.highest], unit)
+            course = f"reaches {figure(each.value, unit)} by {each.year}"
+            seen = figures([each.lowest, each.highest], unit)
         yield f"{names.key(each.key)} {course}, far outside its history of {seen}, so its effect is untested."
     if len(found) > MOST_SENTENCES:
         yield f"Other drivers far outside their history: {len(found) - MOST_SENTENCES:,}."
@@ -85,7 +86,7 @@ def _circular(names: Names) -> Iterator[str]:
     plan = names.plan
     for target, link in plan.structure.links.items():
         for name in link.drivers:
-            if target in with_inputs([name], plan.dataset.formulas):
+            if name not in link.weights and target in with_inputs([name], plan.dataset.formulas):
                 source = f"{names.series(name)} is worked out from {names.series(target)}"
                 yield capitalised(f"{source}, so giving it gives away the answer. Leave it out.")
 
@@ -112,7 +113,6 @@ def _effects(focus: Focus, found: LinkFindings) -> Result:
     if frame["series"].nunique() == 1:
         table = Table(frame, title, {"contribution": difference_unit(unit)}, (note,))
     else:
-        table = Table(
-            frame.assign(unit=frame["series"].map(plan.history.unit)), caption.capitalize(), notes=(note,)
-        )
+        frame = frame.assign(unit=frame["series"].map(plan.history.unit))
+        table = Table(frame, caption.capitalize(), notes=(note,), changes=("contribution",))
     return Result(tables={"effects": table}, charts=(chart,) if plan.study.target else ())

@@ -42,15 +42,12 @@ def paragraph(focus: Focus, effect: Effect) -> str:
     return " ".join([opening, *_outcomes(focus, effect), *_odds(focus, effect)])
 
 
-def missing_links(names: Names, effect: Effect) -> Iterator[str]:
+def missing_links(effect: Effect) -> Iterator[str]:
     """For the analyst, in the study's own syntax."""
-    if judged := effect.unlinked:
-        series = next((each.series for each in names.asked.targets if each.series != INDEX), None)
-        yield (
-            f"Nothing leads from {listing(effect.stated)} to {listing(judged, last=' or ')}."
-            + f" If something should, add a link, as in links: {{{series}: [{effect.stated[0]}]}}."
-            * bool(series)
-        )
+    if judged := list(dict.fromkeys(each.series for each in effect.unlinked)):
+        example = next((f"links: {{{name}: [{effect.stated[0]}]}}" for name in judged if name != INDEX), "")
+        cure = f" If something should, add a link, as in {example}." * bool(example)
+        yield f"Nothing leads from {listing(effect.stated)} to {listing(judged, last=' or ')}.{cure}"
 
 
 def _off(names: Names, series: str, difference: float) -> str:
@@ -114,12 +111,10 @@ def _outcomes(focus: Focus, effect: Effect) -> Iterator[str]:
 
 def _odds(focus: Focus, effect: Effect) -> Iterator[str]:
     names, frame = focus.names, focus.outlook.targets
-    if effect.unlinked:
-        stated, judged = (
-            names.several(effect.stated),
-            listing(map(names.series, effect.unlinked), last=" or "),
-        )
-        yield f"{NO_TARGET}: nothing links {stated} to {judged}."
+    apart = listing(dict.fromkeys(names.series(each.series) for each in effect.unlinked), last=" or ")
+    missing = f"links {names.several(effect.stated)} to {apart}"
+    if apart and len(effect.unlinked) == len(focus.targets):
+        yield f"{NO_TARGET}: nothing {missing}."
         return
     own = (frame["entity"] == effect.entity) & (frame["status"] == "open") & (frame["target"] != TOGETHER)
     odds = {(line.target, line.scenario): chance(line.probability) for line in frame[own].itertuples()}
@@ -137,4 +132,4 @@ def _odds(focus: Focus, effect: Effect) -> Iterator[str]:
     elif moved or same:
         stay = "stay at" if TREND in focus.asked.scenarios else "are"
         sides = (f"{verb} {listing(own, MOST_TARGETS)}" for verb, own in (("go", moved), (stay, same)) if own)
-        yield f"The odds {'; they '.join(sides)}."
+        yield f"The odds {'; they '.join(sides)}." + f" Nothing {missing}." * bool(apart)

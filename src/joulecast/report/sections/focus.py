@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.key import Key
+from joulecast.data.suspects import Suspect
 from joulecast.policy.spec import PolicyTarget
+from joulecast.policy.targets import RECENT_YEARS
 from joulecast.report.sections.naming import Names, is_whole
 from joulecast.studies.member_gaps import member_gaps
 from joulecast.studies.odds import TOGETHER
@@ -59,18 +61,21 @@ class Focus:
         frame = self.outlook.targets
         return self.quoted_first(frame[(frame["entity"] == entity) & (frame["target"] == target)])
 
-    def rests_on(self, key: Key) -> bool:
-        """Whether the report's answer depends on this series."""
-        series, entities = self._basis
-        return key.series in series and (key.entity in entities or not entities)
+    def rests_on(self, suspect: Suspect) -> bool:
+        """Whether the opening depends on this value. In a group, only a member's latest years matter."""
+        key, shown = suspect.key, self.names.shown
+        if key.series not in self._basis or suspect.set_aside:
+            return False
+        if key.entity in shown or not (shown or self.is_group):
+            return True
+        inside = not shown or any(key.entity in members(self.plan.study.regions, each) for each in shown)
+        return inside and suspect.year > self.plan.history.last_year - RECENT_YEARS
 
     @cached_property
-    def _basis(self) -> tuple[set[str], set[str]]:
-        """No entities stands for all."""
-        plan, judged = self.plan, [name for each in self.asked.targets for name in each.names]
+    def _basis(self) -> set[str]:
+        plan, judged = self.plan, [name for each in self.asked.targets[:2] for name in each.names]
         lead = judged or ([plan.study.target] if plan.study.target else plan.sources if plan.index else [])
-        series = plan.whole_structure.graph.series_behind(lead or self.series[:MOST_LEADING])
-        return series, {e for each in self.names.shown for e in members(plan.study.regions, each)}
+        return plan.whole_structure.graph.series_behind(lead or self.series[:MOST_LEADING])
 
     def whose(self, entity: str) -> str:
         """Follows a noun, unless the data have only one entity."""

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from joulecast.core.fans import Fans, no_points
+from joulecast.core.fans import BANDED, Fans, no_points
 from joulecast.core.grouping import grouped
 from joulecast.core.panel import Key, lines_of
 from joulecast.core.result import Result, Table
-from joulecast.core.words import count, difference, is_in_percent, listing
+from joulecast.core.words import count, is_in_percent, listing
 from joulecast.index.forecaster import INDEX
-from joulecast.report.numbers import figure, figures
+from joulecast.report.numbers import change, figure, figures
 from joulecast.report.sections.focus import MOST_LEADING, Focus
 from joulecast.report.sections.index.view import View
 from joulecast.report.sections.naming import capitalised
@@ -26,7 +26,7 @@ SUMMARY = ["entity", "series", "scenario", "origin", "last_value", "year", "fore
 
 
 def forecast_table(outlook: Outlook) -> Result:
-    table = Table(outlook.table, "Forecasts, with 80% and 95% ranges")
+    table = Table(outlook.table, "Forecasts, with 80% and 95% ranges", amounts=tuple(BANDED))
     return Result(tables={"forecast": table} if len(table.frame) else {})
 
 
@@ -151,16 +151,16 @@ def _sum(focus: Focus, series: str, members: pd.DataFrame) -> Iterator[str]:
 
 def _spread(focus: Focus, subject: str, members: pd.DataFrame) -> str:
     names, unit = focus.names, members["unit"].iloc[0]
-    change = members["forecast"] - members["last_value"]
+    moves = members["forecast"] - members["last_value"]
     by_growth = not is_in_percent(unit) and members["growth"].notna().mean() > 0.5
-    pace = members["growth"] if by_growth else change / (members["year"] - members["origin"])
+    pace = members["growth"] if by_growth else moves / (members["year"] - members["origin"])
     clauses = list[str]()
     for verb, sign in (("rise", 1), ("fall", -1)):
-        if not (moving := sign * change > 1e-9 * members["last_value"].abs()).any():
+        if not (moving := sign * moves > 1e-9 * members["last_value"].abs()).any():
             continue
         clause = f"{verb} in {f'{moving.sum():,}' if clauses else names.share(moving.sum(), len(members))}"
         if len(paces := sign * pace[moving].dropna()):
-            size = f"{paces.max():.1f}%" if by_growth else difference(paces.max(), unit, 2)
+            size = f"{paces.max():.1f}%" if by_growth else change(paces.max(), unit)
             clause += f", fastest in {names.entity(members['entity'][paces.idxmax()])} at {size} a year"
         clauses.append(clause)
     said = ", and ".join(clauses) or f"stay as it is in all {names.entities(len(members))}"
@@ -183,6 +183,7 @@ def _summary(focus: Focus, ends: pd.DataFrame, tested: pd.DataFrame | None, head
         headline=headline and not focus.asked.targets,
         by_entity=True,
         columns=tuple(frame.columns.drop(hidden)),
+        amounts=("last_value", *BANDED),
         headings={"last_value": "latest", "in_80_band": "range held"},
     )
 

@@ -37,6 +37,7 @@ def gaps_section(focus: Focus) -> Result:
             *map(SPLITS.__getitem__, frame["split"].unique()),
         ),
         by_entity=True,
+        changes=("gap",),
         columns=tuple(frame.columns.drop("split")),
     )
     return Result(findings=findings(Topic.GAPS, texts), tables={"member_gaps": table}, charts=tuple(charts))

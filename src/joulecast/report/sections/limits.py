@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from joulecast.core.key import Key
-from joulecast.core.result import Result
+from joulecast.core.result import MOST_IN_ANSWER, Result, findings
+from joulecast.core.topics import Topic
 from joulecast.core.words import count, listing
 from joulecast.data.corrections import sentences
 from joulecast.data.suspects import Suspect
@@ -21,17 +22,17 @@ def with_suspects(
     result: Result,
     suspects: Sequence[Suspect],
     called: Callable[[Key], str] = str,
-    rests_on: Callable[[Key], bool] = lambda key: True,
+    rests_on: Callable[[Suspect], bool] = lambda suspect: not suspect.set_aside,
 ) -> Result:
     """The analyst gets cells and cures. The reader hears of a doubt only if the answer rests on it."""
-    ordered = sorted(
-        suspects, key=lambda each: (not rests_on(each.key), each.key.entity not in result.leading)
-    )
+    ordered = sorted(suspects, key=lambda each: (not rests_on(each), each.key.entity not in result.leading))
     most = MOST_FIXES if len(ordered) <= MOST_IN_NOTES else 1
-    doubts = [each for each in ordered if rests_on(each.key) and not each.set_aside]
+    doubts = [each for each in ordered if rests_on(each)]
+    kept = MOST_IN_ANSWER - 1 if doubts and result.fans else len(result.answer)
     return replace(
         result,
-        answer=(*result.answer, *_doubt(doubts, called)),
+        answer=(*result.answer[:kept], *_doubt(doubts, called)),
+        findings=(*findings(Topic.OUTLOOK, result.answer[kept:]), *result.findings),
         fixes=(*sentences(ordered, most, called=called), *result.fixes),
         data_notes=(*result.data_notes, *sentences(ordered[most:], MOST_IN_NOTES, called=called)),
     )

@@ -25,7 +25,9 @@ NEARLY_ALL = 0.9
 NAMING_A_SERIES = ("series", "driver", "lever", "factor")  # columns
 NAMING_AN_INDICATOR = ("indicator", "left_out", "other")
 UNITS = {"PC": "%"}
-WITH_ARTICLE = re.compile(r"United .+|.+ (Republic|Union|Federation|Islands)|Netherlands|Philippines")
+WITH_ARTICLE = re.compile(
+    r"United .+|.+ (Republic|Union|Federation|Islands)|Netherlands|Philippines|EU(-?\d\d)?"
+)
 BASES = {TRUE_FORECAST: "forecast", CONDITIONAL: "scenario"}
 
 

@@ -14,7 +14,7 @@ from joulecast.policy.spec import fraction
 from joulecast.report.numbers import change, figure
 from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.naming import capitalised
-from joulecast.studies.building import building
+from joulecast.studies.building import at_break_even
 from joulecast.studies.odds import YEARS
 from joulecast.studies.uncertainty import uncertainty
 
@@ -43,8 +43,9 @@ def _open_targets(focus: Focus) -> list[pd.Series]:
 
 def what_it_takes(focus: Focus, line: pd.Series) -> str:
     pace = _pace(focus, line)
-    subject = "Its odds" if pace else f"The odds of {focus.target_name(line)}"
-    return " ".join(filter(None, [pace, *_break_even(focus, line, subject)]))
+    return " ".join(
+        filter(None, [pace, *_break_even(focus, line, "It" if pace else focus.target_name(line))])
+    )
 
 
 def _pace(focus: Focus, line: pd.Series) -> str:
@@ -54,7 +55,7 @@ def _pace(focus: Focus, line: pd.Series) -> str:
         return ""
     if target.is_budget:
         verb = "takes" if target.is_floor else "allows"
-        return f"{name} {verb} {figure(needed, unit)} a year, against {figure(recent, unit)} in {year:.0f}."
+        return f"{name} {verb} {change(needed, unit)} a year, against {change(recent, unit)} in {year:.0f}."
     first, second = (f"a {'rise' if n > 0 else 'fall'} of {change(abs(n), unit)}" for n in (needed, recent))
     verb = "takes" if (needed > 0) == target.is_floor else "allows"
     return f"{name} {verb} {first} a year after {year:.0f}; the recent pace is {second} a year."
@@ -65,33 +66,32 @@ def _break_even(focus: Focus, line: pd.Series, subject: str) -> Iterator[str]:
     if not line["lever"]:
         return
     levers, rate = focus.outlook.break_evens.levers_of(target), line["break_even"]
-    wanted = "even" if fraction(target.odds) == 0.5 else target.odds
+    wanted = "even odds" if fraction(target.odds) == 0.5 else f"odds of {target.odds}"
+    already = bool(line["probability"] > fraction(target.odds))
     if not np.isfinite(rate):
-        side = "above" if line["probability"] > fraction(target.odds) else "below"
-        yield f"{subject} stay {side} {wanted} however fast or slowly {names.several(levers)} may grow."
+        how = "keeps {} or better at any" if already else "would not get {} from any"
+        yield f"{subject} {how.format(wanted)} steady rate of change in {names.several(levers)} alone."
         return
-    past = pd.concat([history.by_year(Key(line["entity"], name)) for name in levers], axis=1)
-    seen, units = 100 * past.sum(axis=1).pct_change(), {history.unit(name) for name in levers}
+    found = at_break_even(focus.outlook, target, line["entity"], line["scenario"], rate / 100)
+    past = pd.concat([history.by_year(Key(line["entity"], name)) for name in levers], axis=1).sum(axis=1)
+    seen, units = 100 * past.pct_change(), {history.unit(name) for name in levers}
     level = figure(line["break_even_level"], min(units)) + " together" * (len(levers) > 1)
-    if line["break_even_level"] < ALMOST_NOTHING * past.sum(axis=1).iloc[-1]:
-        level = "almost nothing"
+    level = "almost nothing" if line["break_even_level"] < ALMOST_NOTHING * past.iloc[-1] else level
     yield (
-        f"{subject} would {'still ' * bool(line['probability'] > fraction(target.odds))}be {wanted} with "
+        f"{subject} would {'still ' * already}{'be met' if found.certain else f'have {wanted}'} with "
         f"{names.several(levers)} {'growing' if rate >= 0 else 'falling'} by {abs(rate):.1f}% a year"
         + f", to {level} in {target.due}" * (len(units) == 1)
-        + f", and all else {names.under(line['scenario'])}" * (len(focus.asked.scenarios) > 1)
+        + f", and all else as {names.under(line['scenario'])}" * (len(focus.asked.scenarios) > 1)
         + "."
     )
     if rate < seen.min() - 0.05 or rate > seen.max() + 0.05:
         slower = 0 <= rate < seen.min() or seen.max() < rate < 0
         yield f"That is {'slower' if slower else 'faster'} than in any past year."
-    if plants := building(focus.outlook, target, line["entity"], line["scenario"], rate / 100):
-        paces = (
-            f"{number(each.built, 2)} GW a year for {names.series(each.series)} "
-            f"(the record is {number(each.record, 2)})"
-            for each in plants
-        )
-        yield f"It means building {listing(paces)}."
+    paces = (
+        f"{number(built, 2)} GW a year for {names.series(series)} (the record is {number(record, 2)})"
+        for series, built, record in found.plants
+    )
+    yield f"It means building {listing(paces)}." * bool(found.plants)
 
 
 def when(focus: Focus, line: pd.Series) -> str:

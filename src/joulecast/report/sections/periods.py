@@ -14,6 +14,7 @@ from joulecast.core.panel import Key, Panel, lines_of
 from joulecast.core.periods import NOUNS, dated, period_name, period_span
 from joulecast.core.result import Result, Table
 from joulecast.core.words import count
+from joulecast.report.numbers import figure, figures
 from joulecast.report.sections.accuracy import accuracy_section
 from joulecast.report.sections.data import data_section
 from joulecast.report.sections.focus import Focus
@@ -23,7 +24,6 @@ from joulecast.report.sections.scenarios import legend_name
 from joulecast.report.sections.trust import trust_section
 from joulecast.report.sections.tuning import tuning_section
 from joulecast.report.sections.under_way import beside
-from joulecast.report.sections.words import figure, figures
 from joulecast.studies.monthly.of_years import YearsByPeriod
 from joulecast.studies.monthly.run import PeriodStudy
 from joulecast.studies.spec import FROM_FILE

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from joulecast.core.fans import BANDED
 from joulecast.core.key import Key
 from joulecast.core.result import Result, Table
 from joulecast.core.words import chance
@@ -26,6 +27,7 @@ def published_section(focus: Focus) -> Result:
         "Published outlooks beside our forecast",
         odds=("paths_below",),
         by_entity=True,
+        amounts=("published", *BANDED),
         headings={"paths_below": "odds of a lower outcome"},
     )
     return Result(

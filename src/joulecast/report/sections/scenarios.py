@@ -14,6 +14,7 @@ from joulecast.system.layout import adding_up
 from joulecast.system.outcomes import Miss, MovedTotal
 
 MOST_NAMED = 3
+MATERIAL = 0.01  # of a total's latest value
 
 
 def scenarios_section(outlook: Outlook, names: Names) -> Result:
@@ -95,6 +96,10 @@ def _replaced(names: Names, scenario: str) -> Iterator[str]:
 
 
 def _moved(names: Names, totals: Sequence[MovedTotal]) -> Iterator[str]:
+    history = names.plan.history
+    totals = [
+        each for each in totals if abs(each.largest) >= MATERIAL * abs(history.by_year(each.key).iloc[-1])
+    ]
     for each in totals[:MOST_NAMED]:
         size = change(abs(each.largest), names.plan.history.unit(each.key.series))
         yield (

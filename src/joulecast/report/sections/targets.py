@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from joulecast.core.result import Result, findings
+from joulecast.core.result import MOST_IN_ANSWER, Result, findings
 from joulecast.core.topics import Topic
 from joulecast.core.words import chance, count, listing
 from joulecast.policy import targets
@@ -60,9 +60,14 @@ def targets_answer(focus: Focus) -> tuple[str, ...]:
     if named.empty:
         return tuple(_standing(focus, first))[:2] + tuple(_others(focus, others))
     line = named.iloc[0]
-    further = [_best_scenario(focus, line), gap_sentence(focus, line), *_others(focus, others)]
-    further += [] if focus.names.chosen else list(_standing(focus, first))[1:]
-    return (_of_one(focus, line), *filter(None, further))[:3]
+    scenario, group = (
+        _best_scenario(focus, line),
+        [] if focus.names.chosen else list(_standing(focus, first))[1:],
+    )
+    further = [scenario, gap_sentence(focus, line), *group[:1], *_others(focus, others), *group[1:]]
+    if len(focus.asked.scenarios) > 1 and line["status"] == "open" and not scenario:
+        further.append(f"No scenario moves the odds of '{line['target']}' by more than a point or two.")
+    return (_of_one(focus, line), *filter(None, further))[:MOST_IN_ANSWER]
 
 
 def target_doubts(focus: Focus) -> Iterator[str]:
@@ -191,7 +196,7 @@ def _best_scenario(focus: Focus, line: pd.Series) -> str:
     if focus.scenario not in (None, TREND) and len(trend := lines[lines["scenario"] == TREND]):
         return f"On past trends the odds are {chance(trend['probability'].iloc[0])}."
     if moves.abs().max() < NOTICEABLE:
-        return "No scenario moves those odds by more than a point or two."
+        return ""
     rises = moves.max() >= NOTICEABLE
     odds = lines["probability"].max() if rises else lines["probability"].min()
     under = focus.names.under(*lines.loc[lines["probability"] == odds, "scenario"])

@@ -68,9 +68,7 @@ def tracker_table(focus: Focus) -> Table:
     if any(each.peaks_by for each in stated):
         notes.append(f"A peak counts if no value in the {PEAK_WATCH} years after its deadline is higher.")
     notes.append(f"Odds of {CLOSE[0]:.0%} to {CLOSE[1]:.0%} are {TOO_CLOSE}.")
-    paces = {each.name: "needed" if each.is_floor or each.falls_by else "allowed" for each in stated}
-    frame["pace_is"] = frame["target"].map(paces).where(frame[PACES[0]].notna(), "")
-    ways = [way for way in frame["pace_is"].unique() if way]
+    ways = frame["pace_is"][frame[PACES[0]].notna()].unique()
     columns = [
         *SHOWN[:3],
         "probability",
@@ -92,6 +90,8 @@ def tracker_table(focus: Focus) -> Table:
         by_entity=True,
         columns=tuple(name for name in columns if name not in idle),
         headings=HEADINGS | {PACES[0]: f"pace {ways[0]}" if len(ways) == 1 else "pace"},
+        amounts=("latest", "goal", "forecast"),
+        changes=PACES,
         missing="",
     )
 

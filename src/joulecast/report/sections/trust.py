@@ -24,13 +24,18 @@ MOST_NAMED = 3
 
 
 def trust_section(
-    found: Accuracy, names: Names, entities: Collection[str], series: Collection[str], of_index: bool = False
+    found: Accuracy,
+    names: Names,
+    entities: Collection[str],
+    series: Collection[str],
+    of_index: bool = False,
+    told: bool = True,
 ) -> Result:
     """`entities` and `series` are the ones to name first. An index has no errors in percent."""
     if not found.tested:
         return Result()
     return Result(
-        findings=findings(Topic.TRUST, _record(found, of_index)),
+        findings=findings(Topic.TRUST, _record(found, of_index) if told else ()),
         cautions=tuple(_narrow(found, names, entities, series)),
     )
 

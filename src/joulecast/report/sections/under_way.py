@@ -13,6 +13,7 @@ from joulecast.core.panel import Key
 from joulecast.core.periods import NAMES, NOUNS
 from joulecast.core.result import Result, Table
 from joulecast.models.under_way import SAME_SOURCE, Method
+from joulecast.report.numbers import figure, figures
 from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.naming import Names, capitalised
 from joulecast.studies.under_way import UnderWay
@@ -102,8 +103,8 @@ def _sentence(line: pd.Series, periods: list[str], names: Names) -> str:
     said = f"{year} {state}, and {names.key(_key(line))} has {words.count(many, noun)} in, to {last}"
     if not np.isnan(line["change_so_far"]):
         said += f": {beside(line['change_so_far'])} the same {noun}{'s' * (many > 1)} of {year - 1}"
-    band = words.amounts([line["lo80"], line["hi80"]], unit)
-    return f"{said}. The year is estimated at {words.amount(line['estimate'], unit)} (80% range {band})."
+    band = figures([line["lo80"], line["hi80"]], unit)
+    return f"{said}. The year is estimated at {figure(line['estimate'], unit)} (80% range {band})."
 
 
 def _agreement(line: pd.Series, names: Names) -> str:

@@ -5,7 +5,7 @@ from joulecast.core.words import difference, listing
 from joulecast.policy.scenarios import RECENT_YEARS
 from joulecast.policy.spec import Assumption, PolicyTarget, fraction
 from joulecast.policy.targets import unit_of
-from joulecast.report.numbers import figure, figures  # noqa: F401
+from joulecast.report.numbers import figure
 from joulecast.report.sections.naming import Names
 
 

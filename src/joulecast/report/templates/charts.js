@@ -58,7 +58,7 @@ const drawChart = (() => {
     if (latest && !zones.length && (goals.length || forecasts.length > 1)) {
       observed = observed.filter(([year]) => year >= latest[0] - Math.max(data.closeUp, 2 * (forecasts[0]?.points.length ?? 0)));
     }
-    const said = ([, value, low, high]) => amount(value) + (low < high ? ` (80% range ${number(low)} to ${number(high)})` : "");
+    const said = ([, value, low, high]) => amount(value) + (low < high ? ` (${number(low)} to ${number(high)})` : "");
     const styleOf = place => ({ borderColor: colours[place % colours.length], borderDash: DASHES[place % DASHES.length] });
     function line(label, points, look, lead = []) {
       const path = [...lead.map(([x, y]) => ({ x, y })), ...points.map(point => ({ x: point[0], y: point[1], said: said(point) }))];
@@ -68,9 +68,9 @@ const drawChart = (() => {
     if (since.length) line("Observed since", since, { borderColor: INK, backgroundColor: "#fff", showLine: false, pointRadius: 3, borderWidth: 1 });
     for (const { label, place, points } of forecasts) {
       const lead = latest?.[0] === points[0][0] - 1 ? [[latest[0], ...Array(5).fill(latest[1])]] : [];
-      const look = styleOf(place), banded = !place || (forecasts[0].place && forecasts.length <= MOST_BANDS);
+      const look = styleOf(place), shaded = !place || (forecasts[0].place && forecasts.length <= MOST_BANDS);
       line(label, points, look, lead);
-      for (const [level, column, opacity] of banded ? [[80, 2, "33"], [95, 4, "1c"]] : []) {
+      for (const [level, column, opacity] of shaded ? [[80, 2, "33"], [95, 4, "1c"]] : []) {
         if (!points.some(point => point[column] < point[column + 1])) continue;
         const edge = at => ({ data: [...lead, ...points].map(point => ({ x: point[0], y: point[at] })), borderWidth: 0, pointRadius: 0, pointHoverRadius: 0, order: 1 });
         datasets.push(edge(column), { ...edge(column + 1), label: `${level}% range`, fill: "-1", backgroundColor: look.borderColor + opacity });
@@ -90,8 +90,9 @@ const drawChart = (() => {
     const shown = [...numbers(points, 1, 2), ...numbers(forecasts.length > MOST_BANDS && forecasts[0].place ? [] : points, 2, 4)];
     const range = data.log ? { type: "logarithmic" } : extent(shown, numbers(forecasts[0]?.points ?? [], 4, 6));
     const y = valueAxis(data, { ...range, reverse: data.reverse, grid: { color: FAINT, drawOnChartArea: !zones.length } });
+    const banded = new Set(points.filter(point => point[2] < point[3]).map(([year]) => year));
     const x = yearAxis(Math.min(...years) - 0.3, Math.max(...years) + 0.3, periods, data.xLabel);
-    return { type: "line", datasets, scales: { x, y }, heading: ({ parsed }) => dated(parsed.x, periods) };
+    return { type: "line", datasets, scales: { x, y }, heading: ({ parsed: { x: year } }) => dated(year, periods) + (banded.has(year) ? ", with 80% ranges" : "") };
   }
 
   function mix(data) {
@@ -125,12 +126,12 @@ const drawChart = (() => {
       label: parts.length > 1 ? label : "", backgroundColor: colour, base, barPercentage: 0.95, categoryPercentage: 0.8,
       data: values.map((value, at) => ({ [across]: at, [along]: starts ? [starts[at], starts[at] + value] : value, said: amount(value) })),
     }));
-    const callback = upright ? at => labels[at] : function (at) { return folded(labels[at], this.chart.width < 500 ? 16 : 32); };
+    const callback = upright ? at => labels[at] : function (at) { return folded(labels[at], this.chart.width < 500 ? 18 : 36); };
     const scales = {
       [across]: { type: "category", labels: labels.map((_, at) => at), stacked, grid: { display: false }, ticks: { autoSkip: upright, maxRotation: 0, callback } },
       [along]: valueAxis(data, { stacked, min: limits[0], max: limits[1] }),
     };
-    const height = upright ? 0 : 60 + labels.length * Math.max(32, stacked ? 0 : 12 * parts.length);
+    const height = upright ? 0 : 60 + labels.length * Math.max(labels.some(label => label.length > 18) ? 32 : 18, stacked ? 0 : 12 * parts.length);
     return { type: "bar", datasets, scales, axis: across, height, heading: ({ dataIndex }) => labels[dataIndex] };
   }
 
@@ -178,7 +179,9 @@ const drawChart = (() => {
     box.replaceChildren(html("b", {}, heading(points[0])), ...(topDown ? rows.reverse() : rows));
     const beside = tooltip.caretX > chart.width / 2 ? tooltip.caretX - box.offsetWidth - 12 : tooltip.caretX + 12;
     box.style.left = `${Math.max(0, Math.min(beside, chart.width - box.offsetWidth))}px`;
-    box.style.top = `${chart.options.indexAxis === "y" ? Math.max(0, tooltip.caretY - box.offsetHeight - 16) : 0}px`;
+    // In the half of the plot that the values leave free.
+    const { top, bottom } = chart.chartArea, below = tooltip.caretY < (top + bottom) / 2 ? bottom - box.offsetHeight : 0;
+    box.style.top = `${Math.max(0, chart.options.indexAxis === "y" ? tooltip.caretY - box.offsetHeight - 16 : below)}px`;
   }
 
   return (element, data) => {

@@ -51,7 +51,9 @@ function grid(headings, numeric, rows) {
   const line = (tag, texts) => html("tr", {}, ...texts.map((text, place) =>
     html(tag, { class: `${numeric[place] ? "n" : ""} ${place < keys ? "key" : ""} ${text.length > 24 ? "prose" : ""}` }, text)));
   const body = html("tbody", {}, ...rows.map(row => line("td", row)));
-  return html("div", { class: "scroll", tabindex: 0 }, html("table", {}, html("thead", {}, line("th", headings)), body));
+  const box = html("div", { class: "scroll", tabindex: 0 }, html("table", {}, html("thead", {}, line("th", headings)), body));
+  cueSideways(box);
+  return box;
 }
 
 function sentences(fan) {
@@ -115,7 +117,6 @@ function showProfile(data, profile, entity, chosen) {
   for (const canvas of profile.querySelectorAll("canvas")) Chart.getChart(canvas).destroy();
   profile.hidden = false;
   profile.replaceChildren(html("h2", {}, data.entities[entity] || "Forecasts"), ...tables.slice(0, 1), html("div", { class: "cards" }, ...figures), ...tables.slice(1));
-  profile.querySelectorAll(".scroll").forEach(cueSideways);
   figures.forEach((figure, place) => drawChart(figure.querySelector("div"), fans[place]));
   if (fans.length > MOST_CARDS) profile.append(html("p", { class: "note" }, `The first ${MOST_CARDS} of ${fans.length} series. Choose any other above.`));
   if (!fans.length && data.series.length) profile.append(html("p", { class: "note" }, "There is no such forecast."));

@@ -1,6 +1,5 @@
 """How well the index would have been forecast, by each model and each approach."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +9,7 @@ from joulecast.core.panel import Panel
 from joulecast.core.result import Result, Table
 from joulecast.core.words import listing, p_value, span
 from joulecast.evaluation.backtest import Backtest
-from joulecast.evaluation.comparison import compare
-from joulecast.evaluation.metrics import COVERAGE, headline, scores
+from joulecast.evaluation.metrics import COVERAGE, scores
 from joulecast.index.forecaster import APPROACHES, INDEX
 from joulecast.index.scored import outside
 from joulecast.report.sections.accuracy import PERCENT, accuracy_section
@@ -32,22 +30,23 @@ SOUND = (
 )
 THEN = ", on the scale known at each test's start"
 LOOK_AHEAD = (
-    "With index.look_ahead, the backtest uses the scales and weights of all reference years, test years "
+    "The study lets the backtest look ahead, to the scales and weights of all reference years, test years "
     "among them. Its errors may therefore look smaller than they would have been."
 )
 
 
-def track_record(found: Findings, view: View) -> Result:
+def track_record(found: Findings, view: View, leads: bool) -> Result:
+    """The track record is told in plain words only if the index `leads` the report."""
     scored, tests = found.backtests.index, found.backtests.approaches
     assert scored
-    result = trust_section(scored, view.names, view.shown, (), of_index=True)
-    result = result.then(accuracy_section(scored, found.plan.ahead, quote="mae"))
+    result = trust_section(scored, view.names, view.shown, (), of_index=True, told=leads)
+    result = result.then(accuracy_section(scored, found.plan.ahead, "mae", "" if leads else "the index"))
     labelled = Result(cautions=(LOOK_AHEAD,)) if view.method.look_ahead else Result(method=(SOUND,))
     if not scored.tested:
         return result.then(labelled)
     result = _on_two_scales(view, _in_points(result))
     tables = {
-        "approaches": _approaches(view, tests, scored.backtests["naive"], scored.own.frame),
+        "approaches" if leads else "approach_errors": _approaches(view, found, scored.own.frame),
         "indicator_errors": _indicator_errors(tests[scored.chosen].frame, scored.chosen),
     }
     return labelled.then(result).then(Result(tables=tables, cautions=_stated_orders(view, scored.own)))
@@ -127,25 +126,15 @@ def _on_two_scales(view: View, result: Result) -> Result:
         for name in ("accuracy", "backtest")
     }
     tables["backtest"] = replace(tables["backtest"], frame=frame, headings=headings)
-    details = (f"{result.details[0]} {note}", *result.details[1:])
-    return replace(result, details=details, tables={**result.tables, **tables})
+    return replace(result, details=(*result.details, note), tables={**result.tables, **tables})
 
 
-def _approaches(view: View, tests: Mapping[str, Backtest], naive: Backtest, own: pd.DataFrame) -> Table:
-    lines = []
-    for label, test in tests.items():
-        for name, series in APPROACHES.items():
-            if len(frame := test.renamed(series, INDEX).frame):
-                means = headline(scores(frame), lambda name: INDEX)
-                errors = {metric: means[metric] for metric in ("mae", "rmse", "mase", *COVERAGE)}
-                skill = 100 * compare(frame, naive.frame).skill
-                lines.append({"model": label, "approach": name, **errors, "skill": skill})
+def _approaches(view: View, found: Findings, own: pd.DataFrame) -> Table:
+    (errors, duel), tests = found.approaches, found.backtests.approaches
     notes = ["Skill is how much lower the MAE is than that of naive, which repeats the last value."]
-    chosen, first = next(iter(tests.items()))
-    duel = compare(*(first.renamed(APPROACHES[name], INDEX).frame for name in ("direct", "indicators")))
     if duel.origins:
         p = "" if np.isnan(duel.p_value) else f" ({p_value(duel.p_value)})"
-        notes.append(f"For {chosen}, direct against indicators: {verdict(duel)}{p}.")
+        notes.append(f"For {next(iter(tests))}, direct against indicators: {verdict(duel)}{p}.")
     if beyond := np.mean(outside(own["actual"].to_numpy())):
         notes.append(
             f"On the scale known when they were forecast, {beyond:.0%} of the outcomes lie outside 0 to 1."
@@ -153,7 +142,7 @@ def _approaches(view: View, tests: Mapping[str, Backtest], naive: Backtest, own:
     years = span(own["year"].min(), own["year"].max())
     caption = f"Out-of-sample error on {years}, by approach{THEN * (not view.method.look_ahead)}"
     return Table(
-        pd.DataFrame(lines),
+        errors,
         caption,
         PERCENT | {"skill": "%"},
         tuple(notes),

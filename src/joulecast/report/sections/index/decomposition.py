@@ -5,14 +5,18 @@ from collections.abc import Iterator
 import pandas as pd
 
 from joulecast.core.charts import Bars, Chart, Lines
-from joulecast.core.result import Result, Table
-from joulecast.core.words import span
+from joulecast.core.result import Result, Table, findings
+from joulecast.core.topics import Topic
+from joulecast.core.words import listing, span
 from joulecast.index.explain import contributions
+from joulecast.index.forecaster import INDEX
 from joulecast.report.sections.index.view import View, entity_lines
+from joulecast.studies.index_checks import phases
 
+VISIBLE = 0.0005  # at three decimals
 PARTS_NOTE = (
     "Contributions add up to the index, and shortfalls to 1 less the index. "
-    "The obstacle degree is an indicator's share of the way still to go."
+    "The obstacle degree is an indicator's share of all shortfalls above 0."
 )
 
 
@@ -29,14 +33,19 @@ def decomposition_section(view: View) -> Result:
         "index_change": Table(change, "Each indicator's part in the change of the index"),
         "subindices": Table(index.subindices, "The index of each dimension, with the dimension's weight"),
     }
-    sentences = (_why(view, entity, change, tables["obstacles"].frame) for entity in view.told)
+    spans = {entity: phases(index, entity) for entity in view.shown[: len(view.told) or 1]}
+    said = (each for e in view.told for each in (_why(view, e, spans[e]), _obstacle(view, e, parts)))
     return Result(
-        details=tuple(filter(None, sentences)),
+        findings=findings(Topic.INDEX, said),
         tables={name: table for name, table in tables.items() if len(table.frame)},
-        charts=tuple(
-            chart for entity in view.shown[: len(view.told) or 1] for chart in _charts(view, entity, change)
-        ),
+        charts=tuple(chart for entity, own in spans.items() for chart in _charts(view, entity, own)),
     )
+
+
+def index_changes(view: View) -> pd.DataFrame:
+    """For `Fans.changes`."""
+    frame = view.index.change().rename(columns={"from": "since", "to": "year", "change": "value"})
+    return frame.assign(series=INDEX, label=frame["indicator"].map(view.names.indicators))
 
 
 def _obstacles(view: View) -> pd.DataFrame:
@@ -45,28 +54,51 @@ def _obstacles(view: View) -> pd.DataFrame:
     return lines[["entity", "year", "indicator", "value", "score", "obstacle"]]
 
 
-def _why(view: View, entity: str, change: pd.DataFrame, obstacles: pd.DataFrame) -> str:
-    moves, worst = entity_lines(change, entity).sort_values("change"), entity_lines(obstacles, entity).iloc[0]
-    sentences = []
-    if len(moves):
-        down, up = moves.iloc[0], moves.iloc[-1]
-        causes = [
-            f"; {view.label(line['indicator'])} {verb} most ({line['change']:+.3f})"
-            for line, verb, sign in [(up, "added", 1), (down, "took away", -1)]
-            if sign * line["change"] >= 0.0005
-        ]
-        moved = f"the index{view.of(entity)} moved by {moves['change'].sum():+.3f}"
-        sentences.append(f"From {up['from']} to {up['to']} {moved}{''.join(causes)}.")
-    if worst["obstacle"] > 0:
-        name = view.label(worst["indicator"])
+def _why(view: View, entity: str, spans: list[pd.DataFrame]) -> str:
+    path, sentences = view.history(entity), list[str]()
+    for lines in spans:
+        (first, last), moves = lines[["from", "to"]].iloc[0], lines.set_index("indicator")["change"]
+        sign = 1 if moves.sum() >= 0 else -1
+        ranked = (sign * moves).sort_values(ascending=False)
+        causes, against = (
+            listing(f"{view.label(str(name))} ({moves[name]:+.3f})" for name in some.index[some >= VISIBLE])
+            for some in (ranked.head(2), -ranked.tail(1))
+        )
+        start = f"The index{view.of(entity)}" if not sentences else "It then"
+        since = f" from {path[first]:.3f} in {first} ({_grade(view, path[first])})" * (not sentences)
         sentences.append(
-            f"The largest obstacle in {worst['year']} is {name}, "
-            f"which accounts for {worst['obstacle']:.0%} of the gap to a score of 1."
+            f"{start} {'rose' if sign > 0 else 'fell'}{since} to {path[last]:.3f} in {last} "
+            f"({_grade(view, path[last])})"
+            + f", most of all through {causes}" * bool(causes)
+            + f", and in spite of {against}" * bool(against)
+            + "."
         )
     return " ".join(sentences)
 
 
-def _charts(view: View, entity: str, change: pd.DataFrame) -> Iterator[Chart]:
+def _grade(view: View, score: float) -> str:
+    return f"grade {view.method.grading.names[view.method.grading.place(score)]}"
+
+
+def _obstacle(view: View, entity: str, parts: pd.DataFrame) -> str:
+    """Scores above 1 make up for others, so the shortfall is set against the index's own gap."""
+    lines = entity_lines(parts, entity)
+    lines = lines[lines["year"] == lines["year"].max()]
+    worst, gap = lines.loc[lines["shortfall"].idxmax()], lines["shortfall"].sum()
+    if worst["shortfall"] < VISIBLE:
+        return ""
+    share = (
+        f", which is {worst['shortfall'] / gap:.0%} of the gap to a score of 1"
+        if gap >= worst["shortfall"]
+        else ""
+    )
+    return (
+        f"The largest obstacle{view.of(entity) * view.is_panel} in {worst['year']} is "
+        f"{view.label(worst['indicator'])}: it costs {worst['shortfall']:.3f}{share}."
+    )
+
+
+def _charts(view: View, entity: str, spans: list[pd.DataFrame]) -> Iterator[Chart]:
     scored = view.index.scored
     own = scored.cells & (pd.Index(scored.matrix.entities) == entity)[:, None]
     parts = contributions(scored, own).pivot(index="year", columns="indicator", values="contribution")
@@ -78,13 +110,18 @@ def _charts(view: View, entity: str, change: pd.DataFrame) -> Iterator[Chart]:
         frame=parts[list(scored.matrix.names)].rename(columns=view.label),
         stacked=True,
     )
-    if len(moves := entity_lines(change, entity).sort_values("change", ascending=False)):
+    if spans:
+        moves = pd.DataFrame(
+            {span(*n[["from", "to"]].iloc[0]): n.set_index("indicator")["change"] for n in spans}
+        )
+        totals = listing(f"{total:+.3f} in {years}" for years, total in moves.sum().items())
         yield Bars(
             name=f"index_change {entity}",
-            title=f"Why the index{view.of(entity)} moved, {span(*moves[['from', 'to']].iloc[0])}",
-            caption=f"The parts add up to the change of {moves['change'].sum():+.3f}.",
+            title=f"Why the index{view.of(entity)} moved, {listing(moves.columns)}",
+            caption=f"The parts add up to the change of {totals}.",
             y_label="Change in the index",
-            frame=moves.set_index("indicator")[["change"]].rename(index=view.label),
+            frame=moves.loc[moves.sum(axis=1).sort_values(ascending=False).index].rename(index=view.label),
+            topic=Topic.INDEX,
         )
     if len(parts) > 1 and len(subindices := entity_lines(view.index.subindices, entity)):
         yield Lines(

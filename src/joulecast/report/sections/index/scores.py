@@ -7,7 +7,8 @@ import pandas as pd
 from joulecast.core.charts import Bars, Chart, Heatmap, Lines
 from joulecast.core.result import Result, Table
 from joulecast.core.words import count, listing
-from joulecast.report.sections.index.view import NEARLY_ALL, View, entity_lines
+from joulecast.report.sections.index.view import View, entity_lines
+from joulecast.studies.index_checks import NEARLY_ALL
 
 MOST_LINES = 8
 SCALES = {

@@ -1,14 +1,17 @@
 """Whether other choices would change the answer."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from joulecast.core.charts import Ranges
-from joulecast.core.result import Result, Table
+from joulecast.core.result import Result, Table, findings
+from joulecast.core.topics import Topic
 from joulecast.core.words import count, listing
 from joulecast.index.cautions import AGAINST, DUPLICATE
-from joulecast.index.robustness import robustness
 from joulecast.report.sections.index.view import View, entity_lines
 
+FIRM_GRADE = 2 / 3  # of the other methods
 SHIFT_NOTE = "Over all scores. 'Grade holds' is the share whose grade stays the same."
 OVERLAP_NOTE = (
     f"Listed are correlations of scores beyond ±{DUPLICATE} between indicators, and under {AGAINST} with the "
@@ -16,7 +19,7 @@ OVERLAP_NOTE = (
 )
 
 
-def sensitivity_section(view: View, seed: int) -> Result:
+def sensitivity_section(view: View, draws: pd.DataFrame | None) -> Result:
     index = view.index
     tables = {
         "one_at_a_time": Table(
@@ -36,11 +39,10 @@ def sensitivity_section(view: View, seed: int) -> Result:
     checks = Result(
         cautions=_overlaps(view), tables={name: table for name, table in tables.items() if len(table.frame)}
     )
-    return _draws(view, seed).then(checks) if view.method.draws and view.method.vary else checks
+    return checks if draws is None else _draws(view, draws).then(checks)
 
 
-def _draws(view: View, seed: int) -> Result:
-    frame = robustness(view.index.scored, seed, None if view.in_full else view.year)
+def _draws(view: View, frame: pd.DataFrame) -> Result:
     varied = {
         "weights": f"each weight (by up to {100 * view.method.weight_noise:g}%)",
         "rule": "the weighting rule",
@@ -56,11 +58,26 @@ def _draws(view: View, seed: int) -> Result:
     moved = "Ranks move" if view.is_panel else "It moves"
     decisive = changes["instead"][changes["mean_rank_shift" if view.is_panel else "mean_shift"].idxmax()]
     return Result(
-        details=(f"{_verdict(view, latest)} {moved} most under {decisive}.",),
+        findings=findings(Topic.TRUST, [f"{_verdict(view, latest)} {moved} most under {decisive}."]),
+        cautions=tuple(_fragile(view, latest)),
         tables={"robustness": Table(frame, "The index under other choices", notes=(caption,), odds=shares)},
         charts=(_ranges(view, latest if view.is_panel else frame, caption),),
         method=(f"Robustness: {design}",),
     )
+
+
+def _fragile(view: View, latest: pd.DataFrame) -> Iterator[str]:
+    told = latest[latest["entity"].isin(view.told)]
+    for line in told[told["grade_holds"] < FIRM_GRADE].itertuples():
+        yield (
+            f"The grade{view.of(line.entity)} depends on how the index is built: grade {line.grade} "
+            f"in {view.year} holds under only {line.grade_holds:.0%} of the other methods that were tried."
+        )
+    if told.empty and (holds := latest["grade_holds"].mean()) < FIRM_GRADE:
+        yield (
+            f"The grades depend on how the index is built: those of {view.year} hold under only {holds:.0%} "
+            "of the other methods that were tried."
+        )
 
 
 def _verdict(view: View, latest: pd.DataFrame) -> str:

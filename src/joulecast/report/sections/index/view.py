@@ -16,10 +16,9 @@ from joulecast.data.names import resolve
 from joulecast.index.build import Index
 from joulecast.index.settings import IndexSpec
 from joulecast.report.sections.naming import Names
+from joulecast.studies.index_checks import in_full, ranked_year
 
 MOST_SHOWN = 3
-NEARLY_ALL = 0.9  # ranks among fewer entities than this share cannot be set side by side
-MOST_IN_FULL = 5000  # entity-years up to which the detailed tables cover every year
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,7 @@ class View:
 
     @property
     def in_full(self) -> bool:
-        return len(self.index.scores) <= MOST_IN_FULL
+        return in_full(self.index)
 
     @cached_property
     def sizes(self) -> pd.Series:
@@ -50,10 +49,7 @@ class View:
 
     @cached_property
     def year(self) -> int:
-        """The latest year that few entities have yet to report, so that its ranks mean something."""
-        sizes = self.sizes
-        reported = sizes >= NEARLY_ALL * sizes.rolling(3, min_periods=1).max()
-        return int(sizes.index[reported & (sizes > sizes.max() / 2)].max())
+        return ranked_year(self.index)
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
