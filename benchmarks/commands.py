@@ -1,28 +1,54 @@
 """Timing of whole commands, start-up included."""
 
 import contextlib
+import math
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-os.environ.pop("MLFLOW_TRACKING_URI", None)
+# Commands run as they do for a user: with bytecode kept, and with output that only a flush sends on.
+for name in ("MLFLOW_TRACKING_URI", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
+    os.environ.pop(name, None)
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MLFLOW_DISABLE_TELEMETRY="true")
+
+
+FLOOR = "import mlflow, xgboost, statsmodels.api, matplotlib.pyplot"
 
 
 class Cost(NamedTuple):
     seconds: float  # of processor time, with the workers that the process waits for
     megabytes: float  # at the peak
+    clock: float  # seconds to the end
+    answered: float  # seconds by the clock until a line with a range is printed; NaN if none is
 
 
 def python(*words: str) -> Cost:
-    process = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL)
+    start, answered = time.perf_counter(), math.nan
+    process = subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE)
+    for line in process.stdout:
+        if math.isnan(answered) and b"80% range of" in line:
+            answered = time.perf_counter() - start
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"Failed: {words}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    clock = time.perf_counter() - start
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, clock, answered)
+
+
+def floor() -> float:
+    """The unit that times are compared in: the processor seconds of a fixed set of imports."""
+    return statistics.median(python("-c", FLOOR).seconds for _ in range(3))
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def command(*words: str) -> Cost:

@@ -7,12 +7,11 @@ pyplot. `whole_runs.py`, `reading.py`, `tuning.py` and `sweeps.py` go further in
 """
 
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from commands import Cost, command, fresh_folder, python  # first, as it limits the threads
+from commands import Cost, command, floor, fresh_folder, python, seconds  # first, as it limits the threads
 
 # isort: split
 import numpy as np
@@ -22,7 +21,6 @@ import joulecast
 from joulecast.models.registry import FORECASTERS
 from joulecast.report.folder import FORMATS
 
-FLOOR = "import mlflow, xgboost, statsmodels.api, matplotlib.pyplot"
 SERIES = ["energy", "gdp", "population", "imports", "co2"]
 SIZES = {"small": 1, "large": 400}  # entities, of five series and 40 years each
 DIRECTIONS = {"gdp": "higher", "imports": "lower", "co2": "lower", "energy": "lower"}
@@ -67,18 +65,12 @@ def write_inputs() -> None:
             Path(f"{size}_{name}.yaml").write_text(f"data: {size}.csv\n{text}")
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def time_commands() -> None:
-    floor = min(python("-c", FLOOR) for _ in range(3)).seconds
-    print(f"The floor is {floor:.2f} s.\n{'':44}{'seconds':>8}{'floors':>8}{'MB':>6}")
+    unit = floor()
+    print(f"The floor is {unit:.2f} s.\n{'':44}{'seconds':>8}{'floors':>8}{'MB':>6}")
 
     def show(label: str, cost: Cost) -> None:
-        print(f"{label:44}{cost.seconds:8.2f}{cost.seconds / floor:8.2f}{cost.megabytes:6.0f}", flush=True)
+        print(f"{label:44}{cost.seconds:8.2f}{cost.seconds / unit:8.2f}{cost.megabytes:6.0f}", flush=True)
 
     with fresh_folder():
         write_inputs()
