@@ -32,6 +32,21 @@ def die(connection, cursor, statement, *rest):
 
 Store()
 """
+# Forked after the imports, so that they all reach the store at the same moment.
+EIGHT_AT_ONCE = """
+import multiprocessing, sys
+from joulecast.app import cli, single
+from joulecast.app.tracking import store
+import mlflow.store.tracking.sqlalchemy_store
+
+def run(seed):
+    sys.exit(cli.main(["run", "study.yaml", f"seed={seed}", "--formats", "none"]))
+
+processes = [multiprocessing.get_context("fork").Process(target=run, args=[seed]) for seed in range(8)]
+for process in processes:
+    process.start()
+print([process.join() or process.exitcode for process in processes])
+"""
 
 
 def free_port():
@@ -47,8 +62,8 @@ def fetch(url):
 
 def test_eight_processes_start_on_an_empty_store(joulecast):
     shutil.rmtree("mlruns")
-    processes = [joulecast.start("run", "study.yaml", f"seed={seed}") for seed in range(8)]
-    assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 8
+    done = subprocess.run([sys.executable, "-c", EIGHT_AT_ONCE], capture_output=True, text=True, check=True)
+    assert (done.stderr, done.stdout.splitlines()[-1]) == ("", str([0] * 8))
     assert len(joulecast.runs()) == len(list(Path("results").iterdir())) == 8
 
 
