@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from joulecast.core.result import METRICS
+from joulecast.studies import run as studies_run
 
 
 def config_of(joulecast, *words):
@@ -48,12 +49,34 @@ def test_a_run_is_saved_and_tracked(joulecast):
 def test_a_brief_run_prints_the_answer_and_the_folder_and_is_tracked(joulecast):
     whole = joulecast.ok("run", "study.yaml", "--output", "out").splitlines()
     brief = joulecast.ok("run", "study.yaml", "--output", "out", "--brief").splitlines()
-    assert brief[:3] == whole[:3]
-    assert "80% range" in brief[1]
+    assert brief[:2] == whole[:2]
+    assert "80% range" in brief[0]
     assert brief[-1].startswith("Results: out")
     assert len(brief) <= 6 < len(whole)
     assert len(joulecast.runs()) == 2
     assert joulecast("run", "-m", "study.yaml", "seed=1,2", "--brief").status == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["policy_targets=[{name:Cap,series:energy,at_most:220,in:2025}]"],
+        ["index=equal", "indicators={gdp:higher,energy:lower}"],
+        ["--target", "energy"],
+    ],
+)
+def test_the_answer_and_its_range_are_printed_once_and_before_the_backtests(
+    joulecast, monkeypatch, capsys, words
+):
+    before, backtests = [], studies_run.backtests
+    monkeypatch.setattr(
+        studies_run, "backtests", lambda *a: before.append(capsys.readouterr().out) or backtests(*a)
+    )
+    after = joulecast.ok("run", "study.yaml", "title=Mine", *words).splitlines()
+    title, *answer = before[0].splitlines()
+    assert title == "Mine"
+    assert any("with an 80% range of" in line for line in answer)
+    assert not {title, *answer} & set(after)
 
 
 def test_the_forecast_is_the_drift_line(joulecast):

@@ -6,7 +6,7 @@ import json
 import math
 import time
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -37,12 +37,15 @@ from joulecast.data.load import Dataset
 from joulecast.data.stored import table_to_csv
 from joulecast.evaluation.backtest import CASE
 from joulecast.evaluation.comparison import compared_lines
-from joulecast.report.compose import result_of
+from joulecast.report.compose import composed, result_of
 from joulecast.report.destination import write_folder
 from joulecast.report.folder import FORMATS, contents
 from joulecast.studies.config.groups import resolved
 from joulecast.studies.config.loader import Origin
 from joulecast.studies.config.saved import FORMAT, PROVENANCE
+from joulecast.studies.fitted import FittedStudy
+from joulecast.studies.outlook import Outlook
+from joulecast.studies.run import findings
 from joulecast.studies.spec import Study
 
 
@@ -96,9 +99,17 @@ class Job:
             self, command=command_line(["joulecast", "rerun", reference, *as_options(self.plugins)])
         )
 
-    def compute(self) -> Result:
-        with self.origin.named(), seeded(self.study.seed):  # a plugin of any kind then repeats
-            return replace(result_of(self.study, self.dataset), config=self.config, command=self.command)
+    def compute(self, on_outlook: Callable[[Outlook], None] | None = None) -> Result:
+        """`on_outlook` gets a yearly study's forecasts and odds before the backtests begin."""
+        study, dataset = self.study, self.dataset
+        with self.origin.named(), seeded(study.seed):  # a plugin of any kind then repeats
+            if on_outlook and dataset and not (study.periods or study.contest):
+                fitted = FittedStudy.of(study, dataset)
+                on_outlook(fitted.what_if())
+                result = composed(study, dataset, findings(fitted))
+            else:
+                result = result_of(study, dataset)
+        return replace(result, config=self.config, command=self.command)
 
     def save(
         self, result: Result, folder: Path, formats: Sequence[str], lead_figure: bool = False

@@ -1,4 +1,4 @@
-"""One run from start to end: compute, save, answer, track."""
+"""One run from start to end: answer, test, save, track."""
 
 import sys
 import time
@@ -7,11 +7,10 @@ from itertools import count
 from pathlib import Path
 
 from joulecast.app.job import Job, formats_named, now
+from joulecast.app.opening import Opening, in_brief
 from joulecast.app.tracking.record import Record
 from joulecast.app.tracking.tracker import Tracker
-from joulecast.core import words
 from joulecast.core.errors import InputError
-from joulecast.core.result import Result
 from joulecast.report.destination import check_destination, explained
 from joulecast.report.names import safe_names
 from joulecast.report.progress import progress_bar
@@ -24,11 +23,11 @@ def run(
     job: Job, output: str | None, formats: str | None, model: bool = False, brief: bool = False, **tags: str
 ) -> Path:
     """The result folder. The files are written first, so that no trouble with tracking can lose them."""
-    wanted, started, tracker = formats_named(formats), now(), Tracker()
+    wanted, started, tracker, opening = formats_named(formats), now(), Tracker(), Opening()
     check_destination(output or RESULTS / "new")
     try:
         with progress_bar():
-            result = job.compute()
+            result = job.compute(opening.show)
     except InputError:
         raise
     except Exception as error:
@@ -47,7 +46,8 @@ def run(
         raise
     record = job.finished(result, started)
     try:
-        show(_in_brief(result) if brief else result, folder)
+        rest = opening.rest_of(result)
+        show(in_brief(rest) if brief else rest, folder)
         sys.stdout.flush()
     finally:  # also when the reader of a pipe has gone
         # From memory, since another run may have replaced the folder's files by now.
@@ -60,12 +60,6 @@ def run(
             print(f"Logged its model as runs:/{kept.run_id}/model")
     tracker.report_trouble(f"The results are safe in {folder}. `joulecast rerun` on that folder tracks them.")
     return folder
-
-
-def _in_brief(result: Result) -> Result:
-    doubts = len(result.cautions) + len(result.fixes)
-    mention = (f"Read the report's {words.count(doubts, 'caution')} before you quote this.",) * bool(doubts)
-    return Result(title=result.title, answer=(*result.answer, *mention))
 
 
 def _log_failure(tracker: Tracker, record: Record) -> None:

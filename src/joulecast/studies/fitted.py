@@ -45,7 +45,11 @@ class FittedStudy:
 
     def what_if(self, changes: Mapping[str, Any] | None = None) -> Outlook:
         """`changes` replace the study's `scenarios`, `policy_targets` or `horizon`."""
-        return self._outlook(self._changed(changes))
+        return self._outlook(self._changed(changes)) if changes else self._as_written
+
+    @cached_property
+    def _as_written(self) -> Outlook:
+        return self._outlook(self.plan.study)
 
     def _outlook(self, study: Study) -> Outlook:
         dataset = self.plan.dataset
