@@ -2,13 +2,27 @@ PYTHON ?= python3
 BIN := .venv/bin
 TESTS ?= -n auto --maxprocesses 4
 
-.PHONY: run test test-lowest install
+.PHONY: run app docs docs-reference docs-renew test test-lowest install
 
 run: install
 	$(BIN)/joulecast run --brief experiment=china_security
 	$(BIN)/joulecast run --brief experiment=china_consumption
 	$(BIN)/joulecast run --brief experiment=china_outlook
 	$(BIN)/joulecast run --brief experiment=china_transition
+
+app: install
+	$(BIN)/joulecast app
+
+docs: .venv/with-docs
+	$(BIN)/mkdocs build
+	@echo "The manual is in site/. To read and search it: $(BIN)/mkdocs serve"
+
+docs-reference: install
+	PYTHONPATH=scripts $(BIN)/python -m manual.reference
+
+# The guide's outputs and pictures too. Needs Chromium.
+docs-renew: .venv/with-dev docs-reference
+	PYTHONPATH=scripts $(BIN)/python -m manual.renew
 
 test: .venv/with-dev
 	$(BIN)/ruff check .
@@ -36,4 +50,8 @@ $(BIN)/python:
 
 .venv/with-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev,cluster]'
+	touch $@ .venv/with-joulecast
+
+.venv/with-docs: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[docs]'
 	touch $@ .venv/with-joulecast

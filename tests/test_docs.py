@@ -1,51 +1,97 @@
-"""Runs the manual: each page's examples in order, in an empty folder."""
+"""The manual: its examples run, its links lead somewhere, and its reference is the code's."""
 
 import re
-import shlex
-from pathlib import Path
+from contextlib import chdir
 
 import pytest
-from panels import economy, long
+from manual import reference
+from manual.examples import BLOCK, DOCS, PAGES, ROOT, run_examples
+from manual.renew import OUTPUT, PICTURE
 
-from joulecast.app.cli import main
-from joulecast.models.registry import FORECASTERS, make_forecaster
+from joulecast.core.settings import Spec
+from joulecast.models.registry import make_forecaster
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-
-
-@every_page
-def test_the_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    long(**economy()).to_excel("my.xlsx", index=False)  # the reader's own file, which the README names
-    namespace = {}
-    for language, title, text in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if title:
-            Path(title).parent.mkdir(parents=True, exist_ok=True)
-            Path(title).write_text(text, encoding="utf-8")
-        elif language == "python":
-            exec(text, namespace)
-        elif language == "sh":
-            for program, *arguments in filter(
-                None, (shlex.split(line, comments=True) for line in text.splitlines())
-            ):
-                assert program == "joulecast"
-                assert main(arguments) == 0, arguments
+PAGES = [page for page in PAGES if page not in (DOCS / "report.md", DOCS / "app.md")]
+GUIDE = sorted((DOCS / "guide").glob("*.md"))
+LINKING = [*PAGES, ROOT / "CHANGELOG.md", *sorted((ROOT / "src").rglob("*.md"))]
 
 
-@every_page
+def each_of(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.relative_to(ROOT).as_posix())
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def assert_exists(linked, anchor):
+    assert linked.exists(), linked
+    if anchor:
+        headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text_of(linked)), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+@each_of(PAGES)
+def test_the_examples_run(page, tmp_path):
+    """Each page in an empty folder, so that it cannot rest on another."""
+    with chdir(tmp_path):
+        list(run_examples(text_of(page), formats="none"))
+
+
+@each_of(LINKING)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-        linked = page.parent / path if path else page
-        assert linked.exists(), path
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        linked = (page.parent / path).resolve() if path else page
+        assert_exists(linked, anchor)
+        assert DOCS in linked.parents or DOCS not in page.parents, f"the site does not hold {path}"
 
 
-@pytest.mark.parametrize("name", list(FORECASTERS))
+def test_paths_that_the_code_and_the_pages_name_exist():
+    code = [
+        file
+        for folder in ("src", "conf", "experiments", "benchmarks", "scripts")
+        for file in (ROOT / folder).rglob("*")
+        if file.suffix in (".py", ".yaml", ".toml", ".html")
+    ]
+    named = re.compile(r"(?<![\w/])((?:docs|benchmarks|src/joulecast)/[\w/-]+\.(?:md|py))#?([\w-]*)")
+    found = {each for file in [*code, *PAGES, ROOT / "Makefile"] for each in named.findall(text_of(file))}
+    assert found
+    for path, anchor in found:
+        assert_exists(ROOT / path, anchor)
+
+
+def test_the_site_lists_every_page():
+    listed = set(re.findall(r"- (\S+\.md)", text_of(ROOT / "mkdocs.yml")))
+    assert listed == {page.relative_to(DOCS).as_posix() for page in PAGES if DOCS in page.parents}
+
+
+@each_of([page for page in GUIDE if page.stem != "app"])
+def test_a_page_of_the_guide_shows_an_output_and_a_picture(page):
+    outputs = [block[0] for block in OUTPUT.finditer(text_of(page))]
+    assert outputs and PICTURE.search(text_of(page))
+    assert not any("```text\n```" in each or "```text\n\n```" in each for each in outputs)
+
+
+@each_of(list(reference.PAGES))
+def test_the_reference_is_that_of_the_code(page):
+    assert text_of(page) == reference.made(page), "run `make docs-reference`"
+
+
+def test_every_key_of_a_study_is_described():
+    def with_subclasses(kind):
+        return {kind}.union(*map(with_subclasses, kind.__subclasses__()))
+
+    listed = {kind for kinds in reference.SECTIONS.values() for kind in kinds}
+    specs = {kind for kind in with_subclasses(Spec) if kind.__module__.startswith("joulecast.")}
+    assert {kind.__name__ for kind in specs - listed} == {"Spec", "Years", "FileSpec"}  # shown in examples
+    for kind in listed:
+        for key, meaning in reference.keys(kind):
+            assert meaning[:1] not in ("", "(", "*"), f"{kind.__name__}.{key} needs a docstring under it"
+
+
+@pytest.mark.parametrize("name", reference.GROUPS["forecaster"])
 def test_each_forecaster_is_listed_with_the_years_that_it_needs(name):
-    page = (ROOT / "docs" / "forecasts.md").read_text(encoding="utf-8")
-    assert re.search(rf"^\| `{name}` \|[^|]+\| {make_forecaster(name).min_years} \|", page, re.MULTILINE)
+    years = make_forecaster(name).min_years
+    assert re.search(
+        rf"^\| `{name}` \|[^|]+ Needs {years} years", text_of(DOCS / "reference/models.md"), re.M
+    )

@@ -83,7 +83,7 @@ def test_impossible_figures_are_refused(written, said):
 
 
 def test_the_manual_gives_the_shipped_figures():
-    page = (Path(__file__).parents[2] / "docs" / "kinds.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "methods" / "system.md").read_text(encoding="utf-8")
     for source in set(SOURCES) - {"fossil", "technology", "renewables", "other_renewables"}:
         figures = (getattr(technology(source), name) for name in FIGURES)
         assert (

@@ -16,11 +16,17 @@ class IndexSpec:
     rule: InstanceOf[WeightingRule]
 
     normalisation: Literal["auto", "minmax", "zscore", "rank", "goalposts"] = "auto"
-    winsorise: Annotated[float, Field(ge=0, lt=0.5)] = 0.0  # the share pulled in at each end
+    """How indicators become scores. `auto` uses goalposts where stated, and min-max elsewhere."""
+    winsorise: Annotated[float, Field(ge=0, lt=0.5)] = 0.0
+    """The share of reference values that are pulled in at each end."""
     aggregation: Literal["sum", "geometric", "topsis"] = "sum"
-    floor: Annotated[float, Field(gt=0, lt=1)] = 0.01  # the least score in a geometric mean
+    """How scores become the index."""
+    floor: Annotated[float, Field(gt=0, lt=1)] = 0.01
+    """The least score that a geometric mean counts."""
     missing: Literal["omit", "average"] = "omit"
-    reverse: tuple[str, ...] = ()  # indicators read against their declared direction
+    """`average` fills a missing score with the mean of the others, if they hold half the weight."""
+    reverse: tuple[str, ...] = ()
+    """Indicators to read against their stated direction."""
 
     grades: tuple[str, ...] = (
         "I (secure)",
@@ -29,19 +35,30 @@ class IndexSpec:
         "IV (insecure)",
         "V (seriously insecure)",
     )
-    thresholds: tuple[float, ...] = ()  # where each grade but the last begins; equal steps if empty
+    """Their names, best first."""
+    thresholds: tuple[float, ...] = ()
+    """Where each grade but the last begins. By default, equal steps."""
 
     approach: Literal["indicators", "direct", "combined", 1, 2] = "combined"
-    look_ahead: bool = False  # the backtest uses the scale and weights of all reference years
+    """Forecast the indicators (1), the index itself (2), or take the mean of both."""
+    look_ahead: bool = False
+    """Backtest on the scales and weights of all reference years, test years included."""
 
-    change_from: int | None = None  # the first year with a score if None
-    change_to: int | None = None  # the last if None
+    change_from: int | None = None
+    """The first year of the change to explain."""
+    change_to: int | None = None
+    """Its last year."""
     draws: Annotated[int, Field(ge=0, le=100_000)] = 1000
+    """How many other choices of method to try. 0 skips them."""
     vary: tuple[Varied, ...] = ("weights", "rule", "normalisation", "aggregation")
+    """What those draws vary."""
     weight_noise: Annotated[float, Field(ge=0, lt=1)] = 0.25
+    """A drawn weight lies within this share of the rule's."""
 
-    show: tuple[str, ...] = ()  # the entities that get sentences and charts of their own
-    note: str = ""  # labels a variant in the results
+    show: tuple[str, ...] = ()
+    """The entities that get sentences and figures of their own."""
+    note: str = ""
+    """A label for the results."""
 
     def __post_init__(self) -> None:
         Grading.of(self.grades, self.thresholds)

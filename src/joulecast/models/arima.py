@@ -18,6 +18,8 @@ Order = tuple[Term, Annotated[int, Field(ge=0, le=3)], Term]
 
 @dataclass(frozen=True)
 class Arima(Model):
+    """ARIMA by exact likelihood: d by the KPSS test, then p, q and a drift by AICc."""
+
     max_order: Order = (2, 2, 2)  # the largest p, d and q that are tried
     order: Order | None = None  # p, d, q for every series, in place of the search
     orders: Mapping[str, Order] = field(default_factory=dict)  # the same, by series

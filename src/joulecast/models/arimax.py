@@ -26,7 +26,7 @@ SPARE_ROWS = 3  # beyond one for each parameter; with fewer, the ARMA terms are 
 
 @dataclass(frozen=True, kw_only=True)
 class Arimax(EquationModel):
-    """Without drivers it is `arima` of the same order."""
+    """A regression on the drivers with ARIMA(p,1,q) errors. Without drivers it is `arima`."""
 
     p: Terms = 1
     q: Terms = 0

@@ -15,6 +15,8 @@ from joulecast.models.projected import REFITS, Projected
 
 @dataclass(frozen=True)
 class Chronos(Model):
+    """The median of Chronos-2, a pretrained transformer, for each series alone."""
+
     checkpoint: str = "amazon/chronos-2"  # on the Hugging Face hub, or a folder
 
     min_years: ClassVar[int] = 4

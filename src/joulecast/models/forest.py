@@ -13,6 +13,8 @@ from joulecast.tuners.ranges import Range
 
 @dataclass(frozen=True, kw_only=True)
 class Forest(Regression):
+    """A random forest on the last yearly changes, or on the drivers."""
+
     trees: PositiveInt = 50
     depth: PositiveInt = 3
     leaf: PositiveInt = 2  # fewest years in a leaf

@@ -26,6 +26,8 @@ ORDER, POWER = 0.9, 0.05
 
 @dataclass(frozen=True)
 class Grey(Model):
+    """GM(1,1) on the last `window` years, or its `fractional` or `bernoulli` variant."""
+
     window: Annotated[int, Field(ge=4)] | None = 10  # fit to this many latest years; null is all of them
     shift: bool = False  # lift the series until its level ratios pass; always done if it is not positive
     variant: Literal["standard", "fractional", "bernoulli"] = "standard"

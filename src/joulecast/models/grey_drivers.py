@@ -25,7 +25,7 @@ from joulecast.tuners.ranges import Range
 
 @dataclass(frozen=True, kw_only=True)
 class GreyDrivers(EquationModel):
-    """Without drivers it is GM(1,1) on the same window."""
+    """GM(1,N), the grey model with drivers, in a stable form. Without drivers it is GM(1,1)."""
 
     window: Annotated[int, Field(ge=4)] | None = 20  # fit to this many latest years; null is all of them
     background: Annotated[float, Field(ge=0, lt=1)] = 0.5  # the weight of year k in z(k)

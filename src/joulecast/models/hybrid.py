@@ -36,6 +36,8 @@ def _usual_ranges() -> dict[str, Range]:
 
 @dataclass(frozen=True)
 class Hybrid(Arima):
+    """ARIMA, plus XGBoost on that series' own residuals (Li and Zhang 2018)."""
+
     lags: PositiveInt = 3
     trees: PositiveInt = 100
     depth: PositiveInt = 2

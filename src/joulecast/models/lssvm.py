@@ -13,7 +13,7 @@ from joulecast.tuners.ranges import Range
 
 @dataclass(frozen=True, kw_only=True)
 class Lssvm(Regression):
-    """Kernel ridge regression with an intercept that is not penalised."""
+    """A least-squares support vector machine: kernel ridge regression with a free intercept."""
 
     kernel: Literal["rbf", "linear"] = "rbf"
     C: PositiveFloat = 1.0  # the weight of the squared errors, which Suykens calls γ

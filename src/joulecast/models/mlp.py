@@ -13,6 +13,8 @@ from joulecast.tuners.ranges import Range
 
 @dataclass(frozen=True, kw_only=True)
 class Mlp(Regression):
+    """A small neural network on the last yearly changes, or on the drivers."""
+
     units: PositiveInt = 8
     penalty: NonNegativeFloat = 3.0  # on squared weights; strong, because there are few years
     iterations: PositiveInt = 100

@@ -19,7 +19,7 @@ DIGITS = 4  # kept of each input, so that a change of unit cannot move a split
 
 @dataclass(frozen=True)
 class PooledHybrid(Model):
-    """The hybrid of a time-series model and boosted trees, with enough errors for the trees to learn from.
+    """The damped trend, plus XGBoost on its out-of-sample errors in all series.
 
     One series has a few dozen errors, and trees fitted to them learn noise. A panel has thousands.
     """

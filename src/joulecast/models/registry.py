@@ -32,6 +32,8 @@ from joulecast.tuners.ranges import Range
 
 @dataclass(frozen=True)
 class Combination(WeightedMean):
+    """A weighted mean of other forecasters."""
+
     @cached_property
     def models(self) -> list[Model]:
         return [make_forecaster(member, self.seed) for member in self.members]

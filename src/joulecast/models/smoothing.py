@@ -52,7 +52,7 @@ FORMS = (
 
 @dataclass(frozen=True)
 class Ets(Model):
-    """No trend, or a constant, linear or damped one, whichever has the lowest AICc."""
+    """Exponential smoothing with no trend, or a constant, linear or damped one, chosen by AICc."""
 
     min_years: ClassVar[int] = 6
 
@@ -62,6 +62,8 @@ class Ets(Model):
 
 @dataclass(frozen=True)
 class Theta(Model):
+    """The theta method: a smoothed level plus half the linear trend."""
+
     min_years: ClassVar[int] = 4
 
     def fit(self, history: Panel) -> "SmoothingFit":

@@ -16,8 +16,11 @@ from joulecast.tuners.ranges import Range
 
 @dataclass(frozen=True, kw_only=True)
 class Svr(Regression):
-    """`protocol: printed` is the paper's: scikit-learn's LinearSVR stopped at `tol`, with C and `tol` tuned
-    for mean R² over five shuffled folds. `exact` solves each fit fully and is tuned on later years only."""
+    """Support vector regression on the last yearly changes, or on the drivers.
+
+    `protocol: printed` is the paper's: scikit-learn's LinearSVR stopped at `tol`, with C and `tol` tuned
+    for mean R² over five shuffled folds. `exact` solves each fit fully and is tuned on later years only.
+    """
 
     kernel: Literal["linear", "rbf"] = "linear"
     protocol: Literal["exact", "printed"] = "exact"

@@ -38,7 +38,7 @@ PERIOD_TABLES: dict[str, Callable[[PeriodStudy], pd.DataFrame]] = {"forecast": l
 
 @dataclass(frozen=True, eq=False)
 class Answer(Mapping[str, pd.DataFrame]):
-    """The tables of one question, by name."""
+    """What `what_if` returns: tables by name, such as `answer["forecast"]` and `answer["targets"]`."""
 
     outlook: Outlook | PeriodStudy
 
@@ -72,6 +72,8 @@ class Answer(Mapping[str, pd.DataFrame]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedModel:
+    """What `fit` returns. Several threads may ask it questions, and take turns."""
+
     fitted: FittedStudy
 
     def what_if(self, scenarios: Any = None, policy_targets: Any = None, horizon: Any = None) -> Answer:

@@ -28,6 +28,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Report(Result):
+    """What `run` returns. It displays itself in a notebook.
+
+    `report["forecast"]` is any table, as a frame. `answer` and `cautions` hold the sentences, `metrics` the
+    errors, and `figures` the matplotlib figures by name.
+    """
+
     outlook: Outlook | PeriodStudy | None = None  # a contest has none
 
     @classmethod
@@ -58,6 +64,7 @@ class Report(Result):
         return {name: draw(chart) for name, chart in zip(names, self.charts, strict=True)}
 
     def save(self, folder: str | Path, formats: Iterable[str] = FORMATS) -> Path:
+        """Writes the folder that the command line writes."""
         return save(self, folder, formats)
 
     def _repr_html_(self) -> str:

@@ -10,6 +10,8 @@ POINTS_AT_ONCE = 50
 
 @dataclass(frozen=True)
 class RandomSearch(Tuner):
+    """Uniform random points."""
+
     in_step: ClassVar[bool] = True
 
     def search(self, problem: Problem) -> None:

@@ -19,6 +19,8 @@ TOP_PULSE_RATE, PULSE_GROWTH = 0.5, 0.9
 
 @dataclass(frozen=True)
 class Bat(Swarm):
+    """The bat algorithm."""
+
     def search(self, problem: Problem) -> None:
         bats = problem.uniform(self.population)
         values = problem.evaluate(bats)

@@ -11,6 +11,8 @@ FIRST_STEP = 0.3  # of the box's width
 
 @dataclass(frozen=True)
 class CmaEs(Tuner):
+    """CMA-ES, which restarts with twice the population when it stalls."""
+
     def search(self, problem: Problem) -> None:
         from cmaes import CMA
 

@@ -8,6 +8,8 @@ from joulecast.tuners.problem import Problem, Swarm
 
 @dataclass(frozen=True)
 class DifferentialEvolution(Swarm):
+    """SciPy's differential evolution, `best1bin`."""
+
     in_step: ClassVar[bool] = False
     smallest: ClassVar[int] = 5
 

@@ -14,6 +14,8 @@ LEADERS = 3
 
 @dataclass(frozen=True)
 class Gwo(Swarm):
+    """The grey wolf optimiser."""
+
     def search(self, problem: Problem) -> None:
         wolves = problem.uniform(self.population)
         leaders, standing = _best_of(wolves, problem.evaluate(wolves))

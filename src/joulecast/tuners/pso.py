@@ -16,6 +16,8 @@ TOP_SPEED = 0.1  # of the box's width, in one generation
 
 @dataclass(frozen=True)
 class Pso(Swarm):
+    """Particle swarm optimisation, with inertia that falls from 0.9 to 0.4."""
+
     def search(self, problem: Problem) -> None:
         particles = problem.uniform(self.population)
         own_best, own_values = particles.copy(), problem.evaluate(particles)

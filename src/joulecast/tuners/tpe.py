@@ -12,6 +12,8 @@ MOST_TRIALS = 5_000
 
 @dataclass(frozen=True)
 class Optuna(Tuner):
+    """Optuna's TPE sampler. Each trial costs more than the last, so the budget is at most 5,000."""
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.evaluations > MOST_TRIALS:

@@ -22,6 +22,8 @@ STEP_SHARE = 0.02  # of the box's width: the unit of the repaired step when the 
 
 @dataclass(frozen=True)
 class Woa(Swarm):
+    """The whale optimisation algorithm."""
+
     chaotic_start: Switch = "off"
     convergence_factor: Switch = "off"
     neighbourhood_step: Switch = "off"
@@ -60,6 +62,8 @@ class Woa(Swarm):
 
 @dataclass(frozen=True)
 class Iwoa(Woa):
+    """The improved whale algorithm, with its three changes repaired."""
+
     chaotic_start: Switch = "repaired"
     convergence_factor: Switch = "repaired"
     neighbourhood_step: Switch = "repaired"
@@ -67,6 +71,8 @@ class Iwoa(Woa):
 
 @dataclass(frozen=True)
 class PrintedIwoa(Woa):
+    """The improved whale algorithm as its paper prints it."""
+
     chaotic_start: Switch = "printed"
     convergence_factor: Switch = "printed"
     neighbourhood_step: Switch = "printed"

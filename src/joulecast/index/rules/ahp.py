@@ -25,6 +25,8 @@ Judgements = dict[tuple[str, str], float]
 
 @dataclass(frozen=True)
 class Ahp(WeightingRule):
+    """The principal eigenvector of your pairwise comparisons."""
+
     reads_data: ClassVar[bool] = False
 
     comparisons: dict[str, dict[str, float | str]] = field(default_factory=dict)

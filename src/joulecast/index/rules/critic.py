@@ -12,6 +12,8 @@ from joulecast.index.rules.base import Indicators, Weighing, WeightingRule
 
 @dataclass(frozen=True)
 class Critic(WeightingRule):
+    """An indicator's standard deviation, times the sum of 1 − r with the others."""
+
     def weigh(self, scores: np.ndarray, indicators: Indicators) -> Weighing:
         conflict = (1 - np.atleast_2d(np.corrcoef(scores.T))).sum(axis=0)
         if conflict.max() < 1e-9:

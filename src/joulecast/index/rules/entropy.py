@@ -13,6 +13,8 @@ from joulecast.index.rules.base import Indicators, Weighing, WeightingRule
 
 @dataclass(frozen=True)
 class Entropy(WeightingRule):
+    """An indicator's weight is 1 less the entropy of its scores."""
+
     def weigh(self, scores: np.ndarray, indicators: Indicators) -> Weighing:
         shares = scores / scores.sum(axis=0)
         logs = np.log(np.where(shares > 0, shares, 1))  # 0 ln 0 = 0

@@ -11,6 +11,8 @@ from joulecast.index.rules.base import Indicators, Weighing, WeightingRule, dime
 
 @dataclass(frozen=True)
 class Equal(WeightingRule):
+    """The same weight for each indicator, or for each dimension."""
+
     reads_data: ClassVar[bool] = False
 
     by_dimension: bool = False

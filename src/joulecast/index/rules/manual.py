@@ -14,6 +14,8 @@ from joulecast.index.spec import as_written
 
 @dataclass(frozen=True)
 class Manual(WeightingRule):
+    """The weights that you state, rescaled to sum to 1."""
+
     reads_data: ClassVar[bool] = False
 
     weights: dict[str, float] = field(default_factory=dict)  # wins over an indicator's own `weight`

@@ -15,6 +15,8 @@ from joulecast.index.rules.base import Indicators, Weighing, WeightingRule
 
 @dataclass(frozen=True)
 class Pca(WeightingRule):
+    """The sum of an indicator's squared loadings on the leading principal components."""
+
     components: Annotated[int, Field(ge=1)] | None = None  # those with an eigenvalue of 1 or more if None
 
     def weigh(self, scores: np.ndarray, indicators: Indicators) -> Weighing:

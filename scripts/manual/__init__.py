@@ -1,0 +1,1 @@
+"""Tools that keep the manual true. `make docs-renew` runs them."""
