@@ -11,7 +11,7 @@ from manual.renew import OUTPUT, PICTURE
 from joulecast.core.settings import Spec
 from joulecast.models.registry import make_forecaster
 
-PAGES = [page for page in PAGES if page not in (DOCS / "report.md", DOCS / "app.md")]
+PAGES = [page for page in PAGES if page != DOCS / "report.md"]
 GUIDE = sorted((DOCS / "guide").glob("*.md"))
 LINKING = [*PAGES, ROOT / "CHANGELOG.md", *sorted((ROOT / "src").rglob("*.md"))]
 

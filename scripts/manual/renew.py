@@ -23,7 +23,7 @@ from manual.examples import PAGES, run_examples
 OUTPUT = re.compile(r"^(<!-- output (\d+)-(\d+) -->\n```text\n).*?^```", re.MULTILINE | re.DOTALL)
 PICTURE = re.compile(r"^<!-- picture (\S+) -->\n!\[[^\]]*\]\(([^)]+)\)", re.MULTILINE)
 COLUMNS = 110
-PIXELS = 1100
+PIXELS = 1440
 
 
 def renew(page: Path) -> None:
@@ -49,7 +49,7 @@ def renew(page: Path) -> None:
 def _save_small(source: Path, picture: Path) -> None:
     with Image.open(source) as image:
         image.thumbnail((PIXELS, 2 * PIXELS))
-        image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(picture, optimize=True)
+        image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(picture, optimize=True)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+from manual.examples import ROOT
+
 SHOT = Path("screen.png")
 
 
@@ -25,7 +27,7 @@ def _opened(*command: str, height: int) -> Iterator[Page]:
             )
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                page = browser.new_page(viewport={"width": 1366, "height": height})
+                page = browser.new_page(viewport={"width": 1440, "height": height})
                 page.set_default_timeout(120_000)
                 page.goto(address)
                 yield page
@@ -34,11 +36,16 @@ def _opened(*command: str, height: int) -> Iterator[Page]:
 
 
 def mlflow() -> Path:
-    with _opened("ui", height=560) as page:
+    with _opened("ui", height=720) as page:
         page.get_by_text("svr pso").first.wait_for()
         page.wait_for_timeout(2000)
         page.screenshot(path=SHOT)
     return SHOT
 
 
-SCREENS = {"mlflow": mlflow}
+def app() -> Path:
+    subprocess.run([sys.executable, ROOT / "benchmarks" / "app.py", "--picture", SHOT], check=True)
+    return SHOT
+
+
+SCREENS = {"app": app, "mlflow": mlflow}
