@@ -213,6 +213,7 @@ ABOVE = "fuel,2010,2011,2012,2013\ncoal,1,2,3,4\noil,4,5,6,7\n"
         ("\nCalendar\nPlants,2016,2017,2018", [2016, 2017, 2018]),
         ("\n,2015,2021,2022", [2015, 2021, 2022]),
         ("Year,1990,1991,1992", [1990, 1991, 1992]),
+        ("Sector,1990,1991,1992", [1990, 1991, 1992]),
     ],
 )
 def test_a_header_inside_a_table_starts_another(header, years, write, lines):
@@ -225,6 +226,11 @@ def test_other_names_inside_a_table_end_it(write, lines):
     assert set(read(write(f"{ABOVE}factor,low,usual,high\nlignite,90,95,99"))["series"]) == {"coal", "oil"}
     found = lines(read(write("year,coal,oil\n2018,1,4\n2019,2,5\nsince,wind,sun\n2020,3,6\n2021,4,7")))
     assert (found["all", "coal"], found["all", "wind"]) == ({2018: 1, 2019: 2}, {2020: 3, 2021: 4})
+
+
+def test_a_second_table_of_one_column_keeps_its_name_under_a_title(write, lines):
+    found = lines(read(write(",coal\n1990,5\n1991,6\n1992,4\nTable 2,\n,oil\n2000,3\n2001,8\n2002,7")))
+    assert found["all", "oil"] == {2000: 3, 2001: 8, 2002: 7}
 
 
 def test_columns_that_count_rows_or_years_are_left_out(write):

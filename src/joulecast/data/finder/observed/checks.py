@@ -9,7 +9,7 @@ from joulecast.core.errors import Question
 from joulecast.data.finder.cells.grid import text
 from joulecast.data.finder.cells.numbers import is_mistyped_number, is_number, is_word
 from joulecast.data.finder.cells.periods import is_timeline, periods
-from joulecast.data.finder.cells.vocabulary import TIMES, is_unit, role_of, status_of
+from joulecast.data.finder.cells.vocabulary import NAMING, TIMES, is_unit, role_of, status_of
 from joulecast.data.finder.roles.layout import Layout
 from joulecast.data.finder.tables.extent import SheetTable
 
@@ -38,10 +38,13 @@ def inner_headers(table: SheetTable, layout: Layout) -> list[int]:
         names = [text(cell) for cell in cells[row, : columns[0]] if cell != ""]
         nameless = all(role_of(name) in TIMES or is_unit(name) for name in names)
         steps = set(np.diff(dated["year"]))
-        counts = steps in ({1}, {-1}) or (not (dated["year"] % 5).any() and 0 not in steps)
+        yearly = steps in ({1}, {-1})
+        counts = yearly or (not (dated["year"] % 5).any() and 0 not in steps)
+        corner = table.grid.texts(table.year_row)[: columns[0]]
+        headed = yearly and len(filled) > 2 and all(role_of(n) in NAMING or n in corner for n in names)
         apart = not any(map(is_number, cells[row - 1, columns]))
         long = len(filled) > 3 or len(filled) < len(columns) or (cells[row - 2 : row] == "").all(axis=1).any()
-        unlike_values = nameless or (apart and long) or dated["status"].any()
+        unlike_values = nameless or headed or (apart and long) or dated["status"].any()
         if not any(map(is_number, filled)) or (counts and unlike_values) or (nameless and apart):
             found.append(row)
     return found

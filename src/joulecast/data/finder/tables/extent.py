@@ -24,7 +24,6 @@ from joulecast.data.finder.cells.vocabulary import (
 
 MOST_HEADERS = 5
 _NOTED_YEAR = re.compile(r"((?:1[89]|20)\d\d) ?[1-9]\d?(?:, ?\d\d?)*")
-_YEAR_CELLS = frozenset(form(year) for year in range(1700, 2200) for form in (str, float))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +80,7 @@ def table_across(grid: Grid, row: int) -> SheetTable:
     while (below := headers[-1] + 1) < len(grid.cells) and _is_lower_header(grid, below, columns, years):
         headers.append(below)
     start = below + (below < len(grid.cells) and _numbers_columns(grid.cells[below : below + 2]))
-    end = _next_across(grid, row, start, columns)
+    end = _next_across(grid, row, start, columns[0])
     if lower := [grid.texts(header) for header in headers if header > row]:
         found = _spread(found, grid.cells[row], list(zip(*lower, strict=True)))
     first = int((found["year"] > 0).argmax())
@@ -177,25 +176,15 @@ def _label_header(grid: Grid, header: int, column: int) -> str:
     return next((name for name in near if role_of(name) in (*NAMING, Role.UNIT, Role.SCALE, Role.CODE)), "")
 
 
-def _next_across(grid: Grid, header: int, start: int, columns: np.ndarray) -> int:
-    """The row where another table's years or column names stand, or the end of the grid."""
-    cells, first = grid.cells, columns[0]
-    own = set(periods(cells[header, columns])["year"])
-    likely = _YEAR_CELLS | set(cells[header, columns])
-    follows_gap = cells[start - 1 : -1, first] == ""
-    for at in np.flatnonzero(follows_gap | np.fromiter(map(likely.__contains__, cells[start:, first]), bool)):
-        row = start + int(at)
-        if cells[row, first] == "" or (cells[row, first] not in likely and is_number(cells[row, first])):
-            continue
-        if cells[row, first] in likely and grid.texts(row)[first:] == grid.texts(header)[first:]:
+def _next_across(grid: Grid, header: int, start: int, first: int) -> int:
+    """The row where the same years or another table's column names stand, or the end of the grid."""
+    cells = grid.cells
+    again, follows_gap = cells[start:, first] == cells[header, first], cells[start - 1 : -1, first] == ""
+    for row in (start + np.flatnonzero((again | follows_gap) & (cells[start:, first] != ""))).tolist():
+        if grid.texts(row)[first:] == grid.texts(header)[first:]:
             return row
         apart = not _has_numbers(cells[row - 1, first:])
-        same_corner = not any(cells[row, :first]) or cells[row, 0] == cells[header, 0] != cells[row - 1, 0]
-        if counts_years(cells[row, first:]):
-            years = periods(cells[row, first:])["year"]
-            if same_corner or (apart and not own.isdisjoint([*(years - 1), *(years + 1)])):
-                return row
-        elif apart and _names_columns(cells[row], first) and _has_numbers(cells[start:row, first:]):
+        if apart and _names_columns(cells[row], first) and _has_numbers(cells[start:row, first:]):
             return row
     return len(cells)
 
@@ -217,7 +206,7 @@ def _next_down(cells: np.ndarray, dated: np.ndarray, column: int) -> int:
     first, last = dated.argmax(), len(dated) - dated[::-1].argmax()
     for row in first + np.flatnonzero(~dated[first:]):
         right = [cell for cell in cells[row, column + 1 :] if cell != ""]
-        worded = len(right) > (cells[row - 1, column] != "") and all(map(is_word, right))
+        worded = len(right) > _has_numbers(cells[row - 1]) and all(map(is_word, right))
         is_header = role_of(text(cells[row, column])) in TIMES or (worded and cells[row, column] == "")
         if (is_header and row < last) or (counts_years(right) and not _has_numbers(cells[row - 1])):
             return int(row)
