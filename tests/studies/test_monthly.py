@@ -323,3 +323,11 @@ def test_a_copy_of_naive_gains_nothing_on_an_index():
     study |= {"indicators": {"a": {"better": "lower"}, "b": {"better": "higher"}}}
     report = joulecast.run(study, forecaster=lambda values, horizon: np.full(horizon, values[-1]))
     assert report.metrics["skill"] == pytest.approx(0, abs=1e-9)
+
+
+def test_stocks_average_to_a_quarter_and_degree_days_add_up():
+    averaged = ["Crude oil stocks", "Gas in storage", "Number of customers", "population"]
+    summed = ["Heating degree days", "hdd", "Stock change", "Emissions inventory", "Sales to customers"]
+    frame = monthly(**dict.fromkeys(averaged + summed, np.full(48, 10.0)))
+    found = joulecast.forecast(frame, "1 quarter", "seasonal_naive").set_index("series")["forecast"]
+    assert found.to_dict() == pytest.approx(dict.fromkeys(averaged, 10) | dict.fromkeys(summed, 30))

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.errors import InputError, Question
+from joulecast.core.kinds_catalogue import headings_in
 from joulecast.core.months import Months
 from joulecast.core.panel import Key, Measure, Panel
 from joulecast.core.words import listing
@@ -25,6 +26,7 @@ from joulecast.data.spec import BY_KIND, OTHER_SERIES
 from joulecast.data.stored import FURTHER_COLUMNS, TABLE_COLUMNS
 
 _MOST_APART = 1.9  # a yearly value and what its months make; for quarters, 2 is as near a sum as a mean
+_FLOWS = {"use", "generation", "production", "emissions", "trade", "change", "balance", "net", "amount"}
 _RATE = re.compile(r"(per |/ ?|a )(d|day)\b|daily|\b[km]?bpd\b|^[kMGT]?W$", re.IGNORECASE)
 
 
@@ -119,11 +121,13 @@ def sort_out(
 
 
 def _ways_by_kind(units: Mapping[str, str]) -> dict[str, str]:
-    """Amounts add up. Capacities, prices, shares and rates such as barrels a day average."""
+    """Amounts and degree days add up. Stocks, capacities, prices, shares and rates such as kb/d average."""
     ways = {}
     for name, measure in settled({name: Measure(unit) for name, unit in units.items()}).items():
-        adds = measure.kind and measure.kind.additive and measure.kind.measure != "capacity"
-        ways[name] = "sum" if adds and not _RATE.search(measure.unit) else "mean"
+        said = headings_in(name)
+        level = "level" in said and said.isdisjoint(_FLOWS)
+        adds = measure.kind and measure.kind.additive and measure.kind.measure != "capacity" and not level
+        ways[name] = "sum" if (adds or "accrues" in said) and not _RATE.search(measure.unit) else "mean"
     return ways
 
 
