@@ -15,14 +15,32 @@ export function h(tag, properties = {}, ...children) {
 
 const present = children => children.flat(Infinity).filter(child => child || child === 0);
 
-// Replaces an element's content, and keeps the keyboard on the control that had it.
+// Returns a function that gives the keyboard back to the control that has it now, or to the one that replaces it.
+function keepFocus(parent) {
+  const name = control => [control.tagName, control.closest("[data-place]")?.dataset.place, control.ariaLabel ?? control.textContent].join();
+  const focused = parent.contains(document.activeElement) && name(document.activeElement);
+  return () => focused && [...parent.querySelectorAll("a, button, input, select, summary")]
+    .find(control => name(control) === focused)?.focus({ preventScroll: true });
+}
+
+// A button that is replaced between the press and the release would miss its click, so its parent waits.
+let pressed = null;
+const postponed = new Map();
+addEventListener("pointerdown", ({ target }) => pressed = target.closest("button, a, label.tick, input[type=checkbox]"));
+for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, () => {
+  pressed = null;
+  setTimeout(() => postponed.forEach((children, parent) => pressed || fill(parent, children)));
+});
+
+// Replaces an element's content.
 export function fill(parent, ...children) {
-  const controls = () => [...parent.querySelectorAll("a, button, input, select, summary")];
-  const name = control => [control.tagName, control.closest("[data-place]")?.dataset.place,
-    control.getAttribute("aria-label") ?? control.labels?.[0]?.firstChild.textContent ?? control.textContent].join();
-  const focused = controls().includes(document.activeElement) && name(document.activeElement);
-  parent.replaceChildren(...present(children));
-  if (focused) controls().find(control => name(control) === focused)?.focus({ preventScroll: true });
+  if (parent.contains(pressed)) postponed.set(parent, children);
+  else {
+    const refocus = keepFocus(parent);
+    postponed.delete(parent);
+    parent.replaceChildren(...present(children));
+    refocus();
+  }
   return parent;
 }
 
@@ -65,14 +83,14 @@ export const table = shown => h("figure.table", {},
 
 // A modal form. `accept` returns a message to keep it open.
 export function dialog(title, content, action, accept) {
-  const message = h("div");
+  const [message, refocus] = [h("div"), keepFocus(document.body)];
   const onsubmit = async event => {
     event.preventDefault();
     const refusal = await accept();
     if (refusal) fill(message, problem(refusal));
     else box.close();
   };
-  const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, h("form", { onsubmit },
+  const box = h("dialog", { "aria-label": title, onclose: () => { box.remove(); refocus(); } }, h("form", { onsubmit },
     h("h2", {}, title), content, message,
     h("div.actions", {}, button("Cancel", () => box.close()), h("button.primary", {}, action))));
   document.body.append(box);

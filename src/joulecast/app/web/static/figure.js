@@ -11,7 +11,11 @@ export function figure(controls) {
       [title.textContent, title.title] = [chart.title, `${chart.title}. ${chart.caption}`];
       // It must be in the page to be measured.
       if (element.isConnected) drawChart(plot, chart.data);
-      else requestAnimationFrame(() => drawChart(plot, chart.data));
+      else new ResizeObserver((_, watch) => {
+        if (!plot.clientWidth) return;
+        watch.disconnect();
+        drawChart(plot, chart.data);
+      }).observe(plot);
     }
     return element;
   }

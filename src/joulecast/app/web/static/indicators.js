@@ -11,18 +11,19 @@ export function indexPanel(work) {
   const summary = h("div"); // on the Outlook screen
   const element = h("div", {}, said, h("div.charts", {}, fan.element, odds), picker);
   const undecided = new Set(); // ticked, but without a direction as yet
+  const first = new Set(work.study.index ? Object.keys(work.study.indicators ?? {}) : []); // listed first; no row moves later
   let drawn;
 
   function show(answer) {
     const { index } = answer;
     const grades = () => index?.odds && card(index.odds.caption, {}, oddsGrid(index.odds));
-    fill(summary, index && card("The index", {}, h("p", {}, index.answer.join(" ")), button("See its grades", () => work.look({ screen: "index" }))));
+    fill(summary, index && index.answer[0] !== answer.answer[0] && card("The index", {}, h("p", {}, index.answer.join(" ")), button("See its grades", () => work.look({ screen: "index" }))));
     if (element.hidden) return;
     fill(picker, indicators(answer));
     if (drawn === answer) return;
     drawn = answer;
-    const [first, ...rest] = index?.answer ?? ["Build an index", "Tick two or more series, and say which way is better. The index then gets a grade, and odds that move with the levers."];
-    fill(said, h("p.headline", {}, first), h("p", {}, rest.join(" ")));
+    const [lead, ...rest] = index?.answer ?? ["Build an index", "Tick two or more series, and say which way is better. The index then gets a grade, and odds that move with the levers."];
+    fill(said, h("p.headline", {}, lead), h("p", {}, rest.join(" ")));
     fill(odds, grades());
     odds.hidden = !odds.firstChild;
     fan.show(index?.fan);
@@ -54,7 +55,7 @@ export function indexPanel(work) {
     return card("", { "data-place": "index" },
       h("div.title-row", {}, h("h2", {}, "Indicators"), rule !== "none" && h("label", {}, "Weights ",
         select("Weights", [...rules], rule, (chosen, control) => work.change(study => study.index = chosen, control)))),
-      h("ul.indicators", {}, answer.levers.toSorted((a, b) => a.place - b.place).map(row)));
+      h("ul.indicators", {}, answer.levers.toSorted((a, b) => first.has(b.name) - first.has(a.name) || a.place - b.place).map(row)));
   }
 
   return { element, summary, show };

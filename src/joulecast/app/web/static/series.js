@@ -28,18 +28,20 @@ export function seriesCard(work) {
     const isLast = isUsed && Object.keys(series).length === 1;
     const use = ({ target }) => work.change(({ data }) =>
       data.series = withEntry(stated(data), each.name, target.checked ? each.entry : undefined), target);
-    const setUnit = (unit, control) => work.change(({ data }) =>
-      (entry(derived, each.name) ? data.derived : stated(data))[each.name].unit = unit, control);
+    const declare = key => (text, control) => work.change(({ data }) =>
+      (entry(derived, each.name) ? data.derived : stated(data))[each.name][key] = text, control);
+    const isDeclared = isUsed && Boolean(each.entry || entry(derived, each.name));
     const setKind = (source, measure, control) => work.change(study =>
       study.kinds = withEntry(study.kinds, each.name, [source || "none", measure]), control);
     const fixed = { disabled: !each.chosen };
     return h(isUsed ? "tr" : "tr.unused", {},
       h("td", {}, h("input", { type: "checkbox", checked: isUsed, disabled: !each.entry || isLast, "aria-label": `Use ${label}`, onchange: use })),
-      h("th", { scope: "row", "data-place": `series ${each.name}` }, label, each.formula && h("span.note", { title: each.formula }, `= ${each.formula}`)),
+      h("th", { scope: "row", "data-place": `series ${each.name}` }, isDeclared ? textBox(`Name of ${label}`, label, declare("label"), { title: label }) : h("span.fixed", {}, label),
+        each.formula && h("span.note", { title: each.formula }, `= ${each.formula}`)),
       each.values ? [
         h("td", {}, h("div.history", {}, sparkline(each.values), h("span.note", {}, each.latest, h("br"), each.years))),
-        h("td", { "data-place": `unit ${each.name}` }, textBox(`Unit of ${label}`, each.unit, setUnit,
-          { disabled: !each.chosen || !(each.entry || entry(derived, each.name)), placeholder: "none", title: each.unit })),
+        h("td", { "data-place": `unit ${each.name}` }, textBox(`Unit of ${label}`, each.unit, declare("unit"),
+          { disabled: !isDeclared, placeholder: "none", title: each.unit })),
         h("td", { "data-place": `source ${each.name}` }, select(`Source of ${label}`, [["", "none"], ...read.sources.map(name => [name, words(name)])],
           each.source, (source, control) => setKind(source, each.measure, control), fixed)),
         h("td", { "data-place": `measure ${each.name}` }, select(`Measure of ${label}`, read.measures.map(name => [name, name]),
@@ -52,7 +54,7 @@ export function seriesCard(work) {
     const found = read.series.filter(each => `${each.label} ${each.name} ${each.entry?.name}`.toLowerCase().includes(wanted));
     fill(rows, found.slice(0, MOST_LISTED).map(row));
     more.textContent = found.length > MOST_LISTED ? `${found.length - MOST_LISTED} more: search for them by name.` :
-      "A unit here only labels the numbers. The source and the measure decide which levers you get, and how a mix behaves.";
+      "Click a name to change it. A unit here only labels the numbers. The source and the measure decide which levers you get, and how a mix behaves.";
   }
 
   function show(result) {

@@ -1,6 +1,6 @@
 // The open study: its document, every change to it, and its saving.
 import { notice } from "./dom.js";
-import { request, task } from "./server.js";
+import { Refusal, request, task } from "./server.js";
 
 export const TREND = "trend";
 const MOST_UNDONE = 100;
@@ -59,6 +59,12 @@ export class Work extends EventTarget {
   }
 
   async ask(name, args = {}, options = {}) {
+    if (this.document.guessed && !this.study.data.series && !["reading", "sheets"].includes(name)) {
+      // The Data screen was left before it had chosen the first series and country.
+      const { study, refusal } = await this.ask("reading", {}, options);
+      if (!study) throw new Refusal(refusal);
+      this.adopt(study);
+    }
     const document = structuredClone(this.document);
     return task(this.name, name, { document, ...args }, options);
   }

@@ -12,7 +12,7 @@ from joulecast.studies.plan import Plan
 from joulecast.studies.spec import TREND
 from joulecast.system.structure import members, outermost
 
-GROUPS = ("Fuels", "Wind and solar", "Demand", "New plant", "Electrification", "Drivers")
+GROUPS = ("Fuels", "Wind and solar", "Demand", "New plant", "Electrification", "Drivers", "Indicators")
 MOST_IN_A_GROUP = 5
 ENERGY = ("generation", "amount")
 SMALL = 0.01  # of its mix; a multiple of less than this would show nothing
@@ -35,7 +35,7 @@ def levers(outlook: Outlook, names: Names, entity: str) -> list[dict[str, Any]]:
     for name in sorted(held, key=lambda name: in_data.get(name, len(in_data))):
         total = next((total for total, leaves in mixes.items() if name in leaves), None)
         size, (low, high) = latest[total or name], plan.series.bounds[plan.series.rows[Key(entity, name)]]
-        group, form = _placed(plan, name, name in mixes, power, latest[name], size)
+        group, form = _placed(plan, name, name in switching, latest[name], size)
         switches = name in switching
         if name == power and switching and form == "growth":  # a stated growth would leave no room for them
             form = "versus"
@@ -63,7 +63,7 @@ def levers(outlook: Outlook, names: Names, entity: str) -> list[dict[str, Any]]:
                 "power": power if switches else None,
             }
         )
-    for group in GROUPS:
+    for group in GROUPS[:-2]:  # drivers and indicators were chosen one by one
         largest_first = sorted(
             (each for each in found if each["group"] == group), key=lambda each: -each["latest"]
         )
@@ -77,30 +77,32 @@ def _leaves(plan: Plan, total: str, held: list[str]) -> list[str]:
     return [name for name in members(parts, total) if name not in parts and name in held]
 
 
-def _placed(
-    plan: Plan, name: str, is_total: bool, power: str | None, latest: float, size: float
-) -> tuple[str, str]:
+def _placed(plan: Plan, name: str, can_switch: bool, latest: float, size: float) -> tuple[str, str]:
     """Its group, if it has one, and the form that suits it best."""
     kind, structure = plan.series.kind(name), plan.structure
     usual = "growth" if latest > 0 and kind.measure not in ("share", "change", "balance") else "reaches"
-    with_capacity = {plant.generation for plant in plan.plants.values()}
-    if is_total and kind.measure in ENERGY:
-        return "Demand", usual
-    if name in (*structure.graph.worked_out - plan.plants.keys(), *structure.parts, *with_capacity):
-        return "", usual
-    if kind.source == "technology":
-        return "Electrification", usual
-    if kind.role and structure.parts and name not in structure.related:
-        return "", usual  # beside the mix, it would move nothing else
-    if kind.role == "growing" and kind.measure in (*ENERGY, "capacity"):
-        return "Wind and solar", "versus" if kind.measure in ENERGY and latest > SMALL * size else "reaches"
-    if kind.role == "flexible" and kind.measure in ENERGY and latest > 0:
-        electrifies = kind.source != "coal" and _can_switch(plan, name, power)
-        return ("Electrification", "switches") if electrifies else ("Fuels", "ends")
-    if kind.source in ("nuclear", "hydro") and kind.measure in ENERGY:
-        return "New plant", "adds"
+    is_energy, is_part = kind.measure in ENERGY, any(name in parts for parts in structure.parts.values())
     is_driver = any(name in link.drivers for link in structure.links.values())
-    return "Drivers" * (is_driver and name not in structure.links), usual
+    with_capacity = {plant.generation for plant in plan.plants.values()}
+    if name in structure.parts and not is_part and is_energy:
+        return "Demand", usual
+    if name not in (*structure.graph.worked_out - plan.plants.keys(), *structure.parts, *with_capacity):
+        # Beside a mix, a source that is not in it would move nothing else.
+        stands_alone = not structure.parts and (kind.use or kind.measure in ("generation", "capacity"))
+        role = kind.role if is_part or is_driver or stands_alone or name in plan.plants else ""
+        if kind.source == "technology":
+            return "Electrification", usual
+        if role == "growing" and (is_energy or kind.measure == "capacity"):
+            return "Wind and solar", "versus" if is_energy and latest > SMALL * size else "reaches"
+        if role == "flexible" and is_energy and latest > 0:
+            return (
+                ("Electrification", "switches") if can_switch and kind.source != "coal" else ("Fuels", "ends")
+            )
+        if role and kind.source in ("nuclear", "hydro") and is_energy:
+            return "New plant", "adds"
+        if is_driver and name not in structure.links:
+            return "Drivers", usual
+    return "Indicators" * bool(plan.index and name in plan.sources), usual
 
 
 def _power(plan: Plan, held: list[str], mixes: dict[str, list[str]]) -> str | None:

@@ -96,6 +96,11 @@ def _document(folder: Path, draft: Draft, files: Sequence[str] = ()) -> Document
         dataset = dataset_of(study.data)
         study, entities = with_data_names(study, dataset), dataset.panel.entities
         written = _as_written(study) | {"data": written["data"]}
+        if study.index != "none":
+            written["indicators"] = {
+                dataset.named(n): each for n, each in written.get("indicators", {}).items()
+            }
+            view["screen"] = "outlook" if study.target or study.parts else "index"
         if len(entities) > MOST_AT_ONCE and not (study.regions or study.indicators):
             written["data"]["entities"] = [(study.show or entities)[0]]
         elif study.data and study.data.entities:

@@ -67,8 +67,9 @@ def _read_into(found: dict[str, Any], folder: Path, document: Document) -> None:
     in_use = chosen or entities or [NO_ENTITY]
     entity = document["view"]["entity"] if document["view"].get("entity") in in_use else in_use[0]
     unchosen = spec.model_copy(update=_CHOICES | {"entities": (entity,) if entities else ()})
-    if is_new:
-        choices = {"series": _first_series(unchosen, entries), "entities": chosen}
+    if is_new or (guessed and chosen and not spec.entities):
+        series = _first_series(unchosen, entries) if is_new else written["data"]["series"]
+        choices = {"series": series, "entities": chosen}
         found["study"] = written = written | {"data": written["data"] | choices}
     with suppress(InputError):  # a fault in a series that is not chosen stops only its preview
         preview = dataset_of(unchosen).panel
