@@ -13,6 +13,7 @@ from joulecast.app.web.launch import _opened
 from joulecast.app.web.plain import plain, plain_error
 from joulecast.app.web.shelf import FILES, Shelf, file_name
 from joulecast.app.web.tasks.answer import answer
+from joulecast.app.web.tasks.backtest import backtest
 from joulecast.app.web.tasks.leaving import study_file
 from joulecast.app.web.tasks.opening import from_example, from_uploads
 from joulecast.app.web.tasks.reading import reading
@@ -157,3 +158,11 @@ def test_a_message_calls_series_by_their_labels():
     error = InputError("power_gas cannot replace power_coal.", key="scenarios.Plan: B")
     labels = {"power_gas": "Gas", "power_coal": "Coal"}
     assert plain_error(error, labels) == {"message": "Gas cannot replace Coal.", "question": None}
+
+
+def test_an_index_is_backtested_beside_the_forecaster_that_is_tried(folder):
+    table = "year,a,b\n" + "".join(f"{2000 + n},{50 + n + n % 3},{90 - n - n % 2}\n" for n in range(20))
+    study = "data: t.csv\nindex: equal\nindicators: {a: higher, b: lower}"
+    (block,) = backtest(folder, uploaded(folder, s_yaml=study, t_csv=table), rival="theta")
+    assert block["title"] == "The index"
+    assert [row[0] for row in block["tables"][0]["rows"]] == ["auto", "theta", "naive", "drift"]

@@ -16,7 +16,7 @@ export function leverPanel(work) {
     const stated = entry(work.study.scenarios, work.scenario) ?? {};
     const opened = work.view.levers ?? [];
     const isBare = answer.levers.filter(lever => lever.group).length < FEW;
-    const isShown = lever => lever.group || isBare && lever.name === answer.series || opened.includes(lever.name) || entry(stated, lever.name);
+    const isShown = lever => lever.group || (isBare || !lever.is_linked) && lever.name === answer.series || opened.includes(lever.name) || entry(stated, lever.name);
     const [shown, rest] = [answer.levers.filter(isShown), answer.levers.filter(lever => !isShown(lever))];
     const signature = JSON.stringify([answer.entity, shown.map(lever => [lever.name, lever.label, lever.unit, lever.forms]), rest.length]);
     if (signature !== built) {
@@ -48,6 +48,7 @@ function leverControl(work) {
     const scenario = editedScenario(study, view);
     study.scenarios[scenario] = withEntry(study.scenarios[scenario], lever.name, assumption);
     if (assumption) for (const other of Object.values(study.scenarios[scenario])) if (other !== assumption) release(other, lever.states);
+    if (!lever.is_linked) view.series = lever.name; // it moves no other series, so nothing else would show it
     if (!lever.group) view.levers = [...new Set([...view.levers ?? [], lever.name])];
   }, control, control === slider && gesture);
 

@@ -1,5 +1,5 @@
 // The table of series on the Data screen: which are used, and their units and kinds.
-import { card, entry, fill, h, select, textBox, withEntry } from "./dom.js";
+import { button, card, dialog, entry, field, fill, h, select, textBox, withEntry } from "./dom.js";
 
 const MOST_LISTED = 150;
 const words = name => name.replaceAll("_", " ");
@@ -30,13 +30,17 @@ export function seriesCard(work) {
       data.series = withEntry(stated(data), each.name, target.checked ? each.entry : undefined), target);
     const declare = key => (text, control) => work.change(({ data }) =>
       (entry(derived, each.name) ? data.derived : stated(data))[each.name][key] = text, control);
+    const rename = () => {
+      const box = h("input", { type: "text", value: label, required: true });
+      dialog("Rename the series", field("Name", box), "Save", () => declare("label")(box.value.trim()));
+    };
     const isDeclared = isUsed && Boolean(each.entry || entry(derived, each.name));
     const setKind = (source, measure, control) => work.change(study =>
       study.kinds = withEntry(study.kinds, each.name, [source || "none", measure]), control);
     const fixed = { disabled: !each.chosen };
     return h(isUsed ? "tr" : "tr.unused", {},
       h("td", {}, h("input", { type: "checkbox", checked: isUsed, disabled: !each.entry || isLast, "aria-label": `Use ${label}`, onchange: use })),
-      h("th", { scope: "row", "data-place": `series ${each.name}` }, isDeclared ? textBox(`Name of ${label}`, label, declare("label"), { title: label }) : h("span.fixed", {}, label),
+      h("th", { scope: "row", "data-place": `series ${each.name}` }, isDeclared ? button(label, rename, { title: "Rename" }) : h("span", {}, label),
         each.formula && h("span.note", { title: each.formula }, `= ${each.formula}`)),
       each.values ? [
         h("td", {}, h("div.history", {}, sparkline(each.values), h("span.note", {}, each.latest, h("br"), each.years))),

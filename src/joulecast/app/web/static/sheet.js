@@ -44,7 +44,7 @@ export function sheetCard(work) {
   const element = card("", { className: "card sheet", "data-place": "sheet" },
     h("div.title-row", {}, picker, legend), grid, h("div.title-row", {}, pointer, pages),
     h("details", {}, h("summary", {}, "How the file is read"), options));
-  let at = { sheet: 0, row: 0 };
+  let at = { sheet: null, row: 0 };
   const readOptions = () => {
     const { series, derived, entities, corrections, ...rest } = work.study.data;
     return rest;

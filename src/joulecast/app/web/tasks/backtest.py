@@ -27,7 +27,7 @@ def backtest(folder: Path, document: Document, rival: str = "") -> list[dict[str
     plan, names = found.plan, Names(found.outlook.asked)
     focus, results = Focus(found.outlook, names), {}
     if found.backtests.index and plan.index:
-        results["The index"] = track_record(found, View(plan.index, names))
+        results["The index"] = track_record(found, View(plan.index, names), leads=True)
     if tested := found.backtests.series:
         trust = trust_section(tested, names, focus.entities, focus.asked_about)
         results["The series"] = trust.then(accuracy_section(tested, plan.ahead))

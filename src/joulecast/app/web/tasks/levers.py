@@ -53,6 +53,7 @@ def levers(outlook: Outlook, names: Names, entity: str) -> list[dict[str, Any]]:
                 "trend": trend["forecast"][name],
                 "trend_year": trend["year"][name],
                 "size": size,
+                "is_linked": name in plan.structure.related,
                 "states": [name, *([plan.plants[name].generation] if name in plan.plants else [])],
                 "now": f"{figure(latest[name], plan.series.unit(name))} in {trend['origin'][name]}",
                 "place": len(found),

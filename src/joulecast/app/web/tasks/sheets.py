@@ -7,6 +7,7 @@ from typing import Any
 
 from joulecast.app.web.shelf import Document
 from joulecast.app.web.tasks.study import spec_of, stamp
+from joulecast.data.finder.cells.uses import Use
 from joulecast.data.gather import files_of
 from joulecast.data.read import inspect
 from joulecast.data.spec import ReadOptions
@@ -15,13 +16,17 @@ ROWS, COLUMNS = 60, 80
 LONGEST_TEXT = 200
 
 
-def sheets(folder: Path, document: Document, sheet: int = 0, row: int = 0) -> dict[str, Any]:
+def sheets(folder: Path, document: Document, sheet: int | None = None, row: int = 0) -> dict[str, Any]:
     """Before any series or country is chosen, so that it shows all that the reader found."""
     kept = {*ReadOptions.model_fields, "files", "example"}
     data = {key: value for key, value in document["study"]["data"].items() if key in kept}
     found = _inspected(folder, json.dumps(data), stamp(folder))
     if not found:
         return {"names": []}
+    if sheet is None:  # the first with values, as a workbook often opens with its contents
+        sheet = next(
+            (at for at, each in enumerate(found) if any(Use.VALUE in row for row in each["roles"])), 0
+        )
     shown = found[sheet := min(sheet, len(found) - 1)]
     rows = slice(row, row + ROWS)
     return {
