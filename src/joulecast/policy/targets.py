@@ -167,25 +167,34 @@ class Judge:
             met = meets(values, goal[:, None]) & within & (years >= self.latest_year[:, None])[..., None]
             # A goal that is met now has been since the last year in which it was not.
             since = np.where(is_past & ~meets(seen, goal[:, :1]), past + 1, past[0]).max(axis=1)
-        counts = np.count_nonzero(np.logical_or.accumulate(met, axis=1), axis=2)
+        # Eight paths to a byte make this several times as fast.
+        ever = np.bitwise_or.accumulate(np.packbits(met, axis=2), axis=1)
+        counts = np.bitwise_count(ever).sum(axis=2)
         reached = counts[..., None] >= met.shape[2] * np.array([0.5, 0.1, 0.9])
         found = np.where(reached.any(axis=1), years[reached.argmax(axis=1)], np.nan)
         return found if since is None else np.where(found <= self.latest_year[:, None], since[:, None], found)
 
-    def doubt(self, place: int, margins: np.ndarray) -> str:
-        """What one entity's odds lack, or rest on that was not observed."""
-        target, history, rows = self.target, self.history, self._rows[:, place]
+    def doubts(self, margins: np.ndarray) -> list[str]:
+        """By entity, what its odds lack, or rest on that was not observed."""
+        target, history, rows = self.target, self.history, self._rows[..., None]
         first = target.base_year or target.due
         years = np.arange(first, target.due + 1) if target.is_budget else np.unique([first, target.due])
-        past = years[years <= self.latest_year[place]]
-        if (lacking := past[np.isnan(history.at(rows[:, None], past)).any(axis=0)]).size:
-            return f"the data have no value for {lacking[0]}"
-        if np.isnan(margins).all():
-            return f"its series has no forecast{f', or is 0 in {first}' * (target.change is not None)}"
-        filled = past[history.filled[rows[:, None], past - history.first_year].any(axis=0)]
-        if filled.size and not target.peaks_by:
-            return f"the value for {listing(map(str, filled))} was not observed, but filled in"
-        return ""
+        past, columns = years <= self.latest_year[:, None], years - history.first_year
+        lacking = past & np.isnan(history.at(rows, years)).any(axis=0)
+        filled = past & history.filled[rows, columns.clip(0, history.filled.shape[1] - 1)].any(axis=0)
+        notes, undefined = [""] * len(self.entities), np.isnan(margins).all(axis=1)
+        for place in np.flatnonzero(lacking.any(axis=1) | undefined | filled.any(axis=1)):
+            if lacking[place].any():
+                notes[place] = f"the data have no value for {years[lacking[place]][0]}"
+            elif undefined[place]:
+                notes[place] = (
+                    f"its series has no forecast{f', or is 0 in {first}' * (target.change is not None)}"
+                )
+            elif not target.peaks_by:
+                notes[place] = (
+                    f"the value for {listing(years[filled[place]])} was not observed, but filled in"
+                )
+        return notes
 
     def progress(self, central: Source) -> dict[str, np.ndarray]:
         """Where things stand, and the pace needed beside the recent one, in the series' unit a year.

@@ -14,7 +14,7 @@ from rich.cells import cell_len
 from joulecast.core import words
 from joulecast.core.result import Table
 from joulecast.index.forecaster import INDEX_UNIT
-from joulecast.report.numbers import CHANGE_DIGITS, figure, scale, trimmed
+from joulecast.report.numbers import CHANGE_DIGITS, bare, figure, scale
 
 HEADINGS = {
     "origin": "data up to",
@@ -186,7 +186,7 @@ def _as_spoken(table: Table) -> tuple[Table, dict[Any, list[str]]]:
             if math.isnan(value) or unit == INDEX_UNIT:
                 yield table.missing if math.isnan(value) else figure(value, unit)
             else:
-                yield trimmed(words.number(value * times, CHANGE_DIGITS if name in table.changes else digits))
+                yield bare(value * times, CHANGE_DIGITS if name in table.changes else digits)
 
     said = frame.assign(**{column: [unit for _, unit, _ in scales]})
     return replace(table, frame=said), {name: list(written(name)) for name in names}

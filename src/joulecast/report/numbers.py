@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from joulecast.core.words import amounts, difference_unit, is_in_percent, spoken
+from joulecast.core.words import amounts, difference_unit, is_in_percent, number, spoken
 from joulecast.index.forecaster import INDEX_UNIT
 
 _LAST_ZEROS = re.compile(r"(?<=\d)(?:\.0+|(\.\d*[1-9])0+)(?!\d)")
@@ -32,6 +32,11 @@ def change(value: float, unit: str) -> str:
     if unit == INDEX_UNIT:
         return figure(value, unit)
     return trimmed(amounts([value], difference_unit(unit), CHANGE_DIGITS))
+
+
+def bare(value: float, digits: int) -> str:
+    """As in `figure`, without a unit. A large table has many, so the usual sizes take a short cut."""
+    return f"{value:.{digits}g}" if 0.001 <= abs(value) < 999 else trimmed(number(value, digits))
 
 
 def trimmed(text: str) -> str:

@@ -123,7 +123,7 @@ class BreakEvens:
         for row in (start.rows[Key(entity, name)] for name in levers):
             grown = start.aligned[row, -1] * (1 + rate) ** (target.due - start.last_years[row])
             if abs(grown) > GONE * abs(start.aligned[row, -1]):
-                level += float(np.clip(grown, *start.bounds[row]))
+                level += float(min(max(grown, start.bounds[row, 0]), start.bounds[row, 1]))
         return level
 
     def at(self, target: PolicyTarget, entity: str, rate: float, stated: Conditioning | None) -> Paths:

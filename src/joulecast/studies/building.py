@@ -8,6 +8,7 @@ from joulecast.policy.targets import is_certain
 from joulecast.studies.capacity import capacity_table
 from joulecast.studies.judging import judge_of
 from joulecast.studies.outlook import Outlook
+from joulecast.system.structure import members
 
 
 class Building(NamedTuple):
@@ -31,8 +32,11 @@ def at_break_even(
     generation = [capacity_pairs(plan.series).get(name, name) for name in levers]
     if not any(plan.series.kind(name).role in ("growing", "firm") for name in generation):
         return AtBreakEven([], certain)
-    own = paths.forecast.take([key for key in paths.forecast.keys if key.entity == entity])
+    inside = set(members(plan.study.regions, entity))  # a region's plant is its members'
+    own = paths.forecast.take([key for key in paths.forecast.keys if key.entity in inside])
     lines = capacity_table(plan, {scenario: own})
-    lines = lines[lines["series"].isin(generation) & (lines["year"] <= target.due)]
+    lines = lines[
+        (lines["entity"] == entity) & lines["series"].isin(generation) & (lines["year"] <= target.due)
+    ]
     plants = lines.groupby("series", sort=False).agg({"built": "mean", "record": "first"})
     return AtBreakEven([Building(*each) for each in plants.itertuples()], certain)

@@ -91,13 +91,14 @@ class Odds:
         quoted = next(iter(self.scenarios.values())).conditioning
         levers = self.break_evens.levers(target, still_open, quoted)
         rates = self.break_evens.rates(target, levers, still_open, paths.conditioning)
+        notes = judge.doubts(margins)
         for place, entity in enumerate(entities):
             line: dict[str, Any] = {"entity": entity, "scenario": scenario, "target": target.name}
             line |= {
                 "series": target.series,
                 "pace_is": "needed" if target.is_floor or target.falls_by else "allowed",
             }
-            line |= {"year": target.due, "value_unit": unit, "note": judge.doubt(place, margins[place])}
+            line |= {"year": target.due, "value_unit": unit, "note": notes[place]}
             line["unit"] = difference_unit(unit) if target.change is None else "percentage points"
             if np.isnan(margins[place]).all() or (line["note"] and judge.settled[place]):
                 yield (

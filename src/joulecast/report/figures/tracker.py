@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from joulecast.core import words
 from joulecast.core.charts import TargetTracker
 from joulecast.report.cells import odds_text
 from joulecast.report.colours import COLOURS, FAINT, GREY, INK, tint
 from joulecast.report.figures.layout import Plot
 from joulecast.report.figures.scales import amount_axis, finite, name_axis, signed
 from joulecast.report.figures.style import LINE, width, wrapped
-from joulecast.report.numbers import scale, trimmed
+from joulecast.report.numbers import bare, scale
 
 MARKS = ["latest", "goal", "forecast", "lo80", "hi80"]
 MOST_UNEVEN = 8  # the largest row over the smallest, past which a shared axis would hide the small ones
@@ -69,7 +68,5 @@ def _each_to_its_own_scale(values: np.ndarray) -> np.ndarray:
 def _values(line: pd.Series, unit: str) -> str:
     known = line[MARKS[:3]].astype(float).dropna()
     times, said, digits = scale(unit, known.abs().max() if len(known) else 0)
-    parts = ", ".join(
-        f"{name} {signed(trimmed(words.number(value * times, digits)))}" for name, value in known.items()
-    )
+    parts = ", ".join(f"{name} {signed(bare(value * times, digits))}" for name, value in known.items())
     return f"{parts} ({said})" if said and parts else parts

@@ -20,6 +20,7 @@ from joulecast.studies.outlook import Outlook
 from joulecast.studies.spec import TREND
 
 MOST_DETAILED = 10
+MOST_LISTED = 15
 NOTICEABLE = 0.025  # a difference in odds
 NO_NEW_POLICY = (
     "The odds assume that past behaviour continues: they know of no new policy unless a scenario states it."
@@ -64,7 +65,7 @@ def targets_answer(focus: Focus) -> tuple[str, ...]:
         _best_scenario(focus, line),
         [] if focus.names.chosen else list(_standing(focus, first))[1:],
     )
-    further = [scenario, gap_sentence(focus, line), *group[:1], *_others(focus, others), *group[1:]]
+    further = [scenario, gap_sentence(focus, line), *group[:1], *_others(focus, others), *group[1:2]]
     if len(focus.asked.scenarios) > 1 and line["status"] == "open" and not scenario:
         further.append(f"No scenario moves the odds of '{line['target']}' by more than a point or two.")
     return (_of_one(focus, line), *filter(None, further))[:MOST_IN_ANSWER]
@@ -117,10 +118,21 @@ def _named(focus: Focus, lines: pd.DataFrame) -> pd.DataFrame:
 
 
 def _standing(focus: Focus, lines: pd.DataFrame) -> Iterator[str]:
-    yield from (_of_one(focus, line) for _, line in _named(focus, lines).iterrows())
+    named = _named(focus, lines)
+    yield from (_of_one(focus, line) for _, line in named.iterrows())
     if len(members := _members(focus, lines)):
-        yield _of_group(focus, members)
+        yield capitalised("taken one by one, " * bool(len(named)) + _of_group(focus, members))
         yield _extremes(focus, members)
+        yield from _by_name(focus, members)
+
+
+def _by_name(focus: Focus, members: pd.DataFrame) -> Iterator[str]:
+    groups = (
+        f"{verdict}: {listing(map(focus.names.entity, own), MOST_LISTED)}."
+        for verdict in (ON_TRACK, TOO_CLOSE)
+        if 0 < len(own := members.loc[members["verdict"] == verdict, "entity"]) < len(members)
+    )
+    yield from filter(None, [" ".join(map(capitalised, groups))])
 
 
 def _others(focus: Focus, families: list[pd.DataFrame]) -> Iterator[str]:
@@ -149,13 +161,10 @@ def _of_group(focus: Focus, members: pd.DataFrame) -> str:
     what = f"'{first['target']}'" if members["target"].nunique() == 1 else "their targets"
     share = names.share(good, len(members))
     if (members["status"] != "open").all():
-        return capitalised(f"{share} met {what} in {first['year']:.0f}.")
-    return capitalised(
-        f"{share} {'is' if good < 2 else 'are'} on track for {what} in {first['year']:.0f} "
-        + names.under(focus.quoted)
-        + f", and {close:,} {'is' if close == 1 else 'are'} {TOO_CLOSE}" * bool(close)
-        + "."
-    )
+        return f"{share} met {what} in {first['year']:.0f}."
+    near = f", and {close:,} {'is' if close == 1 else 'are'} {TOO_CLOSE}" * bool(close)
+    verb, under = "is" if good < 2 else "are", names.under(focus.quoted)
+    return f"{share} {verb} on track for {what} in {first['year']:.0f} {under}{near}."
 
 
 def _extremes(focus: Focus, members: pd.DataFrame) -> str:

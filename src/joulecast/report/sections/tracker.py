@@ -42,7 +42,7 @@ def odds_grid(focus: Focus) -> OddsGrid | None:
         if names.chosen is None and len(singles) >= FEWEST_IN_A_GROUP:
             lines = frame[(frame["target"] == name) & frame["entity"].isin(singles)]
             good = lines["verdict"].isin([ON_TRACK, "met"]).groupby(lines["scenario"]).sum()
-            label = f"{name}: {names.entities(len(singles))}, of which on track"
+            label = f"{name}: how many of {names.entities(len(singles))} are on track"
             rows[label] = [OddsCell(f"{good.get(each, 0):,}") for each in scenarios]
     most = MOST_GRID_ROWS if names.chosen is None else len(rows)
     more = f" (the first {most} of {len(rows):,})" * (len(rows) > most)
