@@ -179,3 +179,10 @@ def test_hydras_sweeps_work_on_a_users_text(configs):
     assert titles("-m", "title=choice(a,b)") == titles("-m", "title=a,b") == ["a", "b"]
     assert titles("-m", "title=choice('a, b', 能源, 2030)") == ["a, b", "能源", "2030"]
     assert titles("title=choice(a,b)") == ["choice(a,b)"]
+
+
+@pytest.mark.parametrize(("defaults", "horizon"), [("[_self_, base]", 7), ("[base, _self_]", 2)])
+def test_defaults_find_a_study_in_the_same_folder(tmp_path, defaults, horizon):
+    (tmp_path / "base.yaml").write_text("data: china_energy\nhorizon: 7")
+    (tmp_path / "mine.yaml").write_text(f"defaults: {defaults}\nhorizon: 2")
+    assert load_study(tmp_path / "mine.yaml").horizon == horizon

@@ -123,10 +123,12 @@ def _experiment(name: str, library: Library, kind: str = "experiment") -> Path:
 
 
 def _located(source: str, library: Library, folder: Path = Path()) -> Path:
-    """A file, or else an experiment."""
+    """A file, or else an experiment, or else a study without its `.yaml`, as Hydra names one."""
     path = folder / os.path.expanduser(source)  # noqa: PTH111
     if path.suffix or path.is_file() or len(Path(source).parts) > 1:
         return path
+    if source not in library.experiments and (study := folder / f"{source}.yaml").is_file():
+        return study
     return _experiment(source, library, "experiment or file")
 
 
