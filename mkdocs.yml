@@ -2,7 +2,6 @@ site_name: joulecast
 use_directory_urls: false
 strict: true
 validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
-exclude_docs: /report.md
 theme:
   name: material
   font: false  # the site makes no outside requests

@@ -11,7 +11,6 @@ from manual.renew import OUTPUT, PICTURE
 from joulecast.core.settings import Spec
 from joulecast.models.registry import make_forecaster
 
-PAGES = [page for page in PAGES if page != DOCS / "report.md"]
 GUIDE = sorted((DOCS / "guide").glob("*.md"))
 LINKING = [*PAGES, ROOT / "CHANGELOG.md", *sorted((ROOT / "src").rglob("*.md"))]
 
