@@ -190,6 +190,57 @@ def test_more_cars_than_are_sold_cannot_be_added():
         model.what_if({"s": {"electric_cars": {"adds": {2030: 5}}}})
 
 
+def test_a_capacity_that_could_not_make_the_generation_is_not_tied_to_it():
+    model = fitted(series("TWh", wind=130), series("GW", offshore_wind_capacity=9))
+    assert (
+        table(model.what_if({"s": {"offshore_wind_capacity": {"reaches": 30, "in": 2030}}})).loc[2030, "wind"]
+        == 130
+    )
+
+
+def test_gas_plant_runs_fewer_hours_and_closes_only_when_that_is_stated():
+    model = fitted(
+        series("TWh", gas=80, wind=20, power=100),
+        series("GW", gas_capacity=30),
+        parts={"power": ["gas", "wind"]},
+    )
+    ends = {"reaches": 0, "in": 2030}
+    answer = model.what_if(
+        {"s": {"wind": {"adds": {2026: 40}}}, "t": {"gas": ends}, "u": {"gas_capacity": ends}}
+    )
+    found = [table(answer, name).loc[2030, ["gas", "gas_capacity"]].tolist() for name in "stu"]
+    assert found == [[40, 30], [0, 0], [0, 0]]
+
+
+def test_generation_follows_a_stated_total_of_capacities():
+    model = fitted(
+        series("TWh", wind=20, solar=10),
+        series("GW", wind_capacity=10, solar_capacity=10, total_capacity=20),
+        parts={"total_capacity": ["wind_capacity", "solar_capacity"]},
+    )
+    found = table(model.what_if({"s": {"total_capacity": {"reaches": 40, "in": 2028}}})).loc[2040]
+    assert found[["total_capacity", "wind", "solar"]].tolist() == pytest.approx([40, 40, 20], rel=1e-3)
+
+
+def test_a_departure_from_the_trend_comes_on_top_of_what_the_drivers_do():
+    model = fitted(
+        series("TWh", coal=60, wind=40, power=100),
+        series("million", electric_cars=1),
+        parts={"power": ["coal", "wind"]},
+        links={"power": {"electric_cars": "2 MWh"}},
+    )
+    answer = model.what_if(
+        {"s": {"electric_cars": {"adds": {2026: 5}}, "power": {"above_trend": "10%", "in": 2030}}}
+    )
+    assert table(answer).loc[2030, "power"] == pytest.approx(1.1 * (100 + 2 * 5))
+
+
+def test_a_yield_that_no_solar_farm_has_gives_way_to_the_typical_one():
+    model = fitted(series("TWh", solar=0.01), series("GW", solar_capacity=2))
+    found = table(model.what_if({"s": {"solar_capacity": {"reaches": 10, "in": 2026}}}))
+    assert found.loc[2040, "solar"] == pytest.approx(10 * 0.15 * 8.76, rel=1e-3)
+
+
 def test_capacity_is_last_years_plus_built_less_retired(solar):
     answer = solar.what_if({"s": {"solar_capacity": {"reaches": 38, "in": 2030}}})
     plant = answer["capacity"].query("scenario == 's'").set_index(["series", "year"])
@@ -219,6 +270,8 @@ def test_a_capacity_that_is_given_makes_the_generation():
             {"scenarios": {"s": {"cars": {"growth": "-1%", "switches_to": {"power": 0.3}}}}},
             "switches_to.*convert",
         ),
+        ({"scenarios": {"s": {"power": {"adds": {2030: "9 TWh"}}}}}, "series' own unit"),
+        ({"scenarios": {"s": {"power": {"growth": "1%"}, "Power": {"growth": "2%"}}}}, "same series"),
         ({"kinds": {"power": "sunshine"}}, "Give a source"),
     ],
 )

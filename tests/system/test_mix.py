@@ -152,6 +152,26 @@ def test_a_dry_year_is_met_by_imports_and_builds_or_closes_nothing():
     assert answer["capacity"].groupby("series")["capacity"].std().max() < 1e-9
 
 
+def test_a_stated_inner_total_holds_beside_a_goal_or_an_addition():
+    levels = {"gas": 50, "nuclear": 10, "wind": 30, "power": 90, "net_imports": 10, "power_demand": 100}
+    frame = long(2005, **{name: np.full(20, level) for name, level in levels.items()}).assign(unit="TWh")
+    parts = {"power_demand": ["power", "net_imports"], "power": ["gas", "nuclear", "wind"]}
+    data = {"files": [frame], "derived": {"share": "100 * wind / power_demand"}}
+    model, shown = (
+        joulecast.fit({"data": data, "parts": parts, "horizon": 2030}),
+        ["gas", "wind", "net_imports"],
+    )
+    assert table(model, power=by(110), share=by(80)).loc[2030, shown].tolist() == pytest.approx([20, 80, -10])
+    found = table(model, power=by(90), nuclear={"adds": {2028: 5}}).loc[2030, shown]
+    assert found.tolist() == pytest.approx([45, 30, 10])
+    assert table(model, share=by(95)).loc[2030, shown].tolist() == pytest.approx([0, 95, -5])
+
+
+def test_a_floor_on_wind_holds_when_fossil_power_has_run_out():
+    model = fitted({"gas": 5, "wind": np.linspace(1, 20, 20), "solar": np.linspace(1, 20, 20), "hydro": 55})
+    assert table(model, wind={"at_least": 90, "in": 2030}).loc[2030, "wind"] == pytest.approx(90)
+
+
 def test_hydro_meets_a_rise_only_where_it_is_nearly_all():
     assert table(fitted({"hydro": 100, "gas": 0}), power=by(120)).loc[2030, "hydro"] == pytest.approx(120)
     assert table(fitted({"hydro": 70, "gas": 30}), power=by(120)).loc[2030, "hydro"] == pytest.approx(70)

@@ -75,3 +75,14 @@ def test_the_default_lever_moves_its_target_and_gives_its_odds_when_fed_back():
         again = model.what_if(scenarios={"s": {"gdp": {"growth": f"{rate:.4f}%"}}})["targets"]
         odds = again.set_index(["scenario", "target"])["probability"]["s", target]
         assert odds == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_part_that_is_blank_in_one_country_is_zero_if_the_others_make_the_total():
+    mixes = {"A": {"coal": 50, "nuclear": 30, "wind": 20}, "B": {"coal": 80, "wind": 20}}
+    frames = [
+        long(2005, name, **{n: np.full(20, v) for n, v in (mix | {"power": 100}).items()})
+        for name, mix in mixes.items()
+    ]
+    model = joulecast.fit({"data": frames, "parts": {"power": ["coal", "nuclear", "wind"]}})
+    answer = model.what_if({"s": {"coal": {"reaches": 0, "in": 2028}}})
+    assert line(answer, "s", entity="B", series="wind")[2028] == pytest.approx(100)

@@ -14,18 +14,20 @@ import numpy as np
 
 from joulecast.core import units
 from joulecast.core.arrays import known_mean, ratio
+from joulecast.core.kinds import ROLES
 from joulecast.core.panel import Panel
 from joulecast.core.stocks import OLDEST, survival
-from joulecast.core.technologies import Technology
+from joulecast.core.technologies import Technology, technology
 
 TWH_A_GW = 8.76  # running all year
 YIELD_YEARS = 3  # enough to even out the weather, and few enough to be of today's plant
+BEST_SITE, WORST_SITE = 2.5, 4.0  # times above and below the typical capacity factor
 NORMAL_YEARS = 5  # of rainfall
 OPENING_YEARS = 5  # whose growth is taken to have held before a record opens
 
 
 def capacity_pairs(panel: Panel) -> dict[str, str]:
-    """Each capacity series and its generation, where their source has just one of each."""
+    """Each capacity series and its generation, where their source has one of each and the two fit."""
     kinds = {name: panel.kind(name) for name in panel.series_names}
     pairs = {}
     for source in {kind.source for kind in kinds.values()} - {"", "technology"}:
@@ -33,9 +35,20 @@ def capacity_pairs(panel: Panel) -> dict[str, str]:
             [name for name, kind in kinds.items() if (kind.source, kind.measure) == (source, measure)]
             for measure in ("capacity", "generation")
         )
-        if len(capacity) == len(generation) == 1:
+        if len(capacity) == len(generation) == 1 and _fit_together(panel, capacity[0], generation[0]):
             pairs[capacity[0]] = generation[0]
     return dict(sorted(pairs.items()))
+
+
+def _fit_together(panel: Panel, capacity: str, generation: str) -> bool:
+    """Offshore turbines cannot make all wind power, nor mines any. Without units, nothing can be told."""
+    if not (panel.unit(capacity) and panel.unit(generation)):
+        return True
+    rows = panel.rows_of(panel.holding([capacity, generation]), [capacity, generation])
+    stood, made = np.nansum(panel.at(rows, panel.last_years[rows].min(axis=1, keepdims=True)), axis=0)
+    most = stood * _factor(panel.unit(capacity), "GW") * TWH_A_GW
+    typical = technology(panel.kind(capacity).source).capacity_factor
+    return bool(made * _factor(panel.unit(generation), "TWh") <= most * np.fmin(1.0, BEST_SITE * typical))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +100,9 @@ class Plant:
         typical = technology.capacity_factor * TWH_A_GW * gw / _factor(history.unit(generation), "TWh")
         observed, running = ~np.isnan(stood[:, -1]), _in_place(stood, np.full(len(stood), np.nan))
         own = _recent_yield(made, running)
-        yields = np.where(observed & (own > 0), own, typical)
+        # Wind and solar plant does not stand idle: such a yield means that the statistics lag behind it.
+        lagging = (own < typical / WORST_SITE) & (ROLES[technology.source] == "growing")
+        yields = np.where(observed & (own > 0) & ~lagging, own, typical)
 
         usual = _normal_years(made) if technology.source == "hydro" else made
         past = np.where(observed[:, None], stood, usual / typical)

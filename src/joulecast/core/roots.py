@@ -26,7 +26,7 @@ def root(
     at_best = at_near = at_far = function(start)
     idle, closed = np.zeros(at_best.shape, int), np.zeros(at_best.shape, bool)
     for step in range(MOST_STEPS):
-        bracketed = at_near * at_far < 0
+        bracketed = np.sign(at_near) * np.sign(at_far) < 0
         unsolved = (np.abs(at_best) > tolerance) & ~closed & (idle < PATIENCE * (1 + bracketed))
         if not unsolved.any():
             break
@@ -49,7 +49,7 @@ def root(
             shrink = 1 - at_trial / at_near
         keep_far = bracketed & (shrink < 1)
         far = np.where(keep_far, far, near)
-        at_far = np.where(keep_far, at_far * np.where(shrink > 0.1, shrink, 0.5), at_near)
+        at_far = np.where(keep_far, at_far * np.where(keep_far & (shrink > 0.1), shrink, 0.5), at_near)
         better = np.abs(at_trial) < np.abs(at_best) - tolerance / 100
         idle = np.where(unsolved & better, 0, idle + 1)
         best, at_best = np.where(better, trial, best), np.where(better, at_trial, at_best)

@@ -26,6 +26,8 @@ WORDS = {
 
 @dataclass(frozen=True, eq=False)
 class FirmCourses(PointFitted):
+    """An ordinary forecast, with the rows of firm sources replaced by their courses."""
+
     ordinary: PointFitted
 
     @cached_property
@@ -93,7 +95,7 @@ def _towards(level: np.ndarray, past: np.ndarray, steps: np.ndarray) -> np.ndarr
 
 
 def _hydro(past: np.ndarray, total: np.ndarray, total_ahead: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """It meets its share of the growth in its total, and no more of it than it has met."""
+    """It gets its present share of its total's growth, or its share of the past growth if that is less."""
     pace = _pace(past, YEARS)
     # Where dams are still being added, a mean of past years lags behind them.
     normal = np.maximum(known_mean(past[..., :3]), known_mean(past[..., :5])) + pace / 2

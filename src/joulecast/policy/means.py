@@ -9,7 +9,16 @@ from joulecast.system.structure import Structure, members, outermost
 
 
 def with_free_levers(assumptions: Mapping[str, Assumption], structure: Structure) -> dict[str, Assumption]:
-    """A share that is met through several sources by default leaves out those that the scenario sets."""
+    """A capacity answers through its generation, and a share is not met through a source that is set."""
+    generation = {name: plant.generation for name, plant in structure.plants.items()}
+
+    def by_generation(name: str, each: Assumption) -> Assumption:
+        behind = structure.graph.series_behind([name])
+        replaced_by = {generation.get(part, part): weight for part, weight in each.replaced_by.items()}
+        through = [part if part in behind else generation.get(part, part) for part in each.through]
+        return each.model_copy(update={"replaced_by": replaced_by, "through": through})
+
+    assumptions = {name: by_generation(name, each) for name, each in assumptions.items()}
     levers = {name: structure.graph.levers(name, each.through) for name, each in assumptions.items()}
     taken, found = {own[0] for own in levers.values() if len(own) == 1}, dict(assumptions)
     for name, each in assumptions.items():
@@ -33,6 +42,10 @@ def check_means(name: str, assumptions: Mapping[str, Assumption], structure: Str
         for lever in graph.levers(other, each.through)
     }
     for lever in (lever for lever in levers if lever in taken and lever != name):
+        if name in structure.plants and taken[lever] == lever:
+            raise InputError(
+                f"{name} and {lever} are one thing: each follows from the other. State just one."
+            )
         how = "is set too" if taken[lever] == lever else f"is what {taken[lever]} is set through too"
         raise InputError(
             f"{name} is set through {lever}, which {how}. Name another series in 'through', or leave one out."

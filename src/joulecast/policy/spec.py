@@ -6,10 +6,10 @@ import math
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, PositiveFloat, model_validator
 
 from joulecast.core.errors import InputError
-from joulecast.core.settings import Choice, Spec
+from joulecast.core.settings import Choice, Spec, checked
 
 PEAK_WATCH = 5  # years after its deadline in which a peak must stay unbeaten
 DATED = ("reaches", "falls_by", "rises_by", "above_trend", "below_trend", "at_most", "at_least")
@@ -51,12 +51,24 @@ def _not_negative(percent: str) -> str:
     return percent
 
 
-Percent = Annotated[str, BeforeValidator(_signed_percent)]
 Size = Annotated[str, BeforeValidator(_percent), AfterValidator(_not_negative)]
 
 
-def _addition(written: Any) -> Any:
-    return _signed_percent(written) if isinstance(written, str) and written.strip()[-1:] in "%％" else written
+def _addition(written: Any) -> float | str:
+    if isinstance(written, str) and written.strip().endswith(("%", "％")):
+        return _signed_percent(written)
+    try:
+        return checked(FiniteFloat, written)
+    except InputError:
+        raise InputError(
+            f"Write a number in the series' own unit, or a percentage, not {written!r}."
+        ) from None
+
+
+def _switches(written: Any) -> Any:
+    if not isinstance(written, dict):
+        raise InputError("Say how many units the other carrier gains for each one lost, as in {power: 0.3}.")
+    return written
 
 
 def _by_year(written: Any) -> Any:
@@ -66,7 +78,7 @@ def _by_year(written: Any) -> Any:
 
 
 Additions = Annotated[
-    dict[int, Annotated[float | Percent, BeforeValidator(_addition)]], BeforeValidator(_by_year)
+    dict[int, Annotated[float | str, BeforeValidator(_addition)]], BeforeValidator(_by_year)
 ]
 
 
@@ -122,7 +134,7 @@ class Assumption(Spec):
     """The parts that fill its gap: a name, a list, or weights such as `{wind: 2, gas: 1}`."""
     through: Names = Field(default_factory=list)
     """The series that are moved to bring it about."""
-    switches_to: dict[str, PositiveFloat] = Field(default_factory=dict)
+    switches_to: Annotated[dict[str, PositiveFloat], BeforeValidator(_switches)] = Field(default_factory=dict)
     """`{power: 0.3}` adds 0.3 units of power for each unit that it loses against its trend."""
     entity: Names = Field(default_factory=list)
     """The entities that it holds for. By default, all."""

@@ -47,6 +47,8 @@ class BreakEvens:
 
     def levers(self, target: PolicyTarget, entities: Sequence[str], stated: Conditioning | None) -> Levers:
         """The target's own, or else the first that can meet it, at a usual rate if any can."""
+        if not self.asked.break_even:
+            return ()
         if not target.lever and target.name not in self._levers and entities:
             tried: dict[Levers, int] = {}
             for levers in islice(self._moving(target, entities), MOST_TRIED):

@@ -43,18 +43,20 @@ class FittedStudy:
     def system(self) -> SystemFit:
         return self.plan.forecaster(next(iter(self.models.values()))).fit(self.plan.history)
 
-    def what_if(self, changes: Mapping[str, Any] | None = None) -> Outlook:
+    def what_if(self, changes: Mapping[str, Any] | None = None, break_even: bool = True) -> Outlook:
         """`changes` replace the study's `scenarios`, `policy_targets` or `horizon`."""
-        return self._outlook(self._changed(changes)) if changes else self._as_written
+        if changes or not break_even:
+            return self._outlook(self._changed(changes), break_even)
+        return self._as_written
 
     @cached_property
     def _as_written(self) -> Outlook:
         return self._outlook(self.plan.study)
 
-    def _outlook(self, study: Study) -> Outlook:
+    def _outlook(self, study: Study, break_even: bool = True) -> Outlook:
         dataset = self.plan.dataset
         fitted = self._with_signed(frozenset(signed_series(study, dataset)))
-        asked = Questions(fitted.plan, study)
+        asked = Questions(fitted.plan, study, break_even)
         check_questions(asked)
         return outlook(asked, fitted.system)
 

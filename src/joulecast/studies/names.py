@@ -70,7 +70,11 @@ class _Names:
         return list(dict.fromkeys(self.series(key, name) for name in names))
 
     def keyed(self, key: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        return {self.series(key, name): value for name, value in values.items()}
+        found = {name: self.series(key, name) for name in values}
+        if len(set(found.values())) < len(found):
+            first, second, *_ = (name for name in found if list(found.values()).count(found[name]) > 1)
+            raise InputError(f"'{first}' and '{second}' are the same series. Keep one.", key=key)
+        return {found[name]: value for name, value in values.items()}
 
     def entity(self, key: str, name: str) -> str:
         with about(key):

@@ -25,6 +25,7 @@ from joulecast.models.base import Model
 from joulecast.models.registry import make_forecaster
 from joulecast.studies.limits import signed_series
 from joulecast.studies.spec import FITTED, Study
+from joulecast.system.layout import with_blank_parts
 from joulecast.system.model import System, system_of
 from joulecast.system.structure import (
     CapacityOf,
@@ -57,7 +58,7 @@ class Plan:
     def regions(self) -> Regions:
         Structure(regions=self.study.regions)  # refuses a circle
         panel = with_kinds(self.dataset.panel, self.study.kinds, self.parts).signed(self.signed)
-        return with_regions(panel, self.study.regions, self.dataset.formulas)
+        return with_regions(with_blank_parts(panel, self.parts), self.study.regions, self.dataset.formulas)
 
     @property
     def panel(self) -> Panel:

@@ -22,6 +22,7 @@ from joulecast.studies.spec import FROM_FILE, TREND, Study
 class Questions:
     plan: Plan
     study: Study  # the plan's, perhaps with other scenarios, targets and horizon
+    break_even: bool = True  # whether to search for what each target would take
 
     @property
     def assumptions(self) -> dict[str, dict[str, Assumption]]:

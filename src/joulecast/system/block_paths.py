@@ -23,7 +23,7 @@ from joulecast.system.links import FittedLink
 from joulecast.system.mix.roles import Mix
 from joulecast.system.mix.scenario import Trial
 from joulecast.system.nodes import Linked, Node, RegionSum, Stock, WorkedOut
-from joulecast.system.plants import Fleet
+from joulecast.system.plants import PlantPaths
 from joulecast.system.stated import Stated
 from joulecast.system.structure import Input, Structure
 
@@ -115,8 +115,8 @@ class BlockTrend(BlockPaths):
         return stocks.stock_at(block.history, name, node.formula.spec, block.entities, block.origins(name))
 
     @once
-    def fleet(self, capacity: str) -> Fleet:
-        return Fleet(self.block, capacity, self.whole.structure.plants[capacity])
+    def plant(self, capacity: str) -> PlantPaths:
+        return PlantPaths(self.block, capacity, self.whole.structure.plants[capacity])
 
     def centre(self, name: str) -> np.ndarray:
         """The series on the central path."""
@@ -153,7 +153,7 @@ class BlockScenario(BlockPaths):
     members: Members | None
     stated: Mapping[str, Stated]
     means: Mapping[str, Means]
-    carriers: Collection[str] = ()  # whose change is one of demand, which no other part answers
+    of_demand: Collection[str] = ()  # whose change is one of demand, which no other part answers
     solved: Collection[str] = ()  # scaled to meet a goal on some other series
     trial: Trial | None = None
     has_roles: bool = True  # False shows what could be reached if any part could move
@@ -168,6 +168,8 @@ class BlockScenario(BlockPaths):
             return self.trend.own(name)
         if (stated := self.stated.get(name)) is None:
             return self.block.after_observed(name, self.unstated(name))
+        if isinstance(self.node(name), Linked) and self.moves_inputs(name).any():
+            stated = stated.following(self.unstated(name))
         given = stated.value
         is_given = given is not None and not (np.isnan(given) & self.block.ahead(name)).any()
         values = stated(given if is_given else self.unstated(name))  # type: ignore[arg-type]

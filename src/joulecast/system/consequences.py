@@ -31,8 +31,8 @@ def with_consequences(paths: BlockScenario) -> BlockScenario:
         for other, units in means[name].switches_to.items():
             gained = np.where(trend.block.open(other), units * lost, np.nan)
             stated[other] = stated.get(other, Stated()).plus(gained)
-    carriers = {each for name in switching for each in (name, *means[name].switches_to)}
-    return replace(paths, stated=stated, means=means, carriers=carriers, solved=solved)
+    of_demand = {each for name in switching for each in (name, *means[name].switches_to)}
+    return replace(paths, stated=stated, means=means, of_demand=of_demand, solved=solved)
 
 
 def _generation(trend: BlockTrend, node: Capacity, stated: Stated) -> Stated:
@@ -40,11 +40,11 @@ def _generation(trend: BlockTrend, node: Capacity, stated: Stated) -> Stated:
     said = stated.cells[..., None] & block.open(name)
 
     def made_by(capacity: np.ndarray) -> np.ndarray:
-        fleet, capacity = trend.fleet(node.name), or_else(capacity, usual)
-        if fleet.is_growing:
-            return np.where(said, fleet.generation(capacity), np.nan)
-        return np.where(said, fleet.plant.moved_generation(trend.final(name), usual, capacity), np.nan)
+        plant_paths, capacity = trend.plant(node.name), or_else(capacity, usual)
+        if plant_paths.is_growing:
+            return np.where(said, plant_paths.generation(capacity), np.nan)
+        return np.where(said, plant_paths.plant.moved_generation(trend.final(name), usual, capacity), np.nan)
 
     if stated.has_additions:
         return Stated(adds=made_by(stated(usual)) - made_by(usual))
-    return Stated(**{form: made_by(each) for form, each in stated.forms.items()})
+    return Stated(**{form: made_by(each) for form, each in replace(stated, departure=None).forms.items()})

@@ -1,4 +1,4 @@
-"""The node of an outermost total and all that lies under it, whose own values are balanced together."""
+"""A family is an outermost total with all that lies under it. Its members are balanced together."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from joulecast.system.mix.known_years import agreed
 from joulecast.system.mix.ledger import Values, summed
 from joulecast.system.mix.roles import Mix, Role
 from joulecast.system.mix.scenario import MixEdit
-from joulecast.system.nodes import Follower, Modelled
+from joulecast.system.nodes import Follower, Linked, Modelled
 from joulecast.system.stated import Stated, or_else
 from joulecast.system.structure import members
 
@@ -58,10 +58,10 @@ def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
     before = paths.trend.balanced(root)
     stated = {name: each for name in family if (each := statement_of(paths, name))}
     # A part that is a weighted sum of its drivers takes its total with it, as coal's CO2 does all CO2.
-    carriers = {
+    of_demand = {
         n: links[n].is_sum(block)[:, None, None] for n in family if n in links and n not in paths.stated
     }
-    carriers |= dict.fromkeys(paths.carriers, np.ones(1, bool))
+    of_demand |= dict.fromkeys(paths.of_demand, np.ones(1, bool))
     values = dict(before)
     for mix in paths.trend.mixes(root):
         own = {name: stated[name] for name in members(mix.parts, mix.total) if name in stated}
@@ -69,7 +69,9 @@ def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
             own[mix.total] = Stated(values[mix.total])
         imports = {name: paths.trend.own(name) for name in mix.having(Role.IMPORTS)}
         mix, parts = mix if paths.has_roles else mix.without_roles(), {n: before[n] for n in mix.leaves()}
-        values |= MixEdit(mix, parts, imports, own, paths.means, carriers, paths.solved, paths.trial).values()
+        values |= MixEdit(
+            mix, parts, imports, own, paths.means, of_demand, paths.solved, paths.trial
+        ).values()
     for total in (name for name in family if name in block.parts and not block.ahead(name)[:, 1:].all()):
         # A total that is observed cannot give way, so in such a year its parts stay as they were.
         leaves = [name for name in members(block.parts, total) if name not in block.parts]
@@ -89,7 +91,9 @@ def statement_of(paths: BlockScenario, name: str) -> Stated | None:
     own, balanced, low = paths.trend.own(name), paths.trend.final(name), paths.block.bounds(name)[0]
     scaled = (low >= 0) & (own > 0) & (not isinstance(paths.node(name), Follower))
     values = balanced + (paths.unstated(name) - own) * np.where(scaled, ratio(balanced, own), 1.0)
-    stated = stated or Stated()
+    stated = (
+        stated.following(values) if stated and isinstance(paths.node(name), Linked) else stated or Stated()
+    )
     return replace(stated, value=or_else(stated.value, np.where(moved, np.maximum(values, low), np.nan)))
 
 

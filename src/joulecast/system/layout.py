@@ -14,6 +14,8 @@ from joulecast.data.conversion import check_parts
 from joulecast.data.regions import LARGEST_DISCREPANCY
 from joulecast.system.structure import Parts, Structure
 
+ROUNDING = 0.002  # of a total, by which its published parts may miss it
+
 
 class Shape(NamedTuple):
     first_year: int  # the earliest origin
@@ -29,6 +31,22 @@ def adding_up(history: Panel, total: str, parts: Sequence[str]) -> list[str]:
     values = history.at(rows, history.last_years[rows].min(axis=0))
     close = np.abs(values[0] - values[1:].sum(axis=0)) <= LARGEST_DISCREPANCY * np.abs(values[1:]).sum(axis=0)
     return [entity for entity, adds_up in zip(entities, close, strict=True) if adds_up]
+
+
+def with_blank_parts(history: Panel, parts: Parts) -> Panel:
+    """A part that an entity has no figures for is 0 there, if the others make the total in every year."""
+    zeros: dict[Key, np.ndarray] = {}
+    for total, own in parts.items():
+        entities = history.holding([total])
+        rows = history.rows_of(entities, [total, *own])
+        for place in np.flatnonzero((rows < 0).any(axis=1) & (rows[:, 1:] >= 0).any(axis=1)):
+            whole, *others = history.values[rows[place][rows[place] >= 0]]
+            if np.fmax.reduce(np.abs(whole - sum(others)) - ROUNDING * np.abs(whole)) <= 0:
+                blank = (name for name, row in zip(own, rows[place, 1:], strict=True) if row < 0)
+                zeros |= {Key(entities[place], name): 0 * whole for name in blank if name not in parts}
+    return (
+        history.merged(Panel.of(zeros, history.first_year, np.array([*zeros.values()]))) if zeros else history
+    )
 
 
 def check_totals(history: Panel, parts: Parts) -> None:

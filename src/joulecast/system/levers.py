@@ -48,7 +48,7 @@ class Lever:
     def seed(self) -> np.ndarray:
         """What is added to the series before they are scaled: a little, wherever their trend is all but 0.
 
-        It is the region's, so that a member at 0 stays there while others have something to scale.
+        For a region's goal the region's sum decides, so a member at 0 stays there while others have some.
         """
         block = self.trend.block
         past = [np.abs(block.observed_in(name, block.history.years)) for name in self.series]

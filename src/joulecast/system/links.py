@@ -78,7 +78,7 @@ def _positions(kinds: Iterable[Hashable]) -> list[np.ndarray]:
 
 @dataclass(frozen=True, eq=False)
 class FittedLink:
-    """`index` is a position among the samples."""
+    """One linked series' model, in all entities. An `index` is an entity's position among the samples."""
 
     history: Panel
     series: str
@@ -161,7 +161,7 @@ class FittedLink:
         return result
 
     def moved(self, block: Block, paths: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        """`paths` moved as `start` is to `end`: in proportion, for a series that stays above zero.
+        """`paths` with the model's change from `start` to `end`: in proportion, if they stay above zero.
 
         A weighted sum's own errors are those of its remainder, which does not shrink with the drivers.
         """

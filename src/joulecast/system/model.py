@@ -18,6 +18,7 @@ from joulecast.models.auto import Auto
 from joulecast.models.base import Model
 from joulecast.system.layout import adding_up
 from joulecast.system.links import FittedLink, fit_link
+from joulecast.system.mix.roles import Rule, rule_of
 from joulecast.system.scenario import under
 from joulecast.system.starts import Starts
 from joulecast.system.structure import Structure, members, outermost
@@ -180,10 +181,11 @@ class SystemFit(Fitted):
 
 
 def _with_totals_named(history: Panel, structure: Structure) -> Panel:
-    """So that a model can see what share of its total a series has."""
+    """So that a model can see what share a series has of a total that it must fit into."""
     named = {
         name: replace(history.measure(name), part_of=root)
         for root in outermost(structure.parts)
+        if rule_of(history, structure.parts, root) is not Rule.SUM
         for name in members(structure.parts, root)[1:]
     }
     return replace(history, measures={**history.measures, **named}) if named else history

@@ -136,19 +136,23 @@ class Capacity(WorkedOut):
     def worked_out(self, paths: BlockPaths, at_trend: Collection[str] = ()) -> np.ndarray:
         block, capacity = (
             paths.block,
-            paths.trend.fleet(self.name).capacity(paths.final(self.formula.generation)),
+            paths.trend.plant(self.name).capacity(paths.final(self.formula.generation)),
         )
+        if block.history.kind(self.name).role == "flexible":  # it runs fewer hours, and does not close
+            return or_else(block.window(block.base, self.name), capacity)
         if np.isnan(capacity[:, -1, 0]).any():  # an entity without the generation has a forecast of its own
             return or_else(capacity, block.window(block.base, self.name))
         return capacity
 
     def scenario(self, paths: BlockScenario) -> np.ndarray:  # type: ignore[override]
-        trend, name, fleet = paths.trend, self.formula.generation, paths.trend.fleet(self.name)
+        trend, name, plant_paths = paths.trend, self.formula.generation, paths.trend.plant(self.name)
         if name in paths.means and paths.means[name].temporary:  # a dry year closes no dam
             return trend.own(self.name)
-        if fleet.is_growing:
+        if plant_paths.is_growing:
             return super().scenario(paths)
-        return fleet.plant.moved_capacity(trend.own(self.name), trend.final(name), paths.final(name))
+        if paths.block.history.kind(name).role == "flexible" and name not in paths.stated:
+            return trend.own(self.name)
+        return plant_paths.plant.moved_capacity(trend.own(self.name), trend.final(name), paths.final(name))
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +164,7 @@ class Generation(Modelled):
     def trend(self, paths: BlockTrend) -> np.ndarray:
         block, own = paths.block, super().trend(paths)
         stays = np.maximum.accumulate(block.window(block.base, self.capacity), axis=1)
-        made = paths.fleet(self.capacity).generation(stays)
+        made = paths.plant(self.capacity).generation(stays)
         usable = (block.origins(self.capacity) >= block.origins(self.name)) & (block.rows(self.capacity) >= 0)
         values = or_else(np.where(usable[:, None, None], made, np.nan), own)
         if block.starts.estimated and (last := block.estimated(self.name)).any():

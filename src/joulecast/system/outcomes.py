@@ -13,6 +13,7 @@ from joulecast.core.words import listing, number
 from joulecast.system.block_paths import BlockScenario
 from joulecast.system.families import statement_of
 from joulecast.system.mix.roles import Rule, rule_of
+from joulecast.system.nodes import Linked
 from joulecast.system.paths import Paths
 from joulecast.system.scenario import Scenario
 from joulecast.system.stated import Stated, or_else
@@ -51,15 +52,17 @@ def missed_goals(paths: Paths) -> list[Miss]:
         years = paths.conditioning.means_of(miss.key.series).goal_years
         return miss.year in years or not years
 
-    entities = {each.key.entity for each in misses}
+    missed = {each.key for each in misses}
     anyhow = _misses(Scenario(paths.trend, paths.conditioning, has_roles=False))
     for miss in sorted(anyhow, key=lambda each: -abs(each.goal - each.reached)):
         through, others = _obstacles(paths, miss.key)
-        if miss.key.entity in entities and (others or is_goal(miss)):
+        if miss.key in missed and (others or is_goal(miss)):
             beside = f", with what is stated for {listing(others, most=12)}" * bool(others)
+            cure = "Change one of them, or leave it free" if others else "State less"
+            cure += ", or name more series in 'through'" * bool(through)
             raise InputError(
                 f"{miss.key} cannot be {number(miss.goal)} in {miss.year}{through}{beside}: the nearest is "
-                f"{number(miss.reached)}. Change one of them, or leave it free."
+                f"{number(miss.reached)}. {cure}."
             )
     return list({each.key: each for each in misses if is_goal(each)}.values())
 
@@ -82,7 +85,9 @@ def _misses(scenario: Scenario) -> Iterator[Miss]:
             reached = paths.final(name)
             if block.region and said.any() and np.isnan(reached[said]).all():
                 raise InputError(f"{Key(block.region, name)} cannot be set: a member has no forecast of it.")
-            if stated.has_additions and (name in block.parts or scenario.lever(trend, name).series != [name]):
+            if stated.has_additions and (
+                block.root_of.get(name) == name or scenario.lever(trend, name).series != [name]
+            ):
                 rest = Scenario(
                     scenario.trend, conditioning.without([name], block.entities), scenario.has_roles
                 )
@@ -90,7 +95,10 @@ def _misses(scenario: Scenario) -> Iterator[Miss]:
             elif paths.stated.get(name, stated).has_additions:  # its own, or what another switches to it
                 goal = Stated(None, stated.at_least, stated.at_most).level(reached)
             else:
-                goal = stated.level(reached)
+                is_linked = isinstance(
+                    paths.node(name), Linked
+                )  # it may depart from where its drivers put it
+                goal = ((is_linked and statement_of(paths, name)) or stated).level(reached)
             slack = ROUNDING * np.fmax(np.abs(goal), np.abs(trend.final(name))) + _slack(paths, name)
             gaps = np.nan_to_num(said * (np.abs(reached - goal) - slack))[..., 0]
             for place, column in np.argwhere(gaps > 0):
@@ -123,7 +131,7 @@ def moved_totals(scenario: Paths) -> Iterator[MovedTotal]:
         for root in outermost(block.parts):
             family = members(block.parts, root)
             follows = rule_of(block.history, block.parts, root) is Rule.SUM or set(family[1:]) & {
-                *paths.carriers
+                *paths.of_demand
             }
             if follows or root in paths.stated or not paths.moves(root).any():
                 continue

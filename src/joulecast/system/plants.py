@@ -20,7 +20,7 @@ LEAST_DOUBT, MOST_DOUBT = 0.03, 0.15  # the standard deviation of a year's yield
 
 
 @dataclass(frozen=True, eq=False)
-class Fleet:
+class PlantPaths:
     """The plant of one source, in the entities of a block."""
 
     block: Block

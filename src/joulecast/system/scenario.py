@@ -105,7 +105,7 @@ class Scenario(Paths):
                 means[series] = replace(each_means, through=())
         members_ = RegionMembers.of(self, block)
 
-        def at(factors: Values, trial: Trial | None = Trial.OWN) -> BlockScenario:
+        def at(factors: Values, trial: Trial | None = Trial.ENTITY) -> BlockScenario:
             own = dict(stated)
             for name, each in factors.items():
                 own |= {n: value.over(own.get(n)) for n, value in levers[name].scaled(trend, each).items()}
@@ -114,7 +114,7 @@ class Scenario(Paths):
             )
 
         # The central path is quick, so for a region's goal it is tried with all that is built.
-        trial = Trial.REGIONAL if self._trial and not block.central else None
+        trial = Trial.REGION if self._trial and not block.central else None
         return at(solve(trend, goals, levers, at, conditioning.precision) if goals else {}, trial)
 
     @once

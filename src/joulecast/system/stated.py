@@ -23,6 +23,7 @@ class Stated:
     at_most: np.ndarray | None = None
     adds: np.ndarray | None = None
     adds_share: np.ndarray | None = None
+    departure: np.ndarray | None = None  # from the trend, where that is how `value` was stated
 
     def __call__(self, otherwise: np.ndarray) -> np.ndarray:
         """What becomes of a series that would be `otherwise`."""
@@ -60,6 +61,12 @@ class Stated:
         values = np.where(self.cells[..., None], self(otherwise), np.nan)
         return Stated(values, self.at_least, self.at_most)
 
+    def following(self, driven: np.ndarray) -> Stated:
+        """For a linked series, a departure is from what the scenario's drivers make of it."""
+        if self.departure is None or self.value is None:
+            return self
+        return replace(self, value=or_else(driven + np.abs(driven) * self.departure, self.value))
+
     def goal(self, otherwise: np.ndarray) -> np.ndarray:
         """The values that it asks for; NaN where the series may stay as it would be."""
         wanted = self(otherwise)
@@ -67,7 +74,7 @@ class Stated:
         return np.where(unset & (wanted == otherwise), np.nan, wanted)
 
     def over(self, other: Stated | None) -> Stated:
-        """These statements, with those of `other` wherever they say nothing."""
+        """Both sets of statements. In a year for which these say anything, `other` is left out."""
         if other is None:
             return self
         silent = ~self.cells[..., None]
@@ -127,7 +134,7 @@ def stated_in(
         values = values.clip(np.fmin(low, lowest), np.fmax(high, highest))
     if departure is not None:
         values = or_else(values, (trend() + np.abs(trend()) * departure).clip(low, high))
-    return Stated(values, **forms)
+    return Stated(values, **forms, departure=departure)
 
 
 def _through_values(

@@ -180,7 +180,12 @@ class Graph:
         For one that is worked out, they are the growing sources in its numerator, or else its formula's first
         series. A total that is set through some of its parts is set itself, and they take up the change.
         """
-        if self.is_shared_out(name, through):
+        leaves = [
+            each for each in members(self.structure.parts, name)[1:] if each not in self.structure.parts
+        ]
+        if leaves and self.structure.plants.keys() >= set(leaves):  # so that their generation follows
+            through = through or leaves
+        elif self.is_shared_out(name, through):
             return [name]
         formulas, worked_out = self.structure.formulas, self.worked_out if calculated is None else calculated
 

@@ -31,7 +31,7 @@ def agreed(block: Block, totals: list[str], own: Values, known: Values, last: np
         sizes = ledger.sizes(mix.leaves())
         unsure = {name: size * (1 - sure[name]) for name, size in sizes.items()}
         tiers = [
-            Tier({name: 1 - sure[name] for name in mix.having(Role.SWING)}),
+            Tier({name: 1 - sure[name] for name in mix.having(Role.TRADE)}),
             Tier({name: unsure[name] for name in mix.having(Role.FLEXIBLE, Role.SECTOR)}),
             Tier(unsure),
             Tier(sizes),

@@ -101,11 +101,13 @@ class Ledger:
         spare = summed((self.values[name] - self.floors[name]) * self.free[name] for name in flexible)
         *wishes, spare = np.broadcast_arrays(*(self.values[name] for name in growing), spare)
         levels = np.ascontiguousarray(stacked(wishes))
-        free, ceilings = (stacked((each[n] for n in growing), levels) for each in (self.free, self.ceilings))
+        free, floors, ceilings = (
+            stacked((each[n] for n in growing), levels) for each in (self.free, self.floors, self.ceilings)
+        )
         ahead, built = stacked(map(mix.block.ahead, growing)), stacked(mix.built[n] for n in growing)[0]
-        all_free, capped = [each.all() for each in free], np.isfinite(ceilings).any()
+        all_free, bounded = [each.all() for each in free], np.isfinite(ceilings).any() or floors.any()
         for year, level in enumerate(levels):
-            floor = np.minimum(mix.kept * built, ceilings[year]) if capped else mix.kept * built
+            floor = (mix.kept * built).clip(floors[year], ceilings[year]) if bounded else mix.kept * built
             floor = floor if all_free[year] else np.where(free[year], floor, level)
             if (short := np.maximum(floor - level, 0.0)).any():
                 level += short

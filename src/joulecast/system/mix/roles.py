@@ -12,6 +12,7 @@ import numpy as np
 from joulecast.core.arrays import known_mean
 from joulecast.core.once import once
 from joulecast.core.panel import Panel
+from joulecast.models.firm import FADING
 from joulecast.system.block import Block
 from joulecast.system.structure import Parts, members
 
@@ -19,7 +20,6 @@ SUMMED = ("emissions", "capacity", "production")
 WEATHER = 0.9  # wind and solar yield at least this share of what is built, in a poor year
 DOMINANT = 0.8  # hydro with more than this share of its total may meet a rise in it
 DRY_YEAR, WET_YEAR = 0.75, 1.25  # of the lowest recent year, and of the highest ever
-FADING = 0.9  # of a firm source's fastest yearly addition, from one year to the next
 
 
 class Rule(Enum):
@@ -32,13 +32,15 @@ class Rule(Enum):
 
 
 class Role(Enum):
+    """What a part does when the parts do not add up to their total."""
+
     FLEXIBLE = auto()  # takes up swings, and gives way first
     GROWING = auto()  # what is built stays
     FIRM = auto()  # runs first
     IMPORTS = auto()  # net imports in a mix, which carry off a surplus
-    SWING = auto()  # the balance beside production, which takes the whole gap
-    OWN = auto()  # keeps its own forecast, unless its total is stated
-    SECTOR = auto()
+    TRADE = auto()  # the balance beside production, which takes the whole gap
+    SUMMED = auto()  # keeps its own forecast, unless its total is stated
+    SECTOR = auto()  # of no known source
 
 
 def rule_of(history: Panel, parts: Parts, total: str) -> Rule:
@@ -101,7 +103,7 @@ class Mix:
             return {name: _role_in_mix(history, name) for name in self.leaves()}
         if self.rule is Rule.SECTORS:
             return dict.fromkeys(self.leaves(), Role.SECTOR)
-        return {n: Role.SWING if history.kind(n).measure == "balance" else Role.OWN for n in self.leaves()}
+        return {n: Role.TRADE if history.kind(n).measure == "balance" else Role.SUMMED for n in self.leaves()}
 
     def having(self, *roles: Role, under: str = "") -> list[str]:
         return [name for name in self.leaves(under) if self.roles[name] in roles]
@@ -138,9 +140,11 @@ class Mix:
         """The lowest and highest that a firm source can plausibly be, whatever its forecaster says."""
         block, past = self.block, self.block.recent(name, 20)
         lowest = DRY_YEAR * np.fmin.reduce(past[:, :10], axis=1) * self._is_hydro(name)
-        record = np.fmax.reduce(block.history.aligned[block.rows(name)], axis=1)
         fading = FADING * (1 - FADING ** block.steps(name)) / (1 - FADING)
-        return lowest[:, None, None], WET_YEAR * record[:, None, None] + self.pace(name) * fading
+        return lowest[:, None, None], WET_YEAR * self.record(name) + self.pace(name) * fading
+
+    def record(self, name: str) -> np.ndarray:
+        return np.fmax.reduce(self.block.history.aligned[self.block.rows(name)], axis=1)[:, None, None]
 
     @once
     def latest(self, name: str) -> np.ndarray:

@@ -70,7 +70,7 @@ def _sharers(ledger: Ledger, willingness: Values) -> Tier:
     mix = ledger.mix
     growth, sectors = ledger.unbuilt(mix.having(Role.GROWING)), ledger.sizes(willingness)
     weights = {name: size * willingness[name] for name, size in sectors.items()}
-    weights |= dict.fromkeys(mix.having(Role.SWING), np.ones(1))
+    weights |= dict.fromkeys(mix.having(Role.TRADE), np.ones(1))
     return Tier({**ledger.sizes(mix.having(Role.FLEXIBLE)), **growth.weights, **weights}, growth.limits)
 
 
@@ -83,7 +83,7 @@ def _merit_order(ledger: Ledger, willingness: Values, rising: bool) -> Iterator[
     mix, first = ledger.mix, _sharers(ledger, willingness)
     slower = {name: GROWTH_GIVES * first.weights[name] for name in mix.built}
     yield Tier(first.weights) if rising else Tier({**first.weights, **slower}, first.limits)
-    yield Tier(ledger.sizes(mix.having(Role.SECTOR, Role.OWN)))
+    yield Tier(ledger.sizes(mix.having(Role.SECTOR, Role.SUMMED)))
     if rising:
         dams = {name: ledger.values[name] * marks for name, marks in mix.dominant_hydro.items()}
         yield Tier(ledger.sizes(mix.having(Role.GROWING)) | dams)
