@@ -95,9 +95,11 @@ def test_a_bound_runs_in_a_straight_line_and_is_held(still):
 
 
 def test_built_plant_wins_over_a_goal_and_the_run_says_so(still):
-    (miss,) = still.what_if(scenarios={"s": {"power": by(30)}}).outlook.missed_goals["s"]
+    with pytest.warns(UserWarning, match="power .* is 40.* in 2030, and not 30"):
+        (miss,) = still.what_if(scenarios={"s": {"power": by(30)}}).outlook.missed_goals["s"]
     assert (miss.year, miss.goal, miss.reached) == pytest.approx((2030, 30, 40))
-    (miss,) = still.what_if(scenarios={"s": {"renewable_share": by(95)}}).outlook.missed_goals["s"]
+    with pytest.warns(UserWarning, match="renewable_share"):
+        (miss,) = still.what_if(scenarios={"s": {"renewable_share": by(95)}}).outlook.missed_goals["s"]
     assert miss.reached == pytest.approx(85)
 
 

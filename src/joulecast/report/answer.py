@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ from joulecast.studies.uncertainty import uncertainty
 
 # Paths are worked out on demand and shared between answers, so threads take turns.
 ONE_AT_A_TIME = threading.RLock()
+MOST_WARNINGS = 3
 
 TABLES: dict[str, Callable[[Outlook], pd.DataFrame]] = {
     "forecast": lambda outlook: outlook.table,
@@ -77,10 +79,17 @@ class FittedModel:
     fitted: FittedStudy
 
     def what_if(self, scenarios: Any = None, policy_targets: Any = None, horizon: Any = None) -> Answer:
-        """The forecasts and odds. Each argument replaces the study's, and is written as in a study file."""
+        """The forecasts and odds. Each argument replaces the study's, and is written as in a study file.
+
+        A warning names any goal that firm or built plant stands in the way of.
+        """
         asked = {"scenarios": scenarios, "policy_targets": policy_targets, "horizon": horizon}
         with ONE_AT_A_TIME:
-            return Answer(self.fitted.answer({key: each for key, each in asked.items() if each is not None}))
+            found = self.fitted.answer({key: each for key, each in asked.items() if each is not None})
+        for scenario, misses in found.missed_goals.items() if isinstance(found, Outlook) else ():
+            for miss in misses[:MOST_WARNINGS]:
+                warnings.warn(f"Scenario {scenario}: {miss}", stacklevel=2)
+        return Answer(found)
 
     def __repr__(self) -> str:
         return f"A fitted study. {self.fitted.plan.dataset.notes[0]}"
