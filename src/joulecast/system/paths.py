@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from joulecast.system.trend import Trend
 
 BATCHES_KEPT = 2
+CHUNKS_KEPT = 16  # of a large region's members
 
 # (series, years) -> values by entity, year and path: observed as far as they are, and then forecast
 Source = Callable[[str, np.ndarray], np.ndarray]
@@ -168,6 +169,6 @@ class RegionMembers:
     def _samples(self) -> Iterable[BlockPaths]:
         if self._is_small:
             return self._kept_samples
-        size = self.paths.trend.batch_size
+        size = max(int(self.paths.trend.members_kept) // CHUNKS_KEPT, 1)
         chunks = (group[at : at + size] for group in self._groups for at in range(0, len(group), size))
         return (self.paths.of_members(chunk, False) for chunk in chunks)

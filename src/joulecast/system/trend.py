@@ -21,7 +21,7 @@ from joulecast.system.paths import Paths, RegionMembers
 from joulecast.system.starts import Starts
 
 YEARS_IN_A_BATCH = 512  # series-years whose paths are worked out together
-YEARS_KEPT = 8192  # of a region's members, whose trend a search asks for again and again
+YEARS_KEPT = 32_768  # of a region's members, whose trend a search asks for again and again; about 2 GB
 
 
 class Trend(Paths):

@@ -76,7 +76,7 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from joulecast.app import plugins, single
-    from joulecast.app.sweeps import overrides, plan, sweep
+    from joulecast.app.sweeps import overrides, plan
     from joulecast.app.sweeps.launch import Launcher
     from joulecast.studies.config.options import Library
     from joulecast.studies.config.strict_yaml import to_yaml
@@ -109,6 +109,8 @@ def run(args: argparse.Namespace) -> int:
         print(planned.described())
         return 0
     if planned.is_sweep:
+        from joulecast.app.sweeps import sweep
+
         return sweep.run(planned, launcher, args.output, args.formats, args.log_model)
     single.run(planned.jobs[0], args.output, args.formats, args.log_model, args.brief)
     return 0
