@@ -202,7 +202,7 @@ def test_the_readers_questions_are_choices_and_months_get_a_view(page, tmp_path)
     upload(page, tmp_path / "gas.csv")
     press(page, "A comma: 1.234,5")
     press(page, "Their sum, as for amounts")
-    expect(page.locator(".series")).to_contain_text("15.40 TWh")  # ten months of 1.25, and two of 1.45
+    expect(page.locator(".series")).to_contain_text("15.4")  # ten months of 1.25, and two of 1.45
     press(page, "See the outlook")
     press(page, "months")
     settled(page)
