@@ -169,6 +169,15 @@ def test_a_stated_inner_total_holds_beside_a_goal_or_an_addition():
     assert table(model, share=by(95)).loc[2030, shown].tolist() == pytest.approx([0, 95, -5])
 
 
+def test_new_wind_and_new_demand_offset_each_other_before_any_fuel_answers():
+    levels = {"coal": 20, "gas": 20, "wind": 50, "power": 90, "net_imports": 10, "power_demand": 100}
+    frame = long(2005, **{name: np.full(20, level) for name, level in levels.items()}).assign(unit="TWh")
+    parts = {"power_demand": ["power", "net_imports"], "power": ["coal", "gas", "wind"]}
+    model = joulecast.fit({"data": frame, "parts": parts, "horizon": 2030})
+    found = table(model, wind=by(100), power_demand=by(140), coal={"reaches": 0, "in": 2124})
+    assert found.loc[2030, ["coal", "gas"]].tolist() == pytest.approx([15, 15], abs=0.5)
+
+
 def test_a_floor_on_wind_holds_when_fossil_power_has_run_out():
     model = fitted({"gas": 5, "wind": np.linspace(1, 20, 20), "solar": np.linspace(1, 20, 20), "hydro": 55})
     assert table(model, wind={"at_least": 90, "in": 2030}).loc[2030, "wind"] == pytest.approx(90)

@@ -118,8 +118,11 @@ class MixEdit:
             if name == mix.total:
                 meet(name, before[name] + of_demand, of_demand)
                 return Change()
-            # The nearest total keeps its forecast, if its own parts can see to that.
-            unanswered = -self._order(name, temporary).close_by_first_choice(-unanswered)
+            # The nearest total keeps its forecast, if its own parts can see to that. Where they must meet
+            # the outer total too, they answer once, for what is left of both.
+            sharing = (Role.FLEXIBLE, Role.GROWING, Role.SECTOR)
+            if name in stated or mix.having(*sharing) != mix.having(*sharing, under=name):
+                unanswered = -self._order(name, temporary).close_by_first_choice(-unanswered)
             if name not in stated:
                 return Change(unanswered, of_demand)
             meet(name, usual := ledger.sum(name), of_demand)
