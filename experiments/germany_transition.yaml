@@ -36,7 +36,7 @@ scenarios:
     <<: *electrification
     power_demand: {above_trend: 23%, in: 2045}
     power_coal: {reaches: 0, in: 2038}
-    capacity_solar: {values: {2030: 215, 2035: 309, 2040: 400}, then: flat}
+    capacity_solar: {values: {2030: 215, 2035: 309, 2040: 400}}
     capacity_wind: {values: {2030: 145, 2035: 197, 2045: 230}}
 
 policy_targets:

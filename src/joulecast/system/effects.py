@@ -131,7 +131,7 @@ def twins(link: FittedLink) -> dict[str, list[str]]:
 
 def extrapolations(link: FittedLink, history: Panel, forecast: Forecast) -> Iterator[Extrapolation]:
     keys = [Key(sample.key.entity, name) for sample in _estimated(link) for name in sample.names]
-    if not (keys := [key for key in keys if key in forecast.rows]):
+    if not (keys := [key for key in keys if key in forecast.rows and key.series not in link.stated]):
         return
     rows = np.array([forecast.rows[key] for key in keys])
     past, ahead = history.aligned[[history.rows[key] for key in keys]], forecast.point[rows]
