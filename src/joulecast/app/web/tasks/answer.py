@@ -36,7 +36,7 @@ def answer(folder: Path, document: Document) -> dict[str, Any]:
         asked["scenarios"] = {name: each for name, each in asked["scenarios"].items() if name == scenario}
     refusal = None
     try:
-        outlook = basis.fitted.what_if(asked)
+        outlook = basis.fitted.what_if(asked, break_even=False)
     except InputError as error:
         outlook, scenario = basis.fitted.what_if(), TREND
         refusal = plain_error(error, Names(outlook.asked).titles)
