@@ -124,6 +124,17 @@ def test_one_projection_that_continues_the_history_is_kept_apart(write):
     assert (dataset.observed["value"].tolist(), dataset.projections["value"].tolist()) == ([1, 2], [3])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "scenario,series,2019,2020,2030\nHistorical,coal,1,2,\nStated Policies,coal,,,4\nNet zero,coal,,,0.5",
+        "scenario,series,year,value\nHistory,coal,2019,1\nHistory,coal,2020,2\nStated Policies,coal,2030,4",
+    ],
+)
+def test_scenarios_beside_the_history_are_not_observed(text, write):
+    assert read(write(text))[["year", "value"]].to_numpy().tolist() == [[2019, 1], [2020, 2]]
+
+
 def test_groups_of_countries_are_totals():
     totals = [name for name in loaded("euro_area.csv").panel.entities if is_total(name)]
     assert [name[:9] for name in totals] == ["Euro area", "European "]
@@ -213,6 +224,7 @@ ABOVE = "fuel,2010,2011,2012,2013\ncoal,1,2,3,4\noil,4,5,6,7\n"
         ("\nCalendar\nPlants,2016,2017,2018", [2016, 2017, 2018]),
         ("\n,2015,2021,2022", [2015, 2021, 2022]),
         ("Year,1990,1991,1992", [1990, 1991, 1992]),
+        ("Net zero,2020,2025,2030", [2020, 2025, 2030]),
         ("Sector,1990,1991,1992", [1990, 1991, 1992]),
     ],
 )

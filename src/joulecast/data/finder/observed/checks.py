@@ -44,7 +44,8 @@ def inner_headers(table: SheetTable, layout: Layout) -> list[int]:
         headed = yearly and len(filled) > 2 and all(role_of(n) in NAMING or n in corner for n in names)
         apart = not any(map(is_number, cells[row - 1, columns]))
         long = len(filled) > 3 or len(filled) < len(columns) or (cells[row - 2 : row] == "").all(axis=1).any()
-        unlike_values = nameless or headed or (apart and long) or dated["status"].any()
+        outlook = not yearly and len(filled) > 2 and 0 <= dated["year"][0] - table.periods["year"].max() <= 10
+        unlike_values = nameless or headed or outlook or (apart and long) or dated["status"].any()
         if not any(map(is_number, filled)) or (counts and unlike_values) or (nameless and apart):
             found.append(row)
     return found

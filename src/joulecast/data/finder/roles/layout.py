@@ -31,6 +31,8 @@ from joulecast.data.finder.tables.extent import SheetTable
 from joulecast.data.gaps import spans
 from joulecast.data.spec import ReadOptions
 
+_HISTORY = re.compile(r"(?i)histor(y|ic|ical)|actuals?|observed")
+
 
 @dataclass(frozen=True, eq=False)
 class Axis:
@@ -128,6 +130,8 @@ def _timed(axis: Axis) -> Axis:
 
 def _statuses(label: Label) -> np.ndarray:
     """Of one-letter flags only the forecast's counts, and as a capital only in SDMX's columns."""
+    if _names_scenarios(label):
+        return label.each(lambda name: PROJECTION if name and not _HISTORY.fullmatch(name) else OBSERVED, int)
     flags = dict.fromkeys("fF" if "obs" in label.header.casefold() else "f", PROJECTION)
     return label.each(lambda name: (_status(name) if len(name) > 1 else flags.get(name)) or 0, int)
 
@@ -138,7 +142,12 @@ def _status(name: str) -> int | None:
 
 
 def _holds_statuses(label: Label) -> bool:
-    return label.varies and all(_status(name) is not None for name in label.examples)
+    return label.varies and (_names_scenarios(label) or None not in map(_status, label.examples))
+
+
+def _names_scenarios(label: Label) -> bool:
+    """In a column of scenarios that has the history too, all the others are projections."""
+    return label.header.casefold() == "scenario" and any(map(_HISTORY.fullmatch, label.names))
 
 
 def _parts(label: Label, found: np.ndarray) -> np.ndarray | None:
