@@ -59,7 +59,7 @@ class Growth(NamedTuple):
         return np.where(self.positive & (ratio > 1), np.log(np.maximum(ratio, 1.0)), ratio - 1)
 
     def undo(self, scaled: np.ndarray) -> np.ndarray:
-        if self.positive.all() and 0 < scaled.min(initial=1) and scaled.max(initial=1) < 50:
+        if self.positive.all() and scaled.min(initial=1) > 0 and scaled.max(initial=1) < 50:
             return self.knee * np.exp(scaled)
         return self.knee * np.where(self.positive & (scaled > 0), np.exp(scaled.clip(0, 50)), scaled + 1)
 
