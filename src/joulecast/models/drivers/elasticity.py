@@ -55,7 +55,7 @@ class Growth(NamedTuple):
     def __call__(self, values: np.ndarray) -> np.ndarray:
         ratio = values / self.knee
         if self.positive.all() and ratio.min(initial=np.inf) > 1:
-            return np.log(ratio, out=ratio)
+            return np.log(ratio)
         return np.where(self.positive & (ratio > 1), np.log(np.maximum(ratio, 1.0)), ratio - 1)
 
     def undo(self, scaled: np.ndarray) -> np.ndarray:
