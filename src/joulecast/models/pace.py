@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from joulecast.core.arrays import ratio
+from joulecast.core.arrays import changes_of, ratio
 from joulecast.core.constants import PACE
 from joulecast.core.panel import Panel
 
@@ -82,12 +82,27 @@ def motion(windows: np.ndarray, pace: Pace) -> np.ndarray:
     return np.nan_to_num(ratio(stir, STILL * (np.abs(pace.robust_drift) + pace.usual)).clip(0, 1))
 
 
-def in_blocks(history: Panel, ages: np.ndarray, read: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """`read` applied to the windows that end `ages` years before each series' last."""
+def paces_of(windows: np.ndarray, memory: float) -> np.ndarray:
+    """The fields of the pace of the changes, and then of the growth, side by side."""
+    paces = (pace_of(each, memory) for each in (changes_of(windows), growth_of(windows)))
+    return np.concatenate([values for pace in paces for values in vars(pace).values()], axis=-1)
+
+
+def added_and_grown(paces: np.ndarray) -> tuple[Pace, Pace]:
+    """The result of `paces_of` as the pace of the changes and that of the growth."""
+    added, grown = np.split(np.moveaxis(paces, -1, 0)[..., None].copy(), 2)
+    return Pace(*added), Pace(*grown)
+
+
+def in_blocks(
+    history: Panel, ages: np.ndarray, read: Callable[..., np.ndarray], *beside: np.ndarray
+) -> np.ndarray:
+    """`read` applied to the windows that end `ages` years before each series' last, and to the same rows of
+    the arrays `beside`."""
     width = WINDOW + int(ages.max(initial=0))
     newest_first = history.aligned[:, ::-1][:, :width]
     padded = np.pad(newest_first, ((0, 0), (0, width - newest_first.shape[1])), constant_values=np.nan)
     windows = sliding_window_view(padded, WINDOW, axis=1)
     size = max(WINDOWS_AT_ONCE // max(len(ages), 1), 1)
-    starts = range(0, max(len(history), 1), size)
-    return np.concatenate([read(windows[start : start + size, ages]) for start in starts])
+    blocks = (slice(start, start + size) for start in range(0, max(len(history), 1), size))
+    return np.concatenate([read(windows[rows, ages], *(each[rows] for each in beside)) for rows in blocks])

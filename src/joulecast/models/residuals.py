@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from joulecast.core.arrays import changes_of, codes_of, known_mean, ratio
+from joulecast.core.arrays import codes_of, known_mean, ratio
 from joulecast.core.constants import CORRECTION
 from joulecast.core.forecaster import ModelSummary, PointFitted, outturns
 from joulecast.core.panel import Key
 from joulecast.core.words import count, number
-from joulecast.models.pace import ROUNDING, compounding, growth_of, in_blocks, motion, pace_of
+from joulecast.models.pace import ROUNDING, added_and_grown, compounding, growth_of, in_blocks, motion
 from joulecast.models.trend import FittedTrend
 
 ORIGINS = 25
@@ -40,7 +40,7 @@ class ResidualTrainingSet:
 
 def residual_training_set(base: FittedTrend) -> ResidualTrainingSet:
     history, ages = base.history, np.arange(ORIGINS + 1)
-    states = in_blocks(history, ages, lambda windows: _states(windows, base.model.memory))
+    states = in_blocks(history, ages, _states, base.paces(ages))
     years = history.last_years[:, None] - ages
     # A filled year rests on a later one, so a forecast from it is not out of sample.
     observed = ~np.isnan(history.observed().at(np.arange(len(history))[:, None], years))
@@ -66,10 +66,10 @@ def residual_training_set(base: FittedTrend) -> ResidualTrainingSet:
     )
 
 
-def _states(windows: np.ndarray, memory: float) -> np.ndarray:
+def _states(windows: np.ndarray, paces: np.ndarray) -> np.ndarray:
     """The scale of a year's error, then the features that a series has by itself."""
     level, growths = windows[..., :1], growth_of(windows)
-    added, grown = pace_of(changes_of(windows), memory), pace_of(growths, memory)
+    added, grown = added_and_grown(paces)
     positive = compounding(windows) * (level > 0)
     relative = np.sqrt(added.usual * grown.usual.clip(max=0.5) * np.abs(level))
     noise = added.usual + positive * (relative - added.usual)

@@ -16,7 +16,7 @@ from joulecast.core.forecaster import ModelSummary, PointFitted
 from joulecast.core.panel import Key, Panel
 from joulecast.core.words import difference, number
 from joulecast.models.base import Model
-from joulecast.models.pace import Pace, compounding, growth_of, in_blocks, motion, pace_of
+from joulecast.models.pace import Pace, added_and_grown, compounding, in_blocks, motion, pace_of, paces_of
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,10 @@ class DampedTrend(Model):
     def fit(self, history: Panel) -> FittedTrend:
         return FittedTrend(history, self)
 
-    def project(self, windows: np.ndarray, horizon: int) -> np.ndarray:
-        """The path from the end of each window."""
+    def project(self, windows: np.ndarray, paces: np.ndarray, horizon: int) -> np.ndarray:
+        """The path from the end of each window. `paces` are from `paces_of`."""
         level = windows[..., :1]
-        added = pace_of(changes_of(windows), self.memory)
-        grown = pace_of(growth_of(windows), self.memory)
+        added, grown = added_and_grown(paces)
         steps = np.arange(1, horizon + 1)
         line = _carried(added, (1 + TREND.fading * added.noise_share**2) ** -steps)
         slowing = 1 + TREND.saturation * np.abs(grown.robust_drift) * steps
@@ -70,6 +69,15 @@ def _carried(pace: Pace, damping: np.ndarray) -> np.ndarray:
 class FittedTrend(PointFitted):
     model: DampedTrend
     _paths: dict[tuple[int, int, int], np.ndarray] = field(default_factory=dict, repr=False)
+    _paces: list[np.ndarray] = field(default_factory=list, repr=False)
+
+    def paces(self, ages: np.ndarray) -> np.ndarray:
+        """By row and origin. Kept, since the paths and the states that correct them both start from these."""
+        needed = int(ages.max(initial=0)) + 1
+        if not self._paces or self._paces[0].shape[1] < needed:
+            read = partial(paces_of, memory=self.model.memory)
+            self._paces[:] = [in_blocks(self.history, np.arange(needed), read)]
+        return self._paces[0][:, ages]
 
     def predict(self, horizon: int) -> np.ndarray:
         return self.stopped(self.unbounded(horizon, 0, 1))[:, 0]
@@ -81,7 +89,8 @@ class FittedTrend(PointFitted):
         """By row, origin and step. Kept, since the panel's correction and the bands both ask for them."""
         if (asked := (horizon, first_age, origins)) not in self._paths:
             ages = first_age + np.arange(origins)
-            self._paths[asked] = in_blocks(self.history, ages, partial(self.model.project, horizon=horizon))
+            project = partial(self.model.project, horizon=horizon)
+            self._paths[asked] = in_blocks(self.history, ages, project, self.paces(ages))
         return self._paths[asked]
 
     def stopped(self, paths: np.ndarray) -> np.ndarray:

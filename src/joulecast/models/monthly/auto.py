@@ -15,6 +15,7 @@ from joulecast.core.periods import NAMES, NOUNS
 from joulecast.core.words import count, number
 from joulecast.models.base import Model
 from joulecast.models.monthly.past import YEARS, Past, Seasons, older, windows
+from joulecast.models.pace import paces_of
 from joulecast.models.trend import DampedTrend
 
 # The latest months' departure from the trend: how many months, the share that is kept, and how it fades.
@@ -148,7 +149,8 @@ class Origins:
         return self._years_ahead(TESTED_YEARS + 1)
 
     def _years_ahead(self, years: int) -> np.ndarray:
-        damped = DampedTrend().project(self.years, years)
+        trend = DampedTrend()
+        damped = trend.project(self.years, paces_of(self.years, trend.memory), years)
         young = self.past.young_growth(self.ages) * (YOUNG_FADING ** np.arange(years)).cumsum()
         return np.where(np.isnan(damped), self.years[..., :1] + young, damped)
 
