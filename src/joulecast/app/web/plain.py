@@ -7,7 +7,9 @@ from typing import Any
 
 from joulecast.core.errors import InputError
 
-_ANY_KEY = r"(?:data|scenarios|policy_targets|indicators|kinds|parts|links|corrections|horizon|index|lever)"
+_ANY_KEY = (
+    r"(?:data|scenarios|policy_targets|indicators|kinds|parts|links|corrections|horizon|index|lever|from)"
+)
 # What a message opens with: `data.years: `, or `scenarios.My plan.coal.growth: `.
 _PLACE = re.compile(
     rf"^(?:{_ANY_KEY}(?:\.[^:\n]*)?|[a-z]+(?:[_.][a-z]+)+(?<!csv)(?<!xlsx)(?<!xls)(?<!yaml)): "
@@ -31,7 +33,7 @@ def plain(text: str, labels: Mapping[str, str] | None = None) -> str:
         lines.append(" ".join([_without_aside(first), *(each for each in rest if not _TYPED.search(each))]))
     said = "\n".join(lines)
     if labels:
-        said = re.sub(r"\w*_\w*|^\w+(?=: )", lambda name: labels.get(name[0], name[0]), said)
+        said = re.sub(r"\w*[_\d]\w*|^\w+(?=: )", lambda name: labels.get(name[0], name[0]), said)
     return said[:1].upper() + said[1:] if said.partition(" ")[0].isalpha() else said
 
 

@@ -55,7 +55,7 @@ export function select(label, options, value, chosen, properties = {}) {
 
 // `entered` gets null for an empty box.
 export function numberBox(label, value, entered, properties = {}) {
-  const onchange = ({ target }) => entered(Number.isFinite(target.valueAsNumber) ? target.valueAsNumber : null, target);
+  const onchange = ({ target }) => target.reportValidity() && entered(Number.isFinite(target.valueAsNumber) ? target.valueAsNumber : null, target);
   return h("input", { type: "number", step: "any", "aria-label": label, value: value ?? "", onchange, ...properties });
 }
 

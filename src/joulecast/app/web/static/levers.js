@@ -124,7 +124,7 @@ function leverControl(work) {
       form.year && h("label", {}, form.year, numberBox(`Year for ${lever.label}`, yearOf(assumption),
         (year, control) => year && move(form.read(stated()), control, year), { step: 1 })),
       power && h("label", {}, "power for each unit of fuel", numberBox(`Power for each unit of ${lever.label}`, units,
-        (value, control) => value && state({ ...stated(), switches_to: { [power]: value } }, control), { step: 0.05, min: 0 })),
+        (value, control) => value && state({ ...stated(), switches_to: { [power]: value } }, control), { min: 0 })),
       form.replaces && !power && lever.others.length > 0 && h("label.wide", {}, "replaced by", replacement(assumption)),
       assumption.entity && h("span.note", {}, `only in ${assumption.entity.join(", ")}`),
     ];

@@ -25,7 +25,8 @@ export function seriesCard(work) {
     const label = each.label ?? each.entry?.label ?? each.name;
     const { series = {}, derived } = work.study.data;
     const isUsed = Boolean(Object.keys(series).length && each.entry ? entry(series, each.name) : each.chosen);
-    const isLast = isUsed && Object.keys(series).length === 1;
+    // A structure that is guessed follows the choice of series, but one that a study states does not.
+    const isNeeded = isUsed && (Object.keys(series).length === 1 || (each.needed && !work.document.guessed));
     const use = ({ target }) => work.change(({ data }) =>
       data.series = withEntry(stated(data), each.name, target.checked ? each.entry : undefined), target);
     const declare = key => (text, control) => work.change(({ data }) =>
@@ -39,7 +40,8 @@ export function seriesCard(work) {
       study.kinds = withEntry(study.kinds, each.name, [source || "none", measure]), control);
     const fixed = { disabled: !each.chosen };
     return h(isUsed ? "tr" : "tr.unused", {},
-      h("td", {}, h("input", { type: "checkbox", checked: isUsed, disabled: !each.entry || isLast, "aria-label": `Use ${label}`, onchange: use })),
+      h("td", {}, h("input", { type: "checkbox", checked: isUsed, disabled: !each.entry || Boolean(isNeeded), title: isNeeded ? "The study needs it" : null,
+        "aria-label": `Use ${label}`, onchange: use })),
       h("th", { scope: "row", "data-place": `series ${each.name}` }, isDeclared ? button(label, rename, { title: "Rename" }) : h("span", {}, label),
         each.formula && h("span.note", { title: each.formula }, `= ${each.formula}`)),
       each.values ? [

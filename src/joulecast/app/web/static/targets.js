@@ -102,7 +102,7 @@ function edit(work, answer, before) {
         field("Series", select("Series", offered.map(each => [each.name, each.label]), draft.series, choose("series"))),
         field("Goal", select("Goal", Object.entries(GOALS).map(([key, { words }]) => [key, words]), draft.kind, choose("kind")))),
       about().now && h("p.note", {}, `It was ${about().now}.`),
-      h("div.fields", {}, !isPeak && number(unit() ? `Value (${unit()})` : "Value", "value"),
+      h("div.fields", {}, !isPeak && number(unit() ? `Value (${unit()})` : "Value", "value", { min: GOALS[draft.kind].isPercent ? 0 : null }),
         hasBase && number("From the year", "base", { step: 1 }), number(isPeak ? "By the year" : "In the year", "year", { step: 1 })),
       field("Name, if you like", h("input", { type: "text", value: draft.name, oninput: event => draft.name = event.target.value })),
       h("fieldset", {}, h("legend", {}, "What would it take?"),

@@ -114,9 +114,15 @@ def _as_chosen(basis: Basis, entity: str, offered: list[dict[str, Any]]) -> dict
     plan, dataset = basis.fitted.plan, basis.dataset
     names, panel = Names(Questions(plan, plan.study)), plan.panel
     rows = {each["name"]: each for each in offered}
+    inputs = (name for formula in plan.structure.formulas.values() for name in formula.names)
+    needed = {*plan.structure.related, *inputs, plan.study.target, *(plan.sources if plan.index else ())}
     for name in panel.series_names:
         row = rows.setdefault(name, {"name": name})
-        row |= _facts(panel, Key(entity, name)) | {"label": names.titles[name], "chosen": True}
+        row |= _facts(panel, Key(entity, name)) | {
+            "label": names.titles[name],
+            "chosen": True,
+            "needed": name in needed,
+        }
         if name in dataset.formulas or name in plan.study.stocks:
             row["formula"] = str(plan.structure.formulas.get(name, ""))
     return {
