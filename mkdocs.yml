@@ -6,6 +6,7 @@ theme:
   name: material
   font: false  # the site makes no outside requests
   features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
+extra_css: [site.css]
 markdown_extensions: [tables, pymdownx.highlight, pymdownx.superfences, toc: {permalink: true}]
 nav:
   - README.md
