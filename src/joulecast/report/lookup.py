@@ -19,6 +19,7 @@ def lookup(result: Result, tables: Mapping[str, Table]) -> dict[str, Any] | None
     """None if there is only one series, which the figures show already."""
     fans = result.fans or Fans(forecasts=pd.DataFrame(columns=["entity", "series"]), history=pd.DataFrame())
     own = [table for table in tables.values() if table.by_entity and "entity" in table.frame]
+    own.sort(key=lambda table: not table.odds)  # the first is shown above the figures
     named = [frame["entity"].unique() for frame in (fans.forecasts, *(table.frame for table in own))]
     entities = pd.Index(sorted({name for names in named for name in names}, key=lambda n: (n.casefold(), n)))
     series = pd.Index(fans.forecasts["series"].unique())
