@@ -17,8 +17,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from commands import fresh_folder, python
-from features import FLOOR
+from commands import FLOOR, fresh_folder, python
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 MOVES = 9
