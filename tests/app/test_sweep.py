@@ -238,8 +238,7 @@ def test_a_stopped_sweep_resumes(joulecast, stop, status, launcher):
         assert len(joulecast.runs("KILLED", sweeps=True)) == 1
     assert "2 runs ranked" in joulecast.ok("compare")
     Path("hold").unlink()
-    resumed = joulecast.start(*sweep[: len(sweep) - len(launcher)])
-    assert "2 already done, 1 to run" in resumed.communicate()[0]
+    assert "2 already done, 1 to run" in joulecast.ok(*sweep[: len(sweep) - len(launcher)])
     assert (len(joulecast.runs()), len(joulecast.runs(sweeps=True))) == (3, 1)
 
 
