@@ -145,8 +145,8 @@ def test_the_band_allows_for_a_stall_and_for_a_boom():
 
 def test_the_part_that_has_met_demand_gives_way_before_a_steady_or_a_growing_one():
     history = as_parts(new=UNEVEN, steady=growing(8, 15, 0, 0.005), swing=growing(9, 15, 0.03))
-    firmness = {key.series: value for key, value in Auto().fit(history).firmness().items()}
-    assert firmness["swing"] < 0.5 and min(firmness["new"], firmness["steady"]) > 0.9
+    rigidity = {key.series: value for key, value in Auto().fit(history).rigidity().items()}
+    assert rigidity["swing"] < 0.5 and min(rigidity["new"], rigidity["steady"]) > 0.9
 
 
 def test_the_fitting_script_recovers_a_known_curve_and_never_looks_ahead(monkeypatch):

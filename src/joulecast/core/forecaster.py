@@ -59,7 +59,7 @@ class Fitted(ABC):
     def summaries(self) -> Mapping[Key, ModelSummary]:
         return {}
 
-    def firmness(self) -> Mapping[Key, float]:
+    def rigidity(self) -> Mapping[Key, float]:
         """How far a part keeps its own forecast when parts are made to add up: 0, the default, to 1."""
         return {}
 

@@ -90,8 +90,8 @@ class CombinationFit(PointFitted):
                 return replace(doubt, weights=weight * doubt.weights)
         return None
 
-    def firmness(self) -> Mapping[Key, float]:
-        by_member = [member.firmness() for member in self.members]
+    def rigidity(self) -> Mapping[Key, float]:
+        by_member = [member.rigidity() for member in self.members]
         return {key: self.weights @ [own.get(key, 0.0) for own in by_member] for key in self.history.keys}
 
     def summaries(self) -> Mapping[Key, ModelSummary]:

@@ -11,7 +11,7 @@ SPAN = 5  # years: over fewer, the weather decides how a part changes
 YEARS = 16
 
 
-def firmness_of(fitted: PointFitted) -> dict[Key, float]:
+def rigidity_of(fitted: PointFitted) -> dict[Key, float]:
     """A part gives way if it has met the total's changes or is in decline, unless its share will grow."""
     history = fitted.history
     rows = np.flatnonzero(history.total_rows >= 0)
@@ -34,5 +34,5 @@ def firmness_of(fitted: PointFitted) -> dict[Key, float]:
         np.maximum(marginal.clip(0, 1) ** 2, share * decline) * np.exp(-gain / DISPLACEMENT.gain)
         + DISPLACEMENT.least
     )
-    firmness = 1 - np.fmin(giving[:, 0], 1)
-    return {history.keys[row]: value for row, value in zip(rows, firmness.tolist(), strict=True)}
+    rigidity = 1 - np.fmin(giving[:, 0], 1)
+    return {history.keys[row]: value for row, value in zip(rows, rigidity.tolist(), strict=True)}

@@ -131,8 +131,8 @@ class _TunedFitted(PointFitted):
     def optimism(self) -> np.ndarray:
         return np.concatenate([fit.optimism() for fit in self.fits])
 
-    def firmness(self) -> Mapping[Key, float]:
-        return {key: value for fit in self.fits for key, value in fit.firmness().items()}
+    def rigidity(self) -> Mapping[Key, float]:
+        return {key: value for fit in self.fits for key, value in fit.rigidity().items()}
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
         own = {key: summary for fit in self.fits for key, summary in fit.summaries().items()}

@@ -89,8 +89,8 @@ def _subjects(name: str, assumption: Assumption, history: Panel, structure: Stru
         levers = structure.graph.levers(name, assumption.through, calculated)
         return any(Key(region, each) in structure.summed for each in (name, *levers))
 
-    followers = set(filter(follows, structure.regions))
-    return history.take(key for key in history.keys if key.series == name and key.entity not in followers)
+    left_out = set(filter(follows, structure.regions))
+    return history.take(key for key in history.keys if key.series == name and key.entity not in left_out)
 
 
 def stated_values(values: pd.DataFrame, history: Panel, horizon: int) -> Forecast:

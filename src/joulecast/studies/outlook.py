@@ -73,19 +73,22 @@ class Outlook:
             raise unknown("scenario", scenario, scenarios)
         forecast = scenarios[scenario].forecast
         series = series if series in self.plan.series.series_names else self.plan.dataset.named(series)
-        forecast.require(series)
-        entities = [key.entity for key in forecast.keys if key.series == series]
-        if entity is None and len(entities) > 1:
-            raise InputError(f"Several entities have {series}. Name one, as in entity={entities[0]!r}.")
-        row = forecast.rows[
-            Key(entities[0] if entity is None else resolve("entity", entity, entities), series)
-        ]
+        row = row_named(forecast, series, entity)
         years = forecast.origins[row] + np.arange(1, forecast.horizon + 1)
         values = np.broadcast_to(forecast.paths(np.array([row]))[0], (len(years), PATHS))
         frame = pd.DataFrame(
             values, pd.Index(years, name="year"), pd.RangeIndex(PATHS, name="path"), copy=True
         )
         return frame.loc[: max(self.asked.horizon.last_year(forecast.origins[row]), self.asked.due)]
+
+
+def row_named(forecast: Forecast, series: str, entity: str | None) -> int:
+    """The row of a series in an entity as a user typed it, or in the only entity that has the series."""
+    forecast.require(series)
+    entities = [key.entity for key in forecast.keys if key.series == series]
+    if entity is None and len(entities) > 1:
+        raise InputError(f"Several entities have {series}. Name one, as in entity={entities[0]!r}.")
+    return forecast.rows[Key(entities[0] if entity is None else resolve("entity", entity, entities), series)]
 
 
 def outlook(asked: Questions, fitted: SystemFit) -> Outlook:

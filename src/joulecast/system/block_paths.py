@@ -33,7 +33,7 @@ class WholeTrend(Protocol):
 
     structure: Structure
     links: Mapping[str, FittedLink]
-    firmness: Mapping[Key, float]
+    rigidity: Mapping[Key, float]
 
     def node(self, name: str, region: str | None) -> Node: ...
 

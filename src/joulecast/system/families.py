@@ -16,7 +16,7 @@ from joulecast.system.mix.known_years import agreed
 from joulecast.system.mix.ledger import Values, summed
 from joulecast.system.mix.roles import Mix, Role
 from joulecast.system.mix.scenario import MixEdit
-from joulecast.system.nodes import Follower, Linked, Modelled
+from joulecast.system.nodes import ForecastItself, Linked, Modelled
 from joulecast.system.stated import Stated, or_else
 from joulecast.system.structure import members
 
@@ -35,16 +35,18 @@ def on_trend(paths: BlockTrend, root: str) -> dict[str, np.ndarray]:
     later = (block.years > last[:, None])[..., None]
     free = {name: later & (not paths.is_summed(name)) for name in family}
     driven = [
-        n for n in family if n in paths.whole.links or not isinstance(paths.node(n), Modelled | Follower)
+        n
+        for n in family
+        if n in paths.whole.links or not isinstance(paths.node(n), Modelled | ForecastItself)
     ]
     for mix in mixes(block, root, driven):
-        firmness = {
-            name: np.array([[[paths.whole.firmness.get(Key(e, name), 0.0)]] for e in block.entities])
+        rigidity = {
+            name: np.array([[[paths.whole.rigidity.get(Key(e, name), 0.0)]] for e in block.entities])
             for name in mix.having(Role.SECTOR)
         }
         follows_paths = block.central and mix.having(Role.FLEXIBLE, Role.GROWING) and not block.region
         middles = _middles(paths, root, mix) if follows_paths else None
-        values = {**values, **trend.balanced(mix, values, free, firmness, driven, middles)}
+        values = {**values, **trend.balanced(mix, values, free, rigidity, driven, middles)}
     return _with_totals(block, root, values)
 
 
@@ -89,7 +91,7 @@ def statement_of(paths: BlockScenario, name: str) -> Stated | None:
     if not moved.any():
         return stated
     own, balanced, low = paths.trend.own(name), paths.trend.final(name), paths.block.bounds(name)[0]
-    scaled = (low >= 0) & (own > 0) & (not isinstance(paths.node(name), Follower))
+    scaled = (low >= 0) & (own > 0) & (not isinstance(paths.node(name), ForecastItself))
     values = balanced + (paths.unstated(name) - own) * np.where(scaled, ratio(balanced, own), 1.0)
     stated = (
         stated.following(values) if stated and isinstance(paths.node(name), Linked) else stated or Stated()

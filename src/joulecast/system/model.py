@@ -95,15 +95,15 @@ class SystemFit(Fitted):
         """The trend, ready for scenarios on the series `stated`. Years after `until` may be left empty."""
         related = self.system.structure.related.union(stated)
         if (trend := self._trends.get(key := (horizon, until, related))) is None:
-            firmness, seed = (
-                self.background.firmness() if self.system.structure.parts else {},
+            rigidity, seed = (
+                self.background.rigidity() if self.system.structure.parts else {},
                 self.system.seed,
             )
             trend = Trend(
                 self.starts,
                 self._base,
                 self.links,
-                firmness,
+                rigidity,
                 seed,
                 horizon=horizon,
                 until=until,
@@ -175,7 +175,7 @@ class SystemFit(Fitted):
                 summaries[key] = ModelSummary("The sum of the region's members, path by path.")
             elif formula and (key.series in structure.graph.worked_out or key.entity in structure.regions):
                 summaries[key] = ModelSummary(f"Worked out path by path as {formula}.")
-            elif key.series in structure.graph.followers:
+            elif key.series in structure.graph.moved_by_formula:
                 add(key, f"A scenario moves it as far as it moves {formula}.")
         return summaries
 

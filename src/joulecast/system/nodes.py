@@ -41,9 +41,9 @@ def node_of(structure: Structure, links: Mapping[str, FittedLink], name: str, re
         worked_out = Capacity(name, formula) if isinstance(formula, CapacityOf) else Formula(name, formula)
     if region or name in graph.worked_out:
         return worked_out
-    if name not in graph.followers:
+    if name not in graph.moved_by_formula:
         return own
-    return Follower(name, own, worked_out, graph.through_drivers[name] if name in links else ())
+    return ForecastItself(name, own, worked_out, graph.through_drivers[name] if name in links else ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,7 +221,7 @@ class Linked(Node):
 
 
 @dataclass(frozen=True, eq=False)
-class Follower(Node):
+class ForecastItself(Node):
     """A derived series that is forecast itself. A scenario moves it as far as it moves its formula."""
 
     own: Node

@@ -154,9 +154,11 @@ class Graph:
         self.worked_out |= {name for name in derived if name in always and self._add_formula(name)}
         self._trend_needs = dict(self.needs)
         # Forecast themselves, and moved by a scenario as far as their formula is.
-        self.followers = {name for name in derived if name not in self.worked_out and self._add_formula(name)}
+        self.moved_by_formula = {
+            name for name in derived if name not in self.worked_out and self._add_formula(name)
+        }
         self.through_drivers: dict[str, set[str]] = {}  # inputs that reach a series by its link already
-        for name in self.followers & links.keys():
+        for name in self.moved_by_formula & links.keys():
             behind = self.behind(map(Value, formulas[name].names))
             self.inputs[name] = {
                 driver: each._replace(at_trend=each.at_trend or each.value in behind)

@@ -32,7 +32,7 @@ class Trend(Paths):
         starts: Starts,
         base: Callable[[int], Forecast],
         links: Mapping[str, FittedLink],
-        firmness: Mapping[Key, float],
+        rigidity: Mapping[Key, float],
         seed: int,
         *,
         horizon: int,
@@ -42,7 +42,7 @@ class Trend(Paths):
         """`base` forecasts the modelled series. The `related` ones get years in common, up to `until`."""
         super().__init__()
         self.trend, self.starts, self.history, self.structure = self, starts, starts.history, starts.structure
-        self.firmness, self.seed, self.horizon, self.related = firmness, seed, horizon, related
+        self.rigidity, self.seed, self.horizon, self.related = rigidity, seed, horizon, related
         self.links: Mapping[str, FittedLink] = {name: link for name, link in links.items() if link.driven}
         self.shapes = shapes(self.history, self.structure, related, base(horizon).skipped, horizon, until)
         self.base = base(max([horizon, *(each.last_year - each.first_year for each in self.shapes.values())]))

@@ -57,8 +57,8 @@ class CalibratedFit(Fitted):
             forecast = forecast.take([key for key in forecast.keys if key not in reasons])
         return replace(forecast, skipped={**self.skipped, **reasons})
 
-    def firmness(self) -> Mapping[Key, float]:
-        return self.inner.firmness() if self.inner else {}
+    def rigidity(self) -> Mapping[Key, float]:
+        return self.inner.rigidity() if self.inner else {}
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
         return self.inner.summaries() if self.inner else {}

@@ -130,8 +130,8 @@ class Adoptions(PointFitted):
             )
         return summaries
 
-    def firmness(self) -> Mapping[Key, float]:
-        return self.ordinary.firmness()
+    def rigidity(self) -> Mapping[Key, float]:
+        return self.ordinary.rigidity()
 
     def _cases(self, ages: np.ndarray) -> Shares:
         """Each origin has the coefficients that ended by it."""

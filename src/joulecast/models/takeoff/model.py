@@ -12,7 +12,7 @@ from joulecast.core.arrays import ratio
 from joulecast.core.constants import TAKE_OFF
 from joulecast.core.forecaster import GrowthDoubt, ModelSummary, PointFitted
 from joulecast.core.panel import Key
-from joulecast.models.displacement import firmness_of
+from joulecast.models.displacement import rigidity_of
 from joulecast.models.takeoff.course import Course, courses
 from joulecast.models.takeoff.curve import curves_at, shipped
 
@@ -53,8 +53,8 @@ class TakeOffs(PointFitted):
             summaries[key] = _summary(summaries[key], weight, last_year, share)
         return summaries
 
-    def firmness(self) -> Mapping[Key, float]:
-        return firmness_of(self)
+    def rigidity(self) -> Mapping[Key, float]:
+        return rigidity_of(self)
 
     def _cases(self, ages: np.ndarray) -> Course:
         course = courses(self.history, ages)

@@ -15,7 +15,6 @@ from joulecast.core.panel import Key, Panel
 from joulecast.core.periods import PeriodHorizon, dated
 from joulecast.core.settings import Choice, name_of
 from joulecast.data.load import Dataset
-from joulecast.data.names import resolve
 from joulecast.data.periods import PeriodData, period_data
 from joulecast.evaluation.backtest import Backtest, backtest
 from joulecast.evaluation.splits import make_split
@@ -26,6 +25,7 @@ from joulecast.studies.checks import check_plan
 from joulecast.studies.models import is_tuned, point_models
 from joulecast.studies.monthly.forecaster import PeriodFit, PeriodForecaster
 from joulecast.studies.monthly.sums import Sums
+from joulecast.studies.outlook import row_named
 from joulecast.studies.plan import Plan
 from joulecast.studies.spec import CONDITIONAL, FROM_FILE, TREND, TRUE_FORECAST, Study
 
@@ -187,13 +187,7 @@ class PeriodStudy:
             self.dataset.named(series),
             self.horizon.per_year,
         )
-        forecast.require(series)
-        entities = [key.entity for key in forecast.keys if key.series == series]
-        if entity is None and len(entities) > 1:
-            raise InputError(f"Several entities have {series}. Name one, as in entity={entities[0]!r}.")
-        row = forecast.rows[
-            Key(entities[0] if entity is None else resolve("entity", entity, entities), series)
-        ]
+        row = row_named(forecast, series, entity)
         years, periods = divmod(forecast.origins[row] + 1 + np.arange(forecast.horizon), per_year)
         index = pd.MultiIndex.from_arrays([years, periods + 1], names=["year", self.horizon.noun])
         return pd.DataFrame(forecast.paths(np.array([row]))[0], index).rename_axis(columns="path")

@@ -26,13 +26,13 @@ def balanced(
     mix: Mix,
     own: Values,
     free: Values,
-    firmness: Values,
+    rigidity: Values,
     linked: Collection[str],
     middles: Middles | None = None,
 ) -> dict[str, np.ndarray]:
     """The innermost parts. The total keeps its forecast as far as they can meet it.
 
-    `firmness` is how far a part of no known source keeps its own forecast, from 0 to 1. A `linked` part keeps
+    `rigidity` is how far a part of no known source keeps its own forecast, from 0 to 1. A `linked` part keeps
     what its drivers make of it for as long as the others can take up the gap. `middles` are those of the
     sample paths, for the central path to follow.
     """
@@ -41,7 +41,7 @@ def balanced(
         return ledger.values
     ledger.free |= {name: np.zeros_like(free[name]) for name in mix.leaves() if name in linked}
     _hold_sources(ledger)
-    willingness = {name: 1 - firmness[name] for name in mix.having(Role.SECTOR)}
+    willingness = {name: 1 - rigidity[name] for name in mix.having(Role.SECTOR)}
     if any((each < 1).any() for each in willingness.values()):
         _ease(ledger, total, willingness)
     gap = _close(ledger, total, willingness)
