@@ -33,7 +33,7 @@ const drawChart = (() => {
   function yearAxis(first, last, periods = [""], title = "") {
     function afterBuildTicks(axis) {
       const rough = (last - first) / periods.length / Math.max(2, axis.maxWidth / (periods.length > 1 ? 95 : 70)), power = 10 ** Math.floor(Math.log10(rough));
-      const step = periods.length * (rough > 1 ? power * [1, 2, 5, 10].find(times => times * power >= rough) : 1);
+      const step = periods.length * (rough > 1 ? power * (periods.length > 1 ? [1, 2, 3, 5, 10] : [1, 2, 5, 10]).find(times => times * power >= rough) : 1);
       axis.ticks = [];
       for (let value = Math.ceil(first / step) * step; value <= last; value += step) axis.ticks.push({ value });
     }
