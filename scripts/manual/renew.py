@@ -49,7 +49,7 @@ def renew(page: Path) -> None:
 def _save_small(source: Path, picture: Path) -> None:
     with Image.open(source) as image:
         image.thumbnail((PIXELS, 2 * PIXELS))
-        image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(picture, optimize=True)
+        image.convert("RGB").save(picture, optimize=True)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def _opened(*command: str, height: int) -> Iterator[Page]:
             )
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                page = browser.new_page(viewport={"width": 1440, "height": height})
+                page = browser.new_page(viewport={"width": 1800, "height": height})
                 page.set_default_timeout(120_000)
                 page.goto(address)
                 yield page
