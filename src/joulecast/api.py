@@ -73,16 +73,17 @@ def forecast(
     corrections: Sequence[Mapping[str, Any]] = (),
     monthly: str | Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
-    """`entity, series, year, forecast, lo80, hi80, lo95, hi95, origin` for every series.
+    """Forecasts every series, and returns `entity, series, year, forecast, lo80, hi80, lo95, hi95, origin`.
 
-    `horizon` is a number of years, a last year, or text such as "24 months" or "8 quarters", which adds a
-    `month` or `quarter` column. With `target`, an entity's other series (or `drivers`)
-    are its candidate drivers, and `future` gives any of their later values. `between` holds series within
-    (lowest, highest). `parts` lists the series that add up to each total, and `kinds` say what a series is
-    where its name does not. `corrections` keep, drop or
-    correct values, as in a study file. With a `month` or `quarter` column the first year is the one under
-    way, and `monthly` says whether a year is their "sum" or their "mean".
     A series that cannot be forecast is left out, with a warning that says why.
+
+    - `horizon`: a number of years, a last year, or text such as "24 months" or "8 quarters".
+    - `forecaster`: a name, a dict of `name` and settings, a function or a scikit-learn regressor.
+    - `target`, `drivers`: the series to explain, and its candidates; by default the entity's other series.
+    - `future`: a long frame of the drivers' later values. Those that it lacks are forecast.
+    - `between`: limits by series, as in `{"coal_share": (0, 100)}`.
+    - `monthly`: whether a year is the "sum" or the "mean" of a `month` or `quarter` column.
+    - `tuner`, `seed`, `parts`, `kinds`, `corrections`: as in a study file.
     """
     ahead = _horizon(horizon)
     panel = _panel(history, between, corrections, _ways(monthly, ahead), kinds)
@@ -133,8 +134,11 @@ def backtest(
     corrections: Sequence[Mapping[str, Any]] = (),
     monthly: str | Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
-    """True forecasts from past origins: the columns of `forecast`, with `actual`, `step`, and `scale`, by
-    which an error is divided for MASE. With `target`, only that series is scored."""
+    """Forecasts from past years, each time seeing only what was known then.
+
+    It takes the arguments of `forecast`, and adds the columns `actual`, `step` and `scale`. An error over
+    `scale` is its part in MASE. With `target`, only that series is scored.
+    """
     ahead = _horizon(horizon)
     panel = _panel(history, between, corrections, _ways(monthly, ahead), kinds)
     plan = _plan(panel, target, drivers, parts, kinds, seed, forecaster)
@@ -161,7 +165,12 @@ def build_index(
     corrections: Sequence[Mapping[str, Any]] = (),
     **settings: Any,
 ) -> build.Index:
-    """An index with `.scores` and `.weights`. `settings`: `reference_years`, and the `index` group's."""
+    """Builds an index from `directions` such as `{"so2": "lower"}`.
+
+    `settings` are `reference_years=(2005, 2022)` and the keys of a study's `index`. The result has `scores`,
+    `weights`, `subindices`, `contributions`, `change(first, last)`, `robustness()`, `one_at_a_time`,
+    `leave_one_out` and `cautions`.
+    """
     return build.build_index(_panel(history, None, corrections), directions, method, **settings)
 
 
