@@ -31,11 +31,11 @@ scenarios:
     gas_use: {below_trend: 80%, in: 2045, switches_to: {power_demand: 0.45}}  # heat pumps and industry
     oil_use: {below_trend: 50%, in: 2045, switches_to: {power_demand: 0.3}}  # heat pumps and lorries
     power_demand: {above_trend: 23%, in: 2045, through: [power_wind, power_solar]}  # hydrogen, data centres
-    power_coal: {reaches: 0, in: 2038, replaced_by: *mix}
+    power_coal: {below_trend: 100%, in: 2038, replaced_by: *mix}
   legal_goals:
     <<: *electrification
     power_demand: {above_trend: 23%, in: 2045}
-    power_coal: {reaches: 0, in: 2038}
+    power_coal: {below_trend: 100%, in: 2038}
     capacity_solar: {values: {2030: 215, 2035: 309, 2040: 400}}
     capacity_wind: {values: {2030: 145, 2035: 197, 2045: 230}}
 

@@ -41,6 +41,7 @@ def still():
     [
         ({"coal": by()}, {"coal": -40, "gas": 20, "wind": 15, "solar": 5}),
         ({"coal": by(replaced_by="nuclear")}, {"coal": -40, "nuclear": 40}),
+        ({"coal": by(replaced_by=["wind", "gas"]), "wind": by(35)}, {"coal": -40, "wind": 20, "gas": 20}),
         ({"coal": by(), "gas": by()}, {"coal": -40, "gas": -20, "wind": 45, "solar": 15}),
         ({"coal": by(), "gas": {"at_most": 24, "in": 2030}}, {"coal": -40, "gas": 4, "wind": 27, "solar": 9}),
         ({"gas": {"at_most": 30, "in": 2030}}, {}),

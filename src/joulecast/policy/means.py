@@ -57,10 +57,13 @@ def check_means(name: str, assumptions: Mapping[str, Assumption], structure: Str
         )
     for other in own.switches_to:
         _check_switch(name, other, assumptions.get(other), structure)
-    for part in own.replaced_by:
+
+    def is_free(part: str) -> bool:
         stated = assumptions.get(taken.get(part, ""))
-        is_free = stated is None or stated.adds or (stated.bounds and stated.at_most != 0)
-        if not is_free or part in levers:
+        return stated is None or bool(stated.adds or (stated.bounds and stated.at_most != 0))
+
+    for part in own.replaced_by:  # the share of one that is set passes to the free parts
+        if not any(map(is_free, own.replaced_by)) or part in levers:
             raise InputError(
                 f"{part} cannot replace {name}, as the scenario sets {taken.get(part, name)}. Leave one out.",
                 key="replaced_by",
