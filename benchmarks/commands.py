@@ -24,15 +24,14 @@ class Cost(NamedTuple):
     seconds: float  # of processor time, with the workers that the process waits for
     megabytes: float  # at the peak
     clock: float  # seconds to the end
-    answered: float  # seconds by the clock until a line with a range is printed; NaN if none is
+    answered: float  # seconds by the clock until the first line with a range, or else the first line
 
 
 def python(*words: str) -> Cost:
-    start, answered = time.perf_counter(), math.nan
+    start = time.perf_counter()
     process = subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE)
-    for line in process.stdout:
-        if math.isnan(answered) and b"80% range of" in line:
-            answered = time.perf_counter() - start
+    lines = [(b"80% range of" not in line, time.perf_counter() - start) for line in process.stdout]
+    _, answered = min(lines, default=(True, math.nan))
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"Failed: {words}")
