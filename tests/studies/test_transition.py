@@ -32,3 +32,11 @@ def test_faster_wind_and_solar_raise_chinas_odds_of_a_peak():
     paths = report.paths("co2")
     peaked = paths.loc[2031:2035].max() <= paths.loc[:2030].max().clip(lower=8886.0 + 1705.4 + 889.4)
     assert odds["trend"] == pytest.approx(peaked.mean(), abs=0.006)
+
+
+def test_germanys_legal_coal_exit_lowers_no_odds_and_electrification_nears_the_governments_projection():
+    answer = joulecast.fit("germany_transition").what_if()
+    odds = answer["targets"].pivot(index="target", columns="scenario", values="probability")
+    assert (odds["coal_ends_2038"] >= odds["trend"]).all()
+    demand = answer["forecast"].query("series == 'power_demand' and scenario == 'electrification'")
+    assert demand.set_index("year")["forecast"][[2030, 2045]].tolist() == pytest.approx([655, 957], rel=0.05)
