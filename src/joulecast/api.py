@@ -19,7 +19,7 @@ from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.forecast import BANDS
 from joulecast.core.forecast import Forecast as Forecast
 from joulecast.core.panel import NO_ENTITY, Ends, Key, Panel
-from joulecast.core.periods import NOUNS, PeriodHorizon, checked_horizon, dated, period_name
+from joulecast.core.periods import NOUNS, PeriodHorizon, dated, period_name
 from joulecast.core.settings import Choice, checked
 from joulecast.core.words import count
 from joulecast.data.frames import to_panel
@@ -253,8 +253,7 @@ def _is_tuner(model: Any) -> bool:
 def _horizon(written: Any) -> Horizon | PeriodHorizon:
     if isinstance(written, str):
         with about("horizon"):
-            written = checked_horizon(written)
-            written = PeriodHorizon.of(written) or written
+            written = PeriodHorizon.of(written)
     return written if isinstance(written, PeriodHorizon) else Horizon(written)
 
 
