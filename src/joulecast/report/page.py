@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from joulecast.core.result import OddsGrid, Result, Table
+from joulecast.core.result import Result, Table
 from joulecast.core.topics import Topic
 from joulecast.report.cells import PROSE, cells, column_blocks, printable
 from joulecast.report.chart_data import chart_data, chart_script
@@ -53,11 +53,6 @@ def fragment(result: Result, pictures: Sequence[Picture]) -> str:
     """The same content without the script, to sit inside another page."""
     tables = [_table(f'["{name}"]', table, result) for name, table in result.tables.items()]
     return _render("report.html", result, pictures, tables=tables, saved=False, files=(), lookup=None)
-
-
-def odds_html(grid: OddsGrid) -> str:
-    """For odds.css to style."""
-    return _templates().get_template("odds.html").render(grid=grid)
 
 
 def _render(template: str, result: Result, pictures: Sequence[Picture], **content: Any) -> str:

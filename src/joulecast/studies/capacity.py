@@ -15,7 +15,7 @@ from joulecast.core.technologies import technology
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.plan import Plan
 from joulecast.system.paths import Paths
-from joulecast.system.structure import members
+from joulecast.system.structure import leaves_of
 
 COLUMNS = ["entity", "series", "scenario", "year", "capacity", "built", "retired", "record", "investment"]
 DATA, TYPICAL = "data", "typical capacity factor"  # what the capacity is known from
@@ -58,7 +58,7 @@ def _with_regions(plan: Plan, frame: pd.DataFrame) -> pd.DataFrame:
     regions, added = plan.study.regions, ["capacity", "built", "retired", "investment"]
     for region in regions:
         own = (frame["entity"] == region) & (frame["known_from"] == TYPICAL)
-        inside = [entity for entity in members(regions, region) if entity not in regions]
+        inside = leaves_of(regions, region)
         if own.any() and Key(region, frame["series"].iloc[0]) in plan.structure.summed:
             sums = frame[frame["entity"].isin(inside)].groupby("year")[added].sum(min_count=len(inside))
             frame.loc[own, added] = sums.reindex(frame.loc[own, "year"]).to_numpy()

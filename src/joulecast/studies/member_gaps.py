@@ -13,7 +13,7 @@ from joulecast.policy.targets import Judge
 from joulecast.studies.judging import judge_of
 from joulecast.studies.outlook import Outlook
 from joulecast.system.paths import Source
-from joulecast.system.structure import members
+from joulecast.system.structure import leaves_of
 
 COLUMNS = ["region", "target", "scenario", "entity", "gap", "unit", "split"]
 # How the region's goal is shared among its members.
@@ -27,7 +27,7 @@ def member_gaps(outlook: Outlook) -> pd.DataFrame:
     stated = {target.name: target for target in outlook.asked.targets}
     judged = outlook.targets[outlook.targets["entity"].isin(list(regions))].dropna(subset="goal")
     for line in judged.itertuples():
-        target, inside = stated[line.target], [e for e in members(regions, line.entity) if e not in regions]
+        target, inside = stated[line.target], leaves_of(regions, line.entity)
         if len(history.holding(target.names, inside)) < len(inside):
             continue
         source = outlook.scenarios[line.scenario].source(inside, central=True)

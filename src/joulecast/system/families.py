@@ -18,7 +18,7 @@ from joulecast.system.mix.roles import Mix, Role
 from joulecast.system.mix.scenario import MixEdit
 from joulecast.system.nodes import ForecastItself, Linked, Modelled
 from joulecast.system.stated import Stated, or_else
-from joulecast.system.structure import members
+from joulecast.system.structure import leaves_of, members
 
 if TYPE_CHECKING:
     from joulecast.system.block_paths import BlockScenario, BlockTrend
@@ -76,7 +76,7 @@ def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
         ).values()
     for total in (name for name in family if name in block.parts and not block.ahead(name)[:, 1:].all()):
         # A total that is observed cannot give way, so in such a year its parts stay as they were.
-        leaves = [name for name in members(block.parts, total) if name not in block.parts]
+        leaves = leaves_of(block.parts, total)
         now, then = (summed(each[name] for name in leaves) for each in (values, before))
         held = ~block.ahead(total) & ~np.isclose(now, then)
         values = {name: np.where(held, before[name], values[name]) for name in family}

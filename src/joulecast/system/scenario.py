@@ -19,7 +19,7 @@ from joulecast.system.levers import Lever, Values, solve
 from joulecast.system.mix.scenario import Trial
 from joulecast.system.paths import Paths, RegionMembers
 from joulecast.system.stated import Stated, stated_in
-from joulecast.system.structure import members
+from joulecast.system.structure import leaves_of, members
 from joulecast.system.trend import Trend
 
 
@@ -129,7 +129,7 @@ class Scenario(Paths):
         regions, trend = self.trend.structure.regions, self.trend.of_members((region,), central)
         levers = {name: self.lever(trend, name) for name in self.conditioning.entities}
         goals = {name: each for name, each in self.statements(trend).items() if levers[name].is_summed(trend)}
-        inside = [entity for entity in members(regions, region) if entity not in regions]
+        inside = leaves_of(regions, region)
 
         def scalings(factors: Mapping[str, np.ndarray]) -> list[RegionalGoal]:
             return [RegionalGoal(inside, levers[name], each) for name, each in factors.items()]

@@ -279,6 +279,11 @@ def members(parts: Parts, total: str) -> list[str]:
     return [total, *(name for part in parts.get(total, ()) for name in members(parts, part))]
 
 
+def leaves_of(parts: Parts, total: str) -> list[str]:
+    """Return the members of a total that have no parts of their own."""
+    return [name for name in members(parts, total) if name not in parts]
+
+
 def no_default_drivers(parts: Parts, target: str) -> set[str]:
     """Totals, which repeat their parts, and all that adds up to the same total as the target."""
     _refuse_circle("parts", parts, "is a total of")

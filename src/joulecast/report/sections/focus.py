@@ -16,7 +16,7 @@ from joulecast.studies.odds import TOGETHER
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.plan import Plan
 from joulecast.studies.questions import Questions
-from joulecast.system.structure import members, outermost
+from joulecast.system.structure import leaves_of, members, outermost
 
 FEWEST_IN_A_GROUP = 4  # with fewer entities, each is named
 MOST_LEADING = 3
@@ -99,7 +99,7 @@ class Focus:
                 STACKED
             )
 
-        leaves = {total: [n for n in members(parts, total) if n not in parts] for total in outermost(parts)}
+        leaves = {total: leaves_of(parts, total) for total in outermost(parts)}
         return {total: sorted(names, key=height) for total, names in leaves.items()}
 
     @cached_property

@@ -14,7 +14,7 @@ from joulecast.core.once import once
 from joulecast.core.panel import Panel
 from joulecast.models.firm import FADING
 from joulecast.system.block import Block
-from joulecast.system.structure import Parts, members
+from joulecast.system.structure import Parts, leaves_of, members
 
 SUMMED = ("emissions", "capacity", "production")
 WEATHER = 0.9  # wind and solar yield at least this share of what is built, in a poor year
@@ -94,7 +94,7 @@ class Mix:
     @once
     def leaves(self, name: str = "") -> list[str]:
         """The innermost parts under `name`, by default the total."""
-        return [each for each in members(self.parts, name or self.total) if each not in self.parts]
+        return leaves_of(self.parts, name or self.total)
 
     @cached_property
     def roles(self) -> dict[str, Role]:
