@@ -13,6 +13,7 @@ from report.samples import AWKWARD, bands, charts, policy_charts
 from joulecast.core.charts import Bars, Fan, Heatmap, Lines, Mix, Ranges, TargetTracker, Zone
 from joulecast.report.figures import fonts
 from joulecast.report.figures.draw import draw
+from joulecast.report.figures.files import image_files
 from joulecast.report.figures.scales import Amounts, tick_labels
 from joulecast.report.pictures import pictures
 
@@ -60,15 +61,25 @@ def test_no_text_overlaps_another_or_leaves_the_figure(chart):
 
 def test_files_need_no_font_hold_no_markup_and_repeat_exactly():
     chart = charts(AWKWARD)[0]
-    svg = draw(chart).svg()
+    files = image_files(chart, ["png", "svg"]).files
+    svg = files["svg"]
     tags = {element.tag.split("}")[1] for element in ElementTree.fromstring(svg).iter()}
     assert not tags & {"script", "text"}
     assert b"NotoSansSC" in svg
     with matplotlib.rc_context({"font.size": 30, "axes.facecolor": "black", "text.usetex": True}):
-        assert draw(chart).svg() == svg
+        assert image_files(chart, ["png", "svg"]).files == files
         assert matplotlib.rcParams["font.size"] == 30
-    image = Image.open(io.BytesIO(draw(chart).png()))
+    image = Image.open(io.BytesIO(files["png"]))
     assert (image.width, round(image.info["dpi"][0])) == (1653, 300)
+
+
+@pytest.mark.parametrize("chart", [*charts(AWKWARD), *policy_charts(AWKWARD)], ids=lambda chart: chart.name)
+def test_the_png_is_what_matplotlib_itself_would_save(chart):
+    def ink(png):  # in squares of a millimetre, since text may lie a fraction of a dot apart
+        return np.asarray(Image.open(io.BytesIO(png)).convert("RGB").reduce(12), float)
+
+    ours, theirs = ink(image_files(chart, ["png"]).files["png"]), ink(draw(chart).png(300))
+    assert np.abs(ours - theirs).max() < 40
 
 
 def test_a_fan_shows_its_numbers_over_whole_years():
@@ -159,7 +170,7 @@ def test_a_script_that_the_fonts_lack_is_borrowed_or_said_once(monkeypatch, recw
     paths = [f"{matplotlib.get_data_path()}/fonts/ttf/STIXGeneralItalic.ttf"] * installed
     monkeypatch.setattr(fonts, "_system_paths", lambda: paths)
     monkeypatch.setattr(fonts, "_system_font", fonts._system_font.__wrapped__)
-    pictures([Bars(frame=pd.DataFrame({"a": [1.0]}, [letter]), **NAMED)] * 2)
+    list(pictures([Bars(frame=pd.DataFrame({"a": [1.0]}, [letter]), **NAMED)] * 2))
     assert [letter in str(each.message) for each in recwarn] == ([] if installed else [True])
 
 

@@ -58,6 +58,12 @@ def test_later_tables_give_way_to_keep_one_screen(tmp_path, capsys):
     assert len(text.splitlines()) <= 40
 
 
+def test_lines_that_were_printed_early_count_towards_the_screen(tmp_path, capsys):
+    table = Table(pd.DataFrame({"value": range(12)}), "Twelve rows", headline=True)
+    show(replace(result(), tables=dict.fromkeys("abcde", table)), tmp_path, above=["An answer."] * 15)
+    assert len(capsys.readouterr().out.splitlines()) <= 40 - 15
+
+
 def test_a_name_cannot_send_the_terminal_an_escape(monkeypatch):
     monkeypatch.setattr(sys, "stdout", Screen())
     show(result(["\x1b]0;title\x07", *"abcde"]))

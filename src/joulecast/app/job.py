@@ -40,6 +40,7 @@ from joulecast.evaluation.comparison import compared_lines
 from joulecast.report.compose import composed, result_of
 from joulecast.report.destination import write_folder
 from joulecast.report.folder import FORMATS, contents
+from joulecast.report.pictures import Map
 from joulecast.studies.config.groups import resolved
 from joulecast.studies.config.loader import Origin
 from joulecast.studies.config.saved import FORMAT, PROVENANCE
@@ -112,7 +113,7 @@ class Job:
         return replace(result, config=self.config, command=self.command)
 
     def save(
-        self, result: Result, folder: Path, formats: Sequence[str], lead_figure: bool = False
+        self, result: Result, folder: Path, formats: Sequence[str], lead_figure: bool = False, each: Map = map
     ) -> dict[str, bytes]:
         """The files that were written. With `lead_figure`, the first figure is all that is drawn."""
         provenance = self.provenance | {"formats": list(formats)}
@@ -121,7 +122,7 @@ class Job:
             extra[INPUT] = table_to_csv(self.dataset.table)
         if lead_figure:
             result, formats = replace(result, charts=result.charts[:1]), ["figures"]
-        files = contents(result, folder, formats, extra)
+        files = contents(result, folder, formats, extra, each=each)
         write_folder(files, folder)
         return files
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from joulecast.app.job import Job, formats_named, now
 from joulecast.app.opening import Opening, in_brief
+from joulecast.app.spare_cores import SpareCores
 from joulecast.app.tracking.record import Record
 from joulecast.app.tracking.tracker import Tracker
 from joulecast.core.errors import InputError
@@ -38,7 +39,8 @@ def run(
         raise RuntimeError("A model ended the program.") from stop
     folder = Path(output).expanduser() if output else _fresh_folder(job.experiment)
     try:
-        files = job.save(result, folder, wanted)
+        with SpareCores(meanwhile=tracker.load) as cores:
+            files = job.save(result, folder, wanted, each=cores.map)
     except BaseException:
         if not output:
             with suppress(OSError):
@@ -47,7 +49,7 @@ def run(
     record = job.finished(result, started)
     try:
         rest = opening.rest_of(result)
-        show(in_brief(rest) if brief else rest, folder)
+        show(in_brief(rest) if brief else rest, folder, opening.printed)
         sys.stdout.flush()
     finally:  # also when the reader of a pipe has gone
         # From memory, since another run may have replaced the folder's files by now.

@@ -15,7 +15,7 @@ from joulecast.report.destination import check_destination, explained, write_fol
 from joulecast.report.iamc import iamc
 from joulecast.report.latex import latex_files
 from joulecast.report.names import named_tables
-from joulecast.report.pictures import pictures
+from joulecast.report.pictures import Map, Picture, pictures
 from joulecast.studies.config.strict_yaml import to_yaml
 
 FORMATS = ("page", "figures", "word", "workbook", "latex", "iamc")
@@ -40,22 +40,27 @@ def contents(
     formats: Iterable[str],
     extra: Mapping[str, str | bytes] | None = None,
     of_run: bool = True,
+    each: Map = map,
 ) -> dict[str, bytes]:
     """The files to be saved in `folder`, which is checked before the work.
 
-    A report that is not `of_run`, such as a sweep's, has no config, metrics or fitted parameters.
+    A report that is not `of_run`, such as a sweep's, has no config, metrics or fitted parameters. `each`
+    draws the figures, and the tables are made before they are waited for.
     """
     formats = tuple(formats)
     for name in formats:
         if name not in FORMATS:
             raise unknown("format", name, FORMATS)
     check_destination(folder)
+    kinds = {kind for name in formats for kind in DRAWN_AS.get(name, ())}
+    drawn = pictures(result.charts, kinds, each) if kinds else ()
     with explained(folder):  # a workbook goes through temporary files
         files: dict[str, str | bytes] = {
             f"{name}.csv": csv_bytes(table.frame) for name, table in named_tables(result).items()
         }
         files |= {**(_of_run(result) if of_run else {}), **(extra or {})}
-        files |= _optional(result, formats, list(files))
+        files |= _exports(result, formats)
+        files |= _illustrated(result, formats, list(drawn), list(files))
     return {name: body.encode() if isinstance(body, str) else body for name, body in files.items()}
 
 
@@ -70,16 +75,8 @@ def _of_run(result: Result) -> dict[str, str | bytes]:
     }
 
 
-def _optional(result: Result, formats: tuple[str, ...], others: list[str]) -> dict[str, str | bytes]:
+def _exports(result: Result, formats: tuple[str, ...]) -> dict[str, str | bytes]:
     files: dict[str, str | bytes] = {}
-    kinds = {kind for name in formats for kind in DRAWN_AS.get(name, ())}
-    drawn = pictures(result.charts, kinds) if kinds else []
-    if "figures" in formats:
-        files |= {f"figures/{each.name}.{kind}": body for each in drawn for kind, body in each.files.items()}
-    if "word" in formats:
-        from joulecast.report.briefing import briefing
-
-        files["briefing.docx"] = briefing(result, drawn)
     if "workbook" in formats:
         from joulecast.report.workbook import workbook
 
@@ -91,6 +88,19 @@ def _optional(result: Result, formats: tuple[str, ...], others: list[str]) -> di
     yearly = not result.fans or result.fans.per_year == 1  # the format has a column for each year
     if "iamc" in formats and yearly and "forecast" in result.tables and len(result.tables["forecast"].frame):
         files["iamc.csv"] = csv_bytes(iamc(result.tables["forecast"].frame))
+    return files
+
+
+def _illustrated(
+    result: Result, formats: tuple[str, ...], drawn: list[Picture], others: list[str]
+) -> dict[str, str | bytes]:
+    files: dict[str, str | bytes] = {}
+    if "figures" in formats:
+        files |= {f"figures/{each.name}.{kind}": body for each in drawn for kind, body in each.files.items()}
+    if "word" in formats:
+        from joulecast.report.briefing import briefing
+
+        files["briefing.docx"] = briefing(result, drawn)
     if "page" in formats:  # last, since it links to the rest
         from joulecast.report.page import page
 
@@ -100,6 +110,8 @@ def _optional(result: Result, formats: tuple[str, ...], others: list[str]) -> di
 
 def _plain(value: Any) -> Any:
     """`value` in the types that JSON and YAML share, with null for what is undefined."""
+    if type(value) in (str, int):  # most values are, and the tests below are slow
+        return value
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):

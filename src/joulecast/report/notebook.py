@@ -70,7 +70,7 @@ class Report(Result):
     def _repr_html_(self) -> str:
         from joulecast.report.page import fragment
 
-        return fragment(self, pictures(self.charts))
+        return fragment(self, list(pictures(self.charts)))
 
     def __repr__(self) -> str:
         cautions = [f"Caution: {caution}" for caution in self.cautions]

@@ -34,13 +34,15 @@ GAP = 2  # between columns
 NARROWEST_NAME = 14  # a longer name may be folded to make a table fit
 
 
-def show(result: Result, folder: str | Path | None = None) -> None:
+def show(result: Result, folder: str | Path | None = None, above: Sequence[str] = ()) -> None:
+    """`above` are the lines that have been printed already, and that share the screen."""
     console = _console()
     has_page = folder is not None and (Path(folder) / "report.html").exists()
     title = [_text(console, result.title, "bold")] if result.title else []
     warnings = [_text(console, line, "yellow") for line in (*result.fixes, *_cautions(result, has_page))]
     closing = [Text(), *(_text(console, note, "dim") for note in result.data_notes[:1])]
     room = max(console.height if console.is_terminal else 0, SCREEN) - 3  # the folder, the run, the prompt
+    room -= len(console.render_lines(Group(*(_text(console, line) for line in above)), pad=False))
     for topics, tables in _ever_less(result, saved=folder is not None):
         said = [_text(console, sentence) for sentence in (*result.answer, *result.on(*topics))]
         middle = [part for table in tables for part in (Text(), _table(console, table))]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 from joulecast.app.tracking import location
@@ -23,6 +24,13 @@ class Tracker:
         self.place = location.place()
         self.trouble = ""
         self._store: Store | None = None
+
+    def load(self) -> None:
+        """Imports MLflow, which takes over a second, ahead of its use. It opens and changes nothing."""
+        with suppress(Exception):  # `attempt` meets the same fault, and reports it
+            import_module("joulecast.app.tracking.store")
+            if location.database():
+                import_module("mlflow.store.tracking.sqlalchemy_store")
 
     def attempt(self, action: Callable[[Store], T]) -> T | None:
         if self.trouble:

@@ -1,6 +1,7 @@
 """Names by years, with colour for the value."""
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -10,6 +11,7 @@ from joulecast.report.figures.scales import Amounts, name_axis, tick_labels, who
 from joulecast.report.figures.style import LINE, width, wrapped
 
 SCALE_HEIGHT = 150  # points, at most
+SHADES = 48  # each is a box of the colour scale
 
 
 def draw_heatmap(axes: Axes, chart: Heatmap) -> Plot:
@@ -19,7 +21,7 @@ def draw_heatmap(axes: Axes, chart: Heatmap) -> Plot:
         np.arange(first, last + 2) - 0.5,
         np.arange(len(frame) + 1) - 0.5,
         np.ma.masked_invalid(frame.to_numpy()),
-        cmap="viridis",
+        cmap=colormaps["viridis"].resampled(SHADES),
         edgecolors="face",  # or viewers of the SVG show seams between the cells
         linewidth=0.2,
     )
@@ -31,6 +33,8 @@ def draw_heatmap(axes: Axes, chart: Heatmap) -> Plot:
     scale = axes.figure.colorbar(mesh, cax=place, ticks=MaxNLocator(5, steps=[1, 2, 5, 10]), format=Amounts())
     label = wrapped(chart.scale_label, tall * plot.height)
     scale.set_label(label)
+    assert scale.solids
+    scale.solids.set(edgecolor="face", linewidth=0.2)
     scale.outline.set_visible(False)
     plot.right = 30 + max(map(width, tick_labels(place.yaxis)), default=0) + LINE * len(label.splitlines())
     return plot

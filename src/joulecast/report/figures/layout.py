@@ -6,20 +6,16 @@ matplotlib's own layout engines draw a figure once more to measure it, which dou
 import io
 import math
 from dataclasses import dataclass, field
-from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
-from PIL import Image
 
 from joulecast.core.charts import Chart
 from joulecast.report.cells import printable
 from joulecast.report.figures.scales import spoken_label, tick_labels
-from joulecast.report.figures.style import DPI, LINE, SIZE, house_style, width, wrapped
+from joulecast.report.figures.style import LINE, SIZE, house_style, width, wrapped
 
 INCH = 72
 WIDTH = 140 / 25.4 * INCH  # 140 mm: a journal's column and a half, and still legible on a phone
@@ -42,33 +38,14 @@ class Drawing(Figure):
     """A figure that a notebook shows without pyplot."""
 
     heading: Text
-    untitled: Bbox  # in inches
+    untitled_height: float  # in inches
     lacking: str  # characters that no font has
 
-    def png(self, dpi: int = DPI) -> bytes:
-        canvas, before, out = FigureCanvasAgg(self), self.dpi, io.BytesIO()
+    def png(self, dpi: int) -> bytes:
+        """The figure as it is now, with any change that a user has made to it."""
+        out = io.BytesIO()
         with house_style():
-            self.set_dpi(dpi)
-            canvas.draw()
-            size = canvas.get_width_height()
-            self.set_dpi(before)
-        image = Image.frombuffer("RGBA", size, canvas.buffer_rgba()).convert("RGB")
-        image.save(out, "png", compress_level=1, dpi=(dpi, dpi))
-        return out.getvalue()
-
-    def svg(self) -> bytes:
-        return self._vector("svg", dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-
-    def pdf(self) -> bytes:
-        return self._vector("pdf", dict.fromkeys(["CreationDate", "Creator", "Producer"]))
-
-    def _vector(self, kind: str, about: dict[str, Any]) -> bytes:
-        """Without the title, which a journal and the page both set as text."""
-        out, about = io.BytesIO(), about | {"Title": self.get_label()}
-        self.heading.set_visible(False)
-        with house_style():
-            self.savefig(out, format=kind, bbox_inches=self.untitled, metadata=about)
-        self.heading.set_visible(True)
+            self.savefig(out, format="png", dpi=dpi)
         return out.getvalue()
 
     def _repr_png_(self) -> bytes:
@@ -98,7 +75,7 @@ def lay_out(figure: Drawing, axes: Axes, chart: Chart, plot: Plot) -> None:
 
     figure.set_size_inches(WIDTH / INCH, total / INCH)
     figure.set_label(printable(chart.title))
-    figure.untitled = Bbox.from_bounds(0, 0, WIDTH / INCH, body / INCH)
+    figure.untitled_height = body / INCH
     figure.heading = figure.text(EDGE / WIDTH, 1 - EDGE / total, title, size=TITLE_SIZE, va="top")
     axes.set_position((left / WIDTH, bottom / total, across / WIDTH, plot.height / total))
     axes.set_xlabel(x_label)
