@@ -7,10 +7,18 @@ from joulecast.core.panel import Key, Panel
 from joulecast.data.frames import to_panel
 from joulecast.models.baselines import Drift
 from joulecast.uncertainty.calibrated import Calibrated
+from joulecast.uncertainty.paths import PATHS, in_order_of
 
 
 def forecast_of(history, seed=0, horizon=5):
     return Calibrated(Drift(), seed).fit(history).forecast(horizon)
+
+
+def test_values_take_the_ranks_of_their_shocks():
+    for seed in range(5):
+        shocks, values = np.random.default_rng(seed).standard_normal((2, 3, 4, PATHS))
+        ascending, ranks = np.sort(values), shocks.argsort().argsort()
+        assert (in_order_of(shocks, ascending) == np.take_along_axis(ascending, ranks, -1)).all()
 
 
 def test_series_move_together_as_far_as_their_errors_did():

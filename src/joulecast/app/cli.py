@@ -42,7 +42,8 @@ DISK_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.EDQUO
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """The exit status: 2 for a fault in the input, 1 for a job that crashed or a rerun that differs."""
+    """Runs a command. The exit status is 2 for a fault in the input, and 1 for a crash or a rerun that
+    differs."""
     os.environ.update(dict.fromkeys(THREADS, "1"))
     if argv is None:  # this process is ours
         gc.set_threshold(100_000)  # collecting during the imports would take a third of their time

@@ -78,7 +78,8 @@ class Job:
 
     @cached_property
     def key(self) -> str:
-        """The same for jobs with the same settings, data, code and libraries, wherever the files lie."""
+        """A hash of the job's settings, data, code and libraries. It does not depend on where the files
+        lie."""
         data = {key: value for key, value in self.config.get("data", {}).items() if key != "files"}
         code = [versions(), [plugin.digest for plugin in self.plugins]]
         return digest([self.experiment, self.config | {"data": data}, self.fingerprint, code])
@@ -95,13 +96,14 @@ class Job:
         }
 
     def repeated_from(self, reference: str) -> Job:
-        """The job, with `joulecast rerun` on a run or a folder as its command."""
+        """Returns the job with `joulecast rerun` on a run or a folder as its command."""
         return replace(
             self, command=command_line(["joulecast", "rerun", reference, *as_options(self.plugins)])
         )
 
     def compute(self, on_outlook: Callable[[Outlook], None] | None = None) -> Result:
-        """`on_outlook` gets a yearly study's forecasts and odds before the backtests begin."""
+        """Runs the study. `on_outlook` gets a yearly study's forecasts and odds before the backtests
+        begin."""
         study, dataset = self.study, self.dataset
         with self.origin.named(), seeded(study.seed):  # a plugin of any kind then repeats
             if on_outlook and dataset and not (study.periods or study.contest):
@@ -115,7 +117,8 @@ class Job:
     def save(
         self, result: Result, folder: Path, formats: Sequence[str], lead_figure: bool = False, each: Map = map
     ) -> dict[str, bytes]:
-        """The files that were written. With `lead_figure`, the first figure is all that is drawn."""
+        """Writes the result folder and returns its files. With `lead_figure`, only the first figure is
+        drawn."""
         provenance = self.provenance | {"formats": list(formats)}
         extra = {PROVENANCE: json.dumps(provenance, indent=2) + "\n", notes.SUMMARY: notes.summary(result)}
         if self.dataset:
@@ -172,7 +175,7 @@ def formats_named(written: str | None) -> tuple[str, ...]:
 
 
 def _tuned(fitted: Mapping[str, Any]) -> dict[str, str]:
-    """The errors come from the backtest's fits and the forecast from the final one. Each had its search."""
+    """Returns the settings that the tuner chose, for the final fit and for each of the backtest's fits."""
     names = fitted.get("tuned", {})
     params = {f"forecaster.{name}": "tuned" for name in names}
     params |= {f"final_fit.{name}": short(value, LONGEST_PARAMETER) for name, value in names.items()}
@@ -189,7 +192,8 @@ def _defined(value: float | None) -> float:
 
 
 def _scoring(result: Result) -> dict[str, str]:
-    """What the metrics were measured on, so that unlike runs are never ranked together."""
+    """Returns tags that say what the metrics were measured on, so that unlike runs are never ranked
+    together."""
     if "backtest" not in result.tables or result.tables["backtest"].frame.empty:
         return {
             "cases": digest([result.config.get(key) for key in ("contest", "target", "split", "horizon")])
@@ -207,5 +211,5 @@ def _scoring(result: Result) -> dict[str, str]:
 
 
 def _hashed(frame: pd.DataFrame) -> str:
-    """The same in any order of rows."""
+    """Returns a hash of the rows that does not depend on their order."""
     return f"{pd.util.hash_pandas_object(frame, index=False).to_numpy().sum():016x}"

@@ -45,7 +45,7 @@ class StudyModel(mlflow.pyfunc.PythonModel):
         self.study = with_data_names(study, self.dataset)
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
-        """The forecast table, with the values of a long frame laid over the stored ones."""
+        """Lays the values of a long frame over the stored ones, refits, and returns the forecast table."""
         study, frame = self.study, pd.DataFrame(model_input)
         if study.periods:
             fitted = FittedStudy.of(study, _with_periods(study, self.dataset, frame))
@@ -78,7 +78,7 @@ def _updated(study: Study, dataset: Dataset, frame: pd.DataFrame) -> tuple[Study
 
 
 def _with_periods(study: Study, dataset: Dataset, frame: pd.DataFrame) -> Dataset:
-    """For a horizon in months or quarters, whose forecast rests on those alone."""
+    """Returns the stored data with the frame's months or quarters laid over them."""
     if frame.empty:
         return dataset
     table, per_year = dataset.table, 12 if "month" in frame and frame["month"].notna().any() else 4
@@ -94,7 +94,7 @@ def _with_periods(study: Study, dataset: Dataset, frame: pd.DataFrame) -> Datase
 
 
 def _without_overtaken(plan: Plan) -> Plan:
-    """A scenario for 2025 cannot be run once 2025 is history, but the others can."""
+    """Drops each scenario that new data have overtaken, such as one for 2025 once 2025 is history."""
     for name, assumptions in plan.study.scenarios.items():
         alone = plan.study.model_copy(update={"scenarios": {name: assumptions}, "scenario": None})
         try:
@@ -107,7 +107,7 @@ def _without_overtaken(plan: Plan) -> Plan:
 
 
 def _read(frame: pd.DataFrame) -> pd.DataFrame:
-    """Its values for whole years, with the units that it states."""
+    """Returns the frame's values for whole years, with the units that it states."""
     if "value" not in frame:
         raise InputError("The frame needs the columns series, year and value, with a line for each value.")
     spec = checked(DataSpec, {})
@@ -116,7 +116,7 @@ def _read(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _converted(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
-    """In the stored units, which are also those of values that state none."""
+    """Converts the values to the stored units. A value without a unit is taken to be in those already."""
     wanted, factors = stored.drop_duplicates("series").set_index("series")["unit"], {}
     for name, unit in rows[["series", "unit"]].drop_duplicates().to_numpy():
         with about(name):
@@ -126,7 +126,7 @@ def _converted(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
 
 
 def _matched(rows: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
-    """The values under the study's names. Derived series are worked out anew."""
+    """Puts the values under the study's names, and drops derived series, which are worked out anew."""
     if len(entities := dataset.table["entity"].unique()) == 1:
         rows = rows.assign(entity=rows["entity"].replace(NO_ENTITY, entities[0]))
     rows = rows.assign(series=rows["series"].map({name: dataset.named(name) for name in set(rows["series"])}))

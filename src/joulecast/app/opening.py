@@ -22,7 +22,7 @@ class Opening:
     printed: tuple[str, ...] = ()
 
     def show(self, outlook: Outlook) -> None:
-        """Odds have no range, so the answer about a target is followed by the forecast."""
+        """Prints the answer. Odds have no range, so the answer about a target is followed by the forecast."""
         focus = Focus(outlook, Names(outlook.asked))
         odds, forecast = targets_answer(focus), _forecast(focus)
         with_range = [each for each in forecast if "range" in each][:1]
@@ -51,7 +51,8 @@ def in_brief(result: Result) -> Result:
 
 
 def _forecast(focus: Focus) -> tuple[str, ...]:
-    """Of the index, unless the study has a target; or else of the leading series."""
+    """Returns sentences on the forecast of the target, or else of the index, or else of the leading
+    series."""
     plan = focus.plan
     if plan.index and not plan.study.target:
         if not plan.forecasts_index:

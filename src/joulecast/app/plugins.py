@@ -13,7 +13,7 @@ from joulecast.core.errors import InputError
 
 @dataclass(frozen=True)
 class Plugin:
-    """Carries its source, so that every worker runs the code that was hashed, even if the file is edited."""
+    """A user's Python file. It carries its source, so that every worker runs the code that was hashed."""
 
     path: Path
     source: bytes

@@ -23,7 +23,8 @@ RESULTS = Path("results")
 def run(
     job: Job, output: str | None, formats: str | None, model: bool = False, brief: bool = False, **tags: str
 ) -> Path:
-    """The result folder. The files are written first, so that no trouble with tracking can lose them."""
+    """Runs the job and returns its folder. Files are written first, so that trouble with tracking loses
+    none."""
     wanted, started, tracker, opening = formats_named(formats), now(), Tracker(), Opening()
     check_destination(output or RESULTS / "new")
     try:

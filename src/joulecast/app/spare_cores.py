@@ -17,7 +17,7 @@ ITEMS_A_WORKER = 3  # at least, or starting it is not worth while
 
 
 class SpareCores(ExitStack):
-    """Its workers end with the `with` block. `meanwhile` is called before this process waits for them."""
+    """Worker processes that end with the `with` block. `meanwhile` is called before they are waited for."""
 
     def __init__(self, meanwhile: Callable[[], object]) -> None:
         super().__init__()

@@ -96,9 +96,7 @@ class Mix(Chart):
 
     frame: pd.DataFrame  # years in the index, and a column for each part, the lowest first
     sources: Mapping[str, str] = field(default_factory=dict)  # by column, for its colour; see core/kinds.py
-    marks: Mapping[str, pd.Series] = field(
-        default_factory=dict
-    )  # by year: other people's figures for the total
+    marks: Mapping[str, pd.Series] = field(default_factory=dict)  # by year: published figures for the total
     origin: int | None = None  # the last observed year
     ceiling: float = 0  # the axis reaches at least this, so that scenarios can share a scale
 

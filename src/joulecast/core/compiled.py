@@ -16,7 +16,7 @@ from numba.extending import is_jitted
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compiled on first use and cached: beside the source, or in the user's cache if that is read-only."""
+    """Compiles a function on first use, and caches it beside the source or else in the user's cache."""
     compiled = numba.njit(error_model="numpy")(function)
     if is_jitted(compiled):  # NUMBA_DISABLE_JIT leaves it a plain function
         with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
@@ -50,7 +50,7 @@ class _Cache(FunctionCache):
 
 
 def _ingredients(value: Any, seen: set[int]) -> Iterator[Any]:
-    """All that goes into the machine code of a kernel, or of a value that one reads."""
+    """Yields all that goes into the machine code of a kernel, or of a value that one reads."""
     if is_jitted(value) and id(value) not in seen:
         seen.add(id(value))
         function = value.py_func

@@ -21,7 +21,7 @@ def no_points() -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fans:
-    """Every frame has the columns entity, series and year. Further ones are ignored."""
+    """The content of every series' figure. Each frame has at least the columns entity, series and year."""
 
     # With `scenario` and BANDED. Series, and scenarios, are shown in their order here.
     forecasts: pd.DataFrame
@@ -32,9 +32,8 @@ class Fans:
     units: Mapping[str, str] = field(default_factory=dict)  # by series
     zones: Mapping[str, tuple[Zone, ...]] = field(default_factory=dict)  # by series
     legends: Mapping[str, str] = field(default_factory=dict)  # by scenario, in place of its name
-    mixes: Mapping[str, Mapping[str, str]] = field(
-        default_factory=dict
-    )  # total -> parts, lowest first -> source
+    # By total: the source of each of its parts, the lowest first.
+    mixes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # With `label`, `value` and `since`: each part of a series' change from that year to `year`.
     changes: pd.DataFrame = field(default_factory=no_points)
     per_year: int = 1  # 12 or 4 if `year` numbers months or quarters

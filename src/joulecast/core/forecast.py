@@ -24,7 +24,7 @@ Draw = Callable[[np.ndarray, Levels], np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """Row `i` holds the years after `origins[i]`.
+    """The forecasts of many series, where row `i` holds the years after `origins[i]`.
 
     Paths are drawn on demand and repeat exactly, so a large panel never holds them all. Path `p` is one
     future for all rows. Without `draw`, the point path is the only path.
@@ -42,7 +42,8 @@ class Forecast:
 
     @classmethod
     def read_off(cls, later: Panel, history: Panel, horizon: int) -> Forecast:
-        """The values that `later` holds for the years after each series of `history`; NaN where it has none.
+        """Takes as a forecast the values that `later` holds after each series of `history`, with NaN for
+        gaps.
 
         A series for which it has none at all is left out.
         """
@@ -61,7 +62,7 @@ class Forecast:
         return {key: row for row, key in enumerate(self.keys)}
 
     def last_years(self, history: Panel) -> dict[Key, int]:
-        """The last year with a value, for each series of `history` that has any."""
+        """Returns the last year with a forecast, for each series of `history` that has any."""
         steps = (np.isfinite(self.point) * np.arange(1, self.horizon + 1)).max(axis=1, initial=0)
         lines = zip(self.keys, self.origins.tolist(), steps.tolist(), strict=True)
         return {key: origin + step for key, origin, step in lines if step and key in history.rows}
@@ -81,7 +82,7 @@ class Forecast:
     def window(
         self, history: Panel, keys: Sequence[Key], starts: np.ndarray | int, length: int
     ) -> np.ndarray:
-        """Values by key, year and path, for `length` calendar years from each key's start.
+        """Returns values by key, year and path, for `length` calendar years from each key's start.
 
         Years up to a series' origin come from `history`, so series that end in different years line up.
         """
@@ -104,7 +105,7 @@ class Forecast:
         return replace(self, point=self.point[:, :horizon], draw=draw)
 
     def merged(self, other: Forecast) -> Forecast:
-        """Both forecasts' rows, to the shorter horizon; `other` wins where they share a key."""
+        """Joins both forecasts' rows, up to the shorter horizon. `other` wins where they share a key."""
         keys = tuple(sorted({*self.keys, *other.keys}))
         horizon, own = min(self.horizon, other.horizon), len(self.keys)
         stacked = np.array([own + other.rows[k] if k in other.rows else self.rows[k] for k in keys], int)
@@ -132,7 +133,7 @@ class Forecast:
         )
 
     def bounded(self, history: Panel) -> Forecast:
-        """Every path held within the bounds of its series."""
+        """Holds every path within the bounds of its series."""
         low, high = history.bounds[[history.rows[key] for key in self.keys]].T[..., None]
 
         def draw(rows: np.ndarray, levels: Levels) -> np.ndarray:
@@ -143,7 +144,8 @@ class Forecast:
     def summarised(
         self, summary: Callable[[np.ndarray], np.ndarray], width: int, levels: Levels = None
     ) -> np.ndarray:
-        """By row and step, the `width` figures that `summary` makes of the paths, or of their `levels`."""
+        """Returns the `width` figures that `summary` makes of the paths or their `levels`, by row and
+        step."""
         rows, size = np.arange(len(self.keys)), max(YEARS_AT_ONCE // self.horizon, 1)
         figures = np.empty((*self.point.shape, width))
         for start in range(0, len(rows), size):
@@ -152,23 +154,21 @@ class Forecast:
         return figures
 
     def bands(self) -> np.ndarray:
-        """By row and step. They always hold the forecast, which the paths alone may not where a bound or a
-        ratio bends them."""
+        """Returns the edges of the bands by row and step. They always hold the point forecast, which the
+        paths alone may not where a bound or a ratio bends them."""
         bands = self.summarised(np.asarray, len(BANDS), list(BANDS.values()))
         point, below = self.point[..., None], np.array(list(BANDS.values())) < 0.5
         return np.where(below, np.fmin(bands, point), np.fmax(bands, point))
 
     def to_frame(self, bands: np.ndarray | None = None, sizes: np.ndarray | None = None) -> pd.DataFrame:
-        """`entity, series, origin, year, forecast` and the bands, which may have been worked out already.
+        """Returns `entity, series, origin, year, forecast` and the bands, which may be handed in.
 
         What is next to nothing beside a series' size, if `sizes` are given, is 0.
         """
         point, bands = self.point, self.bands() if bands is None else bands
         if sizes is not None:
-            point, bands = (
-                without_residue(point, sizes[:, None]),
-                without_residue(bands, sizes[:, None, None]),
-            )
+            point = without_residue(point, sizes[:, None])
+            bands = without_residue(bands, sizes[:, None, None])
         line_rows = np.arange(len(self.keys)).repeat(self.horizon)
         return key_columns(self.keys, line_rows).assign(
             origin=self.origins[line_rows],
@@ -179,7 +179,7 @@ class Forecast:
 
 
 def quantiles(paths: np.ndarray, levels: Levels) -> np.ndarray:
-    """The paths at `levels` along the last axis, leaving out those where a formula is undefined.
+    """Picks the paths at `levels` along the last axis, leaving out those where a formula is undefined.
 
     Picked, not interpolated, so a path that divides by zero cannot turn a band into NaN. Without
     levels, the paths are returned as they are.

@@ -21,7 +21,7 @@ Cell = tuple[int, str]  # a row's position and a column's name
 
 @dataclass(frozen=True)
 class Emphasis:
-    """What a table in a paper marks."""
+    """The cells that a table in a paper marks."""
 
     best: Collection[Cell] = ()
     significant: Collection[Cell] = ()
@@ -97,11 +97,12 @@ class Result:
     command: str = ""  # repeats the run
 
     def on(self, *topics: Topic) -> list[str]:
-        """The findings on these topics, or else on all, in the order of a reader's questions."""
+        """Returns the findings on these topics, or else on all, in the order of a reader's questions."""
         return [text for wanted in topics or Topic for topic, text in self.findings if topic is wanted]
 
     def then(self, other: Result) -> Result:
-        """This result followed by `other`. A name that both use for different things is a fault."""
+        """Returns this result followed by `other`. It is a fault if both use one name for different
+        things."""
 
         def joined(mine: Any, theirs: Any) -> Any:
             if isinstance(mine, tuple):

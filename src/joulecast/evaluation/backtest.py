@@ -38,7 +38,7 @@ class Backtest:
         return replace(self, frame=frame, conditional=self.conditional and self.conditional.only(series))
 
     def renamed(self, series: str, name: str) -> Backtest:
-        """One series alone."""
+        """Returns the backtest of one series alone, under another name."""
         return replace(self, frame=self.only([series]).frame.assign(series=name), conditional=None)
 
 

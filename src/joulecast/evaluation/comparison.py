@@ -39,7 +39,7 @@ class Comparison:
 
     @property
     def outcome(self) -> str:
-        """`better`, `tied`, `worse`, or `untested`."""
+        """One of `better`, `tied`, `worse` and `untested`."""
         return "untested" if np.isnan(self.p_holm) else outcome(self.p_holm, self.skill > 0)
 
 
@@ -53,7 +53,7 @@ class CommonErrors:
 
     @classmethod
     def of(cls, frames: Mapping[str, pd.DataFrame]) -> CommonErrors:
-        """`frames` are backtest tables, by model. The losses of several seeds in one are averaged."""
+        """Pairs up backtest tables, given by model. The losses of several seeds in one table are averaged."""
         losses = {}
         for label, frame in frames.items():
             error = (frame["forecast"] - frame["actual"]).abs()
@@ -66,19 +66,19 @@ class CommonErrors:
 
     @cached_property
     def mae(self) -> pd.DataFrame:
-        """A line for each series, and a column for each model."""
+        """The mean absolute errors, with a line for each series and a column for each model."""
         return self.errors.groupby(SERIES).mean().clip(lower=EXACT * self.scale, axis=0)
 
     def relative(self, rival: str) -> pd.DataFrame:
-        """`mae` over the rival's."""
+        """Returns each model's `mae` over the rival's."""
         return self.mae.div(self.mae[rival], axis=0).clip(1 / LARGEST_RATIO, LARGEST_RATIO)
 
     def skill(self, rival: str) -> pd.Series:
-        """Of each model."""
+        """Returns each model's skill against the rival, which is 1 less its relative error."""
         return 1 - np.exp(np.log(self.relative(rival)).mean())
 
     def ranks(self, labels: Sequence[str]) -> SeriesRanks | None:
-        """Of these models' MAE within each series."""
+        """Ranks these models by their MAE within each series."""
         reference = "naive" if "naive" in self.errors else labels[0]
         return SeriesRanks.of(np.log(self.relative(reference)[list(labels)]))
 
@@ -95,7 +95,7 @@ class CommonErrors:
         return dict(zip(steps.tolist(), self._tests(own, rival, groups, loss), strict=True))
 
     def by_origin(self, own: str, rival: str) -> tuple[np.ndarray, int]:
-        """Each origin's influence on the log of the relative error, and how many origins overlap."""
+        """Returns each origin's influence on the log of the relative error, and how many origins overlap."""
         shares = (self.errors / self.errors.groupby(SERIES).transform("sum")).groupby("origin").sum()
         overlaps = self._differences(own, rival, np.zeros(len(self.errors), int), "absolute")[1]
         return (shares[own] - shares[rival]).to_numpy() * len(shares) / len(self.scale), int(overlaps[0])
@@ -114,7 +114,7 @@ class CommonErrors:
         return self.errors.index.get_level_values("year").to_numpy(int) - self._starts
 
     def _tests(self, own: str, rival: str, groups: np.ndarray, loss: Loss) -> list[Comparison]:
-        """One for each group of lines. `groups` numbers them from 0."""
+        """Tests each group of lines. `groups` numbers them from 0."""
         differences, overlaps = self._differences(own, rival, groups, loss)
         means, origins = np.nanmean(differences, axis=1), np.isfinite(differences).sum(axis=1)
         p, reach = np.full((2, len(means)), np.nan)
@@ -132,7 +132,8 @@ class CommonErrors:
     def _differences(
         self, own: str, rival: str, groups: np.ndarray, loss: Loss
     ) -> tuple[np.ndarray, np.ndarray]:
-        """By group: each origin's part in the log of the relative error, and how many origins overlap.
+        """Returns, by group, each origin's part in the log of the relative error and how many origins
+        overlap.
 
         Series in one year share their shocks, so all forecasts from an origin count as one observation.
         The parts make the test one of the very number that is quoted. For one series they are its
@@ -164,29 +165,30 @@ class CommonErrors:
 
 
 def compare(frame: pd.DataFrame, rival: pd.DataFrame) -> Comparison:
-    """Two backtest tables, paired on the forecasts that both made."""
+    """Tests one backtest table against another, on the forecasts that both made."""
     return CommonErrors.of({"own": frame, "rival": rival}).test("own", "rival")
 
 
 def compared_lines(frame: pd.DataFrame) -> pd.DataFrame:
-    """The lines of a run's backtest table that its metrics rest on."""
+    """Returns the lines of a run's backtest table that its metrics rest on."""
     return frame[frame[COMPARED]] if COMPARED in frame else frame
 
 
 def corrected(tests: Mapping[Label, Comparison]) -> dict[Label, Comparison]:
-    """The tests as one family, with Holm's correction."""
+    """Applies Holm's correction to the tests, as one family."""
     made = [label for label, test in tests.items() if not np.isnan(test.p_value)]
     adjusted = dict(zip(made, holm(np.array([tests[label].p_value for label in made])), strict=True))
     return {label: replace(test, p_holm=float(adjusted.get(label, np.nan))) for label, test in tests.items()}
 
 
 def can_test(origins: np.ndarray | int, overlaps: np.ndarray | int) -> np.ndarray:
-    """Neighbouring origins overlap, so a test needs twice as many as do."""
+    """Tells whether there are enough origins for a test: at least twice as many as overlap."""
     return origins >= np.maximum(FEWEST_ORIGINS, 2 * overlaps)
 
 
 def diebold_mariano(differences: np.ndarray, steps: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
-    """The statistic and two-sided p-value along the last axis, where NaN is an origin without a forecast."""
+    """Returns the statistic and two-sided p-value along the last axis. NaN is an origin without a
+    forecast."""
     from scipy.special import stdtr
 
     mean, error = np.nanmean(differences, axis=-1).round(9), _standard_error(differences, steps)
@@ -196,7 +198,7 @@ def diebold_mariano(differences: np.ndarray, steps: np.ndarray | int) -> tuple[n
 
 
 def half_interval(differences: np.ndarray, steps: np.ndarray | int = 1) -> np.ndarray:
-    """Half the width of the interval of their mean, at 1 - LEVEL. With one step it is Student's."""
+    """Returns half the width of the interval of the mean, at 1 - LEVEL. With one step it is Student's."""
     from scipy.special import stdtrit
 
     freedom = np.isfinite(differences).sum(axis=-1) - 1
@@ -204,7 +206,7 @@ def half_interval(differences: np.ndarray, steps: np.ndarray | int = 1) -> np.nd
 
 
 def _standard_error(differences: np.ndarray, steps: np.ndarray | int) -> np.ndarray:
-    """Of the mean, with the correction of Harvey, Leybourne and Newbold (1997).
+    """Returns the mean's standard error, with the correction of Harvey, Leybourne and Newbold (1997).
 
     Overlapping forecasts can only add to the variance, so an estimate below that of independent
     origins, which a short sample often gives, is raised to it.

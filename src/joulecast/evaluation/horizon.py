@@ -29,7 +29,7 @@ class Horizon:
         return self.written >= EARLIEST_YEAR
 
     def ahead(self, panel: Panel) -> int:
-        """Years from the end of the panel."""
+        """Counts the years from the end of the panel to the horizon."""
         years = self.written - panel.last_year if self.is_year else self.written
         if years < 1:
             raise InputError(
@@ -42,13 +42,13 @@ class Horizon:
         return int(years)
 
     def steps(self, panel: Panel) -> int:
-        """Years that take even the earliest-ending series there."""
+        """Counts the years that take even the earliest-ending series to the horizon."""
         return int(self.written - panel.last_years.min()) if self.is_year else self.ahead(panel)
 
     def last_year(self, origin: int) -> int:
         return self.written if self.is_year else origin + self.written
 
     def within(self, frame: pd.DataFrame, at_least: int = 0) -> pd.DataFrame:
-        """The lines of a forecast table that lie inside the horizon, or up to the year `at_least`."""
+        """Keeps the lines of a forecast table that lie inside the horizon, or up to the year `at_least`."""
         last = self.written if self.is_year else frame["origin"] + self.written
         return frame[(frame["year"] <= last) | (frame["year"] <= at_least)].reset_index(drop=True)

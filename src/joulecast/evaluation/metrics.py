@@ -14,13 +14,13 @@ IDEALS = {"skill": np.inf, "skill_drift": np.inf, "r2": np.inf, "in_80_band": 80
 
 
 def shortfall(values: pd.Series, metric: str) -> pd.Series:
-    """Lowest for the best."""
+    """Turns a metric's values into ones of which the lowest is the best."""
     ideal = IDEALS.get(metric)
     return values if ideal is None else -values if ideal == np.inf else (values - ideal).abs()
 
 
 def scores(frame: pd.DataFrame, by: Sequence[str] = SERIES) -> pd.DataFrame:
-    """METRICS and band coverage for each group; MAPE and coverage in percent, NaN where undefined.
+    """Returns METRICS and band coverage for each group. MAPE and coverage are in percent.
 
     MAPE needs every actual value of the group to be positive, and MASE a history that varies.
     """
@@ -53,7 +53,7 @@ def in_band(frame: pd.DataFrame, level: int) -> pd.Series:
 
 
 def headline(by_series: pd.DataFrame, unit_of: Callable[[str], str]) -> dict[str, float]:
-    """Means of the per-series scores. RMSE and MAE are undefined unless all series share a unit."""
+    """Averages the series' scores. RMSE and MAE are undefined unless all series share a unit."""
     means = {name: float(by_series[name].mean()) for name in (*METRICS, *COVERAGE)}
     units = {unit_of(name) or (name,) for name in by_series["series"].unique()}
     return means if len(units) == 1 else means | {"rmse": np.nan, "mae": np.nan}

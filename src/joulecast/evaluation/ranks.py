@@ -23,14 +23,14 @@ class Friedman(NamedTuple):
 
     @property
     def critical_difference(self) -> float:
-        """Nemenyi's: mean ranks that are further apart than this differ at LEVEL, over all pairs."""
+        """Nemenyi's distance: mean ranks that are further apart differ at LEVEL, over all pairs."""
         from scipy.stats import studentized_range
 
         k = len(self.mean_ranks)
         return float(studentized_range.ppf(1 - LEVEL, k, np.inf) * np.sqrt(k * (k + 1) / (12 * self.blocks)))
 
     def outcomes(self, own: str) -> pd.Series:
-        """Of `own` against each other column. Nothing differs unless the test over all of them says so."""
+        """Rates `own` against each other column. Nothing differs unless the test over all of them says so."""
         gaps = self.mean_ranks.drop(own) - self.mean_ranks[own]
         apart = (gaps.abs() > self.critical_difference) & (self.p < LEVEL)
         return pd.Series(np.where(apart, np.where(gaps > 0, "better", "worse"), "tied"), gaps.index)
@@ -44,7 +44,7 @@ class SeriesRanks(NamedTuple):
 
     @classmethod
     def of(cls, losses: pd.DataFrame) -> "SeriesRanks | None":
-        """`losses` has a line for each series. A copy of a series is no further evidence."""
+        """Ranks the models by `losses`, which has a line for each series. A copy of a series counts once."""
         losses = losses.round(9).drop_duplicates()
         if len(losses) < FEWEST_SERIES or losses.shape[1] < 2:
             return None
@@ -56,7 +56,7 @@ def outcome(p: float, ahead: bool) -> str:
 
 
 def friedman(scores: pd.DataFrame) -> Friedman:
-    """Whether columns differ in rank within rows. Unlike scipy's, it takes two columns or all ties."""
+    """Tests whether columns differ in rank within rows. Unlike scipy's, it takes two columns or all ties."""
     from scipy.special import chdtrc
 
     ranks = scores.rank(axis=1)
@@ -75,7 +75,7 @@ def holm(p: np.ndarray) -> np.ndarray:
 
 
 def pairwise(samples: Mapping[str, np.ndarray], pairs: Sequence[Pair]) -> pd.DataFrame:
-    """Two-sided rank-sum tests, corrected together. `outcome` is that of each pair's first."""
+    """Runs two-sided rank-sum tests, corrected together. `outcome` is that of each pair's first."""
     from scipy.stats import mannwhitneyu
 
     mine, theirs = (np.array([samples[name] for name in side]) for side in zip(*pairs, strict=True))
@@ -87,8 +87,8 @@ def pairwise(samples: Mapping[str, np.ndarray], pairs: Sequence[Pair]) -> pd.Dat
 
 
 def confidence_set(losses: pd.DataFrame) -> pd.Series:
-    """Each column's p-value in the model confidence set of Hansen, Lunde and Nason (2011), by the range
-    statistic, with the rows as independent. Those at LEVEL or more may be the best.
+    """Returns each column's p-value in the model confidence set of Hansen, Lunde and Nason (2011), by the
+    range statistic, with the rows as independent. Those at LEVEL or more may be the best.
 
     The rows' differences are resampled by changing their signs at random. The paper's bootstrap takes their
     variances as known, and on ten rows shuts out one of eight equal models in four samples of ten.
@@ -110,7 +110,7 @@ def confidence_set(losses: pd.DataFrame) -> pd.Series:
 
 
 def sign_tests(records: pd.DataFrame) -> np.ndarray:
-    """Holm's p-values that the counts `better` and `worse` in each line differ by more than chance."""
+    """Returns Holm's p-values that each line's counts `better` and `worse` differ by more than chance."""
     from scipy.special import bdtr
 
     better, worse = records["better"].to_numpy(), records["worse"].to_numpy()
@@ -118,12 +118,12 @@ def sign_tests(records: pd.DataFrame) -> np.ndarray:
 
 
 def can_tell_apart(runs: int, pairs: int) -> bool:
-    """Whether two tuners whose results do not even overlap would count as different."""
+    """Tells whether two tuners whose results do not even overlap would count as different."""
     apart = {"low": np.arange(runs), "high": np.arange(runs) + runs}
     return bool(pairwise(apart, [("low", "high")])["p"][0] * pairs < LEVEL)
 
 
 def tally(tests: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """How many of `tests` came out better, tied and worse, indexed by the columns `by`."""
+    """Counts the tests that came out better, tied and worse, for each group of the columns `by`."""
     counts = tests.groupby(by, sort=False)["outcome"].value_counts().unstack(fill_value=0)
     return counts.reindex(columns=list(OUTCOMES), fill_value=0).rename_axis(columns=None)

@@ -24,7 +24,7 @@ class UnitRootTests(NamedTuple):
 
 
 def ljung_box(residuals: np.ndarray, parameters: np.ndarray) -> np.ndarray:
-    """Each row's p-value for white noise; NaN where it has too few residuals, or none that vary."""
+    """Returns each row's p-value for white noise, or NaN if it has too few residuals or none that vary."""
     from scipy.special import chdtrc
 
     n = (~np.isnan(residuals)).sum(axis=1)
@@ -48,7 +48,7 @@ def residual_tests(residuals: np.ndarray, arma_terms: int = 0) -> ResidualTests:
 
 
 def unit_root_tests(values: np.ndarray) -> UnitRootTests:
-    """Both with a constant and no trend. ADF's lags are chosen by AIC, up to the cube root of the length."""
+    """Runs ADF and KPSS with a constant and no trend. AIC picks ADF's lags, up to the length's cube root."""
     from statsmodels.tsa.stattools import adfuller, kpss
 
     most = int(np.cbrt(max(len(values) - 1, 0)))
@@ -56,14 +56,14 @@ def unit_root_tests(values: np.ndarray) -> UnitRootTests:
 
 
 def autocorrelations(residuals: np.ndarray) -> pd.Series:
-    """By lag, from 1."""
+    """Returns the autocorrelations by lag, from 1."""
     from statsmodels.tsa.stattools import acf
 
     return pd.Series(acf(residuals, nlags=min(10, len(residuals) // 2))).iloc[1:]
 
 
 def normal_quantiles(residuals: np.ndarray) -> pd.Series:
-    """The standardised residuals in order, indexed by where a normal sample would have them."""
+    """Returns the standardised residuals in order, indexed by where a normal sample would have them."""
     from scipy.stats import probplot, zscore
 
     expected, found = probplot(zscore(residuals, ddof=1), fit=False)

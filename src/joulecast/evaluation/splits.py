@@ -19,7 +19,7 @@ ENOUGH_FORECASTS = 100_000  # series-years; more cost time and add no evidence
 
 
 def shortest_window(per_year: int) -> int:
-    """In steps. Months tell their seasons in two years."""
+    """Returns the fewest years, months or quarters to train on. Seasons take two years to show."""
     return SHORTEST_WINDOW if per_year == 1 else 2 * per_year
 
 
@@ -65,7 +65,7 @@ class Rolling:
     first_window: Count = 8  # the fewest training years; a short table gets by with fewer, to keep 3 origins
 
     def folds(self, panel: Panel, horizon: int, series: int = 1, per_year: int = 1) -> list[Fold]:
-        """In a panel of months or quarters, `origins` and `horizon` count those."""
+        """Chooses the origins. In a panel of months or quarters, `origins` and `horizon` count those."""
         window = min(
             per_year * self.first_window, max(len(panel.years) - 3 * per_year, shortest_window(per_year))
         )
@@ -87,7 +87,8 @@ class Rolling:
 
 
 def _spread(count: int, horizon: int, room: int) -> list[int]:
-    """How many years back each origin lies. The farthest tests the whole horizon, if there is room."""
+    """Returns how many years back each origin lies. The farthest tests the whole horizon, if there is
+    room."""
     reach = min(max(count, horizon, round(2 * horizon * count / USUAL_ORIGINS)), room)
     return sorted(
         {math.ceil(reach * place / count) for place in range(1, count + 1) if reach > 0}, reverse=True

@@ -64,7 +64,7 @@ class Answer(Mapping[str, pd.DataFrame]):
         return len(self._tables)
 
     def paths(self, series: str, entity: str | None = None, scenario: str = TREND) -> pd.DataFrame:
-        """The sample paths behind every band and probability: years down, paths across."""
+        """Returns the sample paths behind every band and probability: years down, paths across."""
         with ONE_AT_A_TIME:
             return self.outlook.paths(series, entity, scenario)
 
@@ -79,7 +79,7 @@ class FittedModel:
     fitted: FittedStudy
 
     def what_if(self, scenarios: Any = None, policy_targets: Any = None, horizon: Any = None) -> Answer:
-        """The forecasts and odds. Each argument replaces the study's, and is written as in a study file.
+        """Returns forecasts and odds. Each argument replaces the study's, and is written as in a study file.
 
         A warning names any goal that firm or built plant stands in the way of.
         """

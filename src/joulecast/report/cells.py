@@ -54,7 +54,7 @@ class Cells:
         return f"{self.caption} ({self.context})" if self.context else self.caption
 
     def ems(self) -> list[float]:
-        """About how wide each column is on paper, with every text folded."""
+        """Estimates each column's width on paper, with every text folded."""
 
         def characters(place: int) -> int:
             texts = {row[place] for row in self.rows}
@@ -66,7 +66,7 @@ class Cells:
 
 
 def printable(text: object) -> str:
-    """One line, without the control characters that terminals obey and XML forbids."""
+    """Makes one line of `text`, without the control characters that terminals obey and XML forbids."""
     return _CONTROLS.sub(" ", str(text))
 
 
@@ -75,7 +75,7 @@ def is_numeric(column: pd.Series) -> bool:
 
 
 def cells(table: Table, most_rows: int | None = None, rest: str = "", leading: Sequence[str] = ()) -> Cells:
-    """The arguments are those of `cut`."""
+    """Writes a table out as people read it, cut to length as `cut` does."""
     if table.columns:
         table = replace(table, frame=table.frame[[name for name in table.columns if name in table.frame]])
     same = _same_throughout(table.frame)
@@ -98,7 +98,7 @@ def cells(table: Table, most_rows: int | None = None, rest: str = "", leading: S
 
 
 def cut(table: Table, most_rows: int | None, rest: str = "", leading: Sequence[str] = ()) -> Table:
-    """Keeps the rows of the `leading` entities first and, of a table over time, the latest years.
+    """Cuts a table to `most_rows`, keeping the `leading` entities first and then the latest years.
 
     `rest` names the file that holds them all.
     """
@@ -125,7 +125,7 @@ def cut(table: Table, most_rows: int | None, rest: str = "", leading: Sequence[s
 
 
 def column_blocks(widths: Sequence[float], room: float, keys: int = 1) -> list[list[int]]:
-    """Columns that `room` cannot hold go on in another block, beside the first `keys` columns again."""
+    """Splits columns into blocks that fit in `room`. Each block repeats the first `keys` columns."""
     blocks: list[list[int]] = []
     for place, width in enumerate(widths):
         if blocks and (place <= keys or sum(widths[each] for each in blocks[-1]) + width <= room):
@@ -136,7 +136,7 @@ def column_blocks(widths: Sequence[float], room: float, keys: int = 1) -> list[l
 
 
 def decimals(column: pd.Series, unit: str = "") -> int | None:
-    """The decimal places that suit a whole column, or None if its sizes differ too much to share any."""
+    """Returns the decimal places that suit a whole column, or None if its sizes differ too much."""
     sizes = _sizes(column)
     if _whole(sizes):
         return 0
@@ -170,7 +170,7 @@ def _same_throughout(frame: pd.DataFrame) -> list[str]:
 
 
 def _as_spoken(table: Table) -> tuple[Table, dict[Any, list[str]]]:
-    """The table with its units as they are said, and the texts of its amounts in those units."""
+    """Returns the table with its units as they are said, and the texts of its amounts in those units."""
     frame, column = table.frame, "value_unit" if "value_unit" in table.frame else "unit"
     names = [name for name in (*table.amounts, *table.changes) if name in frame]
     if not names or column not in frame or frame.empty:

@@ -23,13 +23,13 @@ FAR = 1e300  # JSON has no infinity
 
 @cache
 def chart_script() -> str:
-    """Chart.js and charts.js, which defines `drawChart(element, data)`."""
+    """Returns the source of Chart.js and of charts.js, which defines `drawChart(element, data)`."""
     names = ("vendor/chart.umd.min.js", "charts.js")
     return "\n".join((files("joulecast.report") / "templates" / name).read_text("utf-8") for name in names)
 
 
 def chart_data(chart: charts.Chart) -> Json | None:
-    """None for a chart that is only drawn as a picture."""
+    """Returns the chart's JSON, or None for a chart that is only drawn as a picture."""
     frame = getattr(chart, "frame", pd.DataFrame([0]))
     rows = 0 if _by_year(frame) else len(frame)
     if type(chart) not in _DATA or frame.empty or rows > MOST_ROWS or frame.shape[1] > MOST_PARTS:
@@ -39,7 +39,7 @@ def chart_data(chart: charts.Chart) -> Json | None:
 
 
 def scale(unit: str, size: float, is_index: bool = False) -> Json:
-    """What to multiply values of about `size` by, their unit then, and their rounding."""
+    """Returns what to multiply values of about `size` by, their unit then, and their rounding."""
     times, said, digits = numbers.scale(unit, size)
     if is_index or unit == INDEX_UNIT:
         rounding = dict.fromkeys(("minimumFractionDigits", "maximumFractionDigits"), numbers.INDEX_DECIMALS)
@@ -119,7 +119,7 @@ def _plain_lines(chart: charts.Lines) -> Json:
 
 
 def _curves(chart: charts.Curves) -> Json | None:
-    """Only plain lines over years."""
+    """Returns None unless the chart has only plain lines over years."""
     lines = [*chart.lines.items(), *chart.guides.items()]
     if chart.points or chart.shaded or chart.log_x or not all(_by_year(line) for _, line in lines):
         return None

@@ -26,7 +26,7 @@ SOURCES = {
 
 
 def fill_colour(place: int) -> str:
-    """Past the last colour, the same again in paler tints."""
+    """Returns the colour at a place in a stack. Past the last, the colours repeat in paler tints."""
     turn, hue = divmod(place, len(FILLS))
     return tint(FILLS[hue], 0.42**turn)
 
@@ -36,7 +36,7 @@ def tint(colour: str, strength: float) -> str:
 
 
 def mix_colours(names: Collection[str], sources: Mapping[str, str]) -> list[str]:
-    """Each source's own colour goes to its first part."""
+    """Gives each part a colour. A source's own colour goes to its first part."""
     chosen: dict[int, str] = {}
     for place, name in enumerate(names):
         if (colour := SOURCES.get(sources.get(name, ""))) and colour not in chosen.values():

@@ -142,7 +142,7 @@ def _tested(found: Findings, focus: Focus, leads: bool) -> Result:
 
 
 def _index(found: Findings, view: View, fans: Fans, mark: str) -> tuple[Result, Result]:
-    """Where it stands and is heading; and then its track record and its make-up."""
+    """Returns two results: where the index stands and is heading, and its track record and make-up."""
     ahead, here = outlook_section(found, view, fans), scores_section(view)
     tested = track_record(found, view, not mark) if len(found.outlook.grade_odds) else Result()
     # Its tables and cautions come before the forecast's; the fan comes before its charts.

@@ -17,7 +17,7 @@ _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*%?\Z))")
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
-    """Numbers keep every digit. Arrow writes them ten times as fast as pandas does."""
+    """Writes a frame with every digit of its numbers. Arrow does so ten times as fast as pandas."""
     header = io.StringIO()
     csv.writer(header).writerow(_inert(name) for name in frame.columns)
     columns = [_arrow(column) for _, column in frame.infer_objects().items()]
@@ -34,7 +34,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def _arrow(column: pd.Series) -> pa.Array:
-    """Text is checked at the cost of its distinct values alone."""
+    """Converts a column for Arrow, and defuses each distinct text that a spreadsheet would run."""
     if is_numeric(column):
         return pa.array(column, from_pandas=True)
     try:

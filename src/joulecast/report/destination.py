@@ -25,7 +25,7 @@ USUAL = ("config.yaml", "metrics.json", "forecast.csv", "ranking.csv", "report.h
 
 
 def check_destination(folder: str | Path) -> None:
-    """Refuse a folder that results cannot be saved in without harm."""
+    """Refuses a folder that results cannot be saved in without harm."""
     folder = Path(folder).expanduser()
     with explained(folder):
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
@@ -39,25 +39,25 @@ def check_destination(folder: str | Path) -> None:
 
 
 def recover(folder: Path) -> None:
-    """Make a folder whole again after a kill, or wait for a command that is replacing its results."""
+    """Makes a folder whole again after a kill, or waits for a command that is replacing its results."""
     if (folder / UNFINISHED).exists():
         with explained(folder), _held(folder):
             pass
 
 
 def written(folder: str | Path) -> list[str]:
-    """The files in a result folder that joulecast wrote, as relative paths."""
+    """Lists the files in a result folder that joulecast wrote, as relative paths."""
     return list(_manifest(Path(folder)))
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:
-    """What `write_folder` put there, less what has been deleted since."""
+    """Reads the files that `write_folder` put there, and that have not been deleted since."""
     recover(folder)
     return {name: (folder / name).read_bytes() for name in written(folder) if (folder / name).is_file()}
 
 
 def write_folder(files: Mapping[str, bytes], folder: Path) -> None:
-    """Write everything in a hidden folder first. Only renames, which need no space, follow."""
+    """Writes everything in a hidden folder first. Only renames, which need no space, follow."""
     check_destination(folder)
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     files = {**files, MANIFEST: json.dumps(digests, indent=1).encode()}
@@ -122,7 +122,7 @@ def _is_inside(path: Path, folder: Path) -> bool:
 
 
 def _created(folder: Path, files: Mapping[str, bytes]) -> bool:
-    """False if another command was quicker."""
+    """Creates the folder with its files. Returns False if another command was quicker."""
     with _scratch(folder.parent) as scratch:
         write_files(files, scratch)
         try:
@@ -135,7 +135,7 @@ def _created(folder: Path, files: Mapping[str, bytes]) -> bool:
 
 
 def _exchange(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Swap the old results for the new. Whatever else the folder holds stays put."""
+    """Swaps the old results for the new. Whatever else the folder holds stays put."""
     old = [name for name in (MANIFEST, *written(folder)) if (folder / name).exists()]
     taken = [name for name in files if name not in old and os.path.lexists(folder / name)]
     homes = {parent.as_posix() for name in files for parent in Path(name).parents}
@@ -153,7 +153,7 @@ def _exchange(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def _roll_back(folder: Path) -> None:
-    """Undo an exchange that did not end. This may itself be stopped, and begun again."""
+    """Undoes an exchange that did not end. This may itself be stopped, and begun again."""
     aside = folder / UNFINISHED
     if (aside / JOURNAL).exists():
         journal = json.loads((aside / JOURNAL).read_bytes())
@@ -174,7 +174,7 @@ def _move(source: Path, target: Path) -> None:
 
 
 def _move_within(folder: Path, source: Path, target: Path) -> None:
-    """The journal of a folder that was sent by someone else may name any path."""
+    """Moves a file only inside `folder`, since a journal that someone else sent may name any path."""
     if _is_inside(source, folder) and _is_inside(target, folder):
         _move(source, target)
 
@@ -188,7 +188,7 @@ def _remove_emptied(folder: Path, names: Iterable[str]) -> None:
 
 @contextmanager
 def _held(folder: Path) -> Iterator[None]:
-    """The folder, whole, and for this command alone."""
+    """Locks the folder for this command, and first undoes any exchange that did not end."""
     with FileLock(folder / LOCK):
         try:
             _roll_back(folder)
@@ -210,7 +210,7 @@ def _scratch(parent: Path) -> Iterator[Path]:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Trouble with the disk while saving in `path`, as an error that says what to do."""
+    """Turns trouble with the disk while saving in `path` into an error that says what to do."""
     try:
         yield
     except OSError as error:

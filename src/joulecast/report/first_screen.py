@@ -52,7 +52,7 @@ class FirstScreen:
 
     @cached_property
     def answer(self) -> tuple[str, ...]:
-        """Of the targets if there are any, else of the index, else of the leading series."""
+        """Sentences on the policy targets if there are any, else on the index, else on the leading series."""
         if said := targets_answer(self._focus):
             return said
         if self.index_answer and not (self.series or self.outlook.plan.study.target):
@@ -65,11 +65,11 @@ class FirstScreen:
 
     @cached_property
     def changes(self) -> dict[str, str]:
-        """A paragraph, by scenario."""
+        """A paragraph for each scenario, on what it changes."""
         return {name: paragraph(self._focus, effect) for name, effect in effects(self._focus).items()}
 
     def needs(self, target: str, scenario: str | None = None) -> str:
-        """What the target would take; nothing if it is settled."""
+        """Says what the target would take, or nothing if it is already met or missed."""
         lines = self._open(target, scenario)
         return " ".join(needs.what_it_takes(self._focus, line) for line in lines)
 
@@ -86,7 +86,7 @@ class FirstScreen:
 
     @cached_property
     def uncertainty(self) -> Result:
-        """Findings, tornado charts and their table."""
+        """The section on which uncertainty matters most: findings, tornado charts and their table."""
         return needs.uncertainty_section(self._focus)
 
     @cached_property
@@ -95,7 +95,7 @@ class FirstScreen:
 
     @cached_property
     def mixes(self) -> dict[str, Mix]:
-        """The first total's parts, by scenario, on one scale."""
+        """A chart of the first total's parts for each scenario, all on one scale."""
         return next((charts for _, charts in mixes(self._focus)), {})
 
     @cached_property

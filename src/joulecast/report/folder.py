@@ -28,7 +28,7 @@ def save(
     formats: Iterable[str] = FORMATS,
     extra: Mapping[str, str | bytes] | None = None,
 ) -> Path:
-    """Write the tables, metrics and config, then `formats` and the `extra` files, all or nothing."""
+    """Writes the tables, metrics and config, then `formats` and the `extra` files, all or nothing."""
     folder = Path(folder).expanduser()
     write_folder(contents(result, folder, formats, extra), folder)
     return folder
@@ -42,7 +42,7 @@ def contents(
     of_run: bool = True,
     each: Map = map,
 ) -> dict[str, bytes]:
-    """The files to be saved in `folder`, which is checked before the work.
+    """Makes the files to be saved in `folder`, which is checked before the work.
 
     A report that is not `of_run`, such as a sweep's, has no config, metrics or fitted parameters. `each`
     draws the figures, and the tables are made before they are waited for.
@@ -109,7 +109,7 @@ def _illustrated(
 
 
 def _plain(value: Any) -> Any:
-    """`value` in the types that JSON and YAML share, with null for what is undefined."""
+    """Converts `value` to the types that JSON and YAML share, with null for what is undefined."""
     if type(value) in (str, int):  # most values are, and the tests below are slow
         return value
     if isinstance(value, np.ndarray | np.generic):

@@ -16,7 +16,7 @@ READ_AS_MISSING = r"-?(?:nan|NaN|1\.#IND|1\.#QNAN)|NA|N/A|n/a|<NA>|#NA|#N/A(?: N
 
 
 def iamc(forecast: pd.DataFrame) -> pd.DataFrame:
-    """A row for each series and percentile, and a column for each year."""
+    """Lays a forecast table out with a row for each series and percentile, and a column for each year."""
 
     def labels(column: str, otherwise: str) -> pd.Series:
         given = forecast.reindex(columns=[column])[column].astype(object)

@@ -57,7 +57,7 @@ _LETTERS = r"""%% pdfLaTeX stops at a character that it has no font for. Show it
 
 
 def latex_files(tables: Mapping[str, Table], leading: Sequence[str] = ()) -> dict[str, str]:
-    """A file for each table, and `all-tables.tex`, which compiles as it is."""
+    """Makes a file for each table, and `all-tables.tex`, which compiles as it is."""
     files = {f"{name}.tex": latex_table(table, name, leading) for name, table in tables.items()}
     body = "\n\\clearpage\n".join(files.values()) or "No tables."
     return files | {"all-tables.tex": _DOCUMENT % {"letters": _letters(body), "tables": body}}
@@ -99,7 +99,7 @@ def escaped(text: str) -> str:
 
 
 def _letters(text: str) -> str:
-    """The preamble that `text` needs for its characters beyond ASCII."""
+    """Returns the preamble that `text` needs for its characters beyond ASCII."""
     codes: dict[str, list[str]] = {"chinese": [], "others": []}
     for character in sorted(character for character in set(text) if not character.isascii()):
         in_chinese_font = character >= "\u3000" and character.encode("gb2312", "ignore")
@@ -110,7 +110,7 @@ def _letters(text: str) -> str:
 
 
 def _pages(table: Cells) -> list[list[int]]:
-    """The positions of the rows on each page."""
+    """Returns the positions of the rows on each page."""
     pages: list[list[int]] = [[]]
     used = 0
     for at, row in enumerate(table.rows):

@@ -16,7 +16,7 @@ from joulecast.report.colours import mix_colours
 
 
 def lookup(result: Result, tables: Mapping[str, Table]) -> dict[str, Any] | None:
-    """None if there is only one series, which the figures show already."""
+    """Returns the look-up's data, or None if there is only one series, which the figures show already."""
     fans = result.fans or Fans(forecasts=pd.DataFrame(columns=["entity", "series"]), history=pd.DataFrame())
     own = [table for table in tables.values() if table.by_entity and "entity" in table.frame]
     own.sort(key=lambda table: not table.odds)  # the first is shown above the figures
@@ -73,7 +73,7 @@ def _about(fans: Fans, series: str, size: float) -> dict[str, Any]:
 def _packed(
     frame: pd.DataFrame, columns: Sequence[str], entities: pd.Index, series: pd.Index
 ) -> dict[str, Any]:
-    """Runs of consecutive years, each (entity, series, label, first year, length), and their values in turn.
+    """Packs a frame as runs of years, each (entity, series, label, first year, length), and their values.
 
     A number takes five characters this way, and needs no parsing until its entity is chosen.
     """
@@ -108,7 +108,7 @@ def _places(column: pd.Series, among: pd.Index) -> np.ndarray:
 
 
 def _rows(table: Table, entities: pd.Index) -> dict[str, Any]:
-    """Each entity's rows as one text, with the control characters that no cell holds between them."""
+    """Joins each entity's rows into one text, with tabs and line breaks, which no cell holds."""
     shown = cells(table)
     places = [place for place, name in enumerate(shown.names) if name != "entity"]
     rows: list[list[str]] = [[] for _ in entities]

@@ -9,14 +9,14 @@ _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # Windows 
 
 
 def named_tables(result: Result) -> dict[str, Table]:
-    """The tables, by the name of their files."""
+    """Returns the tables by the names of their files."""
     return dict(
         zip(safe_names(result.tables, taken=["iamc", "all-tables"]), result.tables.values(), strict=True)
     )
 
 
 def safe_names(names: Iterable[str], longest: int = 60, taken: Iterable[str] = ()) -> list[str]:
-    """A name for each that any file system accepts, distinct also where case is ignored."""
+    """Makes names that any file system accepts, and that are distinct even where case is ignored."""
     used = {name.casefold() for name in taken}
     result = []
     for name in names:

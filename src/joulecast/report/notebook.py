@@ -41,13 +41,13 @@ class Report(Result):
         return cls(**field_values(result), outlook=outlook)
 
     def paths(self, series: str, entity: str | None = None, scenario: str = "trend") -> pd.DataFrame:
-        """The sample paths behind every band and probability: years down, paths across."""
+        """Returns the sample paths behind every band and probability: years down, paths across."""
         if self.outlook is None:
             raise InputError("A contest of tuners has no forecasts, and so no paths.")
         return self.outlook.paths(series, entity, scenario)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        """A copy of the table `name`, so that changing it leaves the report as it was."""
+        """Returns a copy of the table `name`, so that changing it leaves the report as it was."""
         if name not in self.tables:
             raise unknown("table", name, self.tables)
         return self.tables[name].frame.copy()
@@ -75,16 +75,12 @@ class Report(Result):
     def __repr__(self) -> str:
         cautions = [f"Caution: {caution}" for caution in self.cautions]
         tables = f"Tables: {words.listing(self.tables, most=20, last=', ')}"
-        return "\n".join(
-            filter(
-                None,
-                [
-                    self.title,
-                    *self.answer,
-                    *self.on(Topic.OUTLOOK, Topic.TRUST),
-                    *self.fixes,
-                    *cautions,
-                    tables,
-                ],
-            )
-        )
+        said = [
+            self.title,
+            *self.answer,
+            *self.on(Topic.OUTLOOK, Topic.TRUST),
+            *self.fixes,
+            *cautions,
+            tables,
+        ]
+        return "\n".join(filter(None, [*said, tables]))

@@ -12,7 +12,7 @@ CHANGE_DIGITS = 3  # a difference between two forecasts is less sure than either
 
 
 def scale(unit: str, size: float) -> tuple[float, str, int]:
-    """For amounts of about `size`: a factor, the unit after it, and the digits worth reading aloud."""
+    """Returns a factor for amounts of about `size`, the unit after it, and the digits worth reading aloud."""
     return spoken(unit, size, 3 if is_in_percent(unit) else 4)
 
 
@@ -21,24 +21,24 @@ def figure(value: float, unit: str) -> str:
 
 
 def figures(values: Sequence[float], unit: str) -> str:
-    """A range, on one scale and with the unit said once."""
+    """Writes a range on one scale, with the unit said once."""
     if unit == INDEX_UNIT:
         return " to ".join(f"{value:z.{INDEX_DECIMALS}f}" for value in values)
     return trimmed(amounts(values, unit, scale(unit, 0)[2]))
 
 
 def change(value: float, unit: str) -> str:
-    """A difference between two amounts in `unit`."""
+    """Writes a difference between two amounts in `unit`."""
     if unit == INDEX_UNIT:
         return figure(value, unit)
     return trimmed(amounts([value], difference_unit(unit), CHANGE_DIGITS))
 
 
 def bare(value: float, digits: int) -> str:
-    """As in `figure`, without a unit. A large table has many, so the usual sizes take a short cut."""
+    """Writes a number without a unit. A large table has many, so the usual sizes take a short cut."""
     return f"{value:.{digits}g}" if 0.001 <= abs(value) < 999 else trimmed(number(value, digits))
 
 
 def trimmed(text: str) -> str:
-    """`80` for `80.0`, and `6.2` for `6.20`."""
+    """Drops trailing zeros, so that `80.0` becomes `80` and `6.20` becomes `6.2`."""
     return _LAST_ZEROS.sub(r"\1", text) if "." in text else text

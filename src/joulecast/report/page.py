@@ -29,7 +29,7 @@ SCRIPTS = ("lookup.js", "page.js")
 
 
 def page(result: Result, pictures: Sequence[Picture], files: Sequence[str] = ()) -> str:
-    """`files` are those beside the page, which it links to."""
+    """Renders the page. `files` are those beside it, which it links to."""
     tables = named_tables(result)
     choices, drawn = lookup(result, tables), {each.name: chart_data(each.chart) for each in pictures}
     templates = package_files("joulecast.report") / "templates"
@@ -50,7 +50,7 @@ def page(result: Result, pictures: Sequence[Picture], files: Sequence[str] = ())
 
 
 def fragment(result: Result, pictures: Sequence[Picture]) -> str:
-    """The same content without the script, to sit inside another page."""
+    """Renders the page's content without its script, to sit inside another page."""
     tables = [_table(f'["{name}"]', table, result) for name, table in result.tables.items()]
     return _render("report.html", result, pictures, tables=tables, saved=False, files=(), lookup=None)
 

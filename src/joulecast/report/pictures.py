@@ -23,7 +23,7 @@ class Picture(NamedTuple):
 def pictures(
     charts: Sequence[Chart], kinds: Collection[str] = ("svg",), each: Map = map
 ) -> Iterator[Picture]:
-    """The charts, drawn as files with the suffixes `kinds`. They are waited for only when they are read."""
+    """Draws the charts as files with the suffixes `kinds`. They are waited for only when they are read."""
     from joulecast.report.figures.files import image_files
 
     return _named(charts, each(partial(image_files, kinds=kinds), charts))

@@ -35,7 +35,7 @@ NARROWEST_NAME = 14  # a longer name may be folded to make a table fit
 
 
 def show(result: Result, folder: str | Path | None = None, above: Sequence[str] = ()) -> None:
-    """`above` are the lines that have been printed already, and that share the screen."""
+    """Prints the summary. `above` are the lines that have been printed already, and that share the screen."""
     console = _console()
     has_page = folder is not None and (Path(folder) / "report.html").exists()
     title = [_text(console, result.title, "bold")] if result.title else []
@@ -62,7 +62,7 @@ def print_lines(lines: Sequence[str]) -> None:
 
 
 def print_table(table: Table) -> None:
-    """Every row and column of one table, with its caption and notes."""
+    """Prints every row and column of one table, with its caption and notes."""
     console = _console()
     console.print(_table(console, cells(table)))
 
@@ -75,7 +75,7 @@ def _console() -> Console:
 
 
 def _text(console: Console, text: str, style: str = "") -> Text:
-    """A pipe on Windows may not be able to carry every name."""
+    """Escapes what the console cannot encode, as a pipe on Windows may not carry every name."""
     encoded = printable(text).encode(console.encoding, "backslashreplace")
     return Text(encoded.decode(console.encoding), style)
 
@@ -89,7 +89,7 @@ def _cautions(result: Result, has_page: bool) -> list[str]:
 
 
 def _ever_less(result: Result, saved: bool) -> Iterator[tuple[list[Topic], list[Cells]]]:
-    """Every finding; then, if they are on file as well, fewer topics, and then fewer tables."""
+    """Yields ever shorter summaries. If the results are saved, topics go first, and then tables."""
     usual, *shorter = _ever_shorter(result, saved)
     yield list(Topic), usual
     if saved:
@@ -100,7 +100,7 @@ def _ever_less(result: Result, saved: bool) -> Iterator[tuple[list[Topic], list[
 
 
 def _ever_shorter(result: Result, saved: bool) -> Iterator[list[Cells]]:
-    """The headline tables; then, if they are on file as well, fewer of them, down to none."""
+    """Yields the headline tables and then, if they are saved as well, ever fewer of them."""
 
     def tables(rows: int, whole: int) -> list[Cells]:
         return [
@@ -124,7 +124,7 @@ def _table(console: Console, table: Cells) -> RenderableType:
 
 
 def _least_width(table: Cells, place: int) -> int:
-    """Headings may fold between words, and long names anywhere; numbers never."""
+    """Returns a column's least width. Headings may fold between words, long names anywhere, numbers never."""
     longest = max((cell_len(row[place]) for row in table.rows), default=0)
     heading = max(map(cell_len, table.headings[place].split()), default=0)
     return max(

@@ -84,7 +84,7 @@ def _about(table: Table) -> list[str]:
 
 
 def _write_heading(sheet: Any, table: Table, style: Styles) -> list[Any]:
-    """Everything but the rows. Returns each column's format."""
+    """Writes all of a table's sheet but its rows, and returns each column's format."""
     looks = []
     for place, (name, column) in enumerate(table.frame.items()):
         numeric = is_numeric(column)

@@ -19,7 +19,7 @@ ROWS_AT_ONCE = 10_000
 
 
 def with_rows(book: io.BytesIO, bodies: Mapping[str, tuple[pd.DataFrame, Sequence[int]]]) -> bytes:
-    """`bodies` has, by a sheet's path in the book, its rows and the style of each column."""
+    """Fills a workbook's sheets. `bodies` has, by a sheet's path, its rows and the style of each column."""
     out = io.BytesIO()
     with (
         zipfile.ZipFile(book) as old,
@@ -50,7 +50,7 @@ def _rows(frame: pd.DataFrame, first: int, styles: Sequence[int]) -> bytes:
 
 
 def _contents(column: pd.Series) -> pa.Array:
-    """Each cell from its type onwards; null where it is empty."""
+    """Returns each cell's XML from its type onwards, or null where it is empty."""
     if is_numeric(column):
         values = column.to_numpy(float, na_value=np.nan)
         return _joined("><v>", pa.array(values, mask=~np.isfinite(values)).cast(pa.string()), "</v></c>")
@@ -62,7 +62,7 @@ def _contents(column: pd.Series) -> pa.Array:
 
 
 def _content(value: object) -> str | None:
-    """Text is written as text, whatever it starts with."""
+    """Returns one cell's XML from its type onwards. Text stays text, whatever it starts with."""
     if pd.isna(value) is True:
         return None
     if isinstance(value, bool | np.bool_):

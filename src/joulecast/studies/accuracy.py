@@ -22,7 +22,7 @@ WITHOUT_MONTHS = " (without months)"  # ends the label of the chosen model's tes
 
 @dataclass(frozen=True, eq=False)
 class Accuracy:
-    """Each finding is worked out when it is first asked for. None but `metrics` exists unless `tested`."""
+    """Several models' backtests and their scores. Unless it is `tested`, only `metrics` may be asked for."""
 
     backtests: Mapping[str, Backtest]  # as they were made, the chosen model's first
     frames: Mapping[str, pd.DataFrame]  # of the models that can be compared, on the cases that all made
@@ -33,7 +33,7 @@ class Accuracy:
 
     @property
     def baselines(self) -> tuple[str, ...]:
-        """Skill is against the first."""
+        """The labels of the simple models. Skill is measured against the first."""
         return BASELINES if self.per_year == 1 else SEASONAL_BASELINES
 
     @property
@@ -58,7 +58,7 @@ class Accuracy:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """By model: its skill against naive, and the means over the series of METRICS and COVERAGE."""
+        """Each model's skill against naive, and its means of METRICS and COVERAGE over the series."""
         means = {label: headline(each, self.unit_of) for label, each in self.by_series.items()}
         frame = pd.DataFrame(means).T.rename_axis("model")
         frame.insert(
@@ -68,7 +68,7 @@ class Accuracy:
 
     @cached_property
     def by_step(self) -> pd.DataFrame:
-        """By model and years ahead: means over the series, and their median MASE."""
+        """The mean scores and the median MASE over the series, by model and years ahead."""
         frames = {}
         for label, frame in self.frames.items():
             steps = scores(frame, [*SERIES, "step"]).groupby("step")
@@ -90,7 +90,7 @@ class Accuracy:
 
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
-        """By rival."""
+        """The test against each rival, with Holm's correction."""
         return corrected({rival: self.errors.test(own, rival) for rival, own in self.pairs.items()})
 
     @property
@@ -105,7 +105,7 @@ class Accuracy:
         return float(self.errors.skill(self.without_months)[self.bases.get("true_forecast", self.chosen)])
 
     def skill(self, rival: str) -> float:
-        """Of the chosen model."""
+        """Returns the chosen model's skill against the rival."""
         return float(self.errors.skill(rival)[self.chosen]) if rival in self.frames else np.nan
 
     @cached_property
@@ -116,7 +116,8 @@ class Accuracy:
 
     @cached_property
     def left_out(self) -> pd.DataFrame:
-        """`model, entity, series, forecasts`: how many it did not make, of those that some model did."""
+        """How many forecasts each model failed to make that another made: `model, entity, series,
+        forecasts`."""
         counts = {label: each.frame.groupby(SERIES).size() for label, each in self.backtests.items()}
         cases = pd.concat(each.frame[CASE] for each in self.backtests.values()).drop_duplicates()
         possible = cases.groupby(SERIES).size()
@@ -128,7 +129,7 @@ class Accuracy:
 
     @cached_property
     def ranks(self) -> dict[str, SeriesRanks]:
-        """By basis, where there are enough series and models."""
+        """The models' ranks for each basis that has enough series and models."""
         found = {basis: self.errors.ranks(labels) for basis, labels in self.groups.items()}
         return {basis: ranks for basis, ranks in found.items() if ranks}
 
@@ -145,7 +146,7 @@ class Accuracy:
 
 
 def accuracy(backtests: Mapping[str, Backtest], unit_of: Callable[[str], str], per_year: int = 1) -> Accuracy:
-    """`backtests` holds the chosen model first, and the baselines somewhere.
+    """Sets `backtests` side by side. They hold the chosen model first, and the baselines somewhere.
 
     A model that shares no forecast with the chosen one, the baselines and the models before it is set aside.
     """
@@ -167,7 +168,7 @@ def accuracy(backtests: Mapping[str, Backtest], unit_of: Callable[[str], str], p
 def accuracy_of_models(
     tests: Mapping[str, Backtest], score_with: str, unit_of: Callable[[str], str], per_year: int = 1
 ) -> Accuracy:
-    """`tests` are by model, the chosen one first. One that was also given its drivers counts twice."""
+    """Labels and compares backtests, the chosen model's first. One that also had its drivers counts twice."""
     labelled, bases = dict[str, Backtest](), dict[str, str]()
     for label, tested in tests.items():
         if tested.conditional is None:

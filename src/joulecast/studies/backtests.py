@@ -29,7 +29,7 @@ class Backtests:
 
 
 def backtests(plan: Plan, models: Mapping[str, Model]) -> Backtests:
-    """One run of the chosen model serves both, since it is one graph."""
+    """Backtests every model. One run of the chosen model serves both the series and the index."""
     study, (chosen, model), *_ = plan.study, *models.items()
     about_series = study.target or not plan.index or _asks_about_series(plan)
     series = list(plan.subject.series_names) if about_series else []
@@ -80,7 +80,7 @@ def _of_series(plan: Plan, models: Mapping[str, Model], own: Backtest) -> Accura
 
 
 def rival_of(plan: Plan, model: Model) -> Forecaster:
-    """A model beside the chosen one: it needs the other series only if it can use them.
+    """Returns a rival model as a forecaster. It gets the whole graph only if it can use the other series.
 
     The months of one series reach others through the graph, so with months every model gets all of it.
     """
@@ -117,7 +117,8 @@ def _run(
 
 
 def _needed(plan: Plan, model: Model, series: list[str]) -> Panel:
-    """A model that takes each series on its own need not be fitted to those that nothing scored rests on."""
+    """Returns the series to fit. A model that takes each on its own needs only those behind the scored
+    ones."""
     if model.pools_series or plan.study.target:
         return plan.history
     return plan.history.select(

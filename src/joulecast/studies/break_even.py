@@ -46,12 +46,12 @@ class BreakEvens:
     _rates: dict[tuple, np.ndarray] = field(default_factory=dict)
 
     def levers(self, target: PolicyTarget, entities: Sequence[str], stated: Conditioning | None) -> Levers:
-        """The target's own, or else the first that can meet it, at a usual rate if any can."""
+        """Returns the target's own levers, or else the first that can meet it, at a usual rate if any can."""
         if not self.asked.break_even:
             return ()
         if not target.lever and target.name not in self._levers and entities:
             tried: dict[Levers, int] = {}
-            for levers in islice(self._moving(target, entities), MOST_TRIED):
+            for levers in islice(self._possible_levers(target, entities), MOST_TRIED):
                 rates = np.array([*self.rates(target, levers, entities, stated).values()])
                 usual = (rates.clip(*USUAL_GROWTH) == rates).any()
                 tried[levers] = int(usual) + int(np.isfinite(rates).any())
@@ -63,9 +63,10 @@ class BreakEvens:
     def levers_of(self, target: PolicyTarget) -> Levers:
         return tuple(target.lever) or self._levers.get(target.name, ())
 
-    def _moving(self, target: PolicyTarget, entities: Sequence[str]) -> Iterator[Levers]:
-        """In turn: the growing sources that the target is made of, the first series that a scenario states,
-        all the growing and all the fossil sources behind it, other stated series, and drivers."""
+    def _possible_levers(self, target: PolicyTarget, entities: Sequence[str]) -> Iterator[Levers]:
+        """Yields possible levers: the growing sources that the target is made of, the first series that a
+        scenario states, all the growing and all the fossil sources behind it, other stated series,
+        drivers."""
         asked, plan = self.asked, self.asked.plan
         structure, kind = plan.whole_structure, plan.series.kind
         graph, calculated = structure.graph, structure.graph.worked_out - structure.plants.keys()
@@ -83,15 +84,11 @@ class BreakEvens:
                 yield levers
 
     def _moves(self, target: PolicyTarget, levers: Levers, entities: list[str]) -> bool:
-        """The graph leads from a part to its total, though other parts make up for it. A nudge tells."""
+        """Nudges the levers to see if the target moves. It may not, as other parts can make up for one."""
         stated = [each for each in self.asked.scenarios.values() if each and levers[0] in each.means]
-        means, known = (
-            stated[0].means_of(levers[0]) if stated else Means(),
-            _ON_TREND.setdefault(self.trend, {}),
-        )
-        if (
-            case := (target.model_dump_json(), levers, repr(replace(means, goal_years=())), *entities)
-        ) not in known:
+        means = stated[0].means_of(levers[0]) if stated else Means()
+        case = (target.model_dump_json(), levers, repr(replace(means, goal_years=())), *entities)
+        if case not in (known := _ON_TREND.setdefault(self.trend, {})):
             start, steps = self._start(levers, entities), self.asked.stated_steps
             nudge = Forecast(start.keys, start.last_years, np.full((len(start), steps), NUDGE))
             nudged = Conditioning(Forecast.empty(steps, {}), {"departure": nudge}, {levers[0]: means})
@@ -105,7 +102,8 @@ class BreakEvens:
     def rates(
         self, target: PolicyTarget, levers: Levers, entities: Sequence[str], stated: Conditioning | None
     ) -> dict[str, float]:
-        """By entity that has the levers, with the scenario's other assumptions kept."""
+        """Returns the break-even rate of each entity that has the levers. The scenario's other assumptions
+        hold."""
         regions, rates = self.asked.study.regions, dict[str, float]()
         entities = self.asked.plan.series.holding(levers, entities) if levers else []
         if stated and not regions and stated.entities.keys() <= set(levers):
@@ -120,7 +118,7 @@ class BreakEvens:
         return rates
 
     def level(self, target: PolicyTarget, levers: Levers, entity: str, rate: float) -> float:
-        """The levers' sum in the target's year."""
+        """Returns the levers' sum in the target's year, if they grow at `rate`."""
         start, level = self.trend.start, 0.0
         for row in (start.rows[Key(entity, name)] for name in levers):
             grown = start.aligned[row, -1] * (1 + rate) ** (target.due - start.last_years[row])
@@ -129,9 +127,9 @@ class BreakEvens:
         return level
 
     def at(self, target: PolicyTarget, entity: str, rate: float, stated: Conditioning | None) -> Paths:
-        """The scenario, with the target's levers growing at `rate` in one entity."""
+        """Returns the scenario with the target's levers growing at `rate` in one entity."""
         levers = self.levers_of(target)
-        beside = stated and self._beside(stated, levers, [entity])
+        beside = stated and self._without_levers(stated, levers, [entity])
         return self._grown(
             self._trend_until(target), self._start(levers, [entity]), np.full(len(levers), rate), beside
         )
@@ -148,20 +146,16 @@ class BreakEvens:
         self, target: PolicyTarget, levers: Levers, entities: list[str], stated: Conditioning | None
     ) -> np.ndarray:
         asked, start, trend = self.asked, self._start(levers, entities), self._trend_until(target)
-        stated, judge = (
-            stated and self._beside(stated, levers, entities),
-            judge_of(asked.plan, target, entities),
-        )
+        stated = stated and self._without_levers(stated, levers, entities)
+        judge = judge_of(asked.plan, target, entities)
         places = np.array([entities.index(key.entity) for key in start.keys])
 
         def margins_at(rates: np.ndarray) -> np.ndarray:
             return judge.margins(self._grown(trend, start, rates[places], stated).source(entities, False))
 
         usual, due = self.trend.source(entities, True), np.array([target.due])
-        now, then = (
-            np.bincount(places, start.aligned[:, -1]),
-            sum(usual(name, due)[:, 0, 0] for name in levers),
-        )
+        now = np.bincount(places, start.aligned[:, -1])
+        then = sum(usual(name, due)[:, 0, 0] for name in levers)
         with np.errstate(all="ignore"):
             guess = (then / now) ** (1 / max(target.due - start.last_year, 1)) - 1
         guess = np.nan_to_num(guess, posinf=0.0).clip(*USUAL_GROWTH)
@@ -170,14 +164,14 @@ class BreakEvens:
         return targets.break_even(margins_at, guess, fraction(target.odds))
 
     def _trend_until(self, target: PolicyTarget) -> Trend:
-        """No year rests on a later one, so a target that is due early is searched on its own years alone."""
+        """Returns a shorter trend for a target that is due early. No year rests on a later one."""
         trend, first = self.trend, self.trend.history.last_year
         if target.last_year - first > EARLY * (max(each.last_year for each in trend.shapes.values()) - first):
             return trend
         return self.fitted.trend(trend.horizon, target.last_year, trend.related)
 
-    def _beside(self, stated: Conditioning, levers: Levers, entities: list[str]) -> Conditioning:
-        """The scenario without what would undo the levers."""
+    def _without_levers(self, stated: Conditioning, levers: Levers, entities: list[str]) -> Conditioning:
+        """Returns the scenario without the statements that would undo the levers."""
         regions, graph = self.asked.study.regions, self.asked.plan.whole_structure.graph
         if all(regions.keys().isdisjoint(each) for each in (entities, *stated.entities.values())):
             stated = stated.only(entities)

@@ -25,18 +25,18 @@ class AtBreakEven(NamedTuple):
 def at_break_even(
     outlook: Outlook, target: PolicyTarget, entity: str, scenario: str, rate: float
 ) -> AtBreakEven:
-    """With all of the target's levers growing at `rate`."""
+    """Works out the plant that is built if all of the target's levers grow at `rate`."""
     plan, levers = outlook.plan, outlook.break_evens.levers_of(target)
     paths = outlook.break_evens.at(target, entity, rate, outlook.scenarios[scenario].conditioning)
     certain = bool(is_certain(judge_of(plan, target, [entity]).margins(paths.source([entity], False)))[0])
-    generation = [capacity_pairs(plan.series).get(name, name) for name in levers]
+    pairs = capacity_pairs(plan.series)
+    generation = [pairs.get(name, name) for name in levers]
     if not any(plan.series.kind(name).role in ("growing", "firm") for name in generation):
         return AtBreakEven([], certain)
     inside = set(members(plan.study.regions, entity))  # a region's plant is its members'
-    own = paths.forecast.take([key for key in paths.forecast.keys if key.entity in inside])
-    lines = capacity_table(plan, {scenario: own})
-    lines = lines[
-        (lines["entity"] == entity) & lines["series"].isin(generation) & (lines["year"] <= target.due)
-    ]
+    wanted = {*generation, *(name for name, made in pairs.items() if made in generation)}
+    keys = [key for key in paths.forecast.keys if key.entity in inside and key.series in wanted]
+    lines = capacity_table(plan, {scenario: paths.forecast.take(keys)})
+    lines = lines[(lines["entity"] == entity) & (lines["year"] <= target.due)]
     plants = lines.groupby("series", sort=False).agg({"built": "mean", "record": "first"})
     return AtBreakEven([Building(*each) for each in plants.itertuples()], certain)

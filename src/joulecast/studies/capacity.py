@@ -22,11 +22,11 @@ DATA, TYPICAL = "data", "typical capacity factor"  # what the capacity is known 
 
 
 def capacity_of(outlook: Outlook) -> pd.DataFrame:
-    """`capacity_table` for the scenarios that were asked for, within the horizon."""
+    """Returns `capacity_table` for the scenarios that were asked for, within the horizon."""
     trend = outlook.trend.forecast
 
     def lasting(paths: Paths) -> Forecast:
-        """A change that later returns to 0 builds and closes nothing."""
+        """Leaves out any change that later returns to 0, since that builds and closes nothing."""
         means = paths.conditioning.means if paths.conditioning else {}
         passing = [key for key in trend.keys if key.series in means and means[key.series].temporary]
         return paths.forecast.merged(trend.take(passing)) if passing else paths.forecast
@@ -40,7 +40,7 @@ def capacity_of(outlook: Outlook) -> pd.DataFrame:
 def capacity_table(
     plan: Plan, forecasts: Mapping[str, Forecast], trend: Forecast | None = None
 ) -> pd.DataFrame:
-    """COLUMNS, `known_from` and `origin`, for the generation of each growing or firm source.
+    """Returns COLUMNS, `known_from` and `origin`, for the generation of each growing or firm source.
 
     `forecasts` are by scenario. The figures are GW, GW a year and billion US$, on the central path.
     """
@@ -54,7 +54,7 @@ def capacity_table(
 
 
 def _with_regions(plan: Plan, frame: pd.DataFrame) -> pd.DataFrame:
-    """One source's lines. A region that has no capacity of its own gets its members' sum."""
+    """Gives a region that has no capacity of its own its members' sum, in one source's lines."""
     regions, added = plan.study.regions, ["capacity", "built", "retired", "investment"]
     for region in regions:
         own = (frame["entity"] == region) & (frame["known_from"] == TYPICAL)
@@ -66,7 +66,7 @@ def _with_regions(plan: Plan, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _plants(plan: Plan, forecast: Forecast, trend: Forecast) -> Iterator[pd.DataFrame]:
-    """One frame for each source."""
+    """Yields a frame of capacity, building and retirement for each source."""
     history = plan.series
     capacities = {generation: capacity for capacity, generation in capacity_pairs(history).items()}
     for name, entities in grouped((key.series, key.entity) for key in forecast.keys).items():

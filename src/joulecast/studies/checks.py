@@ -80,7 +80,7 @@ def _check_elasticities(plan: Plan) -> None:
 
 
 def _check_named_series(plan: Plan) -> None:
-    """An experiment may carry settings for the index, or for series that one run of it leaves out."""
+    """Refuses a model's settings for an unknown series. One that this run leaves out counts as known."""
     study, panel = plan.study, plan.panel
     declared = [*study.data.series, *study.data.derived] if study.data else []
     names = [*panel.series_names, *map(panel.label, panel.series_names), *declared, INDEX]

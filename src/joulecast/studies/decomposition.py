@@ -20,7 +20,7 @@ COLUMNS = ["entity", "series", "scenario", "from", "to", "factor", "contribution
 
 
 def check_factors(history: Panel, series: str, factors: Sequence[str]) -> None:
-    """The product may be off by a power of ten, as millions of people times dollars a head are."""
+    """Refuses factors whose product is not the series. It may be off by a power of ten, as units differ."""
     key = f"decompose.{series}"
     if series in factors or len(factors) < 2 or len(set(factors)) < len(factors):
         raise InputError(f"name two or more different factors, other than {series} itself.", key=key)
@@ -40,7 +40,7 @@ def check_factors(history: Panel, series: str, factors: Sequence[str]) -> None:
 
 
 def decomposition(outlook: Outlook) -> pd.DataFrame:
-    """COLUMNS, where `start` and `end` are the series' own values."""
+    """Returns each factor's part in each change, as COLUMNS. `start` and `end` are the series' values."""
     frames = [
         frame
         for series, factors in outlook.plan.study.decompose.items()
@@ -51,13 +51,13 @@ def decomposition(outlook: Outlook) -> pd.DataFrame:
 
 
 def _observed(history: Panel, names: Sequence[str]) -> tuple[pd.Index, np.ndarray]:
-    """The entities that have all of these series, and their values by entity, year and name."""
+    """Returns the entities that have all of these series, and their values by entity, year and name."""
     entities = history.holding(names)
     return pd.Index(entities), history.values[history.rows_of(entities, names)].swapaxes(1, 2)
 
 
 def _periods(outlook: Outlook, names: list[str]) -> list[pd.DataFrame]:
-    """From the first year with every factor to the last, and from there to the horizon in each scenario."""
+    """Splits the change over the observed years, and then the change to the horizon in each scenario."""
     history, table = outlook.plan.series, outlook.table
     entities, past = _observed(history, names)
     table = table[table["series"].isin(names) & table["entity"].isin(entities)]
@@ -76,7 +76,7 @@ def _periods(outlook: Outlook, names: list[str]) -> list[pd.DataFrame]:
 
 
 def _ends(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The places of each entity's first and last year that can be split."""
+    """Returns the places of each entity's first and last year that can be split."""
     usable = np.isfinite(values).all(axis=-1) | ((values[..., 0] == 0) & (values[..., 1:] == 0).any(axis=-1))
     last = last_true(usable)
     return np.where(usable.any(axis=1), usable.argmax(axis=1), last), last

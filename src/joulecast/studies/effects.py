@@ -19,7 +19,7 @@ AS_MUCH = 0.999  # of the largest difference; the first year with so much is the
 
 @dataclass(frozen=True)
 class Shift:
-    """Within one total: its own difference from the trend, and those of its parts, the largest first."""
+    """How one total differs from the trend, and how its parts do, the largest first."""
 
     total: str
     difference: float
@@ -40,7 +40,7 @@ class Effect:
 
     @cached_property
     def differences(self) -> dict[str, dict[int, float]]:
-        """By series that moves, and year."""
+        """The differences from the trend by series and year, for the series that move."""
         outlook, found = self.outlook, {}
         changed, trend = outlook.scenarios[self.scenario].changed, outlook.trend.forecast
         for name in outlook.plan.series.series_names:
@@ -55,7 +55,7 @@ class Effect:
         return found
 
     def _size(self, series: str) -> float:
-        """That of its total if it has one, so that the parts of a mix are weighed alike."""
+        """Returns the size of the series or, so that the parts of a mix are weighed alike, of its total."""
         plan, trend = self.outlook.plan, self.outlook.trend.forecast
         parts = plan.structure.parts
         totals = [total for total in outermost(parts) if series in members(parts, total)]
@@ -65,7 +65,7 @@ class Effect:
 
     @cached_property
     def year(self) -> int | None:
-        """When the stated series are furthest from their trends; None if nothing moves."""
+        """The year in which the stated series are furthest from their trends, or None if nothing moves."""
         sizes: dict[int, float] = {}
         for name in [name for name in self.stated if name in self.differences] or self.differences:
             size = self._size(name)
@@ -78,7 +78,7 @@ class Effect:
         return self.differences.get(series, {}).get(self.year or 0, 0.0)
 
     def in_total(self, series: str) -> tuple[float, int]:
-        """Summed over the forecast, and its last year."""
+        """Returns a series' difference summed over the forecast, and the last year of that sum."""
         return sum(self.differences[series].values()), max(self.differences[series])
 
     @cached_property
@@ -118,7 +118,7 @@ class Effect:
 
     @cached_property
     def unlinked(self) -> list[PolicyTarget]:
-        """The targets to which the graph leads from nothing that is stated."""
+        """The targets that nothing in the scenario is linked to."""
         asked = self.outlook.asked
         return [
             target
@@ -129,7 +129,7 @@ class Effect:
 
 
 def moved_entities(outlook: Outlook, scenario: str) -> list[str]:
-    """Those that the scenario states something of, and the regions that hold them."""
+    """Lists the entities that the scenario states something of, and the regions that hold them."""
     conditioning, regions = outlook.scenarios[scenario].conditioning, outlook.plan.study.regions
     stated = dict.fromkeys(e for own in conditioning.entities.values() for e in own) if conditioning else {}
     around = [name for name in regions if not stated.keys().isdisjoint(members(regions, name))]

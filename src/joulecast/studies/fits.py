@@ -44,7 +44,7 @@ class Fits:
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        """P-values by series: of the residuals, and of unit roots in the series and in its changes."""
+        """Each series' p-values: for its residuals, and for unit roots in the series and in its changes."""
         lines = []
         for key, each in self.training.items():
             residuals, values = each["residual"].dropna().to_numpy(), each["actual"].to_numpy()
@@ -57,7 +57,7 @@ class Fits:
 
 
 def fits(plan: Plan, models: Mapping[str, Model]) -> Fits | None:
-    """From the latest of the origins that have the most test years."""
+    """Fits each model at the latest of the origins that have the most test years."""
     folds = make_split(plan.study.split).folds(plan.lead, plan.ahead)
     if not folds:
         return None

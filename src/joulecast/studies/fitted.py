@@ -36,7 +36,7 @@ class FittedStudy:
 
     @cached_property
     def models(self) -> dict[str, Model]:
-        """By label: the chosen forecaster first, and then its rivals."""
+        """The models by label: the chosen forecaster first, and then its rivals."""
         return point_models(self.plan.study)
 
     @cached_property
@@ -44,7 +44,7 @@ class FittedStudy:
         return self.plan.forecaster(next(iter(self.models.values()))).fit(self.plan.history)
 
     def what_if(self, changes: Mapping[str, Any] | None = None, break_even: bool = True) -> Outlook:
-        """`changes` replace the study's `scenarios`, `policy_targets` or `horizon`."""
+        """Answers in years. `changes` replace the study's `scenarios`, `policy_targets` or `horizon`."""
         if changes or not break_even:
             return self._outlook(self._changed(changes), break_even)
         return self._as_written
@@ -61,11 +61,11 @@ class FittedStudy:
         return outlook(asked, fitted.system)
 
     def answer(self, changes: Mapping[str, Any] | None = None) -> Outlook | PeriodStudy:
-        """As `what_if`, whose horizon is in years; or else the forecasts by month or quarter."""
+        """Answers as `what_if` does, or by month or quarter if the horizon is in those."""
         study = self._changed(changes)
         if periods := study.periods:
             return PeriodStudy(study, self.plan.dataset, periods)
-        return self._outlook(study)
+        return self._outlook(study) if changes else self._as_written
 
     def _changed(self, changes: Mapping[str, Any] | None) -> Study:
         study = self.plan.study
@@ -76,6 +76,6 @@ class FittedStudy:
 
     @once
     def _with_signed(self, signed: frozenset[str]) -> FittedStudy:
-        """A question that takes a series below zero lifts its floor, which is part of what is fitted."""
+        """Returns the study fitted so that these series may be negative, as some questions need."""
         plan = self.plan
         return self if signed == plan.signed else FittedStudy(Plan(plan.study, plan.dataset, signed))

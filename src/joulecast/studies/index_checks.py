@@ -28,21 +28,21 @@ def in_full(index: Index) -> bool:
 
 
 def ranked_year(index: Index) -> int:
-    """The latest year that few entities have yet to report, so that its ranks mean something."""
+    """Returns the latest year that few entities have yet to report, so that its ranks mean something."""
     sizes = index.scores.groupby("year").size()
     reported = sizes >= NEARLY_ALL * sizes.rolling(3, min_periods=1).max()
     return int(sizes.index[reported & (sizes > sizes.max() / 2)].max())
 
 
 def other_methods(index: Index, seed: int) -> pd.DataFrame | None:
-    """The index over the robustness draws, unless the study wants none."""
+    """Works the index out again for each robustness draw, unless the study wants none."""
     if not (index.method.draws and index.method.vary):
         return None
     return robustness(index.scored, seed, None if in_full(index) else ranked_year(index))
 
 
 def phases(index: Index, entity: str) -> list[pd.DataFrame]:
-    """The lines of `Index.change` for one entity, split in two where the index turned most."""
+    """Returns the lines of `Index.change` for one entity, split in two where the index turned most."""
     whole = index.change()
     if (whole := whole[whole["entity"] == entity]).empty:
         return []

@@ -19,7 +19,8 @@ NEAR = 0.2  # of the way from a share's last value to a limit: with so little le
 
 
 def signed_series(study: Study, dataset: Dataset) -> set[str]:
-    """Those that a scenario or a target takes below 0, and differences. A part of a total is neither."""
+    """Names the series that may be negative: balances, differences, and those that a scenario or a target
+    takes below 0. No part of a total is among them."""
     panel, parts = dataset.panel, {part for parts in study.parts.values() for part in parts}
     signed = {name for name in panel.series_names if panel.kind(name).can_be_negative}
     for stated in study.scenarios.values():
@@ -40,7 +41,7 @@ def signed_series(study: Study, dataset: Dataset) -> set[str]:
 
 
 def _crosses(levels: Collection[float], change: float | None) -> bool:
-    """Reaching 0 is no sign of it: that is how a fuel ends."""
+    """Tells whether a statement goes below 0. One that only reaches 0 ends a fuel."""
     return any(level < 0 for level in levels) or (change or 0) < -1
 
 
@@ -70,7 +71,7 @@ class Binding:
 
 
 def bindings(table: pd.DataFrame, history: Panel, parts: Collection[str]) -> list[Binding]:
-    """Where a limit shapes a true forecast in `table` of a series of `history`, the soonest first.
+    """Finds where a limit shapes a true forecast in `table` of a series of `history`, the soonest first.
 
     A series that is already at its limit is left out.
     """

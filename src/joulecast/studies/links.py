@@ -27,11 +27,8 @@ def link_findings(outlook: Outlook) -> LinkFindings | None:
     plan, fitted = outlook.plan, outlook.fitted
     if not any(link.drivers for link in plan.structure.links.values()):
         return None
-    year, links, frames = (
-        plan.lead.last_year + outlook.asked.horizon.ahead(plan.lead),
-        fitted.links.values(),
-        [],
-    )
+    year = plan.lead.last_year + outlook.asked.horizon.ahead(plan.lead)
+    links, frames = fitted.links.values(), []
     for name, paths in outlook.scenarios.items():
         for link in links:
             frame = effects.effects(link, fitted.history, paths.forecast, year)

@@ -22,7 +22,8 @@ NEGLIGIBLE = 1e-9  # of the region's figure
 
 
 def member_gaps(outlook: Outlook) -> pd.DataFrame:
-    """COLUMNS, on the central forecast. A gap is positive when short, and the largest comes first."""
+    """Splits each region's gap on the central forecast. A gap is positive when short; the largest is
+    first."""
     regions, history, lines = outlook.plan.study.regions, outlook.plan.series, []
     stated = {target.name: target for target in outlook.asked.targets}
     judged = outlook.targets[outlook.targets["entity"].isin(list(regions))].dropna(subset="goal")
@@ -43,7 +44,8 @@ def member_gaps(outlook: Outlook) -> pd.DataFrame:
 def _split(
     outlook: Outlook, judge: Judge, source: Source, forecast: float, goal: float
 ) -> tuple[np.ndarray, str] | None:
-    """None if the members' figures do not make up the region's, as for an index or a price."""
+    """Returns the members' gaps and the rule used, or None if they do not add up, as for an index or a
+    price."""
     target, history = judge.target, judge.history
     adds_up = not target.per and history.kind(target.series).additive
     weights = np.ones(len(judge.entities)) if adds_up else _weights(outlook, target, source)
@@ -68,13 +70,13 @@ def _split(
 
 
 def _made_up_to(parts: np.ndarray, total: float) -> np.ndarray:
-    """Each part moves by the same percentage of its size."""
+    """Makes the parts add up to `total`, by moving each the same percentage of its size."""
     sizes = np.abs(parts) if parts.any() else np.ones(len(parts))
     return parts + (total - parts.sum()) * sizes / sizes.sum()
 
 
 def _weights(outlook: Outlook, target: PolicyTarget, source: Source) -> np.ndarray | None:
-    """Each member's share of what a ratio divides by, in the target's year."""
+    """Returns each member's share of what a ratio divides by, in the target's year."""
     formula, years = outlook.plan.structure.formulas.get(target.series), np.array([target.due])
     if target.per:
         sizes = source(target.per, years)
@@ -86,7 +88,7 @@ def _weights(outlook: Outlook, target: PolicyTarget, source: Source) -> np.ndarr
 
 
 def _divisor(tree: ast.expr) -> Formula | None:
-    """The first one that is no mere number."""
+    """Returns the formula's first divisor that holds a series."""
     for node in ast.walk(tree):
         match node:
             case ast.BinOp(op=ast.Div(), right=right) if any(

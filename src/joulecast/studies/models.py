@@ -13,7 +13,7 @@ from joulecast.tuners.registry import make_tuner
 
 
 def point_models(study: Study, baselines: Sequence[str] = BASELINES) -> dict[str, Model]:
-    """By label: the chosen forecaster, those in `compare_with`, then the baselines."""
+    """Makes the models by label: the chosen forecaster, those in `compare_with`, then the baselines."""
     chosen = make_forecaster(study.forecaster, study.seed)
     models = {name_of(study.forecaster): _tuned(chosen, study)}
     for choice in (*study.compare_with, *baselines):
@@ -34,19 +34,19 @@ def _tuned(model: Model, study: Study) -> Model:
 
 
 def is_tuned(study: Study) -> bool:
-    """Whether the tuner has any model to tune."""
+    """Tells whether the tuner has any model to tune."""
     return name_of(study.tuner) != "none" and any(isinstance(m, Tuned) for m in point_models(study).values())
 
 
 def canonical(study: Study) -> Study:
-    """The study without the settings that cannot change its result."""
+    """Returns the study without the settings that cannot change its result."""
     if study.contest is not None or is_tuned(study):
         return study
     return study.model_copy(update={"tuner": "none", "tune_per": "panel", "tune_rivals": True})
 
 
 def _label(choice: Choice, chosen: Choice, taken: Mapping[str, Any]) -> str:
-    """A second model of one name goes by the settings that the chosen model does not state too."""
+    """Labels a model. A second one of the same name also shows the settings in which it differs."""
     name = name_of(choice)
     if name not in taken:
         return name

@@ -13,7 +13,7 @@ from joulecast.studies.spec import Published, Study
 
 
 def with_data_names(study: Study, dataset: Dataset) -> Study:
-    """The study with each series under the data's own name for it, so that `coal` finds `Coal (Mt)`."""
+    """Renames the study's series and entities as the data has them, so that `coal` finds `Coal (Mt)`."""
     names = _Names(study, dataset)
     series, listed, keyed = names.series, names.listed, names.keyed
     matched = {

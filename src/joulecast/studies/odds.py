@@ -46,7 +46,7 @@ class Odds:
     _lines: list[dict[str, Any]] = field(default_factory=list)
 
     def frame(self) -> pd.DataFrame:
-        """COLUMNS. The margin is in `unit`, and the figures from `goal` on are in `value_unit`."""
+        """Returns COLUMNS. The margin is in `unit`, and the figures from `goal` on are in `value_unit`."""
         frame = pd.DataFrame(self._lines, columns=COLUMNS)
         return frame.sort_values("entity", kind="stable", ignore_index=True)
 
@@ -94,26 +94,19 @@ class Odds:
         notes = judge.doubts(margins)
         for place, entity in enumerate(entities):
             line: dict[str, Any] = {"entity": entity, "scenario": scenario, "target": target.name}
-            line |= {
-                "series": target.series,
-                "pace_is": "needed" if target.is_floor or target.falls_by else "allowed",
-            }
-            line |= {"year": target.due, "value_unit": unit, "note": notes[place]}
+            line["pace_is"] = "needed" if target.is_floor or target.falls_by else "allowed"
+            line |= {"series": target.series, "year": target.due, "value_unit": unit, "note": notes[place]}
             line["unit"] = difference_unit(unit) if target.change is None else "percentage points"
             if np.isnan(margins[place]).all() or (line["note"] and judge.settled[place]):
-                yield (
-                    entity,
-                    None,
-                    line | {"status": NO_VERDICT, "verdict": NO_VERDICT, "basis": "", "lever": ""},
-                )
+                line |= {"status": NO_VERDICT, "verdict": NO_VERDICT, "basis": "", "lever": ""}
+                yield entity, None, line
                 continue
             moved = bool(paths.conditioning) and any(
                 Key(entity, n) in paths.changed.rows for n in target.names
             )
             met, rate = np.heaviside(margins[place], 1.0), rates.get(entity, np.nan)  # NaN where undefined
-            line |= _verdict(met, judge.settled[place], moved) | {
-                n: each[place] for n, each in figures.items()
-            }
+            line |= _verdict(met, judge.settled[place], moved)
+            line |= {name: each[place] for name, each in figures.items()}
             line |= {"lever": BESIDE.join(levers) if entity in rates else "", "break_even": 100 * rate}
             if np.isfinite(rate):
                 line["break_even_level"] = self.break_evens.level(target, levers, entity, rate)

@@ -67,7 +67,8 @@ class Outlook:
         return self.asked.horizon.within(asked.dropna(subset="forecast"))
 
     def paths(self, series: str, entity: str | None = None, scenario: str = TREND) -> pd.DataFrame:
-        """Years down, paths across. A column is one future in every series, entity and scenario."""
+        """Returns years down and paths across. A column is one future in every series, entity and
+        scenario."""
         scenarios = {TREND: self.trend, **self.scenarios}
         if scenario not in scenarios:
             raise unknown("scenario", scenario, scenarios)
@@ -83,7 +84,7 @@ class Outlook:
 
 
 def row_named(forecast: Forecast, series: str, entity: str | None) -> int:
-    """The row of a series in an entity as a user typed it, or in the only entity that has the series."""
+    """Finds a series' row, for an entity as a user typed it or for the only entity that has the series."""
     forecast.require(series)
     entities = [key.entity for key in forecast.keys if key.series == series]
     if entity is None and len(entities) > 1:
@@ -167,7 +168,7 @@ class _Reader:
             )
 
     def overlaid(self, other: _Reader | None) -> tuple[np.ndarray, dict[Key, np.ndarray]]:
-        """These figures, but `other`'s for the series that it has."""
+        """Returns the bands and the grades' shares, taking `other`'s for the series that it has."""
         if other is None:
             return self.bands, self.shares
         bands, keys = self.bands.copy(), [key for key in other.forecast.keys if key in self.forecast.rows]

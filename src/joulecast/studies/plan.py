@@ -62,7 +62,7 @@ class Plan:
 
     @property
     def panel(self) -> Panel:
-        """All years, even those that the study holds back."""
+        """The data in all years, even those that the study holds back."""
         return self.regions.panel
 
     @cached_property
@@ -71,7 +71,7 @@ class Plan:
 
     @cached_property
     def history(self) -> Panel:
-        """`known`, less the drivers' rows that run so far past their targets that they may be assumptions.
+        """The known data, without any driver's rows that run so far past its target as to be assumptions.
 
         A year in which any entity has the target is past, so its rows are observations in all entities.
         """
@@ -103,7 +103,8 @@ class Plan:
 
     @cached_property
     def found_totals(self) -> Parts:
-        """Those that the data show. The target keeps the drivers that it has without them."""
+        """The totals that the data show, apart from any that the target is in, so that it keeps its
+        drivers."""
         study = self.study
         if not study.find_totals or study.parts:
             return {}
@@ -139,7 +140,7 @@ class Plan:
         return {name: replace(link, technologies=study.technologies) for name, link in links.items()}
 
     def _weights(self, name: str, drivers: Mapping[str, float | str] | Sequence[str]) -> dict[str, float]:
-        """The stated ones, in the series' unit for each of the driver's."""
+        """Returns a link's stated weights, in the series' unit for each of the driver's."""
         weights, unit = {}, self.dataset.panel.unit
         potential = self.study.data.warming_potential if self.study.data else None
         for driver, written in drivers.items() if isinstance(drivers, Mapping) else ():
@@ -153,7 +154,7 @@ class Plan:
 
     @cached_property
     def plants(self) -> dict[str, CapacityOf]:
-        """Each capacity that is one thing with its generation, since the study models neither another way."""
+        """The capacities that move with their generation, because the study models neither in another way."""
         study, links, panel = self.study, self.declared_links, self.known
 
         def is_modelled(capacity: str, generation: str) -> bool:
@@ -171,7 +172,7 @@ class Plan:
 
     @cached_property
     def structure(self) -> Structure:
-        """Without the index, whose scale belongs to each fit."""
+        """The graph of series. It lacks the index, whose scale belongs to each fit."""
         study, formulas = self.study, self.dataset.formulas
         declared = study.data.derived if study.data else {}
         itself = {name for name in formulas if name in declared and declared[name].forecast == "itself"}
@@ -195,7 +196,7 @@ class Plan:
         return replace(structure, summed=summed) if summed else structure
 
     def _is_formula(self, name: str, link: Link) -> bool:
-        """A derived series is worked out from its inputs, unless it is given drivers of another kind."""
+        """Tells whether a series is worked out from its formula, rather than from drivers of another kind."""
         formulas, study = self.dataset.formulas, self.study
         if name not in formulas or link.weights:
             return False
@@ -206,7 +207,7 @@ class Plan:
 
     @cached_property
     def drivers(self) -> list[str]:
-        """Those of the target."""
+        """The drivers of the study's target."""
         target = self.study.target or ""
         return self.declared_links[target].drivers if target in self.declared_links else []
 
@@ -227,7 +228,7 @@ class Plan:
 
     @property
     def _new_regions(self) -> set[str]:
-        """They are scored on their members' scale, so that adding one changes no other entity's index."""
+        """The regions that the data lack. They take their members' scale, so no other index changes."""
         return self.study.regions.keys() - set(self.dataset.panel.entities)
 
     @cached_property
@@ -240,7 +241,7 @@ class Plan:
 
     @cached_property
     def series(self) -> Panel:
-        """`history`, and the index if it is forecast."""
+        """The history, with the index if that is forecast."""
         return (
             self.history.merged(self.index_history)
             if self.index_history and self.forecasts_index
@@ -260,7 +261,8 @@ class Plan:
         return system_of(model, self.structure, study.target, background, study.seed)
 
     def forecaster(self, model: Model, refit_index: bool = False) -> System | IndexForecaster:
-        """The whole graph. With `refit_index`, each fit takes the index's scale from its own years."""
+        """Returns the whole graph's forecaster. With `refit_index`, each fit scales the index on its own
+        years."""
         if not (self.index and self.forecasts_index):
             return self.system(model)
         fitted_index = self.index.scored.fitted_index
@@ -276,7 +278,7 @@ class Plan:
 
     @property
     def horizon(self) -> Horizon:
-        """The study's own, over which it is backtested."""
+        """The study's own horizon, over which it is backtested."""
         return Horizon(self.study.horizon)
 
     @cached_property
@@ -286,5 +288,5 @@ class Plan:
 
     @property
     def ahead(self) -> int:
-        """Years from the lead's last to the horizon."""
+        """The number of years from the lead's last to the horizon."""
         return self.horizon.ahead(self.lead)

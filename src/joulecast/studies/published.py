@@ -11,7 +11,8 @@ from joulecast.studies.spec import Published
 
 
 def entities_of(outlook: Published, plan: Plan) -> list[str]:
-    """One, but for an outlook of the target that names none: that stands for every entity."""
+    """Lists the entities that a published forecast is for: one, or all if it is of the target and names
+    none."""
     held = [key.entity for key in plan.series.keys if key.series == outlook.series]
     entities, key = [e for e in held if outlook.entity in (None, e)], f"published.{outlook.name}"
     if not entities:
@@ -34,7 +35,7 @@ def published_points(plan: Plan) -> pd.DataFrame:
 
 
 def placed(outlook: Outlook) -> pd.DataFrame:
-    """The points that the quoted forecast covers, beside it, with the share of its paths that are lower."""
+    """Sets the published points beside the quoted forecast, with the share of its paths that are lower."""
     table, scenario = outlook.frame.dropna(subset="forecast"), next(iter(outlook.scenarios))
     ours = table[table["scenario"] == scenario].drop(columns=["origin", "basis"])
     frame = published_points(outlook.plan).merge(ours)

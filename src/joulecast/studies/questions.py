@@ -26,7 +26,7 @@ class Questions:
 
     @property
     def assumptions(self) -> dict[str, dict[str, Assumption]]:
-        """By scenario and series."""
+        """The statements as they were written, by scenario and series."""
         return self.study.scenarios
 
     @property
@@ -44,7 +44,7 @@ class Questions:
 
     @cached_property
     def steps(self) -> int:
-        """Enough years for the horizon and for every policy target."""
+        """The number of years to forecast: enough for the horizon and for every policy target."""
         series = self.plan.series
         targeted = series.select(name for each in self.targets for name in each.names)
         own = self.horizon.steps(series) if self.horizon.is_year else self.horizon.written
@@ -56,12 +56,12 @@ class Questions:
 
     @cached_property
     def stated_steps(self) -> int:
-        """As many as take even the earliest-ending series to the last year of any forecast."""
+        """The number of years from the end of the earliest-ending series to the end of any forecast."""
         series = self.plan.series
         return (self.until or series.last_year + self.steps) - int(series.last_years.min())
 
     def reaches(self, lever: str, names: list[str]) -> bool:
-        """Whether the graph leads from `lever` to any of `names`, by default or as some scenario sets it."""
+        """Tells whether the graph leads from `lever` to any of `names`, by default or in some scenario."""
         stated = [each[lever] for each in self.assumptions.values() if lever in each]
         graph, switched = self.plan.whole_structure.graph, [n for each in stated for n in each.switches_to]
         ways = [(lever, []), *((lever, each.through) for each in stated), *((name, []) for name in switched)]
@@ -86,7 +86,8 @@ class Questions:
         return self.scenarios_from(self.plan.series)
 
     def scenarios_from(self, start: Panel) -> dict[str, Conditioning | None]:
-        """`start` is the plan's series, run on to the end of any year under way."""
+        """Works out each scenario from `start`: the plan's series, run on to the end of any year under
+        way."""
         plan, study, in_file = self.plan, self.study, self.future_rows
         scenarios: dict[str, Conditioning | None] = {FROM_FILE: in_file} if in_file else {}
         scenarios[TREND] = None

@@ -59,7 +59,8 @@ class Findings:
 
     @property
     def bindings(self) -> list[Binding]:
-        """Among the series that the study is about or judges. A formula has the limits of its inputs."""
+        """Where limits shape the series that the study is about or judges. A formula has its inputs'
+        limits."""
         plan = self.plan
         names = {*plan.subject.series_names, *(each.series for each in plan.study.policy_targets)}
         history = plan.history.select(names - set(plan.structure.graph.worked_out))
@@ -67,7 +68,7 @@ class Findings:
 
     @property
     def evaluations(self) -> float:
-        """All that was spent on tuning."""
+        """The number of evaluations that tuning took, in all fits."""
         tested = (
             each.metrics["evaluations"] for each in (self.backtests.series, self.backtests.index) if each
         )
@@ -75,7 +76,7 @@ class Findings:
 
 
 def run_study(study: Study, dataset: Dataset | None) -> Findings | Contest | PeriodStudy:
-    """`dataset` is None only for a contest on test functions."""
+    """Runs a study of any kind. `dataset` is None only for a contest on test functions."""
     if dataset is None:
         return run_contest(study, None)
     if periods := study.periods:

@@ -19,7 +19,7 @@ StudySource = str | os.PathLike | Mapping[str, Any]
 
 
 def study_of(source: StudySource, overrides: Mapping[str, Any]) -> tuple[Study, list[pd.DataFrame]]:
-    """The study, and any frames that stand in the place of its files: as `data`, or as its `files`."""
+    """Returns the study, and any frames that stand in the place of its files, as `data` or as its `files`."""
     written, frames = _without_frames(source) if isinstance(source, Mapping) else (source, [])
     changes, given = _without_frames(overrides)
     if given and not changes["data"]:  # a bare frame takes the place of the files alone

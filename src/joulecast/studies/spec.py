@@ -136,7 +136,7 @@ class Study(Spec):
         return PeriodHorizon.of(self.horizon)
 
     def known(self, panel: Panel) -> Panel:
-        """The data up to the year that the forecast is made from. Nothing fitted may see the rest."""
+        """Cuts the data at the year that the forecast is made from. Nothing fitted may see the rest."""
         origin = self.forecast_from
         if origin is not None and not panel.first_year <= origin <= panel.last_year:
             raise InputError(
@@ -160,7 +160,8 @@ class Study(Spec):
 
     @model_validator(mode="after")
     def _pass_down_to_data(self) -> Study:
-        """Loading needs them: kinds decide which values are suspect, and a formula may use a stock."""
+        """Gives the loader the kinds, which decide what is suspect, and the stocks, which formulas may
+        use."""
         if self.data and (self.kinds or self.stocks):
             object.__setattr__(
                 self, "data", self.data.model_copy(update={"kinds": self.kinds, "stocks": self.stocks})
@@ -175,18 +176,16 @@ class Study(Spec):
         return self
 
     def _refuse_idle_settings(self) -> None:
-        """A default stays legal, since a saved config holds them all."""
+        """Refuses a setting that would do nothing. A default stays legal, since a saved config holds them
+        all."""
         defaults = {
             "driver_forecaster": ("auto", {"name": "auto"}),
             "screening": ("none",),
             "score_with": ("forecast_drivers",),
         }
-        of_links = () if self.links else ("elasticities", "driver_forecaster")
-        for key in (
-            ()
-            if self.target
-            else ("drivers", "screening", "screen_only", "stand_ins", "score_with", *of_links)
-        ):
+        of_target = ["drivers", "screening", "screen_only", "stand_ins", "score_with"]
+        of_target += [] if self.links else ["elasticities", "driver_forecaster"]
+        for key in [] if self.target else of_target:
             if (value := getattr(self, key)) and value not in defaults.get(key, ()):
                 cure = "this does nothing without a target. Add 'target:' with the series to explain."
                 raise InputError(cure, key=key)

@@ -20,7 +20,7 @@ CERTAIN = 1e-6  # of its size: a series that varies less over the paths is state
 
 
 def uncertainty(outlook: Outlook, entities: Collection[str] | None = None) -> pd.DataFrame:
-    """COLUMNS, for the open targets of `entities` or of all; in each case the weightiest series first."""
+    """Returns COLUMNS for the open targets of `entities` or of all, each with its weightiest series first."""
     lines = []
     still_open = outlook.targets[outlook.targets["status"] == "open"]
     cases = set(zip(still_open["entity"], still_open["target"], strict=True))
@@ -39,7 +39,8 @@ def uncertainty(outlook: Outlook, entities: Collection[str] | None = None) -> pd
 
 
 def _behind(outlook: Outlook, target: PolicyTarget) -> list[str]:
-    """The series that the target's rests on. A formula only repeats its inputs, so it is left out."""
+    """Lists the series that the target's series rests on. A formula only repeats its inputs, so it is left
+    out."""
     plan = outlook.plan
     graph = plan.whole_structure.graph
     names = (
@@ -49,7 +50,8 @@ def _behind(outlook: Outlook, target: PolicyTarget) -> list[str]:
 
 
 def _odds(judge: Judge, paths: Paths, names: list[str]) -> Iterator[tuple[str, str, float, float]]:
-    """A series is ranked on what the target looks at: its year, or the sum over a budget's years."""
+    """Yields the odds if each series is low and high, in the target's year or summed over a budget's
+    years."""
     target, margins = judge.target, judge.margins(paths.source(judge.entities, False))
     met = dict(zip(judge.entities, np.heaviside(margins, 1.0), strict=True))  # NaN where undefined
     first = target.base_year if target.is_budget and target.base_year else target.last_year

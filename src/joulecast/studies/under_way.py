@@ -24,7 +24,7 @@ class UnderWay:
 
 
 def year_under_way(outlook: Outlook) -> UnderWay | None:
-    """The estimates are the trend's figures, since a total may have moved those of its parts."""
+    """Describes the year under way. The estimates are the trend's, since a total may move its parts'."""
     history, estimates = outlook.fitted.history, outlook.fitted.starts.estimates
     if estimates is None:
         return None
@@ -61,7 +61,7 @@ def year_under_way(outlook: Outlook) -> UnderWay | None:
 
 
 def _changes(history: Panel, estimates: Estimates) -> pd.DataFrame:
-    """By row, what tells why an estimate moves against the months so far. Changes are in percent."""
+    """Returns the percent changes that explain why an estimate moves against the months so far."""
     months, rows = estimates.months, np.arange(len(estimates.keys))
     years, to_come = months.ends // 12, np.arange(12) > months.ends[:, None] % 12
     past = months.at(rows[:, None, None], 12 * (years[:, None] - np.arange(1, 5))[..., None] + np.arange(12))

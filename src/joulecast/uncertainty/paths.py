@@ -25,7 +25,7 @@ LARGEST_LOADING = 3.0  # in mean errors, so that one crisis does not decide a co
 
 
 def ranks_of(levels: Levels) -> np.ndarray:
-    """Of the paths at these levels, as `quantiles` picks them; of all paths without levels."""
+    """Returns the ranks that `quantiles` picks for these levels, or all ranks if there are no levels."""
     return np.arange(PATHS) if levels is None else np.rint((PATHS - 1) * np.asarray(levels)).astype(int)
 
 
@@ -39,7 +39,7 @@ def with_paths(
     explained: bool = False,
     growth_doubt: GrowthDoubt | None = None,
 ) -> Forecast:
-    """`point` with paths calibrated on the errors of `hindcasts`. Only a share's are yet bounded."""
+    """Gives `point` sample paths, calibrated on the errors of `hindcasts`. It bounds only those of shares."""
     _, depth, steps = hindcasts.shape
     starts = history.at(np.arange(len(history))[:, None], history.last_years[:, None] - np.arange(depth + 1))
     point = history.held(point, starts[:, :1])
@@ -61,11 +61,25 @@ def with_paths(
             ascending = with_odds_doubt(ascending, centre, rows, of_shares, NORMAL[ranks])
         if levels is not None:
             return ascending
-        paths = np.empty_like(ascending)
-        np.put_along_axis(paths, coupling.shocks(rows, point.shape[1]).argsort(axis=-1), ascending, axis=-1)
-        return paths
+        return in_order_of(coupling.shocks(rows, point.shape[1]), ascending)
 
     return Forecast(history.keys, history.last_years, point, draw)
+
+
+def in_order_of(shocks: np.ndarray, ascending: np.ndarray) -> np.ndarray:
+    """Rearranges the `ascending` values along the last axis to rank as `shocks` do. It overwrites those.
+
+    Each shock carries its path's number in its last bits, since a sort takes half the time of `argsort`.
+    """
+    places, mask = shocks.view(np.int64), 2 ** PATHS.bit_length() - 1
+    places &= ~mask
+    places |= np.arange(PATHS)
+    shocks.sort(axis=-1)
+    places &= mask
+    places += np.arange(0, places.size, PATHS).reshape(*places.shape[:-1], 1)
+    paths = np.empty(ascending.shape)
+    paths.reshape(-1)[places.ravel()] = ascending.ravel()
+    return paths
 
 
 class _Coupling:
@@ -76,7 +90,7 @@ class _Coupling:
 
     @cached_property
     def loadings(self) -> np.ndarray:
-        """Unit rows. The last column is the series' own shock, which matters when errors are few."""
+        """Each series' weights on the shocks, of length 1. The last is on its own, in case errors are few."""
         sizes = np.nan_to_num(np.abs(self.errors))
         typical = sizes.sum(axis=1, keepdims=True) / np.maximum((sizes > 0).sum(axis=1, keepdims=True), 1)
         scaled = np.divide(self.errors, typical, out=np.zeros_like(sizes), where=sizes > 0)
@@ -90,7 +104,7 @@ class _Coupling:
 
     @cached_property
     def turns(self) -> np.ndarray:
-        """One plane of shocks, turned by this much, serves as each series' own.
+        """How far each series rolls one shared array of shocks, to get shocks of its own.
 
         It comes from the digits of the latest changes, so that neither a name nor a unit moves a path.
         """
@@ -99,7 +113,7 @@ class _Coupling:
         return digits[:, ::-1] @ np.arange(1, digits.shape[1] + 1) % PATHS
 
     def shocks(self, rows: np.ndarray, horizon: int) -> np.ndarray:
-        """By row, step and path."""
+        """Returns these rows' shocks, by row, step and path."""
         accumulated = _accumulated_shocks(self.seed, horizon)
         common = np.tensordot(self.loadings[rows, :-1], accumulated[:-1], axes=1)
         for shocks, row in zip(common, rows, strict=True):
@@ -108,7 +122,7 @@ class _Coupling:
 
 
 def _lasting_part(loadings: np.ndarray, series: np.ndarray) -> np.ndarray:
-    """What each row shares with the same series in the other entities, to be counted once more.
+    """Returns what each row shares with the same series in the other entities, to be counted once more.
 
     One year's errors understate how far places move together over several: what is a country's own, such as
     an outage, passes, and what it shares, such as a recession or a new technology, lasts. Few entities show
@@ -127,7 +141,7 @@ def _unit(rows: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=4)
 def _accumulated_shocks(seed: int, horizon: int) -> np.ndarray:
-    """By shock, step and path. A longer horizon leaves the earlier steps as they were."""
+    """Draws shocks by shock, step and path. A longer horizon leaves the earlier steps as they were."""
     draws = np.random.default_rng(seed).standard_normal((horizon + 1, COMMON_SHOCKS + 1, PATHS))
     steps = np.arange(1, horizon + 1)[:, None, None]
     return np.ascontiguousarray((draws[1:].cumsum(axis=0) + TREND_SHOCK * steps * draws[0]).swapaxes(0, 1))

@@ -10,7 +10,7 @@ import numpy as np
 from joulecast.core.arrays import known_mean, ratio
 from joulecast.core.forecast import Forecast, Levels
 from joulecast.core.panel import Panel
-from joulecast.uncertainty.paths import LEVELS, PATHS, ranks_of
+from joulecast.uncertainty.paths import LEVELS, PATHS, in_order_of, ranks_of
 from joulecast.uncertainty.spread import t4_quantiles
 
 WIDTH = 0.97  # the t distribution's scale, in mean absolute errors
@@ -30,7 +30,7 @@ DISAGREEMENT = 0.7  # the scale that another model's distance from the reference
 
 @dataclass(frozen=True, eq=False)
 class PeriodErrors:
-    """`paths` and `outturns` are by row, origin and step. The origins lie `ages` before each series' last."""
+    """Past forecasts and outturns by row, origin and step. The origins lie `ages` before each series' end."""
 
     history: Panel
     per_year: int
@@ -39,7 +39,7 @@ class PeriodErrors:
     outturns: np.ndarray
 
     def around(self, point: np.ndarray, reference: np.ndarray, seed: int) -> Forecast:
-        """`point` with sample paths. `reference` is today's forecast by the model whose errors these are.
+        """Gives `point` sample paths. `reference` is today's forecast by the model whose errors these are.
 
         Another model's bands are wider by its distance from that, so a slow model is never refitted for them.
         """
@@ -50,20 +50,18 @@ class PeriodErrors:
             ascending = point[rows, :, None] + scales[rows] @ np.stack([shape.clip(max=0), shape.clip(min=0)])
             if levels is not None:
                 return ascending
-            paths = np.empty_like(ascending)
-            np.put_along_axis(paths, self._shocks(rows, point.shape[1], seed).argsort(axis=-1), ascending, -1)
-            return paths
+            return in_order_of(self._shocks(rows, point.shape[1], seed), ascending)
 
         return Forecast(self.history.keys, self.history.last_years, point, draw).bounded(self.history)
 
     @cached_property
     def _recent(self) -> np.ndarray:
-        """By row, three years of values, newest first."""
+        """Each row's last three years of values, newest first."""
         rows, ends = np.arange(len(self.history))[:, None], self.history.last_years[:, None]
         return self.history.at(rows, ends - np.arange(3 * self.per_year))
 
     def _size(self, values: np.ndarray) -> np.ndarray:
-        """What errors are in proportion to. A balance's do not go with its value."""
+        """Returns the size that errors are in proportion to. For a balance it is the same at any value."""
         margin = 0.05 * known_mean(np.abs(self._recent))
         sizes = np.where(self.history.bounds[:, :1] >= 0, np.abs(values.reshape(len(margin), -1)), 0) + margin
         return sizes.reshape(values.shape) ** SIZE_POWER
@@ -74,12 +72,12 @@ class PeriodErrors:
 
     @cached_property
     def _errors(self) -> np.ndarray:
-        """Freed of the size and the step."""
+        """The past errors, divided by their size and by their usual growth with the step."""
         sizes = self._size(np.fmax(self.paths, self.outturns / 3))
         return ratio(self.outturns - self.paths, sizes) / self._growth(self.paths.shape[-1])
 
     def _scales(self, point: np.ndarray) -> np.ndarray:
-        """By row, step and side: below the point path, then above it."""
+        """Returns the scales of the errors below and above the point path, by row, step and side."""
         per_year, tested, horizon = self.per_year, np.arange(self.paths.shape[-1]), np.arange(point.shape[1])
         ages = (self.ages[:, None] - tested - 1).clip(min=0)
         weights = ~np.isnan(self._errors) * MEMORY ** (ages * 12 / per_year)
@@ -108,7 +106,7 @@ class PeriodErrors:
         return np.stack([scale / np.exp(tilt), scale * np.exp(tilt)], axis=-1)
 
     def _stand_in(self) -> np.ndarray:
-        """For a series with few errors: its changes on the year before, or else on the period before."""
+        """Returns a scale for a series with few errors, from its changes on the year or period before."""
         recent, per_year = self._recent, self.per_year
         yearly, next_period = (
             ratio(np.abs(recent[:, :-lag] - recent[:, lag:]), self._size(recent[:, :-lag]))
@@ -118,8 +116,8 @@ class PeriodErrors:
         return np.where(young, known_mean(next_period), known_mean(yearly)) / self._growth(per_year)[-1]
 
     def _shocks(self, rows: np.ndarray, horizon: int, seed: int) -> np.ndarray:
-        """By row, step and path. A path is a random mix of the past origins' errors, so series and steps go
-        together as those did. A shock of its own stands in where they are few."""
+        """Draws shocks by row, step and path. A path is a random mix of the past origins' errors, so series
+        and steps go together as those did. A shock of its own stands in where they are few."""
         tested = self.paths.shape[-1]
         steps = np.arange(horizon)
         steps = np.where(steps < tested, steps, tested - self.per_year + steps % self.per_year)

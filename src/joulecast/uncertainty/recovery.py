@@ -13,7 +13,7 @@ from joulecast.core.panel import Panel
 
 @dataclass(frozen=True, eq=False)
 class Recovery:
-    """By row and step. It concerns only series that cannot be negative."""
+    """Limits to the bands of series that cannot be negative. Arrays are by row and step."""
 
     rebound: np.ndarray  # what one that has just collapsed may regain, whatever its errors at its new size
     headroom: np.ndarray  # from the point path up to its old peak

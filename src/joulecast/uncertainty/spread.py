@@ -25,7 +25,7 @@ class Spread:
     recovery: Recovery | None = None
 
     def deviations(self, rows: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        """The quantiles of outturn minus point, by row, step and level."""
+        """Returns the quantiles of outturn minus point, by row, step and level."""
         shape = t4_quantiles(np.asarray(levels))
         deviations = self.scales[rows] @ np.stack([shape.clip(max=0), shape.clip(min=0)])
         if self.recovery:
@@ -34,7 +34,7 @@ class Spread:
 
 
 def spread(history: Panel, point: np.ndarray, errors: np.ndarray, explained: bool = False) -> Spread:
-    """`errors` are outturn minus hindcast, by row, origin and step; any of them may be NaN.
+    """Calibrates the spread on `errors`: outturn minus hindcast by row, origin and step, where NaN may stand.
 
     An `explained` path follows from drivers, whose own paths carry part of the doubt about it.
     """
@@ -62,7 +62,7 @@ def spread(history: Panel, point: np.ndarray, errors: np.ndarray, explained: boo
 def with_growth_doubt(
     quantiles: np.ndarray, point: np.ndarray, rows: np.ndarray, doubt: GrowthDoubt, shape: np.ndarray
 ) -> np.ndarray:
-    """The `quantiles` of `rows` around `point`, by row, step and level, blended with those of `doubt`.
+    """Blends the `quantiles` of `rows` around `point`, by row, step and level, with those of `doubt`.
 
     `shape` holds the standard normal's quantiles at those levels.
     """
@@ -78,7 +78,7 @@ def with_growth_doubt(
 def with_odds_doubt(
     quantiles: np.ndarray, point: np.ndarray, rows: np.ndarray, doubt: GrowthDoubt, shape: np.ndarray
 ) -> np.ndarray:
-    """As `with_growth_doubt`, for shares whose doubt is that of their log odds."""
+    """Does what `with_growth_doubt` does, for shares whose doubt is that of their log odds."""
     doubted = np.isin(rows, doubt.rows)
     own = np.searchsorted(doubt.rows, rows[doubted])
     whole = doubt.ceilings[own, :, None]
@@ -91,7 +91,7 @@ def with_odds_doubt(
 
 @dataclass(frozen=True, eq=False)
 class _Past:
-    """By row, and then by origin as in a hindcast."""
+    """Each series' recent history. Arrays are by row, and then by origin as in a hindcast."""
 
     level: np.ndarray
     size: np.ndarray  # the level, but above 0 for a fuel lately phased out
@@ -110,27 +110,20 @@ class _Past:
         size_then = np.fmax(np.maximum(values[:, :-1], values[:, 1:]), size / 20) + margin
         to_today = np.where(floored, ratio(size, size_then) ** SPREAD.level_power, 1.0)
         observed = ~np.isnan(history.observed().at(rows, years[:, 1:]))
-        return cls(
-            level,
-            size,
-            floored,
-            changes,
-            to_today,
-            observed,
-        )
+        return cls(level, size, floored, changes, to_today, observed)
 
     @property
     def largest_error(self) -> np.ndarray:
         return np.where(self.floored, SPREAD.largest_error * self.size, np.inf)
 
     def as_yearly(self, errors: np.ndarray) -> np.ndarray:
-        """Each error as one year's at today's size."""
+        """Rescales each error to one year's, at today's size."""
         known = np.isfinite(errors) & self.observed[..., None]
         yearly = np.where(known, errors, np.nan) / _growth(errors.shape[2]) * self.to_today[..., None]
         return yearly.clip(-self.largest_error[..., None], self.largest_error[..., None])
 
     def yearly_scale(self, errors: np.ndarray, first_move: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mean size of yearly errors, and their bias: from -1, always below the path, to 1."""
+        """Returns the mean size of yearly errors, and their bias: from -1, always below the path, to 1."""
         _, depth, steps = errors.shape
         ages = (np.arange(depth)[:, None] - np.arange(steps)).clip(min=0)
         step_weights = SPREAD.later_steps ** np.arange(steps)
@@ -145,7 +138,7 @@ class _Past:
 
 
 def _reversion(errors: np.ndarray, names: np.ndarray) -> np.ndarray:
-    """The power of the step by which to narrow bands, where errors have clearly not been adding up.
+    """Returns the power of the step by which to narrow bands, where errors have clearly not been adding up.
 
     Hydro output, which swings with the rain, is such a series. The usual growth is otherwise kept: a few
     calm decades say little about the next.
@@ -160,7 +153,7 @@ def _reversion(errors: np.ndarray, names: np.ndarray) -> np.ndarray:
 
 
 def _pull_to_peers(relative: np.ndarray, names: np.ndarray) -> np.ndarray:
-    """The factor that draws each relative scale towards those of the same series in other entities."""
+    """Returns the factor that draws each relative scale towards those of the same series elsewhere."""
     counted = relative[:, 0] > 1e-6
     logs = np.log(np.where(counted, relative[:, 0], 1.0))
     peers = np.bincount(names, counted)[names]
@@ -169,7 +162,7 @@ def _pull_to_peers(relative: np.ndarray, names: np.ndarray) -> np.ndarray:
 
 
 def _growth(horizon: int) -> np.ndarray:
-    """The scale of each step's error, relative to the first's."""
+    """Returns the scale of each step's error, relative to the first's."""
     steps = np.arange(1, horizon + 1)
     return np.sqrt((steps + SPREAD.slope_variance * steps**2) / (1 + SPREAD.slope_variance))
 

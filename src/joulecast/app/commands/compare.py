@@ -105,7 +105,7 @@ def _rank(store: Store, args: argparse.Namespace, scratch: Path) -> Table:
 
 
 def _named(store: Store, name: str, scratch: Path) -> list[Record]:
-    """The finished runs of an experiment or a sweep, or one run."""
+    """Returns the finished runs of the experiment, sweep or single run that `name` names."""
     experiments = store.experiments()
     for experiment in (name, Path(name).stem):  # a study's file stands for its name
         if experiment in experiments:

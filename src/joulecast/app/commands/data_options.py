@@ -75,7 +75,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def data_settings(args: argparse.Namespace) -> dict[str, Any]:
-    """The options that were given, as keys of a study's `data:` entry. Lay them over that entry."""
+    """Returns the options that were given, as keys to lay over a study's `data:` entry."""
     keys = [key for key, _, _ in (_CHOOSING | _OVERRIDING).values()]
     settings = {key: value for key in keys if (value := getattr(args, f"data_{key}", None)) is not None}
     if "years" in settings:
@@ -90,7 +90,7 @@ def data_settings(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def data_spec(args: argparse.Namespace) -> DataSpec:
-    """For a command that takes data files and no study."""
+    """Returns the data settings of a command that takes data files and no study."""
     from joulecast.core.settings import checked
     from joulecast.data.spec import DataSpec
 

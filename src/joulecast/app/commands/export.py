@@ -24,7 +24,7 @@ _WRITERS = {
 
 
 def check_export(path: Path) -> None:
-    """A lone file bears no mark of who wrote it, so none is ever replaced."""
+    """Refuses an unknown file type, and a file that exists: nothing shows whether joulecast wrote it."""
     if path.suffix.lower() not in _WRITERS:
         raise unknown("file type", path.suffix or path.name, _WRITERS)
     if os.path.lexists(path):

@@ -23,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-
     from joulecast.app import single
     from joulecast.app.comparisons import changes
     from joulecast.app.comparisons.ranking import show_tables

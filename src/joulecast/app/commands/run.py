@@ -122,7 +122,7 @@ def check_model(args: argparse.Namespace, jobs: Sequence[Job]) -> None:
 
 
 def _repeating(typed: list[str]) -> str:
-    """The command without its folder, so that it repeats the run without replacing the report."""
+    """Returns the command without `--output`, so that repeating the run does not replace its report."""
     from joulecast.app.tracking.record import command_line
 
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)

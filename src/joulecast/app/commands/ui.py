@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _invitation(address: str, experiments: list[tuple[str, str]]) -> str:
-    """MLflow opens on its pages for chatbots, so each link goes straight to an experiment's runs."""
+    """Returns links straight to each experiment's runs, since MLflow opens on its pages for chatbots."""
     view = f"workflowType=machine_learning&viewStateShareKey={VIEW_KEY}"
     links = [f"  {name}: {address}/#/experiments/{number}/runs?{view}" for name, number in experiments]
     return "\n".join([f'Open {address} and choose "Model training", or go to:', *links, "Ctrl-C stops it."])

@@ -44,7 +44,7 @@ def is_server() -> bool:
 
 
 def database() -> Path | None:
-    """The file of the store, unless it is on a server."""
+    """Returns the store's SQLite file, or None if the store is of another kind."""
     uri = tracking_uri()
     if not uri.startswith(_SQLITE):
         return None
@@ -54,12 +54,12 @@ def database() -> Path | None:
 
 
 def place() -> str:
-    """The store, for people."""
+    """Returns where the store is, as users are told it."""
     return hidden(os.environ.get("MLFLOW_TRACKING_URI") or f"mlruns{os.sep}")
 
 
 def hidden(text: str) -> str:
-    """Without the password of any address in it."""
+    """Removes the user name and password from any address in `text`."""
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
 
 
@@ -68,7 +68,7 @@ def artifact_root(file: Path) -> str:
 
 
 def prepare(file: Path) -> None:
-    """Create the store if it is missing, and mend its paths if it has moved. Many may try at once."""
+    """Creates the store if it is missing, and mends its paths if it has moved. Many may try at once."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{file}.lock"):
         if not file.exists() or not file.stat().st_size:
@@ -85,7 +85,7 @@ def is_writable(file: Path) -> bool:
 
 
 def readable_copy(file: Path) -> str:
-    """The address of a read-only store's stand-in, whose paths can be mended. It lasts until the exit."""
+    """Copies a read-only store so that its paths can be mended, and returns the temporary copy's address."""
     copy = Path(tempfile.mkdtemp(prefix="joulecast-"), file.name)
     atexit.register(shutil.rmtree, copy.parent, ignore_errors=True)
     shutil.copyfile(file, copy)
@@ -98,7 +98,7 @@ def _uri_of(file: Path) -> str:
 
 
 def _create(file: Path) -> None:
-    """Built aside and renamed, since a store that is killed half-way through its migrations never opens."""
+    """Builds the store aside and renames it, since one that is killed during its migrations never opens."""
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
     scratch = file.with_name(f".{file.name}.unfinished")

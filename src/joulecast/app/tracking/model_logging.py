@@ -53,7 +53,7 @@ SIGNATURE = ModelSignature(
 
 
 def log(client: Any, experiment_id: str, record: Record, job: Job) -> str:
-    """The id of the new model, which `runs:/ID/model` also finds."""
+    """Logs the job as a model that `runs:/ID/model` finds, and returns the model's id."""
     assert job.dataset
     config = to_yaml(job.config)
     files = {CONFIG: config.encode(), INPUT: table_to_csv(job.dataset.table).encode()}
@@ -86,7 +86,7 @@ def log(client: Any, experiment_id: str, record: Record, job: Job) -> str:
 
 
 def _packed(folder: Path) -> str:
-    """A zip of joulecast as a wheel lays it out. Another machine has no path to this installation."""
+    """Zips joulecast as a wheel lays it out, for machines where it is not installed."""
     copy, compiled = folder / "joulecast", shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(__file__).parents[2], copy, ignore=compiled)
     for shipped in (CONF, EXPERIMENTS):
@@ -95,7 +95,7 @@ def _packed(folder: Path) -> str:
 
 
 def _requirements(extra: str) -> list[str]:
-    """What joulecast needs, with that extra, at the versions in use."""
+    """Returns joulecast's requirements with that extra, pinned to the versions in use."""
     pins = []
     for each in map(Requirement, metadata.requires("joulecast") or ()):
         if not each.marker or each.marker.evaluate({"extra": extra}):

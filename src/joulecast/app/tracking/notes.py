@@ -27,7 +27,7 @@ def cautions_of(record: Record) -> list[str]:
 
 
 def of_run(result: Result) -> str:
-    """Markdown. The cautions come first, since the page folds a long description."""
+    """Returns a run's description in Markdown. The cautions come first, since the page folds a long one."""
     answer = _inert(" ".join(result.answer))[:LONGEST_PARAGRAPH]
     return "\n\n".join([*_fitting(_cautions(result.cautions), len(answer)), answer])
 
@@ -42,7 +42,7 @@ def of_sweep(
     failures: Sequence[str],
     page_of: Callable[[Record], str],
 ) -> str:
-    """`verdicts` holds the ranking's sentences on each leader."""
+    """Returns a sweep's description in Markdown. `verdicts` holds the ranking's sentences on each leader."""
     lines = [f"**Failed:** {_inert(failure)[:300]}" for failure in failures]
     for leader, verdict in zip(leaders, verdicts, strict=False):
         lines += [
@@ -58,7 +58,7 @@ def _cautions(cautions: Sequence[str]) -> list[str]:
 
 
 def _fitting(lines: Sequence[str], taken: int = 0) -> list[str]:
-    """As many as a tag holds."""
+    """Returns as many lines as fit in a tag, and a last one that counts the rest."""
     for at, line in enumerate(lines):
         taken += len(line) + 2
         if taken > LONGEST_TAG - 100:
@@ -67,6 +67,6 @@ def _fitting(lines: Sequence[str], taken: int = 0) -> list[str]:
 
 
 def _inert(text: str) -> str:
-    """The UI renders a description as Markdown, and this text holds users' names."""
+    """Escapes Markdown, since the UI renders a description and this text holds users' names."""
     plain = " ".join(text.split())[:LONGEST_PARAGRAPH]
     return re.sub(r"[\\`*_\[\]<>!#|~&]", lambda match: f"&#{ord(match[0])};", plain)

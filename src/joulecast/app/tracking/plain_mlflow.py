@@ -14,7 +14,7 @@ HOLDINGS = ("runs", "logged_models", "registered_models", "trace_info")
 
 
 def link_to(store: Path) -> None:
-    """`store` is relative to the current folder, and one folder down. A database in use is left alone."""
+    """Links ./mlflow.db to `store`, a relative path one folder down. A database in use is left alone."""
     with suppress(OSError):  # this Windows account may not make links
         (store.parent / DEEP).mkdir(parents=True, exist_ok=True)
         detour, alias = store.with_name(DETOUR), store.with_name(ALIAS)
@@ -51,7 +51,7 @@ def _link(store: Path) -> None:
 
 
 def _is_unused(database: Path) -> bool:
-    """Whether it is as `mlflow ui` creates it, with nothing but the default experiment."""
+    """Tells whether the database is as `mlflow ui` creates it, with nothing but the default experiment."""
     with suppress(sqlite3.Error), closing(sqlite3.connect(database)) as connection:
         tables = ("experiments", *HOLDINGS)
         return sum(connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables) <= 1

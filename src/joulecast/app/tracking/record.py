@@ -44,8 +44,8 @@ LONGEST_PARAMETER = 6000  # MLflow's limit
 
 @dataclass(frozen=True)
 class Record:
-    """Of the tags, `job` identifies the work, `data` the input table, `cases` the series and years that
-    were scored, and `truth` the values that they were scored against."""
+    """A run as it is tracked. The tag `job` identifies the work, `data` the input table, `cases` the series
+    and years that were scored, and `truth` the values that they were scored against."""
 
     experiment: str
     name: str
@@ -63,7 +63,7 @@ class Record:
 
     @property
     def formats(self) -> set[str]:
-        """Those of its files in the store."""
+        """The output formats that the store holds for this run."""
         return set(filter(None, self.tags.get("formats", "").split(",")))
 
     def tagged(self, **tags: str) -> Record:
@@ -75,7 +75,7 @@ def formats_in(provenance: bytes) -> set[str]:
 
 
 def command_line(words: Sequence[str], windows: bool = os.name == "nt") -> str:
-    """For the user's shell. cmd and PowerShell share only double quotes, and split at commas and brackets."""
+    """Quotes a command for the user's shell. Only double quotes work in both cmd and PowerShell."""
     if not windows:
         return shlex.join(words)
     escaped = [re.sub(r'(\\*)("|\Z)', lambda m: 2 * m[1] + (m[2] and '\\"'), word) for word in words]
@@ -91,7 +91,8 @@ def digest(value: Any, length: int = 16) -> str:
 
 @cache
 def versions() -> dict[str, str]:
-    """Of all that can change a number. The hash of the source notices edits in a checkout."""
+    """Returns the versions of all that can change a number. The hash of the source notices a checkout's
+    edits."""
     source = hashlib.sha256()
     package = Path(__file__).parents[2]
     for path in sorted(package.rglob("*.py")):
@@ -105,7 +106,7 @@ def versions() -> dict[str, str]:
 
 
 def flat_params(config: Mapping[str, Any], longest: int = LONGEST_VALUE) -> dict[str, str]:
-    """Values under fixed keys. Configs that differ in more than title or folder get different ones."""
+    """Flattens a config to MLflow parameters. Only its title and its files' folders are left out."""
     params: dict[str, Any] = {}
     for key, entry in config.items():
         if key == "data":
@@ -124,7 +125,7 @@ def _data_params(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def short(value: Any, longest: int = LONGEST_VALUE) -> str:
-    """A value in one line. One that is cut ends in a hash, so different values stay different."""
+    """Writes a value in one line. One that is cut ends in a hash, so different values stay different."""
     text = _spelt(value)
     return text if len(text) <= longest else f"{text[: longest - 12]}... #{digest(text, 7)}"
 

@@ -52,7 +52,8 @@ class Store:
         self._ids: dict[str, str] = {}
 
     def log(self, record: Record, files: Mapping[str, bytes] | None = None, parent: str = "") -> Record:
-        """The record with its new run's id. The run is marked as finished last, when all else is there."""
+        """Logs a run, marks it as finished when all else is there, and returns the record with the run's
+        id."""
         asked = {key: record.params.get(key) for key in record.tuned if not key.startswith(CHOSEN)}
         record = record.tagged(
             error=record.error[:4000],
@@ -95,7 +96,7 @@ class Store:
             self.client.log_text(record.run_id, record.trace, "traceback.txt")
 
     def add_files(self, record: Record, files: Mapping[str, bytes]) -> Record:
-        """A result folder's files, but for large ones that only restate the others."""
+        """Attaches a result folder's files to a run, except large ones that only restate the others."""
         left_out = [name for name, content in files.items() if len(content) > LARGE and _restates(name)]
         self.attach(record.run_id, {name: content for name, content in files.items() if name not in left_out})
         tags = {"formats": ",".join(sorted(record.formats | formats_in(files[PROVENANCE])))}
@@ -130,7 +131,7 @@ class Store:
         return record.tagged(model=model_id)
 
     def whole(self, record: Record) -> Record:
-        """A finished run's record with its curves, which a search leaves out, fit to be logged again."""
+        """Returns a finished run's record with its curves, which a search leaves out, to be logged again."""
         curves = {
             key: [(point.step, point.value) for point in self.client.get_metric_history(record.run_id, key)]
             for key in filter(None, record.tags.get("curves", "").split(","))
@@ -139,7 +140,7 @@ class Store:
         return replace(record.tagged(model=""), metrics=metrics, curves=curves)
 
     def files(self, run_id: str) -> dict[str, bytes]:
-        """All of a run's, or none if they are gone."""
+        """Returns all of a run's files, or none if they are gone."""
         with scratch_folder() as scratch, suppress(InputError):
             top = self.download(run_id, "", scratch)
             if (top / PROVENANCE).exists():
@@ -147,11 +148,11 @@ class Store:
         return {}
 
     def page_of(self, record: Record) -> str:
-        """The address of a run within the UI."""
+        """Returns the address of a run within the UI."""
         return f"#/experiments/{self._experiment_id(record.experiment)}/runs/{record.run_id}"
 
     def begin_sweep(self, experiment: str, key: str, name: str, jobs: Sequence[str]) -> str:
-        """The sweep's parent run, which is the same one when the sweep is resumed. It holds no metrics."""
+        """Returns the id of the sweep's parent run, which is the same one when the sweep is resumed."""
         ids = [self._experiment_id(experiment)]
         for run in self._search(ids, f"tags.`{PREFIX}sweep` = '{key}'"):
             parent = run.info.run_id
@@ -172,7 +173,7 @@ class Store:
         return {each.name: each.experiment_id for each in found}
 
     def records(self, experiments: Sequence[str] | None = None) -> list[Record]:
-        """The finished runs of these experiments or of all, newest first."""
+        """Returns the finished runs of these experiments or of all, newest first."""
         known = self.experiments()
         names = {known[name]: name for name in experiments or known if name in known}
         runs = self._search(list(names), "attributes.status = 'FINISHED'") if names else ()
@@ -185,7 +186,7 @@ class Store:
         return bool(re.fullmatch(r"[0-9a-f]{6,32}", text))
 
     def find(self, written_id: str) -> tuple[Record, str]:
-        """A run and its status, by its id or the start of it."""
+        """Returns a run and its status, given its id or the start of that."""
         names = {each: name for name, each in self.experiments().items()}
         is_id = self.is_id(written_id)
         runs = list(self._search(list(names), f"attributes.run_id LIKE '{written_id}%'")) if is_id else []
@@ -197,7 +198,7 @@ class Store:
         return _record(runs[0], names[runs[0].info.experiment_id]), runs[0].info.status
 
     def download(self, run_id: str, name: str, folder: Path) -> Path:
-        """One artifact, or with an empty name all of them."""
+        """Downloads one artifact, or with an empty name all of them."""
         (folder / run_id).mkdir(exist_ok=True)
         try:
             return Path(self.client.download_artifacts(run_id, name, str(folder / run_id)))
@@ -213,7 +214,7 @@ class Store:
                 return
 
     def home(self, study: str) -> str:
-        """The experiment that a study's new runs go to: its own, unless MLflow's variables name another."""
+        """Returns the experiment for a study's new runs: its own, unless MLflow's variables name another."""
         if name := os.environ.get("MLFLOW_EXPERIMENT_NAME"):
             return name
         number = os.environ.get("MLFLOW_EXPERIMENT_ID")
@@ -245,7 +246,7 @@ class Store:
 
 
 def _record(run: Any, experiment: str) -> Record:
-    """Runs are told apart by what was asked for, so tuned values are set aside again."""
+    """Reads an MLflow run. Runs are told apart by what was asked for, so tuned values are set aside again."""
     tags = {key.removeprefix(PREFIX): value for key, value in run.data.tags.items() if key.startswith(PREFIX)}
     asked = json.loads(tags.get("asked", "{}"))
     asked |= {key: None for key in run.data.params if key.startswith(CHOSEN)}
@@ -265,5 +266,5 @@ def _record(run: Any, experiment: str) -> Record:
 
 
 def _restates(name: str) -> bool:
-    """The UI shows the page and the PNG figures, and `compare` and `rerun` read the tables."""
+    """Tells whether a file is one that the UI, `compare` and `rerun` all do without."""
     return name in ("history.csv", "iamc.csv") or name.endswith((".xlsx", ".docx", ".svg", ".pdf", ".tex"))

@@ -28,7 +28,7 @@ class StoredRun:
 
     @classmethod
     def fetch(cls, reference: str, scratch: Path) -> StoredRun:
-        """`reference` is a run's id, the start of one, or a result folder."""
+        """Opens the run that `reference` names: by its id, the start of that, or its result folder."""
         if (folder := Path(reference).expanduser()).is_dir():
             recover(folder)
             if (folder / NOTES).is_dir() and not (folder / PROVENANCE).exists():
@@ -62,7 +62,8 @@ class StoredRun:
         return table_from_csv(path.read_bytes().decode()) if path.exists() else None
 
     def table_names(self) -> list[str]:
-        """Without the IAMC export, which restates the forecast, and without files of the user's."""
+        """Lists the run's result tables, leaving out its input, the IAMC export and any file of the
+        user's."""
         return sorted(
             name.removesuffix(".csv")
             for name in self._own_files()
@@ -74,7 +75,8 @@ class StoredRun:
         return replace(self, folder=folder)
 
     def _own_files(self) -> list[str]:
-        """Those at the top. A folder from the store has no manifest, and nothing else in it."""
+        """Lists joulecast's files at the top of the folder. One from the store has no manifest, and only
+        those."""
         names = written(self.folder) or [path.name for path in self.folder.iterdir()]
         return [name for name in names if "/" not in name and (self.folder / name).is_file()]
 

@@ -51,7 +51,7 @@ class Tracker:
 
 @contextmanager
 def reading() -> Iterator[Store]:
-    """The store for a command that only reads it, and so must not create one."""
+    """Opens the store for a command that only reads it, and so must not create one."""
     file = location.database()
     if file and not file.exists():
         raise InputError(

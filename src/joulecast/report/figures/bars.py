@@ -49,7 +49,7 @@ def draw_bars(axes: Axes, chart: Bars) -> Plot:
 
 
 def _spans(values: np.ndarray, stacked: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Where each bar starts and ends. Gains stack one way from zero, and losses the other."""
+    """Returns where each bar starts and ends. Gains stack one way from zero, and losses the other."""
     if not stacked:
         return np.zeros_like(values), values
     tips = np.where(values < 0, values.clip(max=0).cumsum(axis=1), values.clip(min=0).cumsum(axis=1))

@@ -32,6 +32,7 @@ def draw_critical_difference(axes: Axes, chart: CriticalDifference) -> Plot:
 
 
 def joined(ranks: np.ndarray, distance: float) -> list[tuple[int, int]]:
-    """The first and last place of each longest run of sorted `ranks` that spans no more than `distance`."""
+    """Returns the first and last place of each longest run of sorted `ranks` that spans at most
+    `distance`."""
     lasts, firsts = np.unique(np.searchsorted(ranks, ranks + distance, side="right") - 1, return_index=True)
     return [(int(first), int(last)) for first, last in zip(firsts, lasts, strict=True) if last > first]

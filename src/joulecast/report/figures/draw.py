@@ -73,7 +73,7 @@ def draw(chart: Chart) -> Drawing:
 
 
 def legible(chart: Chart) -> Chart:
-    """`chart`, cut to what one figure can hold. Its title then says so."""
+    """Cuts a chart to what one figure can hold. Its title then says so."""
     if not isinstance(chart, Framed):
         return chart
     names, kinds = chart.frame.shape

@@ -61,14 +61,14 @@ def draw_fan(axes: Axes, chart: Fan) -> Plot:
 
 
 def _period_ticks(axes: Axes, first: int, last: int, per_year: int) -> None:
-    """At the first month or quarter of each year, or of every second one."""
+    """Puts ticks at the first month or quarter of each year, or of fewer years on a long axis."""
     apart = per_year * (1 + (last - first) // (9 * per_year))
     ticks = range(first + -first % apart, last + 1, apart)
     axes.set_xticks(ticks, [f"{NAMES[per_year][0][:3]} {tick // per_year}" for tick in ticks])
 
 
 def _close_up(chart: Fan) -> Fan:
-    """Scenarios and targets differ by little, so a long history would leave no room to tell them apart."""
+    """Drops early history, which would leave no room to tell scenarios and targets apart."""
     if (
         chart.zones
         or chart.per_year > 1
@@ -82,7 +82,7 @@ def _close_up(chart: Fan) -> Fan:
 
 
 def _every_year(history: pd.Series) -> pd.Series:
-    """With a break in the line where years are missing."""
+    """Adds the missing years as NaN, so that the line breaks there."""
     known = history.dropna().astype(float)
     return known.reindex(range(int(known.index.min()), int(known.index.max()) + 1)) if len(known) else known
 
@@ -92,7 +92,8 @@ def _others(chart: Fan) -> list[pd.Series]:
 
 
 def _extent(chart: Fan) -> np.ndarray:
-    """What must be in view. A 95% band may run off the plot rather than flatten all the rest."""
+    """Returns the values that must be in view. A 95% band may run off the plot rather than flatten the
+    rest."""
     frames = list(chart.forecasts.values())
     core = finite(
         chart.history,
@@ -121,12 +122,7 @@ def _draw_forecasts(axes: Axes, chart: Fan, history: pd.Series, step: float, plo
             whisker_years.add(path.index[-1])
     if when := [period_name(each, chart.per_year) for each in sorted(whisker_years)]:
         sample = Line2D([], [], color=GREY, ls="", marker="|", ms=9, mew=1.2)
-        plot.keys.append(
-            (
-                sample,
-                f"80% range in {words.listing(when)}",
-            )
-        )
+        plot.keys.append((sample, f"80% range in {words.listing(when)}"))
 
 
 def _draw_bands(axes: Axes, path: pd.DataFrame) -> list[tuple[Patch, str]]:
@@ -144,7 +140,7 @@ def _draw_bands(axes: Axes, path: pd.DataFrame) -> list[tuple[Patch, str]]:
 
 
 def _from_origin(frame: pd.DataFrame, history: pd.Series) -> pd.DataFrame:
-    """The forecast by year, opening from the last observation if that is the year before."""
+    """Returns the forecast by year, opening from the last observation if that is the year before."""
     path = frame.set_index("year").reindex(columns=["forecast", "lo80", "hi80", "lo95", "hi95"]).astype(float)
     if len(path) and (origin := path.index.min() - 1) in history.dropna().index:
         path.loc[origin] = history[origin]
@@ -169,7 +165,7 @@ def _draw_goal(axes: Axes, goal: Goal, place: int, history: pd.Series) -> Line2D
 
 
 def _draw_zones(axes: Axes, zones: tuple[Zone, ...], height: float) -> float:
-    """Shade every other grade, name each beside the plot, and return the room that the names take."""
+    """Shades every other grade, names each beside the plot, and returns the room that the names take."""
     bottom, top = axes.get_ylim()
     axes.yaxis.grid(False)
     room = 0.0

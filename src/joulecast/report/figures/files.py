@@ -29,7 +29,7 @@ class ImageFiles(NamedTuple):
 
 
 def image_files(chart: Chart, kinds: Collection[str]) -> ImageFiles:
-    """Only the PNG shows the title, which a journal and the page both set as text."""
+    """Draws a chart's files. Only the PNG shows the title, which a journal and the page both set as text."""
     figure, files = draw(chart), {}
     with house_style():
         figure.set_dpi(INCH)
@@ -54,7 +54,7 @@ def _sheet(strokes: Sequence[Stroke], width: float, height: float) -> Figure:
 
 
 def _png(sheet: Figure) -> bytes:
-    """Pillow's writer tries five filters on every row. That triples its time, and flat colours need none."""
+    """Writes a PNG without filters. Flat colours need none, and Pillow's search for one triples the time."""
     canvas = FigureCanvasAgg(sheet)
     canvas.draw()
     width, height = canvas.get_width_height()

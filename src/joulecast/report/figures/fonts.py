@@ -24,7 +24,7 @@ def is_covered(character: str) -> bool:
 
 
 def borrow_fonts(figure: Figure) -> str:
-    """Give each text the system fonts that it needs. Returns the texts' characters that no font has."""
+    """Gives each text the system fonts that it needs. Returns the texts' characters that no font has."""
     lacking = ""
     for text in figure.findobj(Text):
         found = {each: _system_font(each) for each in text.get_text() if not is_covered(each)}

@@ -42,7 +42,7 @@ class Drawing(Figure):
     lacking: str  # characters that no font has
 
     def png(self, dpi: int) -> bytes:
-        """The figure as it is now, with any change that a user has made to it."""
+        """Saves the figure as it is now, with any change that a user has made to it."""
         out = io.BytesIO()
         with house_style():
             self.savefig(out, format="png", dpi=dpi)
@@ -53,7 +53,7 @@ class Drawing(Figure):
 
 
 def turned(chart: Chart) -> tuple[str, str]:
-    """Where names run down the side, a chart's only label belongs to the amounts along the bottom."""
+    """Returns the axis labels of a chart with names down its side. A lone label belongs along the bottom."""
     return (chart.x_label, chart.y_label) if chart.x_label else (chart.y_label, "")
 
 
@@ -91,7 +91,7 @@ def _height(text: str) -> float:
 
 
 def _legend(figure: Drawing, keys: list[tuple[Artist, object]], left: float) -> float:
-    """Put the legend under the plot, in as few rows as fit, and return its height."""
+    """Puts the legend under the plot, in as few rows as fit, and returns its height."""
     if not keys:
         return 0
     labels = [wrapped(label, WIDTH - 2 * EDGE - 3 * SIZE, lines=1) for _, label in keys]

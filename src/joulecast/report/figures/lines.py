@@ -31,7 +31,7 @@ def draw_lines(axes: Axes, chart: Lines) -> Plot:
 
 
 def _as_ranks(axes: Axes, frame: pd.DataFrame) -> Plot:
-    """First place at the top, and each line named at its end."""
+    """Puts first place at the top, and names each line at its end."""
     worst = int(finite(frame, [frame.shape[1]]).max())
     plot = Plot(height=max(min(worst * LINE, 480), frame.shape[1] * LINE, 90))
     axes.set_ylim(worst + 0.5, 0.5)

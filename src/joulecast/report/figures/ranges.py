@@ -33,7 +33,7 @@ def consecutive_years(names: pd.Index) -> bool:
 
 
 def _over_years(axes: Axes, chart: Ranges, years: pd.Index) -> Plot:
-    """Time reads from left to right, so the ranges become a band."""
+    """Draws the ranges as a band, since time reads from left to right."""
     low, middle, high = chart.frame[["low", "middle", "high"]].to_numpy(float).T
     whole_axis(axes, years.min(), years.max())
     amount_axis(axes, "y", [low, middle, high])

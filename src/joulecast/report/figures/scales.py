@@ -18,7 +18,7 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Amounts(Formatter):
-    """Thousands separators and shared decimals; never an offset that the reader must add."""
+    """Writes ticks with thousands separators and shared decimals, and never with an offset to be added."""
 
     times = 1.0
 
@@ -43,7 +43,7 @@ def finite(*arrays: ArrayLike) -> np.ndarray:
 
 
 def amount_axis(axes: Axes, along: str, values: ArrayLike, log: bool = False, zero: bool = False) -> None:
-    """Scale the axis `along` ("x" or "y") to show `values`, and zero too if bars stand on it."""
+    """Scales the axis `along` ("x" or "y") to show `values`, and zero too if bars stand on it."""
     shown, axis = finite(values, [0] if zero else []), getattr(axes, f"{along}axis")
     positive = shown[shown > 0]
     if log and positive.size and shown.min() >= 0 and positive.max() > 10 * positive.min():
@@ -61,7 +61,7 @@ def amount_axis(axes: Axes, along: str, values: ArrayLike, log: bool = False, ze
 
 
 def whole_axis(axes: Axes, first: float, last: float, margin: float = 0.0, most: int = 10) -> None:
-    """Years, or other whole numbers, along the bottom. `most` limits the ticks."""
+    """Puts years, or other whole numbers, along the bottom. `most` limits the ticks."""
     margin = margin or max(0.02 * (last - first), 0.15)
     axes.set_xlim(first - margin, last + margin)
     axes.xaxis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
@@ -70,7 +70,7 @@ def whole_axis(axes: Axes, first: float, last: float, margin: float = 0.0, most:
 
 
 def name_axis(axes: Axes, names: Sequence[object], lines: int = 2) -> int:
-    """A row for each name, the first at the top. Returns the lines of text that a row must hold."""
+    """Gives each name a row, the first at the top. Returns the lines of text that a row must hold."""
     labels = [wrapped(name, NAME_ROOM, lines) for name in names]
     axes.set_yticks(range(len(labels)), labels, linespacing=1.05)
     axes.set_ylim(len(labels) - 0.5, -0.5)
@@ -94,7 +94,7 @@ def spoken_label(axis: Axis, label: str) -> str:
 
 
 def with_powers(label: str) -> str:
-    """A unit's `10^4` as `10⁴`."""
+    """Writes a unit's `10^4` as `10⁴`."""
     return re.sub(r"(?<=\b10)\^(-?\d+)", lambda power: power[1].translate(_RAISED), label)
 
 

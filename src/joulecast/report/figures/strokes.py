@@ -18,7 +18,7 @@ Stroke = tuple[GraphicsContextBase, Paint]
 
 
 def strokes_of(artist: Artist) -> list[Stroke]:
-    """What `artist` draws, in order. Its figure must have 72 dots an inch, so that lengths are in points."""
+    """Records what `artist` draws. Its figure must have 72 dots an inch, so that lengths are in points."""
     recorder = _Recorder()
     artist.draw(recorder)
     return recorder.strokes
@@ -42,7 +42,7 @@ class Painter(Artist):
 
 
 class _Recorder(RendererBase):
-    """matplotlib reduces all else that our figures hold to these three calls."""
+    """Keeps each path, set of markers and text. matplotlib reduces all else in our figures to those."""
 
     def __init__(self) -> None:
         super().__init__()

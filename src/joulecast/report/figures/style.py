@@ -57,7 +57,7 @@ _NARROWED = str.maketrans("‘’“”", "''\"\"")
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """The same look whatever the user's own matplotlib settings, which are left as they were."""
+    """Gives figures one look whatever the user's own matplotlib settings, and then restores those."""
     add_font()
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if "backend" not in key}
     with matplotlib.rc_context(), warnings.catch_warnings():
@@ -69,17 +69,17 @@ def house_style() -> Iterator[None]:
 
 
 def line_style(place: int) -> dict[str, Any]:
-    """Lines differ in dash as well as colour, so they survive a monochrome printer."""
+    """Returns a line's colour and dashes, so that it survives a monochrome printer."""
     return {"color": COLOURS[place % len(COLOURS)], "linestyle": DASHES[place % len(DASHES)]}
 
 
 def width(text: str, size: float = SIZE) -> float:
-    """Of the longest line, in points."""
+    """Returns the width of the text's longest line, in points."""
     return size * max(sum(map(_advance, line)) for line in text.split("\n"))
 
 
 def wrapped(text: object, room: float, lines: int = 2, size: float = SIZE) -> str:
-    """`text` folded to `room` points. If `lines` cannot hold it, its middle is left out."""
+    """Folds `text` to `room` points. If `lines` cannot hold it, its middle is left out."""
     rest = printable(text).translate(_NARROWED).strip()
     folded: list[str] = []
     while len(folded) < lines - 1 and width(rest, size) > room:
@@ -95,7 +95,7 @@ def wrapped(text: object, room: float, lines: int = 2, size: float = SIZE) -> st
 
 
 def _fitting(text: str, ems: float) -> int:
-    """How many of the first characters fit; at least one."""
+    """Counts how many of the first characters fit, and at least one."""
     for place, character in enumerate(text):
         ems -= _advance(character)
         if ems < 0:

@@ -58,7 +58,7 @@ def _alike(values: np.ndarray, units: list[str]) -> bool:
 
 
 def _each_to_its_own_scale(values: np.ndarray) -> np.ndarray:
-    """Rows with one latest value and goal are one target under several scenarios, and are drawn alike."""
+    """Scales each target's rows from 0 to 1. Rows with one latest value and goal are one target's."""
     targets = pd.DataFrame(values).groupby([0, 1], dropna=False).ngroup().to_numpy()
     ends = pd.DataFrame({"low": np.fmin.reduce(values, axis=1), "high": np.fmax.reduce(values, axis=1)})
     low, high = (ends.groupby(targets)[[end]].transform(way).to_numpy() for end, way in WIDEST)

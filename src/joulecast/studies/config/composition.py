@@ -39,7 +39,8 @@ _ONE_AT_A_TIME = threading.RLock()  # Hydra's state is global
 
 @contextmanager
 def hydra_config(overrides: Sequence[str]) -> Iterator[DictConfig]:
-    """conf/config.yaml, with Hydra set up while it is in use. A caller's own Hydra app is put back after."""
+    """Composes conf/config.yaml, and keeps Hydra set up meanwhile. A caller's own Hydra app is put back
+    after."""
     with _ONE_AT_A_TIME:
         theirs = GlobalHydra.instance().hydra, VersionBase().getbase(), JobRuntime().conf.copy()
         GlobalHydra.instance().clear()
@@ -59,7 +60,8 @@ def stored_option(group: str, settings: Settings, defaults: Sequence[str]) -> st
 
 
 def options(choices: Mapping[str, str]) -> Settings:
-    """Each group's option: the one that Hydra knows by the name in `choices`, or else the default."""
+    """Composes each group's option: the one that Hydra knows by the name in `choices`, or else the
+    default."""
     return _unmasked(_composed(tuple(f"{group}={name}" for group, name in choices.items())))
 
 
@@ -75,7 +77,8 @@ def _composed(overrides: tuple[str, ...]) -> Any:
 
 
 def overridden(settings: Mapping[str, Any], changes: Mapping[str, Any], merge: bool = False) -> Settings:
-    """`forecaster` replaces that whole entry, or with `merge` joins it, and `forecaster.kernel` one setting.
+    """Applies changes. `forecaster` replaces that entry or with `merge` joins it; `forecaster.kernel` sets
+    one.
 
     Wholes go first, so the order in which changes were typed does not matter.
     """
@@ -97,7 +100,7 @@ def overridden(settings: Mapping[str, Any], changes: Mapping[str, Any], merge: b
 
 
 def _opened(config: DictConfig, key: str) -> str:
-    """OmegaConf's path to `key`. A name on the way, such as `grey`, becomes `{name: grey}`."""
+    """Returns OmegaConf's path to `key`. A name on the way, such as `grey`, becomes `{name: grey}`."""
     steps = key.split(".")
     *above, path = accumulate((_mask(step, _INTERPRETED_KEY) for step in steps), "{}.{}".format)
     for each, step in zip(above, steps[1:], strict=True):
@@ -118,7 +121,7 @@ def _replace(config: DictConfig, path: str, value: Any) -> None:
 
 
 def _merge(config: DictConfig, path: str, value: Any) -> None:
-    """OmegaConf's own merge refuses a list of series in the place of a mapping of them."""
+    """Merges a value in. OmegaConf's own merge refuses a list of series in the place of a mapping of them."""
     if isinstance(value, dict) and OmegaConf.is_dict(OmegaConf.select(config, path)):
         for key, item in value.items():
             _merge(config, f"{path}.{key}", item)

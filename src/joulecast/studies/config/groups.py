@@ -33,7 +33,7 @@ def shipped_options(group: str) -> list[str]:
 
 
 def option_names(group: str) -> list[str]:
-    """Those with a file in conf/, and those that a plugin registered."""
+    """Lists a group's options: those with a file in conf/, and those that a plugin registered."""
     return list(dict.fromkeys([*TABLES.get(group, ()), *shipped_options(group)]))
 
 
@@ -44,7 +44,7 @@ def setting_names(group: str, option: str) -> set[str]:
 
 
 def resolved(study: Study) -> dict[str, Any]:
-    """The study as a study file with its defaults written out, but for those that are empty."""
+    """Returns the study as a study file, with every default written out that is not empty."""
     everything = to_jsonable_python(study.model_dump(exclude={"sweep"}), serialize_unknown=True)
     stated = to_jsonable_python(study.model_dump(exclude_defaults=True), serialize_unknown=True)
     config = _without_blanks(everything, stated) | {g: _spelt_out(g, getattr(study, g)) for g in TABLES}
@@ -54,7 +54,7 @@ def resolved(study: Study) -> dict[str, Any]:
 
 
 def _from_home(path: Path) -> str:
-    """A config is handed on with its results, and the home folder holds the user's name."""
+    """Writes the home folder as `~`, since it holds the user's name and a config is handed on."""
     home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home raises for a user without one
     return (Path("~", path.relative_to(home)) if path.is_relative_to(home) else path).as_posix()
 
@@ -69,7 +69,7 @@ def _spelt_out(group: str, choice: Choice) -> dict[str, Any]:
 
 
 def _is_plain(value: Any) -> bool:
-    """Whether a study file can hold it. A plugin's model, for one, is code."""
+    """Tells whether a study file can hold the value. It cannot hold a plugin's model, for one."""
     if isinstance(value, dict):
         return all(map(_is_plain, value.values()))
     if type(value) in (list, tuple):

@@ -51,7 +51,7 @@ class Draft:
         return Origin(self.file, tuple(typed))
 
     def changed(self, changes: Mapping[str, Any], folder: Path = Path()) -> "Draft":
-        """What `changes` decide is no longer swept, by a list of values or by a variant."""
+        """Applies `changes`. What they set is no longer swept, by a list of values or by a variant."""
         _check_keys(changes)
         settings = dict(self.settings)
         if isinstance(sweep := settings.get("sweep"), dict):
@@ -72,7 +72,7 @@ class Draft:
 def load_study(
     source: str | os.PathLike, config_dir: str | os.PathLike | None = None, **overrides: Any
 ) -> Study:
-    """A study file, a data file or an experiment's name, with overrides as on the command line.
+    """Loads a study file, a data file or an experiment by name, with overrides as on the command line.
 
     One setting of a group is a dotted key: `load_study("study.yaml", **{"tuner.evaluations": 60})`.
     """
@@ -89,7 +89,7 @@ def load_study(
 
 
 def read_draft(sources: Sequence[str], library: Library, experiment: str | None = None) -> Draft:
-    """At most one study or experiment, and any data files, which take the place of its own."""
+    """Reads at most one study or experiment, and any data files, which take the place of its own."""
     paths = [_located(source, library) for source in sources]
     paths += [] if experiment is None else [_experiment(experiment, library)]
     studies = [path for path in paths if is_yaml(path)]
@@ -106,7 +106,7 @@ def read_draft(sources: Sequence[str], library: Library, experiment: str | None 
 
 
 def covers(key: str, other: str) -> bool:
-    """Whether setting `key` also replaces `other`."""
+    """Tells whether setting `key` also replaces `other`."""
     return f"{other}.".startswith(f"{key}.")
 
 
@@ -123,7 +123,7 @@ def _experiment(name: str, library: Library, kind: str = "experiment") -> Path:
 
 
 def _located(source: str, library: Library, folder: Path = Path()) -> Path:
-    """A file, or else an experiment, or else a study without its `.yaml`, as Hydra names one."""
+    """Finds a file, or else an experiment, or else a study without its `.yaml`, as Hydra names one."""
     path = folder / os.path.expanduser(source)  # noqa: PTH111
     if path.suffix or path.is_file() or len(Path(source).parts) > 1:
         return path
@@ -151,12 +151,12 @@ def _read_study(path: Path, library: Library, extended_by: tuple[Path, ...] = ()
 
 
 def _after_self(defaults: Any) -> list[Any]:
-    """The entries that Hydra lays over the file's own keys."""
+    """Returns the entries of `defaults` that Hydra lays over the file's own keys."""
     return defaults[defaults.index(SELF) + 1 :] if isinstance(defaults, list) and SELF in defaults else []
 
 
 def _with_defaults_lifted(written: Settings, later: list[Any], library: Library) -> Settings:
-    """Hydra's `defaults: [base, override /forecaster: svr]`, as the keys of a study."""
+    """Turns Hydra's `defaults: [base, override /forecaster: svr]` into the keys of a study."""
     lifted, defaults = dict(written), written.get("defaults", [])
     lifted.pop("defaults", None)
     for entry in defaults if isinstance(defaults, list) else [None]:

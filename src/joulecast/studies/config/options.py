@@ -22,7 +22,8 @@ _ALSO_CHOOSING = {"driver_forecaster": "forecaster", "compare_with": "forecaster
 
 @dataclass(frozen=True)
 class Library:
-    """A user's file stands before a shipped one of the same name, and an earlier folder before a later."""
+    """Finds options and experiments. A user's file wins over a shipped one, and an earlier folder over a
+    later."""
 
     folders: tuple[Path, ...] = ()
 
@@ -48,7 +49,7 @@ class Library:
         return list(dict.fromkeys([*option_names(group), *self._own[group]])) if group in GROUPS else []
 
     def composed(self, settings: Settings) -> Settings:
-        """The settings with each option's name replaced by its contents, under the study's own settings."""
+        """Replaces each option's name by its contents, and lays the study's own settings over them."""
         result = settings | self._with_options({group: settings.get(group) for group in GROUPS})
         for key, group in _ALSO_CHOOSING.items():
             if key in settings and self._own[group]:
@@ -79,7 +80,7 @@ class Library:
         }
 
     def _for_hydra(self, group: str, name: Any, needed_by: tuple[str, ...] = ()) -> str:
-        """The name that Hydra knows an option by."""
+        """Returns the name that Hydra knows an option by."""
         if name not in self.names(group):
             cure = " A model of your own needs --plugin FILE." if group in ("forecaster", "tuner") else ""
             raise InputError(f"{unknown(group, name, self.names(group))}{cure}").blaming(group)

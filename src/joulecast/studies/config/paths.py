@@ -13,7 +13,7 @@ def is_yaml(path: Path) -> bool:
 
 
 def anchored(changes: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """The same settings with every path made absolute, and `data` in its long form."""
+    """Makes every path in the settings absolute, and puts `data` in its long form."""
     result = dict(changes)
     data = result.get("data")
     if isinstance(data, str) and not Path(data).suffix and not (folder / data).is_file():

@@ -14,7 +14,7 @@ FORECASTER_KEYS = ("forecaster", "driver_forecaster", "compare_with")
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    """Any study file. One that a run saved in an earlier format keeps the meaning that it had."""
+    """Reads any study file. One that a run saved in an earlier format keeps the meaning that it had."""
     config = read_yaml(path)
     if path.name != CONFIG:
         return config
@@ -47,7 +47,8 @@ def _svr_on_levels(choice: Any) -> Any:
 
 
 def _from_format_1(config: dict[str, Any]) -> dict[str, Any]:
-    """Derived indicators were forecast themselves, and rivals were not tuned."""
+    """States what format 1 implied: derived indicators were forecast themselves, and rivals were not
+    tuned."""
     data, indicators = config.get("data"), config.get("indicators")
     derived = data.get("derived") if isinstance(data, dict) else None
     has_index = config.get("index") not in (None, "none", {"name": "none"})  # a data option lists some anyway

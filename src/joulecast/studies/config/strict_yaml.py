@@ -26,7 +26,7 @@ _UNTAGGED = {f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map")}
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """The mapping in a file. Errors name the file and the line."""
+    """Reads the mapping in a file. Errors name the file and the line."""
     try:
         if path.stat().st_size > MOST_BYTES:
             raise InputError(
@@ -57,7 +57,7 @@ def parse_yaml(text: str | bytes) -> Any:
 
 
 def to_yaml(value: Any) -> str:
-    """Text that both this reader and any other read back as `value`."""
+    """Writes text that both this reader and any other read back as `value`."""
     return yaml.dump(value, Dumper=_Dumper, allow_unicode=True, sort_keys=False)
 
 

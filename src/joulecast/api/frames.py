@@ -1,15 +1,11 @@
-"""The Python interface: pandas frames in, pandas frames out. Nothing here imports MLflow."""
+"""The functions that take a pandas frame and return frames."""
 
 from __future__ import annotations
 
-import inspect
-import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +13,6 @@ import pandas as pd
 from joulecast.core.conditioning import Conditioning
 from joulecast.core.errors import InputError, about, unknown
 from joulecast.core.forecast import BANDS
-from joulecast.core.forecast import Forecast as Forecast
 from joulecast.core.panel import NO_ENTITY, Ends, Key, Panel
 from joulecast.core.periods import NOUNS, PeriodHorizon, dated, period_name
 from joulecast.core.settings import Choice, checked
@@ -31,14 +26,11 @@ from joulecast.evaluation import backtest as backtesting
 from joulecast.evaluation.horizon import LONGEST, Horizon
 from joulecast.evaluation.splits import make_split
 from joulecast.index import build
-from joulecast.index.registry import register_weighting as register_weighting
 from joulecast.models.base import Model
-from joulecast.models.registry import FORECASTERS, make_forecaster, register_forecaster
+from joulecast.models.registry import make_forecaster
 from joulecast.models.tuned import Tuned
 from joulecast.policy.scenarios import stated_values
-from joulecast.report.answer import ONE_AT_A_TIME, FittedModel
 from joulecast.report.progress import progress_bar
-from joulecast.studies.config.paths import is_yaml
 from joulecast.studies.fitted import FittedStudy
 from joulecast.studies.monthly.run import PeriodStudy
 from joulecast.studies.plan import Plan
@@ -47,14 +39,7 @@ from joulecast.system.effects import unheeded
 from joulecast.system.outcomes import missed_goals
 from joulecast.system.scenario import under
 from joulecast.system.structure import Parts
-from joulecast.tuners.functions import register_test_function as register_test_function
-from joulecast.tuners.minimize import minimize as minimize
-from joulecast.tuners.problem import Tuner
-from joulecast.tuners.registry import make_tuner, register_tuner
-
-if TYPE_CHECKING:
-    from joulecast.report.notebook import Report
-    from joulecast.studies.sources import StudySource
+from joulecast.tuners.registry import make_tuner
 
 
 def forecast(
@@ -174,82 +159,6 @@ def build_index(
     return build.build_index(_panel(history, None, corrections), directions, method, **settings)
 
 
-def run(source: StudySource, **overrides: Any) -> Report:
-    """Runs a study file, a data file, a shipped experiment or a dict of a study's keys, whose `data` may be a
-    frame. Nothing is written until `.save(folder)`.
-
-    `overrides` are keys of the study file, and win over it. `config_dir` names a folder of your own options
-    and experiments.
-    """
-    from joulecast.report.compose import composed
-    from joulecast.report.notebook import Report
-    from joulecast.studies.config.groups import resolved
-    from joulecast.studies.run import Findings, run_study
-
-    with _opened(source, overrides) as (study, dataset):
-        found = run_study(study, dataset)
-        result = composed(study, dataset, found)
-    arguments = [
-        "study" if isinstance(source, Mapping) else repr(os.fspath(source)),
-        *(
-            f"**{{{k!r}: {v!r}}}"
-            if "." in k
-            else f"{k}={'frame' if isinstance(v, pd.DataFrame) else repr(v)}"
-            for k, v in overrides.items()
-        ),
-    ]
-    return Report.of(
-        replace(result, config=resolved(study), command=f"joulecast.run({', '.join(arguments)})"),
-        found.outlook if isinstance(found, Findings) else found if isinstance(found, PeriodStudy) else None,
-    )
-
-
-def fit(source: StudySource, **overrides: Any) -> FittedModel:
-    """Fits whatever `run` takes, once. Its `what_if` then answers for any scenarios, targets and horizon."""
-    with _opened(source, overrides) as (study, dataset):
-        if dataset is None or study.contest:
-            raise InputError("A contest of tuners has no forecasts to ask about. Use joulecast.run.")
-        fitted = FittedStudy.of(study, dataset)
-        fitted.system  # noqa: B018  # fitted now, so that the first question is as quick as the rest
-    return FittedModel(fitted)
-
-
-@contextmanager
-def _opened(source: StudySource, overrides: dict[str, Any]) -> Iterator[tuple[Study, Dataset | None]]:
-    """The study and its data. While they are in use, an error names the study's file."""
-    from joulecast.studies.sources import dataset_of, study_of
-
-    with ONE_AT_A_TIME:
-        written = dict(source) if isinstance(source, Mapping) else {}
-        for keys in (written, overrides):
-            if not isinstance(model := keys.get("forecaster", ""), str | dict):
-                name = getattr(model, "__name__", type(model).__name__).strip("<>")
-                keys["forecaster"] = f"own_{name}" if name in FORECASTERS else name
-                register_forecaster(keys["forecaster"], model)
-        study, frames = study_of(written if isinstance(source, Mapping) else source, overrides)
-        file = "" if isinstance(source, Mapping) else os.fspath(source)
-        with (
-            progress_bar(),
-            about(file) if is_yaml(Path(file)) else nullcontext(),
-        ):  # a data file names itself
-            yield study, dataset_of(study, frames)
-
-
-def register(name: str, model: Any, ranges: Mapping[str, Any] | None = None) -> None:
-    """Makes `forecaster=name` work for any forecaster, with `ranges` for a tuner to search; or `tuner=name`
-    for a Tuner or a function of one argument, `search(problem)`."""
-    if _is_tuner(model):
-        register_tuner(name, model)
-    else:
-        register_forecaster(name, model, ranges)
-
-
-def _is_tuner(model: Any) -> bool:
-    if inspect.isfunction(model):
-        return len(inspect.signature(model).parameters) == 1
-    return isinstance(model, Tuner) or (isinstance(model, type) and issubclass(model, Tuner))
-
-
 def _horizon(written: Any) -> Horizon | PeriodHorizon:
     if isinstance(written, str):
         with about("horizon"):
@@ -302,7 +211,7 @@ def _panel(
 def _plan(
     panel: Panel, target: str | None, drivers: Any, parts: Any, kinds: Any, seed: int, forecaster: Any
 ) -> Plan:
-    """The arguments as a study, so that they mean what its keys do."""
+    """Turns the arguments into a study, so that they mean what its keys do."""
     listed = [drivers] if isinstance(drivers, str) else drivers
     if listed and target is None:
         raise InputError("Drivers need a target. Name the series to explain with target=.")

@@ -1,0 +1,1 @@
+"""The Python interface. Nothing here imports MLflow."""
