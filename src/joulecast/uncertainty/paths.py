@@ -21,6 +21,7 @@ LEVELS = (np.arange(PATHS) + 0.5) / PATHS
 NORMAL = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
 COMMON_SHOCKS = 48  # one for each past calendar year, reused beyond this many
 TREND_SHOCK = 6**-0.5  # a lasting error in the slope, relative to one year's shock
+STEPS_AT_ONCE = 8  # of shocks, so that the many horizons of a backtest share a few draws
 LARGEST_LOADING = 3.0  # in mean errors, so that one crisis does not decide a correlation
 
 
@@ -142,6 +143,8 @@ def _unit(rows: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=4)
 def _accumulated_shocks(seed: int, horizon: int) -> np.ndarray:
     """Draws shocks by shock, step and path. A longer horizon leaves the earlier steps as they were."""
+    if horizon % STEPS_AT_ONCE:
+        return _accumulated_shocks(seed, horizon + -horizon % STEPS_AT_ONCE)[:, :horizon].copy()
     draws = np.random.default_rng(seed).standard_normal((horizon + 1, COMMON_SHOCKS + 1, PATHS))
     steps = np.arange(1, horizon + 1)[:, None, None]
     return np.ascontiguousarray((draws[1:].cumsum(axis=0) + TREND_SHOCK * steps * draws[0]).swapaxes(0, 1))
