@@ -15,7 +15,7 @@ from joulecast.core.errors import InputError, about
 from joulecast.core.forecast import Forecast, Levels, quantiles
 from joulecast.core.panel import Key, Panel
 from joulecast.models.registry import make_forecaster
-from joulecast.policy.means import check_means, with_free_levers
+from joulecast.policy.mechanisms import check_means, with_free_levers
 from joulecast.policy.spec import Assumption, fraction
 from joulecast.system.structure import Structure
 from joulecast.uncertainty.calibrated import Calibrated

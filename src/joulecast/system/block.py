@@ -1,4 +1,4 @@
-"""Block: a few entities whose graph has the same shape, lined up on one range of years."""
+"""A Block holds a few entities whose graphs have the same shape, on one range of years."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from joulecast.system.structure import Parts, members, outermost
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Arrays are by entity, year and path, and NaN for an entity that lacks the series."""
+    """Its arrays are by entity, year and path, with NaN for an entity that lacks the series."""
 
     history: Panel
     base: Forecast  # of the series that are modelled from their own past
@@ -31,6 +31,7 @@ class Block:
 
     @cached_property
     def root_of(self) -> Mapping[str, str]:
+        """Return the outermost total of each series that belongs to one."""
         return {name: root for root in outermost(self.parts) for name in members(self.parts, root)}
 
     @cached_property
@@ -39,52 +40,52 @@ class Block:
 
     @once
     def family(self, name: str) -> list[str]:
-        """The series and all that lies under it."""
+        """Return the series and all that lies under it."""
         return members(self.parts, name)
 
     @once
     def rows(self, series: str) -> np.ndarray:
-        """In the history; -1 where there is none."""
+        """Return each entity's row in the history, or -1 if it lacks the series."""
         return self.history.rows_of(self.entities, [series])[:, 0]
 
     @once
     def origins(self, series: str) -> np.ndarray:
-        """Each entity's last observed year."""
+        """Return each entity's last observed year."""
         return np.where(self.rows(series) >= 0, self.history.last_years[self.rows(series)], self.years[-1])
 
     @once
-    def steps(self, series: str) -> np.ndarray:
-        """The years since the series' last; 0 up to then."""
+    def years_ahead(self, series: str) -> np.ndarray:
+        """Return the number of years since the last observed one, which is 0 up to then."""
         return (self.years - self.origins(series)[:, None]).clip(min=0)[..., None]
 
     @once
-    def ahead(self, series: str) -> np.ndarray:
-        return self.steps(series) > 0
+    def is_forecast(self, series: str) -> np.ndarray:
+        return self.years_ahead(series) > 0
 
     def recent(self, series: str, years: int) -> np.ndarray:
-        """The last observed values by entity, the newest first."""
+        """Return each entity's last observed values, the newest first."""
         return self.history.at(self.rows(series)[:, None], self.origins(series)[:, None] - np.arange(years))
 
-    def estimated(self, series: str) -> np.ndarray:
-        """By entity, the last year that the series' own months tell of, or 0."""
+    def last_estimated_year(self, series: str) -> np.ndarray:
+        """Return each entity's last year that is estimated from the series' own months, or 0."""
         return np.array([self.starts.estimated.get(Key(entity, series), 0) for entity in self.entities])
 
-    def under_way(self, series: str) -> np.ndarray:
-        """By entity, the last year in which months tell of the series or of one tied to it, or 0."""
+    def year_under_way(self, series: str) -> np.ndarray:
+        """Return each entity's last year with months of this series or of one tied to it, or 0."""
         return np.array([self.starts.under_way(Key(entity, series)) for entity in self.entities])
 
     @once
-    def open(self, series: str) -> np.ndarray:
-        """True in the years that a scenario may change."""
+    def is_changeable(self, series: str) -> np.ndarray:
+        """Mark the years that a scenario may change."""
         fixed = np.array([self.starts.fixed_until.get(Key(entity, series), 0) for entity in self.entities])
-        return self.ahead(series) & (self.years > fixed[:, None])[..., None]
+        return self.is_forecast(series) & (self.years > fixed[:, None])[..., None]
 
-    def after_observed(self, series: str, values: np.ndarray) -> np.ndarray:
-        """`values`, with the observations in their years."""
-        return np.where(self.ahead(series), values, self.observed(series))
+    def with_observed(self, series: str, values: np.ndarray) -> np.ndarray:
+        """Return `values` with the observations in place of the observed years."""
+        return np.where(self.is_forecast(series), values, self.observed(series))
 
     def continued(self, series: str, paths: np.ndarray, starts: np.ndarray, last: np.ndarray) -> np.ndarray:
-        """`starts` up to each entity's year `last`, and from there the changes of `paths`."""
+        """Follow `starts` up to each entity's year `last`, and from there the changes of `paths`."""
         columns = np.where(last > self.origins(series), last - self.years[0], -1)
         return continued(paths, starts, columns, *self.bounds(series))
 
@@ -94,12 +95,12 @@ class Block:
         return low, high
 
     def bent(self, series: str, values: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
-        """A share's values bent towards its limits, on their way from `starts` or its last value."""
+        """Bend a share's values towards its limits, on their way from `starts` or its last value."""
         rows = self.rows(series)
         if not self.history.shares[rows].any():
             return values
         starts = self.history.aligned[rows, -1:, None] if starts is None else starts
-        shares = self.history.shares[rows, None, None] & self.ahead(series)
+        shares = self.history.shares[rows, None, None] & self.is_forecast(series)
         return np.where(shares, bent(values, starts, *self.bounds(series)), values)
 
     @once
@@ -113,35 +114,38 @@ class Block:
     def in_years(
         self, series: str, values: np.ndarray, places: Sequence[int], years: np.ndarray
     ) -> np.ndarray:
-        """Some entities' values in any years: observed before the block's, and NaN after them."""
+        """Return some entities' values in any years: observed before the block's, and NaN after."""
         columns = years - self.years[0]
         picked = values[np.asarray(places)[:, None], columns.clip(0, len(self.years) - 1)]
-        picked[:, columns < 0] = self.history.at(self.rows(series)[places, None], years[columns < 0])[
-            ..., None
-        ]
+        earlier = self.history.at(self.rows(series)[places, None], years[columns < 0])
+        picked[:, columns < 0] = earlier[..., None]
         picked[:, columns >= len(self.years)] = np.nan
         return picked
 
     def by_step(
         self, series: str, values: np.ndarray, places: Sequence[int] | np.ndarray, horizon: int
     ) -> np.ndarray:
-        """Some entities' values in the years after their last, as a Forecast holds them."""
+        """Return some entities' values by step after their last year, as a Forecast holds them."""
         columns = self.origins(series)[places, None] - self.years[0] + np.arange(1, horizon + 1)
         steps = values[np.asarray(places)[:, None], columns.clip(max=len(self.years) - 1)]
         steps[columns >= len(self.years)] = np.nan
         return steps
 
-    def onward(
-        self, values: np.ndarray, starts: np.ndarray, later: Callable[[np.ndarray], np.ndarray]
+    def transformed_after(
+        self, values: np.ndarray, starts: np.ndarray, transform: Callable[[np.ndarray], np.ndarray]
     ) -> np.ndarray:
-        """What `later` makes of `values` after each entity's year in `starts`; NaN up to then."""
+        """Apply `transform` to the values after each entity's year in `starts`, with NaN before."""
         places, first = np.arange(len(starts))[:, None], starts[:, None] + 1 - self.years[0]
         columns = np.arange(len(self.years))
-        made = later(values[places, (first + columns).clip(0, len(columns) - 1)])
+        made = transform(values[places, (first + columns).clip(0, len(columns) - 1)])
         return np.where((columns >= first)[..., None], made[places, (columns - first).clip(min=0)], np.nan)
 
-    def window(self, forecast: Forecast, series: str) -> np.ndarray:
-        """A forecast's paths, after the observed years."""
+    def base_paths(self, series: str) -> np.ndarray:
+        """Return the series as it is forecast from its own past."""
+        return self.paths_from(self.base, series)
+
+    def paths_from(self, forecast: Forecast, series: str) -> np.ndarray:
+        """Return a forecast's paths on the block's years, with the observations before them."""
         keys = [Key(entity, series) for entity in self.entities]
         held = np.array([key in forecast.rows for key in keys])
         if not held.any():

@@ -19,17 +19,19 @@ from joulecast.core.once import once
 from joulecast.core.panel import Key
 from joulecast.system import families
 from joulecast.system.block import Block
+from joulecast.system.graph import Input
 from joulecast.system.links import FittedLink
 from joulecast.system.mix.roles import Mix
 from joulecast.system.mix.scenario import Trial
 from joulecast.system.nodes import Linked, Node, RegionSum, Stock, WorkedOut
 from joulecast.system.plants import PlantPaths
+from joulecast.system.regions import RegionMembers
 from joulecast.system.stated import Stated
-from joulecast.system.structure import Input, Structure
+from joulecast.system.structure import Structure
 
 
 class WholeTrend(Protocol):
-    """What a block needs from beyond itself."""
+    """What a block needs from the trend of all entities."""
 
     structure: Structure
     links: Mapping[str, FittedLink]
@@ -38,30 +40,22 @@ class WholeTrend(Protocol):
     def node(self, name: str, region: str | None) -> Node: ...
 
     def central_of(self, block: Block) -> BlockTrend:
-        """The central path of these entities, and of all others that have their shape."""
+        """Return the central path of these entities and of all others with their shape."""
 
     def samples_of(self, central: Block) -> Iterable[BlockTrend]:
-        """The sample paths of its entities, a few at a time and in order."""
+        """Yield the sample paths of a central block's entities, in order, a few at a time."""
 
-    def link_errors(self, node: Linked) -> Forecast:
-        """Paths around the central forecast, from the errors of the link's model alone."""
-
-
-class Members(Protocol):
-    """A region's members, under the same scenario."""
-
-    def total(self, series: str) -> np.ndarray: ...
-
-    def moved(self, series: str) -> bool: ...
+    def link_errors(self, name: str) -> Forecast:
+        """Return paths around a linked series' forecast, from its model's errors alone."""
 
 
 class BlockPaths:
     block: Block
-    members: Members | None
+    members: RegionMembers | None
     trend: BlockTrend
 
-    def own(self, name: str) -> np.ndarray:
-        """The series before its total is balanced."""
+    def unbalanced(self, name: str) -> np.ndarray:
+        """Return the series before it is balanced with the other members of its total."""
         raise NotImplementedError
 
     def final(self, name: str) -> np.ndarray:
@@ -72,7 +66,7 @@ class BlockPaths:
 
     def read(self, wanted: Input) -> np.ndarray:
         paths, (series, final) = self.trend if wanted.at_trend else self, wanted.value
-        return paths.final(series) if final else paths.own(series)
+        return paths.final(series) if final else paths.unbalanced(series)
 
     def is_worked_out(self, name: str) -> bool:
         return isinstance(self.node(name), WorkedOut)
@@ -85,19 +79,19 @@ class BlockPaths:
 class BlockTrend(BlockPaths):
     whole: WholeTrend
     block: Block
-    members: Members | None = None
+    members: RegionMembers | None = None
 
     @property
     def trend(self) -> BlockTrend:  # type: ignore[override]
         return self
 
     @once
-    def own(self, name: str) -> np.ndarray:
-        return self.block.after_observed(name, self.node(name).trend(self))
+    def unbalanced(self, name: str) -> np.ndarray:
+        return self.block.with_observed(name, self.node(name).trend(self))
 
     def final(self, name: str) -> np.ndarray:
         root = self.block.root_of.get(name)
-        return self.balanced(root)[name] if root else self.own(name)
+        return self.balanced(root)[name] if root else self.unbalanced(name)
 
     @once
     def balanced(self, root: str) -> dict[str, np.ndarray]:
@@ -119,42 +113,42 @@ class BlockTrend(BlockPaths):
         return PlantPaths(self.block, capacity, self.whole.structure.plants[capacity])
 
     def centre(self, name: str) -> np.ndarray:
-        """The series on the central path."""
-        return self._own_rows(self.whole.central_of(self.block).final(name))
+        """Return the series on the central path."""
+        return self._block_rows(self.whole.central_of(self.block).final(name))
 
     @once
     def link_centres(self, node: Linked) -> tuple[np.ndarray, ...]:
         if (central := self.whole.central_of(self.block)) is self:
             return node.centres(self)
-        return tuple(map(self._own_rows, central.link_centres(node)))
+        return tuple(map(self._block_rows, central.link_centres(node)))
 
     @once
     def around(self, node: Linked) -> tuple[np.ndarray, ...]:
-        """`Linked.centres`, with the model's errors around the first. Sample paths are drawn bent."""
-        block, (usual, plain) = self.block, self.link_centres(node)
-        if block.central:
-            return block.bent(node.name, usual), plain
-        return block.window(self.whole.link_errors(node), node.name), plain
+        """Return `Linked.centres`, with the model's errors around the first of the two."""
+        block, (forecast, drivers_alone) = self.block, self.link_centres(node)
+        if block.central:  # sample paths are bent as they are drawn
+            return block.bent(node.name, forecast), drivers_alone
+        return block.paths_from(self.whole.link_errors(node.name), node.name), drivers_alone
 
     @once
     def linked(self, node: Linked) -> np.ndarray:
         return node.driven(self)
 
-    def _own_rows(self, central: np.ndarray) -> np.ndarray:
+    def _block_rows(self, central: np.ndarray) -> np.ndarray:
         places = self.whole.central_of(self.block).block.places
         return central[[places[entity] for entity in self.block.entities]]
 
 
 @dataclass(eq=False)
 class BlockScenario(BlockPaths):
-    """A series that the scenario does not reach is the trend's, to the last digit."""
+    """A block under a scenario. A series that it does not reach is the trend's, to the last digit."""
 
     trend: BlockTrend
-    members: Members | None
+    members: RegionMembers | None
     stated: Mapping[str, Stated]
-    means: Mapping[str, Means]
-    of_demand: Collection[str] = ()  # whose change is one of demand, which no other part answers
-    solved: Collection[str] = ()  # scaled to meet a goal on some other series
+    mechanisms: Mapping[str, Means]
+    of_demand: Collection[str] = ()  # parts whose change moves their total, and no other part
+    solved: Collection[str] = ()  # series that are scaled to meet a goal on some other series
     trial: Trial | None = None
     has_roles: bool = True  # False shows what could be reached if any part could move
     block: Block = field(init=False)
@@ -163,30 +157,32 @@ class BlockScenario(BlockPaths):
         self.block = self.trend.block
 
     @once
-    def own(self, name: str) -> np.ndarray:
-        if not self.moves_own(name).any():
-            return self.trend.own(name)
+    def unbalanced(self, name: str) -> np.ndarray:
+        if not self.moves_unbalanced(name).any():
+            return self.trend.unbalanced(name)
         if (stated := self.stated.get(name)) is None:
-            return self.block.after_observed(name, self.unstated(name))
+            return self.block.with_observed(name, self.before_statement(name))
         if isinstance(self.node(name), Linked) and self.moves_inputs(name).any():
-            stated = stated.following(self.unstated(name))
+            stated = stated.departing_from(self.before_statement(name))
         given = stated.value
-        is_given = given is not None and not (np.isnan(given) & self.block.ahead(name)).any()
-        values = stated(given if is_given else self.unstated(name))  # type: ignore[arg-type]
+        is_given = given is not None and not (np.isnan(given) & self.block.is_forecast(name)).any()
+        values = stated(given if is_given else self.before_statement(name))  # type: ignore[arg-type]
         if stated.has_additions:
             values = values.clip(*self.block.bounds(name))
-        return self.block.after_observed(name, values)
+        return self.block.with_observed(name, values)
 
     @once
-    def unstated(self, name: str) -> np.ndarray:
-        """The series' own value, but for what is stated of it."""
-        return self.node(name).scenario(self) if self.moves_inputs(name).any() else self.trend.own(name)
+    def before_statement(self, name: str) -> np.ndarray:
+        """Return the unbalanced series as it would be if nothing were stated about it."""
+        return (
+            self.node(name).scenario(self) if self.moves_inputs(name).any() else self.trend.unbalanced(name)
+        )
 
     def final(self, name: str) -> np.ndarray:
         if not self.moves(name).any():
             return self.trend.final(name)
         root = self.block.root_of.get(name)
-        return self.balanced(root)[name] if root else self.own(name)
+        return self.balanced(root)[name] if root else self.unbalanced(name)
 
     @once
     def balanced(self, root: str) -> dict[str, np.ndarray]:
@@ -194,15 +190,15 @@ class BlockScenario(BlockPaths):
 
     @once
     def moves(self, name: str) -> np.ndarray:
-        """By entity, whether the scenario reaches the series."""
+        """Mark the entities in which the scenario reaches the series."""
         root = self.block.root_of.get(name)
         if root and root != name:
             return self.moves(root)
-        return reduce(np.logical_or, map(self.moves_own, self.block.family(name)))
+        return reduce(np.logical_or, map(self.moves_unbalanced, self.block.family(name)))
 
     @once
-    def moves_own(self, name: str) -> np.ndarray:
-        is_stated = self.stated[name].cells.any(axis=1) if name in self.stated else False
+    def moves_unbalanced(self, name: str) -> np.ndarray:
+        is_stated = self.stated[name].is_stated.any(axis=1) if name in self.stated else False
         return self.moves_inputs(name) | is_stated
 
     @once

@@ -45,7 +45,7 @@ class Unheeded(NamedTuple):
 
 
 def screening(link: FittedLink) -> pd.DataFrame:
-    """The grade is NaN without grey relational screening."""
+    """Tabulate which candidates were kept. The grade is NaN without grey relational screening."""
     lines = [
         (*key, name, each.grades.get(name, np.nan), name not in each.left_out, each.left_out.get(name, ""))
         for key, each in link.selections.items()
@@ -55,7 +55,7 @@ def screening(link: FittedLink) -> pd.DataFrame:
 
 
 def effects(link: FittedLink, history: Panel, forecast: Forecast, year: int) -> pd.DataFrame:
-    """The change up to `year`, split by driver. It is found by moving the drivers, so any model has it.
+    """Split the change up to `year` among the drivers, by moving them through the model.
 
     A driver's contribution is the mean of its effect when it alone moves and when it moves last. Its
     elasticity is the response in `year` to a lasting rise of 1%.
@@ -68,12 +68,14 @@ def effects(link: FittedLink, history: Panel, forecast: Forecast, year: int) -> 
             continue
         keys, ends = [Key(entities[place], link.series) for place in places], []
         # Cases: all still, all moving, and then each driver moving alone, held alone, and nudged.
-        own = np.eye(len(names), dtype=bool)
-        moves = np.hstack([np.tile([False, True], (len(names), 1)), own, ~own, np.ones_like(own)])
-        nudged = np.hstack([np.zeros((len(names), 2 + 2 * len(names)), bool), own])
+        one_each = np.eye(len(names), dtype=bool)
+        moves = np.hstack(
+            [np.tile([False, True], (len(names), 1)), one_each, ~one_each, np.ones_like(one_each)]
+        )
+        nudged = np.hstack([np.zeros((len(names), 2 + 2 * len(names)), bool), one_each])
         cases, later = [], np.arange(horizon + 1)[:, None] > 0
         for name, moving, nudge in zip(names, moves, nudged, strict=True):
-            path = _carried(
+            path = _extrapolated(
                 central.window(history, [Key(key.entity, name) for key in keys], origin, horizon + 1)
             )
             cases.append(np.where(moving, path, path[:, :1]) * NUDGE ** (later & nudge))
@@ -99,22 +101,22 @@ def effects(link: FittedLink, history: Panel, forecast: Forecast, year: int) -> 
     return pd.concat(frames).sort_values("entity", kind="stable", ignore_index=True)
 
 
-def _carried(paths: np.ndarray) -> np.ndarray:
-    """A driver that ended before the target has a shorter forecast. It goes on by its last change."""
+def _extrapolated(paths: np.ndarray) -> np.ndarray:
+    """Extend a driver whose forecast ends before the target's, by its last change."""
     for year in np.flatnonzero(np.isnan(paths).any(axis=(0, 2))).tolist():
         line = 2 * paths[:, year - 1] - paths[:, max(year - 2, 0)]
         paths[:, year] = np.where(np.isnan(paths[:, year]), line, paths[:, year])
     return paths
 
 
-def _estimated(link: FittedLink) -> list[TrainingData]:
-    """A weighted sum holds by its nature, however far its terms go."""
+def _fitted_samples(link: FittedLink) -> list[TrainingData]:
+    """Return the samples that are no weighted sum, since a sum holds however far its terms go."""
     model = link.model
     return [link.samples[index] for index in link.driven.values() if model and not model.is_sum(index)]
 
 
 def twins(link: FittedLink) -> dict[str, list[str]]:
-    """The drivers that are nearly the target itself, and in which entities."""
+    """Return the drivers that grow nearly as the target does, each with the entities where it does."""
     found, samples = defaultdict(list), [link.samples[index] for index in link.driven.values()]
     uses = Counter(name for each in samples for name in each.names)
     for sample in samples:
@@ -130,19 +132,20 @@ def twins(link: FittedLink) -> dict[str, list[str]]:
 
 
 def extrapolations(link: FittedLink, history: Panel, forecast: Forecast) -> Iterator[Extrapolation]:
-    keys = [Key(sample.key.entity, name) for sample in _estimated(link) for name in sample.names]
+    """Yield the drivers whose forecast goes far outside their history."""
+    keys = [Key(sample.key.entity, name) for sample in _fitted_samples(link) for name in sample.names]
     if not (keys := [key for key in keys if key in forecast.rows and key.series not in link.stated]):
         return
     rows = np.array([forecast.rows[key] for key in keys])
-    past, ahead = history.aligned[[history.rows[key] for key in keys]], forecast.point[rows]
-    steps, everyone = np.isfinite(ahead).sum(axis=1).clip(1), np.arange(len(keys))
-    low, high, end = np.nanmin(past, axis=1), np.nanmax(past, axis=1), ahead[everyone, steps - 1]
+    past, future = history.aligned[[history.rows[key] for key in keys]], forecast.point[rows]
+    steps, everyone = np.isfinite(future).sum(axis=1).clip(1), np.arange(len(keys))
+    low, high, end = np.nanmin(past, axis=1), np.nanmax(past, axis=1), future[everyone, steps - 1]
     with np.errstate(all="ignore"):
         rates, rate = past[:, 1:] / past[:, :-1] - 1, (end / past[:, -1]) ** (1 / steps) - 1
         slowest, fastest = np.fmin.reduce(rates, axis=1), np.fmax.reduce(rates, axis=1)
         fast = (low > 0) & (end > 0) & _beyond(rate, slowest, fastest, MARGIN * (fastest - slowest) + 0.005)
-    farthest = ahead[
-        everyone, np.nan_to_num(np.abs(ahead - np.nanmean(past, axis=1)[:, None])).argmax(axis=1)
+    farthest = future[
+        everyone, np.nan_to_num(np.abs(future - np.nanmean(past, axis=1)[:, None])).argmax(axis=1)
     ]
     far = _beyond(farthest, low, high, high - low) | (farthest <= 0) & (low > 0)
     for row in np.flatnonzero(fast | far):
@@ -156,27 +159,24 @@ def _beyond(values: np.ndarray, low: np.ndarray, high: np.ndarray, margin: np.nd
 
 
 def unheeded(fitted: SystemFit, stated: Conditioning | None, target: str | None) -> dict[Unheeded, list[str]]:
-    """For the study's target, also a stated series that does not reach it."""
-    found, structure = defaultdict(list), fitted.system.structure
-    for name, entities in stated.entities.items() if stated else ():
-        assert stated
+    """Find the stated drivers that a link does not use, and stated series that do not reach `target`."""
+    found, structure = defaultdict[Unheeded, list[str]](list), fitted.system.structure
+    if stated is None:
+        return found
+    for name, entities in stated.entities.items():
+        through = stated.means_of(name).through
         for series, link in structure.links.items():
-            stray = series == target and not structure.graph.reaches(
-                name, [series], stated.means_of(name).through
-            )
+            stray = series == target and not structure.graph.reaches(name, [series], through)
             if not (stray or name in link.drivers or name in link.candidates):
                 continue
-            own = fitted.links.get(series)
+            fitted_link = fitted.links.get(series)
             for entity in sorted(entities):
                 if series in fitted.own_past:
                     found[Unheeded(name, series, None, None, True)].append(entity)
-                elif (
-                    own
-                    and (selection := own.selections.get(Key(entity, series)))
-                    and name not in own.drivers_in(entity)
-                ):
+                    continue
+                selection = fitted_link.selections.get(Key(entity, series)) if fitted_link else None
+                if fitted_link and selection and name not in fitted_link.drivers_in(entity):
                     reasons = {link.stand_ins.get(n, n): why for n, why in selection.left_out.items()}
-                    found[Unheeded(name, series, reasons.get(name), link.stand_ins.get(name), False)].append(
-                        entity
-                    )
+                    unused = Unheeded(name, series, reasons.get(name), link.stand_ins.get(name), False)
+                    found[unused].append(entity)
     return found

@@ -1,4 +1,4 @@
-"""A family is an outermost total with all that lies under it. Its members are balanced together."""
+"""Balances a family, which is an outermost total with all that lies under it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from joulecast.core.arrays import ratio
 from joulecast.core.panel import Key
 from joulecast.system.block import Block
 from joulecast.system.mix import trend
-from joulecast.system.mix.known_years import agreed
+from joulecast.system.mix.known_years import reconcile_known_years
 from joulecast.system.mix.ledger import Values, summed
 from joulecast.system.mix.roles import Mix, Role
 from joulecast.system.mix.scenario import MixEdit
@@ -25,13 +25,18 @@ if TYPE_CHECKING:
 
 
 def on_trend(paths: BlockTrend, root: str) -> dict[str, np.ndarray]:
+    """Return the members of a family on the trend, balanced so that they add up."""
     block, family = paths.block, paths.block.family(root)
-    values: Values = {name: paths.own(name) for name in family}
-    known = {name: np.maximum(block.origins(name), paths.node(name).estimated(block)) for name in family}
-    last = np.max([*known.values(), block.under_way(root)], axis=0)
+    values: Values = {name: paths.unbalanced(name) for name in family}
+    known = {
+        name: np.maximum(block.origins(name), paths.node(name).last_estimated_year(block)) for name in family
+    }
+    last = np.max([*known.values(), block.year_under_way(root)], axis=0)
     if any((block.origins(name) < last).any() for name in family):
         marks = {name: (block.years <= year[:, None])[..., None] for name, year in known.items()}
-        values = agreed(block, [name for name in family if name in block.parts], values, marks, last)
+        values = reconcile_known_years(
+            block, [name for name in family if name in block.parts], values, marks, last
+        )
     later = (block.years > last[:, None])[..., None]
     free = {name: later & (not paths.is_summed(name)) for name in family}
     driven = [
@@ -51,11 +56,13 @@ def on_trend(paths: BlockTrend, root: str) -> dict[str, np.ndarray]:
 
 
 def _middles(central: BlockTrend, root: str, mix: Mix) -> trend.Middles:
+    """Return the quantiles of the sample paths that the central path of a mix follows."""
     found = [trend.middles_of(mix, each.balanced(root)) for each in central.whole.samples_of(central.block)]
     return {name: np.concatenate([each[name] for each in found]) for name in found[0]}
 
 
 def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
+    """Return the members of a family after the free parts have answered the scenario."""
     block, family, links = paths.block, paths.block.family(root), paths.trend.whole.links
     before = paths.trend.balanced(root)
     stated = {name: each for name in family if (each := statement_of(paths, name))}
@@ -66,49 +73,60 @@ def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
     of_demand |= dict.fromkeys(paths.of_demand, np.ones(1, bool))
     values = dict(before)
     for mix in paths.trend.mixes(root):
-        own = {name: stated[name] for name in members(mix.parts, mix.total) if name in stated}
+        in_mix = {name: stated[name] for name in members(mix.parts, mix.total) if name in stated}
         if mix.total != root and values[mix.total] is not before[mix.total]:  # the outer total has set it
-            own[mix.total] = Stated(values[mix.total])
-        imports = {name: paths.trend.own(name) for name in mix.having(Role.IMPORTS)}
+            in_mix[mix.total] = Stated(values[mix.total])
+        imports = {name: paths.trend.unbalanced(name) for name in mix.having(Role.IMPORTS)}
         mix, parts = mix if paths.has_roles else mix.without_roles(), {n: before[n] for n in mix.leaves()}
         values |= MixEdit(
-            mix, parts, imports, own, paths.means, of_demand, paths.solved, paths.trial
+            mix, parts, imports, in_mix, paths.mechanisms, of_demand, paths.solved, paths.trial
         ).values()
-    for total in (name for name in family if name in block.parts and not block.ahead(name)[:, 1:].all()):
+    for total in (
+        name for name in family if name in block.parts and not block.is_forecast(name)[:, 1:].all()
+    ):
         # A total that is observed cannot give way, so in such a year its parts stay as they were.
         leaves = leaves_of(block.parts, total)
         now, then = (summed(each[name] for name in leaves) for each in (values, before))
-        held = ~block.ahead(total) & ~np.isclose(now, then)
+        held = ~block.is_forecast(total) & ~np.isclose(now, then)
         values = {name: np.where(held, before[name], values[name]) for name in family}
     return _with_totals(block, root, values)
 
 
 def statement_of(paths: BlockScenario, name: str) -> Stated | None:
-    """Where the scenario puts a member of a total before the others answer, also by way of its inputs."""
+    """Return where the scenario puts a series, directly or by its inputs, before other parts answer."""
     stated, moved = paths.stated.get(name), paths.moves_inputs(name)[:, None, None]
     if paths.is_summed(name):
-        return Stated(paths.own(name))
+        return Stated(paths.unbalanced(name))
     if not moved.any():
         return stated
-    own, balanced, low = paths.trend.own(name), paths.trend.final(name), paths.block.bounds(name)[0]
-    scaled = (low >= 0) & (own > 0) & (not isinstance(paths.node(name), ForecastItself))
-    values = balanced + (paths.unstated(name) - own) * np.where(scaled, ratio(balanced, own), 1.0)
+    unbalanced, balanced, low = (
+        paths.trend.unbalanced(name),
+        paths.trend.final(name),
+        paths.block.bounds(name)[0],
+    )
+    scaled = (low >= 0) & (unbalanced > 0) & (not isinstance(paths.node(name), ForecastItself))
+    values = balanced + (paths.before_statement(name) - unbalanced) * np.where(
+        scaled, ratio(balanced, unbalanced), 1.0
+    )
     stated = (
-        stated.following(values) if stated and isinstance(paths.node(name), Linked) else stated or Stated()
+        stated.departing_from(values)
+        if stated and isinstance(paths.node(name), Linked)
+        else stated or Stated()
     )
     return replace(stated, value=or_else(stated.value, np.where(moved, np.maximum(values, low), np.nan)))
 
 
-def mixes(block: Block, total: str, whole: Collection[str] = ()) -> Iterator[Mix]:
-    """The outermost first, since it sets the totals of the others."""
-    yield (mix := Mix.of(block, total, whole))
+def mixes(block: Block, total: str, unsplit: Collection[str] = ()) -> Iterator[Mix]:
+    """Yield the mixes of a family, the outermost first, since it sets the totals of the others."""
+    yield (mix := Mix.of(block, total, unsplit))
     for inner in (name for name in mix.leaves() if name in block.parts):
-        yield from mixes(block, inner, whole)
+        yield from mixes(block, inner, unsplit)
 
 
 def _with_totals(block: Block, root: str, parts: Values) -> dict[str, np.ndarray]:
+    """Return the innermost parts together with every total that they add up to."""
     values: dict[str, np.ndarray] = {}
     for name in reversed(block.family(root)):
-        own = summed(values[part] for part in block.parts[name]) if name in block.parts else parts[name]
-        values[name] = block.after_observed(name, own)
+        forecast = summed(values[part] for part in block.parts[name]) if name in block.parts else parts[name]
+        values[name] = block.with_observed(name, forecast)
     return values

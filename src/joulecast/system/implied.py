@@ -1,4 +1,4 @@
-"""Where series end in different years: the values that are missing, but follow from those observed."""
+"""Values that are missing where series end in different years, but that follow from those observed."""
 
 import numpy as np
 
@@ -8,16 +8,20 @@ from joulecast.system.structure import Structure
 
 
 def implied_years(history: Panel, structure: Structure) -> dict[Key, int]:
-    """The last such year of each series that has any, as a part has while its total and the rest go on.
+    """Return the last implied year of each series that has one.
 
-    A region's sum counts as known while any member's is, since the others cannot make up for that one.
+    A part is implied while its total and the other parts go on. A region's sum counts as known while any
+    member's is, since the others cannot make up for that one.
     """
     names = structure.related.union(name for _, name in structure.summed)
     if not names or (history.last_years == history.last_year).all():
         return {}
     places = {entity: place for place, entity in enumerate(history.entities)}
     rows = {name: history.rows_of(places, [name])[:, 0] for name in names}
-    known = {name: np.where(own >= 0, history.last_years[own], 0) for name, own in rows.items()}
+    known = {
+        name: np.where(series_rows >= 0, history.last_years[series_rows], 0)
+        for name, series_rows in rows.items()
+    }
     everywhere = np.ones(len(places), bool)
     rules = [(name, structure.formulas[name].names, everywhere) for name in structure.graph.worked_out]
     for total, parts in structure.parts.items():
@@ -35,7 +39,7 @@ def implied_years(history: Panel, structure: Structure) -> dict[Key, int]:
         for name, region, members in sums:
             known[name][region] = max(known[name][region], known[name][members].max())
     return {
-        history.keys[own[place]]: int(known[name][place])
-        for name, own in rows.items()
-        for place in np.flatnonzero((own >= 0) & (known[name] > history.last_years[own]))
+        history.keys[series_rows[place]]: int(known[name][place])
+        for name, series_rows in rows.items()
+        for place in np.flatnonzero((series_rows >= 0) & (known[name] > history.last_years[series_rows]))
     }

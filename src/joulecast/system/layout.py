@@ -1,4 +1,4 @@
-"""Which entities can be worked out together, and on which years."""
+"""Which totals add up in each entity, and which entities can be worked out together."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ ROUNDING = 0.002  # of a total, by which its published parts may miss it
 
 
 class Shape(NamedTuple):
+    """What entities must have in common to be worked out as one block."""
+
     first_year: int  # the earliest origin
     last_year: int
     totals: tuple[str, ...]  # those that add up
@@ -25,7 +27,7 @@ class Shape(NamedTuple):
 
 
 def adding_up(history: Panel, total: str, parts: Sequence[str]) -> list[str]:
-    """The entities in which the total is about the sum of the parts."""
+    """Return the entities in which the total is about the sum of the parts."""
     entities = history.holding([total, *parts])
     rows = history.rows_of(entities, [total, *parts]).T
     values = history.at(rows, history.last_years[rows].min(axis=0))
@@ -34,15 +36,15 @@ def adding_up(history: Panel, total: str, parts: Sequence[str]) -> list[str]:
 
 
 def with_blank_parts(history: Panel, parts: Parts) -> Panel:
-    """A part that an entity has no figures for is 0 there, if the others make the total in every year."""
+    """Add a part that an entity lacks as 0, if the other parts make the total in every year."""
     zeros: dict[Key, np.ndarray] = {}
-    for total, own in parts.items():
+    for total, names in parts.items():
         entities = history.holding([total])
-        rows = history.rows_of(entities, [total, *own])
+        rows = history.rows_of(entities, [total, *names])
         for place in np.flatnonzero((rows < 0).any(axis=1) & (rows[:, 1:] >= 0).any(axis=1)):
             whole, *others = history.values[rows[place][rows[place] >= 0]]
             if np.fmax.reduce(np.abs(whole - sum(others)) - ROUNDING * np.abs(whole)) <= 0:
-                blank = (name for name, row in zip(own, rows[place, 1:], strict=True) if row < 0)
+                blank = (name for name, row in zip(names, rows[place, 1:], strict=True) if row < 0)
                 zeros |= {Key(entities[place], name): 0 * whole for name in blank if name not in parts}
     return (
         history.merged(Panel.of(zeros, history.first_year, np.array([*zeros.values()]))) if zeros else history
@@ -50,12 +52,13 @@ def with_blank_parts(history: Panel, parts: Parts) -> Panel:
 
 
 def check_totals(history: Panel, parts: Parts) -> None:
+    """Refuse a total that its parts add up to in no entity."""
     check_parts(parts, history)
-    for total, own in parts.items():
-        if not adding_up(history, total, own):
+    for total, names in parts.items():
+        if not adding_up(history, total, names):
             raise InputError(
-                f"{listing(own)} do not add up to {total} in the data. Check their units, or add the "
-                f"remainder as a derived series and a part: other: {' - '.join([total, *own])}",
+                f"{listing(names)} do not add up to {total} in the data. Check their units, or add the "
+                f"remainder as a derived series and a part: other: {' - '.join([total, *names])}",
                 key="parts",
             )
 
@@ -68,13 +71,13 @@ def shapes(
     horizon: int,
     until: int | None,
 ) -> dict[str, Shape]:
-    """For each entity that has any of the series `related`. Regions and their members share their years."""
-    in_regions = set(structure.regions).union(*structure.regions.values())
+    """Return the shape of each entity that has a `related` series. Regions and members share their years."""
+    in_regions = structure.in_regions
     origins: dict[str | None, list[int]] = {}
     for key, origin in zip(history.keys, history.last_years.tolist(), strict=True):
         if key.entity in in_regions or key.series in related:
             origins.setdefault(None if key.entity in in_regions else key.entity, []).append(origin)
-    spans = {who: (min(years), _last(max(years), horizon, until)) for who, years in origins.items()}
+    spans = {who: (min(years), _last_year(max(years), horizon, until)) for who, years in origins.items()}
     balanced: Mapping[str, set[str]] = {
         total: {
             entity
@@ -95,5 +98,5 @@ def shapes(
     }
 
 
-def _last(origin: int, horizon: int, until: int | None) -> int:
+def _last_year(origin: int, horizon: int, until: int | None) -> int:
     return max(min(origin + horizon, until or origin + horizon), origin + 1)

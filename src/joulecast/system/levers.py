@@ -1,4 +1,4 @@
-"""A goal on a series that is worked out, met by scaling the series that it is worked out from."""
+"""Meets a goal on a calculated series by scaling the series that it is calculated from."""
 
 from __future__ import annotations
 
@@ -10,19 +10,18 @@ import numpy as np
 
 from joulecast.core.roots import root
 from joulecast.system.block_paths import BlockScenario, BlockTrend
+from joulecast.system.mix.ledger import Values
 from joulecast.system.stated import Stated
 from joulecast.system.structure import StockOf
 
-Values = Mapping[str, np.ndarray]
-
 MOST_ROUNDS = 20  # over goals that pull at each other
 IDLE = 1e-3  # of a series' largest value
-LARGEST = 1e6  # factor
+LARGEST_FACTOR = 1e6
 
 
 @dataclass(frozen=True, eq=False)
 class Lever:
-    """The series that are scaled together to meet the goal on one."""
+    """The series that are scaled together to meet one goal."""
 
     goal: str
     series: list[str]
@@ -37,16 +36,18 @@ class Lever:
         # A region's stock is met through its members' inflows, if those add up too.
         stocks = (name for name, each in structure.formulas.items() if isinstance(each, StockOf))
         calculated |= {name for name in stocks if trend.is_summed(structure.formulas[name].names[0])}
-        series, usual = (structure.graph.levers(goal, each, calculated) for each in (through, ()))
-        named = [name for name in series if name in block.root_of and name not in usual]
+        series, by_default = (structure.graph.levers(goal, each, calculated) for each in (through, ()))
+        named = [name for name in series if name in block.root_of and name not in by_default]
         return cls(goal, series, [name for name in named if block.history.kind(name).role == "firm"], trend)
 
-    def is_summed(self, trend: BlockTrend) -> bool:
-        return any(map(trend.is_summed, self.series))
+    @property
+    def is_summed(self) -> bool:
+        """Tell whether the goal is a region's, which its members have to meet."""
+        return any(map(self.trend.is_summed, self.series))
 
     @cached_property
     def seed(self) -> np.ndarray:
-        """What is added to the series before they are scaled: a little, wherever their trend is all but 0.
+        """Return a small amount to add before scaling, wherever the trend is too near 0 to be scaled.
 
         For a region's goal the region's sum decides, so a member at 0 stays there while others have some.
         """
@@ -57,11 +58,11 @@ class Lever:
         return idle * np.where(size > 0, IDLE * size, 1.0)
 
     def scaled(self, trend: BlockTrend, factors: np.ndarray) -> dict[str, Stated]:
-        """The series at `factors` times their trend, wherever there is a factor."""
+        """State the series at `factors` times their trend, wherever there is a factor."""
         stated = {}
         for name in self.series:
-            own = np.maximum(factors, 1) if name in self.only_raised else factors
-            stated[name] = Stated((own * (trend.final(name) + self.seed)).clip(*trend.block.bounds(name)))
+            allowed = np.maximum(factors, 1) if name in self.only_raised else factors
+            stated[name] = Stated((allowed * (trend.final(name) + self.seed)).clip(*trend.block.bounds(name)))
         return stated
 
 
@@ -69,19 +70,21 @@ def solve(
     trend: BlockTrend,
     stated: Mapping[str, Stated],
     levers: Mapping[str, Lever],
-    at: Callable[[Values], BlockScenario],
+    paths_at: Callable[[Values], BlockScenario],
     precision: float,
 ) -> dict[str, np.ndarray]:
-    """For each goal, the factors on its lever that meet it. `at` works the graph out at such factors."""
+    """Return the factors on each goal's lever that meet it. `paths_at` works out the graph at any factors."""
     factors: dict[str, np.ndarray] = {}
     for _ in range(MOST_ROUNDS if len(stated) > 1 else 1):
         before = dict(factors)
         for name, each in stated.items():
-            others = {other: own for other, own in factors.items() if other != name}
+            others = {other: found for other, found in factors.items() if other != name}
             is_plain = each.at_least is each.at_most is None and not each.has_additions
-            goal = each.value if is_plain and each.value is not None else each.goal(at(others).final(name))
+            goal = (
+                each.value if is_plain and each.value is not None else each.goal(paths_at(others).final(name))
+            )
             factors[name] = _factors(
-                lambda trial, name=name, others=others: at({**others, name: trial}).final(name),  # type: ignore[misc]
+                lambda trial, name=name, others=others: paths_at({**others, name: trial}).final(name),  # type: ignore[misc]
                 goal,
                 np.where(np.isnan(goal), np.nan, np.nan_to_num(factors.get(name, 1.0), nan=1.0)),
                 trend,
@@ -101,17 +104,18 @@ def _factors(
     lever: Lever,
     precision: float,
 ) -> np.ndarray:
-    """By entity, year and path. Years are solved in turn if one may rest on those before it."""
-    structure, usual = trend.whole.structure, trend.final(lever.goal)
+    """Solve for one goal's factors by entity, year and path; year by year if a formula looks back."""
+    structure, on_trend = trend.whole.structure, trend.final(lever.goal)
     between = structure.graph.series_behind([lever.goal]) - structure.graph.series_behind(lever.series)
     in_turn = any(structure.formulas[name].looks_back for name in between & structure.formulas.keys())
-    lowest = max(-LARGEST if trend.block.bounds(name)[0].min() < 0 else 0.0 for name in lever.series)
-    tolerance = precision * np.fmax(np.abs(goal), np.abs(usual))
+    lowest = max(-LARGEST_FACTOR if trend.block.bounds(name)[0].min() < 0 else 0.0 for name in lever.series)
+    tolerance = precision * np.fmax(np.abs(goal), np.abs(on_trend))
     # Past this, every series of the lever is at its ceiling.
     ceilings = (
-        trend.block.bounds(n)[1] / (trend.final(n) + lever.seed).clip(min=1 / LARGEST) for n in lever.series
+        trend.block.bounds(n)[1] / (trend.final(n) + lever.seed).clip(min=1 / LARGEST_FACTOR)
+        for n in lever.series
     )
-    highest = np.broadcast_to(reduce(np.fmax, ceilings).clip(1, LARGEST), tolerance.shape)
+    highest = np.broadcast_to(reduce(np.fmax, ceilings).clip(1, LARGEST_FACTOR), tolerance.shape)
     factors = np.array(np.broadcast_to(start, tolerance.shape))
 
     def excess(years: slice, trial: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A linked series: its drivers' paths put through a model, plus that model's own errors."""
+"""A linked series is its drivers' paths put through a model, plus that model's own errors."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def fit_link(
     forecastable: Collection[Key],
     leans: bool,
 ) -> FittedLink:
-    """`targets` are one series, in the entities where it is modelled."""
+    """Fit a link for `targets`, which are one series in the entities where it is modelled."""
     series = targets[0].series
     candidates = list(dict.fromkeys([*link.candidates, *link.screen_only]))
     is_stated = bool(link.weights) and link.weights.keys() >= set(link.drivers)
@@ -56,16 +56,16 @@ def fit_link(
 
 
 def _emission_ranges(history: Panel, series: str, link: Link) -> dict[str, tuple[float, float]]:
-    """The weights that physics allows the sources among the drivers, if any is a fuel behind `series`."""
+    """Return the weights that physics allows each driver, if any is a fuel behind `series`."""
     kinds, emitted = {name: history.kind(name) for name in link.drivers}, history.kind(series).source
     ranges = {name: emission_weights(history, name, series, link.technologies) for name in kinds}
     fuels = {n: each for n, each in ranges.items() if each and emitted in ("", "fossil", kinds[n].source)}
 
     def is_within_another(name: str) -> bool:
-        """A fuel's power is part of its use, and all fossil fuels repeat each of them."""
-        own, others = kinds[name], [kinds[other] for other in fuels if other != name]
-        used = any(each.source == own.source and each.measure != own.measure for each in others)
-        return (used and own.measure == "generation") or (own.source == "fossil" and len(others) > 1)
+        """Tell whether other drivers repeat this one, as a fuel's use includes its power."""
+        kind, others = kinds[name], [kinds[other] for other in fuels if other != name]
+        used = any(each.source == kind.source and each.measure != kind.measure for each in others)
+        return (used and kind.measure == "generation") or (kind.source == "fossil" and len(others) > 1)
 
     fuels = {name: each for name, each in fuels.items() if not is_within_another(name)}
     idle = [n for n, kind in kinds.items() if ranges[n] or kind.role in ("growing", "firm")]
@@ -78,7 +78,7 @@ def _positions(kinds: Iterable[Hashable]) -> list[np.ndarray]:
 
 @dataclass(frozen=True, eq=False)
 class FittedLink:
-    """One linked series' model, in all entities. An `index` is an entity's position among the samples."""
+    """One linked series' model in all entities. An `index` is an entity's position in `samples`."""
 
     history: Panel
     series: str
@@ -101,17 +101,16 @@ class FittedLink:
 
     @cached_property
     def driven(self) -> dict[str, int]:
-        """The entities in which the model could be fitted, and their places among the samples."""
+        """Return the index of each entity in which the model could be fitted."""
         fitted = np.zeros(len(self.samples), bool)
         for indices in _positions(sample.names for sample in self.samples):
             latest = np.array([self.samples[index].drivers[-2:].T for index in indices]).swapaxes(0, 1)
-            fitted[indices] = np.isfinite(self.project_many(indices, list(latest[..., None]))).all(
-                axis=(1, 2)
-            )
+            projected = self.project_many(indices, list(latest[..., None]))
+            fitted[indices] = np.isfinite(projected).all(axis=(1, 2))
         return {self.samples[index].key.entity: index for index in np.flatnonzero(fitted).tolist()}
 
     def alike(self, entities: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The places and indices of the driven `entities`, in groups with the same drivers and origin."""
+        """Yield the places and indices of driven `entities`, grouped by their drivers and origin."""
         places = np.array([place for place, entity in enumerate(entities) if entity in self.driven], int)
         indices = np.array([self.driven[entities[place]] for place in places], int)
         kinds = zip(
@@ -127,24 +126,24 @@ class FittedLink:
         return self.samples[self.driven[entity]].names if entity in self.driven else ()
 
     def is_sum(self, block: Block) -> np.ndarray:
-        """By entity: whether the series is a weighted sum of its drivers."""
+        """Mark the entities in which the series is a weighted sum of its drivers."""
         model, driven = self.model, self.driven
         return np.array([bool(model and e in driven and model.is_sum(driven[e])) for e in block.entities])
 
     def terms(self, block: Block, drivers: Mapping[str, np.ndarray]) -> np.ndarray:
-        """What the stated terms add after the series' last year. They stand apart from what is modelled."""
-        own = [
+        """Return what the drivers with stated weights add after the series' last year."""
+        weighted = [
             weight * np.nan_to_num(drivers[name]) for name, weight in self.stated.items() if name in drivers
         ]
-        if not own:
+        if not weighted:
             return np.zeros((len(block.entities), 1, 1))
-        terms, start = sum(own[1:], own[0]), block.origins(self.series) - block.years[0]
+        terms, start = sum(weighted[1:], weighted[0]), block.origins(self.series) - block.years[0]
         return terms - terms[np.arange(len(terms)), start][:, None]
 
     def modelled(
-        self, block: Block, drivers: Mapping[str, np.ndarray], own: np.ndarray | None = None
+        self, block: Block, drivers: Mapping[str, np.ndarray], from_past: np.ndarray | None = None
     ) -> np.ndarray:
-        """What the model makes of `drivers`. It may lean towards `own`, the forecast without them."""
+        """Put `drivers` through the model, which may lean towards the forecast `from_past`."""
         paths = max((values.shape[2] for values in drivers.values()), default=1)
         result = np.full((len(block.entities), len(block.years), paths), np.nan)
         for places, indices in self.alike(block.entities):
@@ -153,30 +152,28 @@ class FittedLink:
                 continue
             inputs = [drivers[name][places, start:] for name in self.samples[indices[0]].names]
             result[places, start + 1 :] = self.project_many(indices, inputs)
-            if own is None:
+            if from_past is None:
                 continue
             for place, index, each in zip(places, indices.tolist(), np.stack(inputs, axis=1), strict=True):
-                if np.isfinite((alone := own[place, start + 1 :, 0])[0]):
+                if np.isfinite((alone := from_past[place, start + 1 :, 0])[0]):
                     result[place, start + 1 :] = self.model.usual(index, self.levels[index], each.T, alone).T
         return result
 
     def moved(self, block: Block, paths: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        """`paths` with the model's change from `start` to `end`: in proportion, if they stay above zero.
+        """Add the change from `start` to `end` to `paths`, in proportion if the series is positive.
 
-        A weighted sum's own errors are those of its remainder, which does not shrink with the drivers.
+        A weighted sum's errors are those of its remainder, which does not shrink with the drivers.
         """
         scales = (block.bounds(self.series)[0] >= 0) & ~self.is_sum(block)[:, None, None]
         scales = scales & (start > 0)
         ratio = paths * np.divide(1.0, start, out=np.zeros_like(start), where=scales) + ~scales
-        levels = self.history.aligned[
-            [self.history.rows.get(Key(e, self.series), 0) for e in block.entities], -1
-        ]
+        levels = self.history.aligned[block.rows(self.series).clip(min=0), -1]
         # A ratio that is large only because `start` nears zero is cut short.
         most = np.where(start >= levels[:, None, None] / FARTHEST_RATIO, np.inf, FARTHEST_RATIO)
         return paths + ratio.clip(1 / FARTHEST_RATIO, most) * (end - start)
 
     def with_errors(self, central: Forecast, seed: int) -> Forecast:
-        """Paths around `central`, which holds the driven entities, from the model's errors alone."""
+        """Add paths to the driven entities' `central` forecast, from the model's errors alone."""
         assert self.model
         by_sample = self.model.hindcast(HINDCAST_STEPS, DEPTH)
         hindcasts = np.full((len(central.keys), DEPTH, HINDCAST_STEPS), np.nan)
@@ -188,22 +185,19 @@ class FittedLink:
         return with_paths(self.history.take(central.keys), central.point, hindcasts, seed, explained=True)
 
     def summaries(self, alone: Mapping[Key, ModelSummary]) -> dict[Key, ModelSummary]:
-        """`alone` are those of the forecasts without drivers."""
+        """Describe each entity's model. `alone` describes the forecasts without drivers."""
         places, summaries = {sample.key: index for index, sample in enumerate(self.samples)}, {}
         for key, selection in self.selections.items():
-            plain = alone.get(key, ModelSummary(""))
+            undriven = alone.get(key, ModelSummary(""))
             if self.model and key in places:
-                own = self.model.summary(places[key])
-                parameters = {**own.parameters, "drivers": [*self.samples[places[key]].names]}
-                summary = ModelSummary(own.words, parameters, own.evaluations + plain.evaluations)
-                fallback = (
-                    [] if key.entity in self.driven else ["The forecast is from its own past.", plain.words]
-                )
-                words = [own.words, *fallback]
+                linked = self.model.summary(places[key])
+                parameters = {**linked.parameters, "drivers": [*self.samples[places[key]].names]}
+                summary = ModelSummary(linked.words, parameters, linked.evaluations + undriven.evaluations)
+                words = [linked.words]
+                if key.entity not in self.driven:
+                    words += ["The forecast is from its own past.", undriven.words]
             else:
-                summary, words = (
-                    plain,
-                    ["It has no usable driver, so the forecast is from its own past.", plain.words],
-                )
+                summary = undriven
+                words = ["It has no usable driver, so the forecast is from its own past.", undriven.words]
             summaries[key] = replace(summary, words=" ".join(filter(None, [*words, selection.words()])))
         return summaries

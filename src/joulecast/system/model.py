@@ -1,4 +1,4 @@
-"""System: the one model behind the command line, Python and backtests."""
+"""The System, which is the one model behind the command line, Python and backtests."""
 
 from __future__ import annotations
 
@@ -35,9 +35,10 @@ def system_of(
     background: Model | None = None,
     seed: int = 0,
 ) -> System:
-    """`model` forecasts the target and the links, and every other series too unless there is a `background`.
+    """Build a System in which `model` forecasts the target and the links, and `background` the rest.
 
-    If `model` cannot use drivers, the links beside the target's are left to `auto`, so that they still hold.
+    With no `background`, `model` does it all. If `model` cannot use drivers, the links beside the target's
+    are left to `auto`, so that they still hold.
     """
     if target and target not in structure.links:  # it is worked out from series that `model` must forecast
         background = None if background in (None, Auto()) else background
@@ -92,22 +93,12 @@ class SystemFit(Fitted):
         return under(trend, conditioning).forecast.cut(horizon)
 
     def trend(self, horizon: int, until: int | None = None, stated: Iterable[str] = ()) -> Trend:
-        """The trend, ready for scenarios on the series `stated`. Years after `until` may be left empty."""
+        """Return the trend, ready for scenarios on the series `stated`. Years after `until` may be empty."""
         related = self.system.structure.related.union(stated)
         if (trend := self._trends.get(key := (horizon, until, related))) is None:
-            rigidity, seed = (
-                self.background.rigidity() if self.system.structure.parts else {},
-                self.system.seed,
-            )
+            rigidity = self.background.rigidity() if self.system.structure.parts else {}
             trend = Trend(
-                self.starts,
-                self._base,
-                self.links,
-                rigidity,
-                seed,
-                horizon=horizon,
-                until=until,
-                related=related,
+                self.starts, self._base, self.links, rigidity, self.system.seed, horizon, until, related
             )
             for oldest in list(self._trends)[: 1 - TRENDS_KEPT]:
                 del self._trends[oldest]
@@ -119,17 +110,17 @@ class SystemFit(Fitted):
         return Starts(self.history, self.system.structure)
 
     def _base(self, horizon: int) -> Forecast:
+        """Return the forecast of every modelled series from its own past and its months."""
         if horizon not in self._bases:
             base = self.background.forecast(horizon)
             for name, fitted in self.own_past.items():
-                base = base.take([key for key in base.keys if key.series != name]).merged(
-                    fitted.forecast(horizon)
-                )
+                others = base.take([key for key in base.keys if key.series != name])
+                base = others.merged(fitted.forecast(horizon))
             self._bases[horizon] = self.starts.started(base, self.system.seed)
         return self._bases[horizon]
 
     def fitted_values(self) -> dict[Key, pd.Series]:
-        """In sample, by year, of each series that has a model of its own."""
+        """Return the in-sample values, by year, of each series that has a model."""
         found: dict[Key, tuple[int, np.ndarray]] = {}
         for fit in (self.background, *self.own_past.values()):
             if fit.inner:
@@ -156,9 +147,9 @@ class SystemFit(Fitted):
             summaries[key] = replace(summary, words=f"{summary.words} {words}".strip())
 
         for fitted in self.own_past.values():
-            own = fitted.summaries()
+            undriven = fitted.summaries()
             for key in fitted.history.keys:
-                summaries[key] = own.get(key, ModelSummary(""))
+                summaries[key] = undriven.get(key, ModelSummary(""))
                 add(key, "This model cannot use drivers, so the forecast is from the series' own past.")
         for link in self.links.values():
             summaries |= link.summaries(summaries)
@@ -181,7 +172,7 @@ class SystemFit(Fitted):
 
 
 def _with_totals_named(history: Panel, structure: Structure) -> Panel:
-    """So that a model can see what share a series has of a total that it must fit into."""
+    """Mark each part with its total, so that a model can see the share that it has to fit into."""
     named = {
         name: replace(history.measure(name), part_of=root)
         for root in outermost(structure.parts)

@@ -32,6 +32,8 @@ class MovedTotal(NamedTuple):
 
 
 class Miss(NamedTuple):
+    """A year in which a series does not reach what the scenario states for it."""
+
     key: Key
     year: int
     goal: float
@@ -43,18 +45,18 @@ class Miss(NamedTuple):
 
 
 def missed_goals(paths: Paths) -> list[Miss]:
-    """The goals that firm or built plant stands in the way of. Any other miss is a contradiction."""
-    if not isinstance(paths, Scenario) or not (misses := list(_misses(paths))):
+    """Return the goals that firm or built plant stands in the way of, and refuse any other miss."""
+    if not isinstance(paths, Scenario) or not (misses := list(_unmet_statements(paths))):
         return []
 
     def is_goal(miss: Miss) -> bool:
-        """A miss on the way to a goal is no miss of the goal."""
+        """Tell whether the miss is in a year that the scenario names, and not just on the way."""
         years = paths.conditioning.means_of(miss.key.series).goal_years
         return miss.year in years or not years
 
     missed = {each.key for each in misses}
-    anyhow = _misses(Scenario(paths.trend, paths.conditioning, has_roles=False))
-    for miss in sorted(anyhow, key=lambda each: -abs(each.goal - each.reached)):
+    without_roles = _unmet_statements(Scenario(paths.trend, paths.conditioning, has_roles=False))
+    for miss in sorted(without_roles, key=lambda each: -abs(each.goal - each.reached)):
         through, others = _obstacles(paths, miss.key)
         if miss.key in missed and (others or is_goal(miss)):
             beside = f", with what is stated for {listing(others, most=12)}" * bool(others)
@@ -67,38 +69,15 @@ def missed_goals(paths: Paths) -> list[Miss]:
     return list({each.key: each for each in misses if is_goal(each)}.values())
 
 
-def _misses(scenario: Scenario) -> Iterator[Miss]:
-    conditioning = scenario.conditioning
-    for shape, paths in scenario.central.items():
+def _unmet_statements(scenario: Scenario) -> Iterator[Miss]:
+    """Yield each year in which the central path is not where the scenario states it."""
+    for paths in scenario.central.values():
         block, trend = paths.block, paths.trend
         for name, stated in scenario.statements(trend).items():
-            windows = [
-                conditioning.window(form, name, block.entities, block.years, True)
-                for form in conditioning.forms
-            ]
-            said = np.any([np.isfinite(each) for each in windows if each is not None], axis=0) & block.open(
-                name
-            )
-            # On the way to a goal, a year is passed over if all that it is set through is known already.
-            movable = np.any([block.open(each) for each in scenario.lever(trend, name).series], axis=0)
-            said &= movable | ~(said & movable).any(axis=1, keepdims=True)
-            reached = paths.final(name)
+            said, reached = _years_to_check(scenario, paths, name), paths.final(name)
             if block.region and said.any() and np.isnan(reached[said]).all():
                 raise InputError(f"{Key(block.region, name)} cannot be set: a member has no forecast of it.")
-            if stated.has_additions and (
-                block.root_of.get(name) == name or scenario.lever(trend, name).series != [name]
-            ):
-                rest = Scenario(
-                    scenario.trend, conditioning.without([name], block.entities), scenario.has_roles
-                )
-                goal = stated(rest.central[shape].final(name))
-            elif paths.stated.get(name, stated).has_additions:  # its own, or what another switches to it
-                goal = Stated(None, stated.at_least, stated.at_most).level(reached)
-            else:
-                is_linked = isinstance(
-                    paths.node(name), Linked
-                )  # it may depart from where its drivers put it
-                goal = ((is_linked and statement_of(paths, name)) or stated).level(reached)
+            goal = _goal(scenario, paths, name, stated)
             slack = ROUNDING * np.fmax(np.abs(goal), np.abs(trend.final(name))) + _slack(paths, name)
             gaps = np.nan_to_num(said * (np.abs(reached - goal) - slack))[..., 0]
             for place, column in np.argwhere(gaps > 0):
@@ -106,7 +85,39 @@ def _misses(scenario: Scenario) -> Iterator[Miss]:
                 yield Miss(Key(block.entities[place], name), int(block.years[column]), *figures)
 
 
+def _years_to_check(scenario: Scenario, paths: BlockScenario, name: str) -> np.ndarray:
+    """Mark the years in which something is stated for the series, and could be brought about."""
+    block, conditioning = paths.block, scenario.conditioning
+    windows = [
+        conditioning.window(form, name, block.entities, block.years, True) for form in conditioning.forms
+    ]
+    said = np.any([np.isfinite(each) for each in windows if each is not None], axis=0) & block.is_changeable(
+        name
+    )
+    # On the way to a goal, a year is passed over if all of its levers are known already.
+    movable = np.any([block.is_changeable(each) for each in scenario.lever(paths.trend, name).series], axis=0)
+    return said & (movable | ~(said & movable).any(axis=1, keepdims=True))
+
+
+def _goal(scenario: Scenario, paths: BlockScenario, name: str, stated: Stated) -> np.ndarray:
+    """Return the values that the series should have."""
+    block, reached = paths.block, paths.final(name)
+    if stated.has_additions and (
+        block.root_of.get(name) == name or scenario.lever(paths.trend, name).series != [name]
+    ):
+        rest = Scenario(
+            scenario.trend, scenario.conditioning.without([name], block.entities), scenario.has_roles
+        )
+        return stated(rest.block_paths(block.entities, central=True).final(name))
+    if paths.stated.get(name, stated).has_additions:  # its own, or what another switches to it
+        return Stated(None, stated.at_least, stated.at_most).level(reached)
+    if isinstance(paths.node(name), Linked):  # it departs from where its drivers put it
+        stated = statement_of(paths, name) or stated
+    return stated.level(reached)
+
+
 def _slack(paths: BlockScenario, name: str) -> np.ndarray | float:
+    """Return how far a total may miss, given how far it is from the sum of its parts in the data."""
     block = paths.block
     if name not in block.parts:
         return 0.0
@@ -116,7 +127,7 @@ def _slack(paths: BlockScenario, name: str) -> np.ndarray | float:
 
 
 def _obstacles(scenario: Scenario, key: Key) -> tuple[str, list[str]]:
-    """What a series is set through, in words, and the other stated series that bear on it."""
+    """Return what a series is set through, in words, and the other stated series that bear on it."""
     trend, name = scenario.trend.central[scenario.trend.shapes[key.entity]], key.series
     levers = {each: scenario.lever(trend, each).series for each in scenario.conditioning.entities}
     behind = scenario.trend.structure.graph.series_behind([name])
@@ -126,19 +137,19 @@ def _obstacles(scenario: Scenario, key: Key) -> tuple[str, list[str]]:
 
 
 def moved_totals(scenario: Paths) -> Iterator[MovedTotal]:
+    """Yield the totals that had to leave their own forecast under a scenario."""
     for paths in scenario.central.values() if isinstance(scenario, Scenario) else ():
         block, trend, links = paths.block, paths.trend, scenario.trend.links
         for root in outermost(block.parts):
             family = members(block.parts, root)
-            follows = rule_of(block.history, block.parts, root) is Rule.SUM or set(family[1:]) & {
-                *paths.of_demand
-            }
+            is_sum = rule_of(block.history, block.parts, root) is Rule.SUM
+            follows = is_sum or any(part in paths.of_demand for part in family[1:])
             if follows or root in paths.stated or not paths.moves(root).any():
                 continue
             moved_to = statement_of(paths, root)
-            own = or_else(moved_to.value if moved_to else None, trend.final(root))
-            excess = (paths.final(root) - own)[..., 0]
-            moved = np.abs(excess) > ROUNDING * np.abs(own[..., 0])
+            expected = or_else(moved_to.value if moved_to else None, trend.final(root))
+            excess = (paths.final(root) - expected)[..., 0]
+            moved = np.abs(excess) > ROUNDING * np.abs(expected[..., 0])
             for name in links.keys() & family[1:]:  # these carry their total with them
                 moved &= ~links[name].is_sum(block)[:, None]
             for place in np.flatnonzero(moved.any(axis=1)):

@@ -1,8 +1,8 @@
-"""Scenario: the trend, edited path by path to meet what is stated."""
+"""A Scenario is the trend, edited path by path to meet what is stated."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -15,23 +15,26 @@ from joulecast.core.once import once
 from joulecast.system.block_paths import BlockScenario, BlockTrend
 from joulecast.system.consequences import with_consequences
 from joulecast.system.layout import Shape
-from joulecast.system.levers import Lever, Values, solve
+from joulecast.system.levers import Lever, solve
+from joulecast.system.mix.ledger import Values
 from joulecast.system.mix.scenario import Trial
-from joulecast.system.paths import Paths, RegionMembers
+from joulecast.system.paths import Paths
+from joulecast.system.regions import RegionMembers
 from joulecast.system.stated import Stated, stated_in
 from joulecast.system.structure import leaves_of, members
 from joulecast.system.trend import Trend
 
 
 class RegionalGoal(NamedTuple):
-    """A region's members meet it by scaling the same series by the same factors."""
+    """The factors by which a region's members scale the same series, to meet the region's goal."""
 
-    entities: Sequence[str]
+    entities: Collection[str]
     lever: Lever
     factors: np.ndarray
 
 
 def under(trend: Trend, conditioning: Conditioning | None) -> Paths:
+    """Return the paths under a scenario, or the trend itself if nothing is stated."""
     return Scenario(trend, conditioning) if conditioning else trend
 
 
@@ -43,11 +46,12 @@ class Scenario(Paths):
         trend: Trend,
         conditioning: Conditioning,
         has_roles: bool = True,
-        regional: Callable[[bool], Sequence[RegionalGoal]] | None = None,
+        trial_goals: Callable[[bool], Sequence[RegionalGoal]] | None = None,
     ) -> None:
-        """`regional` gives the factors that a solver is trying for the regions' goals, central or sampled."""
+        """`trial_goals` gives the factors that a solver is trying for the regions, central or sampled."""
         super().__init__()
-        self.trend, self.conditioning, self.has_roles, self._trial = trend, conditioning, has_roles, regional
+        self.trend, self.conditioning = trend, conditioning
+        self.has_roles, self._trial_goals = has_roles, trial_goals
 
     @cached_property
     def forecast(self) -> Forecast:
@@ -55,25 +59,25 @@ class Scenario(Paths):
 
     @cached_property
     def changed(self) -> Forecast:
-        """The series that it moves. What it leaves undefined does not fall back on the trend."""
+        """Return the series that the scenario moves. One that it leaves undefined stays so."""
         points = self._central_points(lambda paths, name: paths.moves(name))  # type: ignore[attr-defined]
-        usual = self.trend.forecast.rows
+        on_trend = self.trend.forecast.rows
         return self._as_forecast(
-            {key: each for key, each in points if key in usual or np.isfinite(each[0])}, {}
+            {key: each for key, each in points if key in on_trend or np.isfinite(each[0])}, {}
         )
 
     @cached_property
     def central(self) -> dict[Shape, BlockScenario]:
-        return {shape: self._edited(each) for shape, each in self.trend.central.items()}
+        return {shape: self._applied_to(each) for shape, each in self.trend.central.items()}
 
-    def of_members(self, entities: tuple[str, ...], central: bool) -> BlockScenario:
-        return self._edited(self.trend.of_members(entities, central))
+    def block_paths(self, entities: tuple[str, ...], central: bool) -> BlockScenario:
+        return self._applied_to(self.trend.block_paths(entities, central))
 
     def _new_batch(self, number: int) -> list[BlockScenario]:
-        return [self._edited(each.trend) for each in self.trend.batch(number)]
+        return [self._applied_to(each.trend) for each in self.trend.batch(number)]
 
     def statements(self, trend: BlockTrend) -> dict[str, Stated]:
-        """What is stated for the entities of a block."""
+        """Return what is stated for the entities of a block, by series."""
         return {
             name: stated_in(
                 trend.block, self.conditioning, name, partial(trend.final, name), partial(trend.centre, name)
@@ -85,59 +89,68 @@ class Scenario(Paths):
     def lever(self, trend: BlockTrend, name: str) -> Lever:
         return Lever.of(trend, name, self.conditioning.means_of(name).through)
 
-    def _edited(self, trend: BlockTrend) -> BlockScenario:
+    def _applied_to(self, trend: BlockTrend) -> BlockScenario:
+        """Return a block under the scenario, with its levers scaled to meet the goals."""
         block, conditioning = trend.block, self.conditioning
         levers = {name: self.lever(trend, name) for name in conditioning.entities}
-        goals = {n: each for n, each in self.statements(trend).items() if not levers[n].is_summed(trend)}
+        # A series is either set directly, or is a goal that its levers are solved for.
+        goals = {n: each for n, each in self.statements(trend).items() if not levers[n].is_summed}
         stated = {name: goals.pop(name) for name in list(goals) if levers[name].series == [name]}
         solved = {series for name in goals for series in levers[name].series}
-        for each in self._trial(block.central) if self._trial else self._regional_goals(block.central):
-            if (inside := np.isin(block.entities, each.entities)).any():
-                scaled = each.lever.scaled(trend, np.where(inside[:, None, None], each.factors, np.nan))
-                solved |= scaled.keys() - stated.keys() - {each.lever.goal}
+        for regional in (self._trial_goals or self._regional_goals)(block.central):
+            if (inside := np.array([entity in regional.entities for entity in block.entities])).any():
+                scaled = regional.lever.scaled(
+                    trend, np.where(inside[:, None, None], regional.factors, np.nan)
+                )
+                solved |= scaled.keys() - stated.keys() - {regional.lever.goal}
                 # What is stated for a member stands.
                 stated |= {
-                    name: stated[name].over(own) if name in stated else own for name, own in scaled.items()
+                    n: stated[n].overriding(each) if n in stated else each for n, each in scaled.items()
                 }
-        means = dict(conditioning.means)
-        for name, each_means in conditioning.means.items():  # they answer for the series that is really set
-            for series in levers[name].series if name in levers and levers[name].series != [name] else ():
-                means[series] = replace(each_means, through=())
-        members_ = RegionMembers.of(self, block)
+        mechanisms = dict(conditioning.means)
+        for name, mechanism in conditioning.means.items():  # a goal's mechanism passes to its levers
+            if name in levers and levers[name].series != [name]:
+                mechanisms |= dict.fromkeys(levers[name].series, replace(mechanism, through=()))
+        is_trial = self._trial_goals is not None
+        region = RegionMembers(self, block, is_trial) if block.region else None
 
-        def at(factors: Values, trial: Trial | None = Trial.ENTITY) -> BlockScenario:
-            own = dict(stated)
+        def paths_at(factors: Values, trial: Trial | None = Trial.ENTITY) -> BlockScenario:
+            edits = dict(stated)
             for name, each in factors.items():
-                own |= {n: value.over(own.get(n)) for n, value in levers[name].scaled(trend, each).items()}
+                scaled = levers[name].scaled(trend, each)
+                edits |= {series: value.overriding(edits.get(series)) for series, value in scaled.items()}
             return with_consequences(
-                BlockScenario(trend, members_, own, means, (), solved, trial, self.has_roles)
+                BlockScenario(trend, region, edits, mechanisms, (), solved, trial, self.has_roles)
             )
 
+        factors = solve(trend, goals, levers, paths_at, conditioning.precision)
         # The central path is quick, so for a region's goal it is tried with all that is built.
-        trial = Trial.REGION if self._trial and not block.central else None
-        return at(solve(trend, goals, levers, at, conditioning.precision) if goals else {}, trial)
+        return paths_at(factors, Trial.REGION if is_trial and not block.central else None)
 
     @once
     def _regional_goals(self, central: bool) -> list[RegionalGoal]:
         regions, found = self.trend.structure.regions, list[RegionalGoal]()
         for region in sorted(regions, key=lambda each: len(members(regions, each))):  # inner ones first
             if any(region in entities for entities in self.conditioning.entities.values()):
-                found += self._met_by_members(region, central, found)
+                found += self._solve_region(region, central, found)
         return found
 
-    def _met_by_members(self, region: str, central: bool, inner: list[RegionalGoal]) -> list[RegionalGoal]:
-        regions, trend = self.trend.structure.regions, self.trend.of_members((region,), central)
+    def _solve_region(self, region: str, central: bool, inner: list[RegionalGoal]) -> list[RegionalGoal]:
+        """Find the factors that meet a region's goals, given those of the `inner` regions."""
+        trend = self.trend.block_paths((region,), central)
         levers = {name: self.lever(trend, name) for name in self.conditioning.entities}
-        goals = {name: each for name, each in self.statements(trend).items() if levers[name].is_summed(trend)}
-        inside = leaves_of(regions, region)
+        if any(levers[n].is_summed and region in each for n, each in self.conditioning.entities.items()):
+            self.trend.keep_members(region)
+        goals = {name: each for name, each in self.statements(trend).items() if levers[name].is_summed}
+        inside = set(leaves_of(self.trend.structure.regions, region))
 
-        def scalings(factors: Mapping[str, np.ndarray]) -> list[RegionalGoal]:
+        def goals_at(factors: Values) -> list[RegionalGoal]:
             return [RegionalGoal(inside, levers[name], each) for name, each in factors.items()]
 
-        def at(factors: Values) -> BlockScenario:
+        def paths_at(factors: Values) -> BlockScenario:
             def tried(on_central: bool) -> list[RegionalGoal]:
-                return [*inner, *scalings(factors)] if on_central == central else self._regional_goals(True)
+                return [*inner, *goals_at(factors)] if on_central == central else self._regional_goals(True)
 
-            return Scenario(self.trend, self.conditioning, self.has_roles, tried)._edited(trend)
+            return Scenario(self.trend, self.conditioning, self.has_roles, tried)._applied_to(trend)
 
-        return scalings(solve(trend, goals, levers, at, self.conditioning.precision))
+        return goals_at(solve(trend, goals, levers, paths_at, self.conditioning.precision))

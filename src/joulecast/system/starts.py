@@ -1,4 +1,4 @@
-"""Where the series start: the estimates of the year under way, and the years that those settle."""
+"""Where the series start: the estimates of the year under way, and the years that no scenario may change."""
 
 from __future__ import annotations
 
@@ -32,26 +32,26 @@ class Starts:
 
     @cached_property
     def estimated(self) -> dict[Key, int]:
-        """The last year that each series' own months tell of."""
+        """Return the last year that is estimated from each series' own months."""
         if (found := self.estimates) is None:
             return {}
         lines = zip(found.keys, found.origins.tolist(), found.steps.tolist(), strict=True)
         return {key: origin + steps for key, origin, steps in lines if steps}
 
     def under_way(self, key: Key) -> int:
-        """The last year, or 0, in which months tell of the series, of an input of its formula, or of
-        another member of its total, in the entity or in a member of the region."""
+        """Return the last year with months of the series or of one tied to it, or 0.
+
+        Formulas and totals tie series together, and a region counts its members' months.
+        """
         if not self.estimated:
             return 0
-        entities, names = (
-            members(self.structure.regions, key.entity),
-            self._tied.get(key.series, [key.series]),
-        )
+        entities = members(self.structure.regions, key.entity)
+        names = self._tied.get(key.series, [key.series])
         return max(self.estimated.get(Key(entity, name), 0) for entity in entities for name in names)
 
     @cached_property
     def fixed_until(self) -> dict[Key, int]:
-        """The last year that no scenario may state: it is under way, or other series' values imply it."""
+        """Return the last year that no scenario may change, as it is under way or implied."""
         fixed = implied_years(self.history, self.structure)
         for key in self.history.keys if self.estimated else ():
             if (year := self.under_way(key)) > fixed.get(key, 0):
@@ -64,55 +64,55 @@ class Starts:
 
     @cached_property
     def _tied(self) -> dict[str, set[str]]:
+        """Return, for each series, all that it is tied to by formulas and totals."""
         parts = self.structure.parts
         tied = {name: {name, *formula.names} for name, formula in self.structure.formulas.items()}
         for family in (members(parts, root) for root in outermost(parts)):
             tied |= {name: tied.get(name, set()).union(family) for name in family}
         while True:
-            wider = {name: own.union(*(tied.get(each, ()) for each in own)) for name, own in tied.items()}
+            wider = {
+                name: names.union(*(tied.get(each, ()) for each in names)) for name, names in tied.items()
+            }
             if wider == tied:
                 return tied
             tied = wider
 
     def extended(self, forecast: Forecast) -> Panel:
-        """The history, with the central path of `forecast` in the years that no scenario may state."""
+        """Return the history, with the central path of `forecast` in the years that are fixed."""
         history, years = self.history, forecast.origins[:, None] + np.arange(1, forecast.horizon + 1)
-        own, steps = np.nonzero(self._is_fixed(forecast))
-        rows = np.array([history.rows[key] for key in forecast.keys], int)[own]
+        forecast_rows, steps = np.nonzero(self._is_fixed(forecast))
+        rows = np.array([history.rows[key] for key in forecast.keys], int)[forecast_rows]
         margins = ((0, 0), (0, forecast.horizon))
         values = np.pad(history.values, margins, constant_values=np.nan)
-        values[rows, years[own, steps] - history.first_year] = forecast.point[own, steps]
+        values[rows, years[forecast_rows, steps] - history.first_year] = forecast.point[forecast_rows, steps]
         return Panel.of(
             history.keys, history.first_year, values, np.pad(history.filled, margins), history.measures
         )
 
     def started(self, forecast: Forecast, seed: int) -> Forecast:
-        """`forecast` with the estimates in their years, from which each path goes on as it would have.
+        """Put the estimates into their years of `forecast`, and let each path go on from there.
 
-        A series that its model could not take is held at its estimate.
+        A series that its model could not forecast is held at its estimate.
         """
-        if (found := self.estimates) is None:
+        if (estimates := self.estimates) is None:
             return forecast
-        if untaken := [key for key in forecast.skipped if key in self.estimated]:
-            own, longer = (
-                self.history.take(untaken),
-                self.extended(Forecast(found.keys, found.origins, found.point)),
-            )
-            held = Calibrated(Naive(), seed).fit(longer.take(untaken)).forecast(forecast.horizon)
-            forecast = forecast.merged(replace(held, origins=own.last_years))
+        if skipped := [key for key in forecast.skipped if key in self.estimated]:
+            longer = self.extended(Forecast(estimates.keys, estimates.origins, estimates.point))
+            held = Calibrated(Naive(), seed).fit(longer.take(skipped)).forecast(forecast.horizon)
+            forecast = forecast.merged(replace(held, origins=self.history.take(skipped).last_years))
         keys = [key for key in self.estimated if key in forecast.rows]
-        return forecast.merged(self._from_estimates(found, forecast.take(keys))) if keys else forecast
+        return forecast.merged(self._from_estimates(estimates, forecast.take(keys))) if keys else forecast
 
-    def _from_estimates(self, found: Estimates, prior: Forecast) -> Forecast:
+    def _from_estimates(self, estimates: Estimates, prior: Forecast) -> Forecast:
         history = self.history
-        own, at = (np.array([rows[key] for key in prior.keys]) for rows in (found.months.rows, history.rows))
-        last = found.steps[own].clip(max=prior.horizon) - 1
+        month_rows = np.array([estimates.months.rows[key] for key in prior.keys])
+        last = estimates.steps[month_rows].clip(max=prior.horizon) - 1
         steps = np.minimum(np.arange(prior.horizon), last[:, None])
         point, scale, lowest = (
-            np.take_along_axis(values[own], steps, axis=1)[..., None]
-            for values in (found.point, found.scale, found.lowest)
+            np.take_along_axis(values[month_rows], steps, axis=1)[..., None]
+            for values in (estimates.point, estimates.scale, estimates.lowest)
         )
-        low, high = history.bounds[at].T[..., None, None]
+        low, high = history.bounds[[history.rows[key] for key in prior.keys]].T[..., None, None]
 
         def draw(rows: np.ndarray, levels: Levels) -> np.ndarray:
             errors, paths = t4_quantiles(LEVELS[ranks_of(levels)]), None
@@ -132,8 +132,11 @@ class Starts:
 def continued(
     paths: np.ndarray, starts: np.ndarray, last: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> np.ndarray:
-    """`starts` up to each row's column `last`, and from there the changes of `paths`: in proportion, for an
-    amount. All are by row, year and path. A row with no column or no value to start from stays as it is."""
+    """Follow `starts` up to each row's column `last`, and from there the changes of `paths`.
+
+    An amount changes in proportion. Arrays are by row, year and path. A row with no column or no value to
+    start from stays as it is.
+    """
     columns = np.minimum(np.arange(paths.shape[1]), last[:, None].clip(min=0))
     rows = np.arange(len(paths))[:, None]
     before, after = (values[rows, columns[:, -1:]] for values in (paths, starts))

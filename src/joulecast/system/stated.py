@@ -16,7 +16,7 @@ from joulecast.system.block import Block
 
 @dataclass(frozen=True, eq=False)
 class Stated:
-    """Each is by entity, year and path, with NaN where it says nothing."""
+    """The statements about a series. Each is by entity, year and path, with NaN where it says nothing."""
 
     value: np.ndarray | None = None
     at_least: np.ndarray | None = None
@@ -26,11 +26,12 @@ class Stated:
     departure: np.ndarray | None = None  # from the trend, where that is how `value` was stated
 
     def __call__(self, otherwise: np.ndarray) -> np.ndarray:
-        """What becomes of a series that would be `otherwise`."""
+        """Apply the statements to a series that would be `otherwise`."""
         return self._bounded(self._with_additions(self.level(otherwise)))
 
     @property
     def forms(self) -> dict[str, np.ndarray]:
+        """Return the statements that are made, by the name of their field."""
         return {each.name: paths for each in fields(self) if (paths := getattr(self, each.name)) is not None}
 
     @property
@@ -38,46 +39,46 @@ class Stated:
         return self.adds is not None or self.adds_share is not None
 
     @cached_property
-    def cells(self) -> np.ndarray:
-        """By entity and year, whether anything is stated."""
+    def is_stated(self) -> np.ndarray:
+        """Mark, by entity and year, where anything is stated."""
         said = [~np.isnan(each).all(axis=2) for each in self.forms.values()]
         return reduce(np.logical_or, said)
 
     def level(self, otherwise: np.ndarray) -> np.ndarray:
-        """The series before any additions."""
+        """Apply the stated values and bounds, but not the additions."""
         return self._bounded(otherwise if self.value is None else or_else(self.value, otherwise))
 
-    def within(self, low: Any, high: Any) -> tuple[np.ndarray, np.ndarray]:
-        """A series' own limits, narrowed by the stated bounds."""
+    def narrowed(self, low: Any, high: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Narrow a series' own limits by the stated bounds."""
         return (
             low if self.at_least is None else np.fmax(low, self.at_least),
             high if self.at_most is None else np.fmin(high, self.at_most),
         )
 
     def fixing_additions(self, otherwise: np.ndarray) -> Stated:
-        """The same, with any additions as the values that they make."""
+        """Turn any additions to `otherwise` into the values that they give."""
         if not self.has_additions:
             return self
-        values = np.where(self.cells[..., None], self(otherwise), np.nan)
+        values = np.where(self.is_stated[..., None], self(otherwise), np.nan)
         return Stated(values, self.at_least, self.at_most)
 
-    def following(self, driven: np.ndarray) -> Stated:
-        """For a linked series, a departure is from what the scenario's drivers make of it."""
+    def departing_from(self, driven: np.ndarray) -> Stated:
+        """Measure a departure from `driven`, which is what the scenario's drivers give."""
         if self.departure is None or self.value is None:
             return self
         return replace(self, value=or_else(driven + np.abs(driven) * self.departure, self.value))
 
     def goal(self, otherwise: np.ndarray) -> np.ndarray:
-        """The values that it asks for; NaN where the series may stay as it would be."""
+        """Return the values that are asked for, with NaN where the series may stay as it would be."""
         wanted = self(otherwise)
         unset = True if self.value is None else np.isnan(self.value)
         return np.where(unset & (wanted == otherwise), np.nan, wanted)
 
-    def over(self, other: Stated | None) -> Stated:
-        """Both sets of statements. In a year for which these say anything, `other` is left out."""
+    def overriding(self, other: Stated | None) -> Stated:
+        """Merge two sets of statements. In a year for which these say anything, `other` is left out."""
         if other is None:
             return self
-        silent = ~self.cells[..., None]
+        silent = ~self.is_stated[..., None]
         forms = {
             form: or_else(getattr(self, form), np.where(silent, theirs, np.nan))
             for form, theirs in other.forms.items()
@@ -85,6 +86,7 @@ class Stated:
         return replace(self, **forms)
 
     def plus(self, amount: np.ndarray) -> Stated:
+        """Return the statements with a further addition."""
         return replace(
             self,
             adds=amount if self.adds is None else or_else(self.adds + amount, np.fmax(self.adds, amount)),
@@ -100,6 +102,7 @@ class Stated:
 
 
 def or_else(values: np.ndarray | None, otherwise: np.ndarray) -> np.ndarray:
+    """Return `values`, with `otherwise` wherever they are NaN or missing."""
     return otherwise if values is None else np.where(np.isnan(values), otherwise, values)
 
 
@@ -110,24 +113,26 @@ def stated_in(
     trend: Callable[[], np.ndarray],
     centre: Callable[[], np.ndarray],
 ) -> Stated:
-    """`trend` gives the series' paths under the trend, and `centre` its central path."""
+    """Return what is stated for a series in a block. `trend` and `centre` give its trend on demand."""
 
     def window(form: str, central: bool = block.central) -> Any:
         paths = conditioning.window(form, name, block.entities, block.years, central)
-        return None if paths is None else np.where(block.open(name), paths, np.nan)
+        return None if paths is None else np.where(block.is_changeable(name), paths, np.nan)
 
     forms = {form: window(form) for form in conditioning.forms}
     values, departure, (low, high) = forms.pop(VALUES), forms.pop("departure", None), block.bounds(name)
     if values is not None:
         given = window(VALUES, True)
-        known, ahead = np.isfinite(given), block.open(name)
-        if (unfinished := np.flatnonzero(known.any(axis=(1, 2)) & (ahead & ~known).any(axis=(1, 2)))).size:
+        known, changeable = np.isfinite(given), block.is_changeable(name)
+        if (
+            unfinished := np.flatnonzero(known.any(axis=(1, 2)) & (changeable & ~known).any(axis=(1, 2)))
+        ).size:
             paths, point = trend(), centre()
             values = np.array(np.broadcast_arrays(values, paths)[0])
             for place in unfinished:
-                own = (place, ahead[place, :, 0])
-                values[own] = _through_values(
-                    paths[own], point[own][:, 0], values[own], given[own][:, 0], high[place, 0]
+                cells = (place, changeable[place, :, 0])
+                values[cells] = _through_values(
+                    paths[cells], point[cells][:, 0], values[cells], given[cells][:, 0], high[place, 0]
                 )
         # What is stated stands, even where the history has never been.
         lowest, highest = (extreme.reduce(given, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
@@ -140,8 +145,10 @@ def stated_in(
 def _through_values(
     paths: np.ndarray, point: np.ndarray, values: np.ndarray, given: np.ndarray, ceiling: np.ndarray
 ) -> np.ndarray:
-    """One series' trend, bent through stated values: joined up before and between them, and at its own
-    growth after the last. `paths` and `values` are by year and path, about `point` and `given`."""
+    """Bend one series' trend through stated values, and let it grow as it would after the last.
+
+    `paths` and `values` are by year and path. `point` and `given` are their central paths.
+    """
     known = np.flatnonzero(np.isfinite(given))
     last, steps = known[-1], np.arange(len(point))
     shares = np.column_stack([np.interp(steps, [-1, *known], [0, *unit]) for unit in np.eye(len(known))])

@@ -1,9 +1,10 @@
-"""Trend: a fitted system over one horizon, with nothing stated. Every scenario is an edit of it."""
+"""The Trend is a fitted system's forecast with nothing stated. Every scenario is an edit of it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from joulecast.system.block_paths import BlockPaths, BlockTrend
 from joulecast.system.layout import Shape, shapes
 from joulecast.system.links import FittedLink
 from joulecast.system.nodes import Linked, Modelled, Node, node_of
-from joulecast.system.paths import Paths, RegionMembers
+from joulecast.system.paths import Paths
+from joulecast.system.regions import RegionMembers, check_region_size
 from joulecast.system.starts import Starts
+from joulecast.system.structure import members
 
 YEARS_IN_A_BATCH = 512  # series-years whose paths are worked out together
-YEARS_KEPT = 32_768  # of a region's members, whose trend a search asks for again and again; about 2 GB
+YEARS_KEPT = 32_768  # series-years of regions' members whose paths every scenario reuses; about 0.5 GB
 
 
 class Trend(Paths):
@@ -34,7 +37,6 @@ class Trend(Paths):
         links: Mapping[str, FittedLink],
         rigidity: Mapping[Key, float],
         seed: int,
-        *,
         horizon: int,
         until: int | None,
         related: Collection[str],
@@ -47,40 +49,42 @@ class Trend(Paths):
         self.shapes = shapes(self.history, self.structure, related, base(horizon).skipped, horizon, until)
         self.base = base(max([horizon, *(each.last_year - each.first_year for each in self.shapes.values())]))
         years = max(len(self.history) / max(len(self.history.entities), 1) * self.base.horizon, 1)
-        self.batch_size, self.members_kept = max(int(YEARS_IN_A_BATCH / years), 1), YEARS_KEPT / years
-        self._members: dict[tuple[tuple[str, ...], bool], BlockTrend] = {}
+        self.batch_size = max(int(YEARS_IN_A_BATCH / years), 1)
+        in_regions = (name for name in self.history.entities if name in self.structure.in_regions)
+        self._entities_kept = set(islice(in_regions, int(YEARS_KEPT / years)))
+        self._kept: dict[tuple[tuple[str, ...], bool], BlockTrend] = {}
 
     @cached_property
     def forecast(self) -> Forecast:
-        own, changed = self.base.cut(self.horizon), self.changed
-        return own.merged(changed) if changed.keys or changed.skipped else own
+        base, changed = self.base.cut(self.horizon), self.changed
+        return base.merged(changed) if changed.keys or changed.skipped else base
 
     @cached_property
     def changed(self) -> Forecast:
-        """The series that are not modelled on their own."""
+        """Return the series that are linked, calculated, summed or balanced."""
 
         def is_related(paths: BlockPaths, name: str) -> bool:
             return name in paths.block.root_of or type(paths.node(name)) is not Modelled
 
         points = dict(self._central_points(is_related))
         failed = [key for key, point in points.items() if np.isnan(point[0])]
-        skipped = {key: self._why_not(key) for key in failed if key not in self.base.skipped}
+        skipped = {key: self._why_skipped(key) for key in failed if key not in self.base.skipped}
         return self._as_forecast(
             {key: each for key, each in points.items() if not np.isnan(each[0])}, skipped
         )
 
     @cached_property
     def start(self) -> Panel:
-        """What scenarios set out from: the history, and the trend in the years that they may not state."""
+        """Return what scenarios set out from: the history, and the trend in years that they cannot change."""
         return self.starts.extended(self.forecast) if self.starts.fixed_until else self.history
 
     @cached_property
     def central(self) -> dict[Shape, BlockTrend]:
-        return {shape: self.block(cohort, True) for shape, cohort in self.by_shape(self.shapes).items()}
+        return {shape: self.block_paths(group, True) for shape, group in self.by_shape(self.shapes).items()}
 
     @cached_property
     def batches(self) -> list[tuple[str, ...]]:
-        """The entities in order, a few at a time. Paths are cheapest when asked for batch by batch."""
+        """Return the entities in order, a few at a time. Paths are cheapest if asked for batch by batch."""
         entities, size = self.history.entities, self.batch_size
         return [entities[start : start + size] for start in range(0, len(entities), size)]
 
@@ -92,30 +96,32 @@ class Trend(Paths):
         groups = grouped((self.shapes[entity], entity) for entity in entities if entity in self.shapes)
         return {shape: tuple(group) for shape, group in groups.items()}
 
-    def block(self, entities: Sequence[str], central: bool) -> BlockTrend:
-        """The entities have one shape."""
+    def keep_members(self, region: str) -> None:
+        """Keep the paths of all of a region's members from now on, as a solver reads them many times."""
+        check_region_size(self.history, self.structure.regions, region, self.shapes[region].last_year)
+        self._entities_kept.update(members(self.structure.regions, region))
+
+    def block_paths(self, entities: tuple[str, ...], central: bool) -> BlockTrend:
+        if (paths := self._kept.get((entities, central))) is not None:
+            return paths
         shape = self.shapes[entities[0]]
         block = Block(
             self.history,
             self.base.without_paths() if central else self.base,
             self.starts,
-            tuple(entities),
+            entities,
             np.arange(shape.first_year, shape.last_year + 1),
             {total: self.structure.parts[total] for total in shape.totals},
             central,
             shape.region,
         )
-        return BlockTrend(self, block, RegionMembers.of(self, block))
-
-    def of_members(self, entities: tuple[str, ...], central: bool) -> BlockTrend:
-        if (paths := self._members.get((entities, central))) is None:
-            if sum(len(kept) for kept, alone in self._members if not alone) >= self.members_kept:
-                self._members = {}
-            paths = self._members[entities, central] = self.block(entities, central)
+        paths = BlockTrend(self, block, RegionMembers(self, block) if block.region else None)
+        if central or self._entities_kept.issuperset(entities):
+            self._kept[entities, central] = paths
         return paths
 
     def _new_batch(self, number: int) -> list[BlockTrend]:
-        return [self.block(entities, False) for entities in self.by_shape(self.batches[number]).values()]
+        return [self.block_paths(group, False) for group in self.by_shape(self.batches[number]).values()]
 
     @once
     def node(self, name: str, region: str | None) -> Node:
@@ -128,11 +134,8 @@ class Trend(Paths):
         for number in dict.fromkeys(self.batch_of[entity] for entity in central.entities):
             yield from (each.trend for each in self.batch(number) if each.block.entities[0] in central.places)
 
-    def link_errors(self, node: Linked) -> Forecast:
-        return self._link_errors(node.name)
-
     @once
-    def _link_errors(self, name: str) -> Forecast:
+    def link_errors(self, name: str) -> Forecast:
         link, points = self.links[name], dict[str, np.ndarray]()
         for paths in self.central.values():
             block, node = paths.block, Linked(name, link, self.structure.graph.inputs[name])
@@ -144,7 +147,7 @@ class Trend(Paths):
         central = Forecast(keys, origins, np.array([points[key.entity] for key in keys]))
         return link.with_errors(central, self.seed)
 
-    def _why_not(self, key: Key) -> str:
+    def _why_skipped(self, key: Key) -> str:
         paths, name = self.central[self.shapes[key.entity]], key.series
         if not paths.is_worked_out(name):
             return f"A {'member of the region' if paths.is_summed(name) else 'driver'} has no forecast."

@@ -1,1 +1,1 @@
-"""Parts made to add up to their total, by the role that each has."""
+"""Makes parts add up to their total, by the role that each has."""

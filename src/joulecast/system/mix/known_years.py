@@ -1,4 +1,4 @@
-"""A total and its parts in the years that are observed, or estimated from months, for some of them only."""
+"""Reconciles a total and its parts in years that are observed or estimated for only some of them."""
 
 from __future__ import annotations
 
@@ -10,28 +10,30 @@ from joulecast.system.mix.ledger import Ledger, Tier, Values, summed
 from joulecast.system.mix.roles import Mix, Role, Rule, rule_of
 
 
-def agreed(block: Block, totals: list[str], own: Values, known: Values, last: np.ndarray) -> Values:
-    """`own` forecasts that add up until each entity's year `last`, and go on from there as they would have.
+def reconcile_known_years(
+    block: Block, totals: list[str], unbalanced: Values, known: Values, last: np.ndarray
+) -> Values:
+    """Make the forecasts add up until each entity's year `last`, and go on from there.
 
     `totals` come outermost first, and `known` marks the observed and estimated years. A total that is not
     known moves to the sum of its parts as far as those are. Parts that are not known take up the rest.
     """
-    values, sure = dict(own), {name: marks.astype(float) for name, marks in known.items()}
+    values, known_share = dict(unbalanced), {name: marks.astype(float) for name, marks in known.items()}
     for total in reversed(totals):
         parts = block.parts[total]
         sizes = {part: np.abs(block.recent(part, 1))[..., None] for part in parts}
-        share = ratio(summed(sizes[part] * sure[part] for part in parts), summed(sizes.values()))
+        share = ratio(summed(sizes[part] * known_share[part] for part in parts), summed(sizes.values()))
         trust = 1.0 if rule_of(block.history, block.parts, total) is Rule.SUM else share
         gap = summed(values[part] for part in parts) - values[total]
-        values[total] = values[total] + (1 - sure[total]) * trust * gap
-        sure[total] = np.maximum(sure[total], share)
+        values[total] = values[total] + (1 - known_share[total]) * trust * gap
+        known_share[total] = np.maximum(known_share[total], share)
     for total in totals:
-        mix = Mix.of(block, total, whole=totals)
-        ledger = Ledger.of(mix, values, {name: block.ahead(name) for name in mix.leaves()})
+        mix = Mix.of(block, total, unsplit=totals)
+        ledger = Ledger.of(mix, values, {name: block.is_forecast(name) for name in mix.leaves()})
         sizes = ledger.sizes(mix.leaves())
-        unsure = {name: size * (1 - sure[name]) for name, size in sizes.items()}
+        unsure = {name: size * (1 - known_share[name]) for name, size in sizes.items()}
         tiers = [
-            Tier({name: 1 - sure[name] for name in mix.having(Role.TRADE)}),
+            Tier({name: 1 - known_share[name] for name in mix.having(Role.TRADE)}),
             Tier({name: unsure[name] for name in mix.having(Role.FLEXIBLE, Role.SECTOR)}),
             Tier(unsure),
             Tier(sizes),
@@ -39,4 +41,4 @@ def agreed(block: Block, totals: list[str], own: Values, known: Values, last: np
         ]
         ledger.close(values[total] - ledger.sum(total), tiers, tiers)
         values |= ledger.values
-    return {name: block.continued(name, own[name], values[name], last) for name in own}
+    return {name: block.continued(name, unbalanced[name], values[name], last) for name in unbalanced}

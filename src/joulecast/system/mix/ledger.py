@@ -1,4 +1,4 @@
-"""Ledger: the parts of one total, moved in their merit order until they add up to it."""
+"""A Ledger holds the parts of one total, and moves them in merit order until they add up to it."""
 
 from __future__ import annotations
 
@@ -46,16 +46,16 @@ class Ledger:
         return {name: np.abs(self.values[name]) for name in names}
 
     def unbuilt(self, names: Iterable[str]) -> Tier:
-        """Growing sources, each by its growth that is not yet built."""
-        built = {name: self.mix.kept * self.mix.built[name] for name in names}
+        """Return a tier of growing sources, weighted by their growth that is not yet built."""
+        built = {name: self.mix.least_yield * self.mix.built[name] for name in names}
         return Tier({name: np.maximum(self.values[name] - low, 0.0) for name, low in built.items()}, built)
 
     def close(self, gap: np.ndarray, rising: Iterable[Tier], falling: Iterable[Tier]) -> np.ndarray:
-        """Adds `gap` to the free parts, one tier after another. Returns what they could not take up."""
+        """Add `gap` to the free parts, one tier after another, and return what they cannot take up."""
         return self.move(np.fmax(gap, 0.0), rising, 1) - self.move(np.fmax(-gap, 0.0), falling, -1)
 
     def move(self, amount: np.ndarray, tiers: Iterable[Tier], direction: int) -> np.ndarray:
-        """`close` in one direction, for an amount that is not negative."""
+        """Move the parts by a positive `amount` in one direction, and return what is left of it."""
         for tier in tiers if amount.any() else ():
             if tier.weights and not (amount := self._share(amount, tier, direction)).any():
                 break
@@ -85,29 +85,36 @@ class Ledger:
         return amount
 
     def keep_built(self, growing: Sequence[str], flexible: Sequence[str]) -> np.ndarray:
-        """Holds `growing` sources at the most that they have built, year by year.
+        """Hold the `growing` sources at the most that they have built, and return the surplus.
 
-        The `flexible` parts make room, and then growth that is not yet built. Returns the surplus.
+        The `flexible` parts make room first, and then growth that is not yet built.
         """
         growing, mix = [name for name in growing if self.free[name].any()], self.mix
         if not growing:
             return np.zeros(1)
 
         def stacked(arrays: Iterable[np.ndarray], like: np.ndarray | None = None) -> np.ndarray:
-            """By year, source, entity and path, since the work goes year by year."""
+            """Stack arrays by year, source, entity and path, since the work goes year by year."""
             stack = np.stack(np.broadcast_arrays(*arrays)).transpose(2, 0, 1, 3)
             return stack if like is None else np.broadcast_to(stack, (len(like), *stack.shape[1:]))
 
         spare = summed((self.values[name] - self.floors[name]) * self.free[name] for name in flexible)
-        *wishes, spare = np.broadcast_arrays(*(self.values[name] for name in growing), spare)
-        levels = np.ascontiguousarray(stacked(wishes))
+        *wanted, spare = np.broadcast_arrays(*(self.values[name] for name in growing), spare)
+        levels = np.ascontiguousarray(stacked(wanted))
         free, floors, ceilings = (
             stacked((each[n] for n in growing), levels) for each in (self.free, self.floors, self.ceilings)
         )
-        ahead, built = stacked(map(mix.block.ahead, growing)), stacked(mix.built[n] for n in growing)[0]
+        is_forecast, built = (
+            stacked(map(mix.block.is_forecast, growing)),
+            stacked(mix.built[n] for n in growing)[0],
+        )
         all_free, bounded = [each.all() for each in free], np.isfinite(ceilings).any() or floors.any()
         for year, level in enumerate(levels):
-            floor = (mix.kept * built).clip(floors[year], ceilings[year]) if bounded else mix.kept * built
+            floor = (
+                (mix.least_yield * built).clip(floors[year], ceilings[year])
+                if bounded
+                else mix.least_yield * built
+            )
             floor = floor if all_free[year] else np.where(free[year], floor, level)
             if (short := np.maximum(floor - level, 0.0)).any():
                 level += short
@@ -115,7 +122,9 @@ class Ledger:
                 level -= growth * ratio(excess, growth.sum(axis=0)).clip(0, 1)
             most = np.maximum(built, level)
             built = (
-                most if all_free[year] else np.where(free[year], most, np.where(ahead[year], level, built))
+                most
+                if all_free[year]
+                else np.where(free[year], most, np.where(is_forecast[year], level, built))
             )
         kept = dict(zip(growing, levels.transpose(1, 2, 0, 3), strict=True))
         added = summed(kept[name] - self.values[name] for name in growing)
@@ -123,7 +132,7 @@ class Ledger:
         return self.move(np.fmax(added, 0.0), [Tier(self.sizes(flexible))], -1)
 
     def keep_all_built(self, total: str = "") -> None:
-        """A surplus is exported. With no net imports among the parts, the total rises."""
+        """Keep what is built under `total`. A surplus is exported, or else raises the total."""
         having = self.mix.having
         growing, flexible = having(Role.GROWING, under=total), having(Role.FLEXIBLE, Role.SECTOR, under=total)
         exports = Tier(dict.fromkeys(having(Role.IMPORTS, under=total), 1.0))
@@ -131,5 +140,6 @@ class Ledger:
 
 
 def summed(arrays: Iterable[np.ndarray]) -> np.ndarray:
+    """Add up arrays of any shapes that broadcast; the sum of none is 0."""
     first, *rest = [*arrays] or [np.zeros(1)]
     return sum(rest, first)

@@ -1,4 +1,4 @@
-"""MeritOrder: who answers when a scenario leaves a total short, and who gives way when it leaves too much."""
+"""The order in which parts rise when a scenario leaves a total short, and fall when it leaves too much."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from joulecast.system.mix.roles import Role
 
 @dataclass(frozen=True, eq=False)
 class MeritOrder:
-    """For the parts under one total. A tier is worked out only if those before it leave something over."""
+    """The tiers of one total's parts. A tier is worked out only if those before it leave something."""
 
     ledger: Ledger
     total: str
@@ -24,14 +24,14 @@ class MeritOrder:
     is_stated: bool = False  # the scenario states the total itself
 
     def close(self, gap: np.ndarray) -> np.ndarray:
-        """Returns what no part could take up."""
+        """Close the gap, and return what no part could take up."""
         return self.ledger.close(gap, self.rising(), self.falling())
 
     def close_by_first_choice(self, gap: np.ndarray) -> np.ndarray:
         return self.ledger.close(gap, [self._first_to_rise()], [self._first_to_fall()])
 
     def close_at_home(self, gap: np.ndarray) -> np.ndarray:
-        """Without trade, and without touching the levers."""
+        """Close the gap without trade, and without touching the levers."""
         return self.ledger.close(gap, self._free_plant(), self._fuels_and_growth())
 
     def rising(self) -> Iterator[Tier]:
@@ -74,18 +74,18 @@ class MeritOrder:
             yield self.ledger.unbuilt(self._having(Role.GROWING))
 
     def _first_to_rise(self) -> Tier:
-        """Fossil fuels, wind and solar by their size, and dams as fast as they have grown."""
+        """Raise fossil fuels, wind and solar by their size, and dams at their past pace."""
         mix, dams = self.ledger.mix, self._dams()
-        usual = self._running(Role.FLEXIBLE, Role.SECTOR, *(() if self.temporary else (Role.GROWING,)))
-        weights = self._by_trend(name for name in usual if name not in mix.last_resorts)
-        no_faster = {name: self.trend[name] + mix.pace(name) * mix.block.steps(name) for name in dams}
+        running = self._running(Role.FLEXIBLE, Role.SECTOR, *(() if self.temporary else (Role.GROWING,)))
+        weights = self._by_trend(name for name in running if name not in mix.last_resorts)
+        no_faster = {name: self.trend[name] + mix.pace(name) * mix.block.years_ahead(name) for name in dams}
         return Tier(weights | dams | self._trade_balance(), no_faster)
 
     def _first_to_fall(self) -> Tier:
         return Tier(self.ledger.sizes(self._having(Role.FLEXIBLE, Role.SECTOR)) | self._trade_balance())
 
     def _dams(self) -> dict[str, np.ndarray]:
-        """Hydro that is nearly all of a total may meet a stated rise in it."""
+        """Return the weights of hydro, which may meet a stated rise if it is nearly all of the total."""
         dominant = self.ledger.mix.dominant_hydro if self.is_stated else {}
         return {
             name: self.trend[name] * dominant[name] for name in self._having(Role.FIRM) if name in dominant
@@ -104,4 +104,5 @@ class MeritOrder:
         return self.ledger.mix.having(*roles, under=self.total)
 
     def _running(self, *roles: Role) -> list[str]:
+        """Return the parts with these roles that are not being phased out."""
         return [name for name in self._having(*roles) if name not in self.phased_out]

@@ -1,4 +1,4 @@
-"""Mix: a total with its innermost parts, and the role that each part has in it."""
+"""A Mix is a total with its innermost parts, and the role that each part has in it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ DRY_YEAR, WET_YEAR = 0.75, 1.25  # of the lowest recent year, and of the highest
 
 
 class Rule(Enum):
-    """What a total makes of its parts."""
+    """How a total relates to its parts."""
 
     ROLES = auto()  # generation or energy use
     SUM = auto()  # emissions, capacity or fuel production
@@ -41,6 +41,9 @@ class Role(Enum):
     TRADE = auto()  # the balance beside production, which takes the whole gap
     SUMMED = auto()  # keeps its own forecast, unless its total is stated
     SECTOR = auto()  # of no known source
+
+
+SHARING = (Role.FLEXIBLE, Role.GROWING, Role.SECTOR)  # the roles that share a gap
 
 
 def rule_of(history: Panel, parts: Parts, total: str) -> Rule:
@@ -69,7 +72,7 @@ def _role_in_mix(history: Panel, name: str) -> Role:
 
 @dataclass(frozen=True, eq=False)
 class Mix:
-    """An inner total that follows another rule counts as one part here, and is a Mix of its own."""
+    """One total and its parts. An inner total with another rule counts as one part, and is a Mix itself."""
 
     block: Block
     total: str
@@ -77,14 +80,14 @@ class Mix:
     parts: Parts  # of the total, and of the inner totals that are sums of their parts
 
     @classmethod
-    def of(cls, block: Block, total: str, whole: Collection[str] = ()) -> Mix:
-        """The inner totals in `whole` count as one part too."""
+    def of(cls, block: Block, total: str, unsplit: Collection[str] = ()) -> Mix:
+        """Build the mix of a total. The inner totals in `unsplit` count as one part too."""
         rule, parts, waiting = rule_of(block.history, block.parts, total), {}, [total]
         alike = (Rule.SUM,) if rule in (Rule.SUM, Rule.TRADE) else (Rule.ROLES, Rule.SECTORS)
         while waiting:
             name = waiting.pop()
             parts[name] = block.parts[name]
-            inner = [part for part in parts[name] if part in block.parts and part not in whole]
+            inner = [part for part in parts[name] if part in block.parts and part not in unsplit]
             waiting += [part for part in inner if rule_of(block.history, block.parts, part) in alike]
         return cls(block, total, rule, parts)
 
@@ -93,7 +96,7 @@ class Mix:
 
     @once
     def leaves(self, name: str = "") -> list[str]:
-        """The innermost parts under `name`, by default the total."""
+        """Return the innermost parts under `name`, by default under the total."""
         return leaves_of(self.parts, name or self.total)
 
     @cached_property
@@ -106,17 +109,18 @@ class Mix:
         return {n: Role.TRADE if history.kind(n).measure == "balance" else Role.SUMMED for n in self.leaves()}
 
     def having(self, *roles: Role, under: str = "") -> list[str]:
+        """Return the innermost parts that have any of these roles."""
         return [name for name in self.leaves(under) if self.roles[name] in roles]
 
     @cached_property
     def last_resorts(self) -> list[str]:
-        """Outside power, oil replaces another fuel only after the rest."""
+        """Return the parts that replace another fuel only after the rest: oil, outside power."""
         kinds = {name: self.block.history.kind(name) for name in self.having(Role.FLEXIBLE)}
         return [name for name, kind in kinds.items() if kind.source == "oil" and kind.measure != "generation"]
 
     @cached_property
     def built(self) -> dict[str, np.ndarray]:
-        """Each growing source's last level. A year below the mean of three is put down to the weather."""
+        """Return each growing source's last level. A year below the mean of three counts as poor weather."""
         recent = {name: self.block.recent(name, 3) for name in self.having(Role.GROWING)}
         return {
             name: known_mean(past).clip(past[:, :1], past[:, :1] / WEATHER)[..., None]
@@ -124,23 +128,23 @@ class Mix:
         }
 
     @property
-    def kept(self) -> float:
-        """The share of what is built that a year yields at least. The central path has no weather."""
+    def least_yield(self) -> float:
+        """Return the least share of what is built that a year yields. The central path has no weather."""
         return 1.0 if self.block.central else WEATHER
 
     @cached_property
     def dominant_hydro(self) -> dict[str, np.ndarray]:
-        """By entity, whether hydro is most of the total."""
+        """Mark, for each hydro series, the entities in which hydro is most of the total."""
         block, dams = self.block, [name for name in self.having(Role.FIRM) if self._is_hydro(name)]
         domestic = [name for name, role in self.roles.items() if role is not Role.IMPORTS]
         hydro, whole = (sum(known_mean(block.recent(n, 3)) for n in names) for names in (dams, domestic))
         return dict.fromkeys(dams, np.asarray(hydro > DOMINANT * whole)[..., None])
 
     def corridor(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """The lowest and highest that a firm source can plausibly be, whatever its forecaster says."""
+        """Return the lowest and highest that a firm source can plausibly be, whatever its forecaster."""
         block, past = self.block, self.block.recent(name, 20)
         lowest = DRY_YEAR * np.fmin.reduce(past[:, :10], axis=1) * self._is_hydro(name)
-        fading = FADING * (1 - FADING ** block.steps(name)) / (1 - FADING)
+        fading = FADING * (1 - FADING ** block.years_ahead(name)) / (1 - FADING)
         return lowest[:, None, None], WET_YEAR * self.record(name) + self.pace(name) * fading
 
     def record(self, name: str) -> np.ndarray:
@@ -152,7 +156,7 @@ class Mix:
 
     @once
     def pace(self, name: str) -> np.ndarray:
-        """A source's fastest yearly addition over five of the last twenty years."""
+        """Return a source's fastest yearly addition over five of the last twenty years."""
         past = self.block.recent(name, 20)
         return np.fmax.reduce((past[:, :-5] - past[:, 5:]) / 5, axis=1, initial=0.0)[:, None, None]
 

@@ -1,4 +1,4 @@
-"""The trend of a mix: the parts' own forecasts, made to add up to the total's."""
+"""Makes the parts' forecasts add up to their total's, on the trend."""
 
 from __future__ import annotations
 
@@ -10,12 +10,11 @@ import numpy as np
 from joulecast.core.arrays import last_true, ratio
 from joulecast.core.forecast import quantiles
 from joulecast.system.mix.ledger import Ledger, Tier, Values, summed
-from joulecast.system.mix.roles import Mix, Role, Rule
+from joulecast.system.mix.roles import SHARING, Mix, Role, Rule
 
 EASINGS = 4
 # Quantiles: the median's sampling noise, the range that the central path keeps to, and a measure of spread.
 MIDDLE = (0.495, 0.505, 0.48, 0.52, 0.3, 0.7)
-SHARING = (Role.FLEXIBLE, Role.GROWING, Role.SECTOR)
 GROWTH_GIVES = 0.5  # growth that is not yet built gives way half as readily as fossil fuels
 MEMORY = 0.75  # a year's weight in the line through the medians, relative to the next year's
 
@@ -24,19 +23,19 @@ Middles = Mapping[str | Role, np.ndarray]
 
 def balanced(
     mix: Mix,
-    own: Values,
+    unbalanced: Values,
     free: Values,
     rigidity: Values,
     linked: Collection[str],
     middles: Middles | None = None,
 ) -> dict[str, np.ndarray]:
-    """The innermost parts. The total keeps its forecast as far as they can meet it.
+    """Return the innermost parts, moved so that the total keeps its forecast as far as they can meet it.
 
-    `rigidity` is how far a part of no known source keeps its own forecast, from 0 to 1. A `linked` part keeps
-    what its drivers make of it for as long as the others can take up the gap. `middles` are those of the
-    sample paths, for the central path to follow.
+    `rigidity` is how far a part of no known source keeps its forecast, from 0 to 1. A `linked` part keeps
+    what its drivers give for as long as the others can take up the gap. `middles` come from the sample paths,
+    and the central path follows them.
     """
-    ledger, total = Ledger.of(mix, own, free), own[mix.total]
+    ledger, total = Ledger.of(mix, unbalanced, free), unbalanced[mix.total]
     if mix.rule is Rule.SUM and mix.total not in linked:
         return ledger.values
     ledger.free |= {name: np.zeros_like(free[name]) for name in mix.leaves() if name in linked}
@@ -56,17 +55,18 @@ def balanced(
 
 
 def _hold_sources(ledger: Ledger) -> None:
-    """A source at zero stays there, a firm one near its past, and a growing one at least as it is."""
+    """Keep a source that is at zero there, a firm one near its past, and a growing one as built."""
     mix = ledger.mix
     for name in mix.having(Role.FLEXIBLE, Role.GROWING, Role.FIRM):
-        own, free = ledger.values[name], ledger.free[name]
-        held = own.clip(*mix.corridor(name)) if mix.roles[name] is Role.FIRM else own
-        held = np.maximum(held, mix.kept * mix.built[name]) if name in mix.built else held
-        latest = own[np.arange(len(own)), last_true(~free[..., 0])][:, None]
-        ledger.values[name] = np.where(free, held * (latest != 0), own)
+        values, free = ledger.values[name], ledger.free[name]
+        held = values.clip(*mix.corridor(name)) if mix.roles[name] is Role.FIRM else values
+        held = np.maximum(held, mix.least_yield * mix.built[name]) if name in mix.built else held
+        latest = values[np.arange(len(values)), last_true(~free[..., 0])][:, None]
+        ledger.values[name] = np.where(free, held * (latest != 0), values)
 
 
 def _sharers(ledger: Ledger, willingness: Values) -> Tier:
+    """Return the parts that share a gap first, with their weights."""
     mix = ledger.mix
     growth, sectors = ledger.unbuilt(mix.having(Role.GROWING)), ledger.sizes(willingness)
     weights = {name: size * willingness[name] for name, size in sectors.items()}
@@ -75,6 +75,7 @@ def _sharers(ledger: Ledger, willingness: Values) -> Tier:
 
 
 def _close(ledger: Ledger, total: np.ndarray, willingness: Values) -> np.ndarray:
+    """Move the parts to meet `total`, and return the gap that is left."""
     orders = (_merit_order(ledger, willingness, rising) for rising in (True, False))
     return ledger.close(total - ledger.sum(ledger.mix.total), *orders)
 
@@ -93,7 +94,7 @@ def _merit_order(ledger: Ledger, willingness: Values, rising: bool) -> Iterator[
 
 
 def _ease(ledger: Ledger, total: np.ndarray, willingness: Values) -> None:
-    """A part that shrinks has less to give, so it nears 0 while firmer ones begin to give."""
+    """Share the gap in a few steps, so that a shrinking part nears 0 while more rigid ones begin to give."""
     for _ in range(EASINGS):
         weights = {n: each * ledger.free[n] for n, each in _sharers(ledger, willingness).weights.items()}
         step = ratio(total - ledger.sum(ledger.mix.total), summed(weights.values()))
@@ -106,24 +107,24 @@ def _ease(ledger: Ledger, total: np.ndarray, willingness: Values) -> None:
 
 
 def middles_of(mix: Mix, paths: Values) -> dict[str | Role, np.ndarray]:
-    """By entity, year and MIDDLE: the paths of the parts that share the gap, and of each role's sum."""
+    """Return the MIDDLE quantiles of each part that shares the gap, and of each role's sum."""
     parts: dict[str | Role, np.ndarray] = {name: paths[name] for name in mix.having(*SHARING)}
     parts |= {role: summed(paths[name] for name in mix.having(role)) for role in SHARING if mix.having(role)}
     return {name: quantiles(values, MIDDLE) for name, values in parts.items()}
 
 
 def _move_to_middle(ledger: Ledger, total: np.ndarray, middles: Middles) -> None:
-    """Medians do not add up. Each role's sum stays nearest to its own, and then each part within it."""
+    """Move the central path to the medians. They do not add up, so roles come before parts."""
     mix, roles = ledger.mix, [role for role in SHARING if role in middles]
-    plain: dict[str | Role, np.ndarray] = {name: ledger.values[name] for name in mix.leaves()}
-    plain |= {role: summed(map(ledger.sum, mix.having(role))) for role in roles}
+    before: dict[str | Role, np.ndarray] = {name: ledger.values[name] for name in mix.leaves()}
+    before |= {role: summed(map(ledger.sum, mix.having(role))) for role in roles}
     medians, widths = dict[str | Role, np.ndarray](), dict[str | Role, np.ndarray]()
     for name, each in middles.items():
         *ranges, low, high = np.split(each, len(MIDDLE), axis=2)
-        shift = np.nan_to_num(plain[name].clip(*ranges[:2]) - plain[name])
-        smooth = plain[name] + _running_line(shift.shape[1]) @ shift
+        shift = np.nan_to_num(before[name].clip(*ranges[:2]) - before[name])
+        smooth = before[name] + _running_line(shift.shape[1]) @ shift
         medians[name], widths[name] = smooth.clip(*ranges[2:]), high - low
-    ledger.values |= {n: np.where(ledger.free[n], medians[n], plain[n]) for n in mix.having(*SHARING)}
+    ledger.values |= {n: np.where(ledger.free[n], medians[n], before[n]) for n in mix.having(*SHARING)}
     left = total - summed(medians[role] for role in roles)
     left -= summed(ledger.values[name] for name in mix.leaves() if name not in medians)
     for role in roles:
@@ -134,7 +135,7 @@ def _move_to_middle(ledger: Ledger, total: np.ndarray, middles: Middles) -> None
 
 @cache
 def _running_line(years: int) -> np.ndarray:
-    """Times a series, this gives each year's point on a line through the years up to it.
+    """Return the matrix that gives each year's point on a line fitted through the years up to it.
 
     It takes the sampling noise out of the medians, and a longer horizon leaves the earlier years as they are.
     """
