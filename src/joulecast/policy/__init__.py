@@ -1,1 +1,1 @@
-"""Scenarios become driver paths; sample paths become the odds of a target."""
+"""Turns a scenario's assumptions into stated paths, and sample paths into the odds of a target."""

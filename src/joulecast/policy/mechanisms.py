@@ -1,4 +1,4 @@
-"""Whether a scenario's `through`, `replaced_by` and `switches_to` can do what it asks of them."""
+"""Checks that a scenario's `through`, `replaced_by` and `switches_to` can do what it asks of them."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from joulecast.system.structure import Structure, members, outermost
 
 
 def with_free_levers(assumptions: Mapping[str, Assumption], structure: Structure) -> dict[str, Assumption]:
-    """A capacity answers through its generation, and a share is not met through a source that is set."""
+    """Put generation in place of capacities as levers, and leave out levers that are set already."""
     generation = {name: plant.generation for name, plant in structure.plants.items()}
 
     def by_generation(name: str, each: Assumption) -> Assumption:
@@ -20,25 +20,27 @@ def with_free_levers(assumptions: Mapping[str, Assumption], structure: Structure
 
     assumptions = {name: by_generation(name, each) for name, each in assumptions.items()}
     levers = {name: structure.graph.levers(name, each.through) for name, each in assumptions.items()}
-    taken, found = {own[0] for own in levers.values() if len(own) == 1}, dict(assumptions)
+    taken, freed = {series[0] for series in levers.values() if len(series) == 1}, dict(assumptions)
     for name, each in assumptions.items():
         free = [lever for lever in levers[name] if lever not in taken]
         if not each.through and 0 < len(free) < len(levers[name]):
-            found[name] = each.model_copy(update={"through": free})
-    return found
+            freed[name] = each.model_copy(update={"through": free})
+    return freed
 
 
-def check_means(name: str, assumptions: Mapping[str, Assumption], structure: Structure) -> None:
-    graph, own = structure.graph, assumptions[name]
+def check_mechanism(name: str, assumptions: Mapping[str, Assumption], structure: Structure) -> None:
+    """Refuse the assumption on `name` if the series that are to bring it about cannot move."""
+    graph, assumption = structure.graph, assumptions[name]
     behind = graph.series_behind([name]) - {name}
-    if strangers := [each for each in own.through if each not in behind]:
+    if strangers := [each for each in assumption.through if each not in behind]:
         cure = f"Name some of {listing(sorted(behind), most=12)}." if behind else "Leave it out."
         raise InputError(f"{name} is not worked out from {strangers[0]}. {cure}", key="through")
-    levers = graph.levers(name, own.through)
+    levers = graph.levers(name, assumption.through)
     taken = {
         lever: other
         for other, each in assumptions.items()
-        if other != name and (not own.entity or not each.entity or set(own.entity) & set(each.entity))
+        if other != name
+        and (not assumption.entity or not each.entity or set(assumption.entity) & set(each.entity))
         for lever in graph.levers(other, each.through)
     }
     for lever in (lever for lever in levers if lever in taken and lever != name):
@@ -50,20 +52,21 @@ def check_means(name: str, assumptions: Mapping[str, Assumption], structure: Str
         raise InputError(
             f"{name} is set through {lever}, which {how}. Name another series in 'through', or leave one out."
         )
-    if own.through and levers == [name] and set(own.through) <= taken.keys():
+    if assumption.through and levers == [name] and set(assumption.through) <= taken.keys():
         raise InputError(
-            f"{name} is set through {listing(own.through)}, which the scenario sets too. Name a free part.",
+            f"{name} is set through {listing(assumption.through)}, which the scenario sets too. "
+            "Name a free part.",
             key="through",
         )
-    for other in own.switches_to:
+    for other in assumption.switches_to:
         _check_switch(name, other, assumptions.get(other), structure)
 
     def is_free(part: str) -> bool:
         stated = assumptions.get(taken.get(part, ""))
         return stated is None or bool(stated.adds or (stated.bounds and stated.at_most != 0))
 
-    for part in own.replaced_by:  # the share of one that is set passes to the free parts
-        if not any(map(is_free, own.replaced_by)) or part in levers:
+    for part in assumption.replaced_by:  # the share of one that is set passes to the free parts
+        if not any(map(is_free, assumption.replaced_by)) or part in levers:
             raise InputError(
                 f"{part} cannot replace {name}, as the scenario sets {taken.get(part, name)}. Leave one out.",
                 key="replaced_by",

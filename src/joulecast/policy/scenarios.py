@@ -1,4 +1,4 @@
-"""An assumption about a series, as its future path."""
+"""Turns an assumption about a series into its future path."""
 
 import zlib
 from collections.abc import Mapping
@@ -15,8 +15,9 @@ from joulecast.core.errors import InputError, about
 from joulecast.core.forecast import Forecast, Levels, quantiles
 from joulecast.core.panel import Key, Panel
 from joulecast.models.registry import make_forecaster
-from joulecast.policy.mechanisms import check_means, with_free_levers
-from joulecast.policy.spec import Assumption, fraction
+from joulecast.policy.fields import fraction
+from joulecast.policy.mechanisms import check_mechanism, with_free_levers
+from joulecast.policy.spec import Assumption
 from joulecast.system.structure import Structure
 from joulecast.uncertainty.calibrated import Calibrated
 from joulecast.uncertainty.paths import NORMAL
@@ -32,28 +33,30 @@ def conditioning_of(
     horizon: int,
     seed: int,
 ) -> Conditioning | None:
-    """What one scenario states, for every entity that it is about.
+    """Return what one scenario states, for every entity that it is about.
 
-    Its paths set out from `start`: the history, run on to the end of any year under way.
+    Its paths set out from `start`, which is the history run on to the end of any year under way.
     """
-    forms, means = {VALUES: [Forecast.empty(horizon, {})]}, {}
+    forms, mechanisms = {VALUES: [Forecast.empty(horizon, {})]}, {}
     assumptions = with_free_levers(assumptions, structure)
     for name, assumption in assumptions.items():
         with about(name):
-            check_means(name, assumptions, structure)
-            own = _subjects(name, assumption, history, structure)
-            starts = start.take(own.keys)
-            _check_years(assumption, own if history.months else starts)  # months overrule, with a caution
-            for form, paths in _paths(assumption, own, starts, horizon, seed).items():
+            check_mechanism(name, assumptions, structure)
+            observed = _series_meant(name, assumption, history, structure)
+            starts = start.take(observed.keys)
+            _check_years(
+                assumption, observed if history.months else starts
+            )  # months overrule, with a caution
+            for form, paths in _paths(assumption, observed, starts, horizon, seed).items():
                 forms.setdefault(form, []).append(paths)
-            means[name] = _means(name, assumption, own)
+            mechanisms[name] = _mechanism(name, assumption, observed)
     if not assumptions:
         return None
     merged = {form: reduce(Forecast.merged, paths) for form, paths in forms.items()}
-    return Conditioning(merged.pop(VALUES), merged, means)
+    return Conditioning(merged.pop(VALUES), merged, mechanisms)
 
 
-def _means(name: str, assumption: Assumption, history: Panel) -> Means:
+def _mechanism(name: str, assumption: Assumption, history: Panel) -> Means:
     with about("switches_to"):
         switches = {
             other: gained * units.required_factor(history.unit(name), history.unit(other))
@@ -75,8 +78,8 @@ def _is_phase_out(assumption: Assumption, series: Panel) -> bool:
     return ends and bool((series.bounds[:, 0] >= 0).all())
 
 
-def _subjects(name: str, assumption: Assumption, history: Panel, structure: Structure) -> Panel:
-    """Unless it is named, a region is left to follow its members in whatever rests on their sums."""
+def _series_meant(name: str, assumption: Assumption, history: Panel, structure: Structure) -> Panel:
+    """Return the series in the entities meant. Unless it is named, a region follows its members."""
     if name not in history.series_names:
         raise InputError("it has no values up to the year of the forecast. Add its history.")
     if assumption.entity:
@@ -94,7 +97,7 @@ def _subjects(name: str, assumption: Assumption, history: Panel, structure: Stru
 
 
 def stated_values(values: pd.DataFrame, history: Panel, horizon: int) -> Forecast:
-    """A long frame's values after each series' last year. Years between them are no gap to be mended."""
+    """Return a long frame's values after each series' last year, without filling any gaps."""
     wide = values.pivot(index=["entity", "series"], columns="year", values="value")
     years = range(wide.columns.min(), wide.columns.max() + 1)
     later = Panel.of([Key(*key) for key in wide.index], years[0], wide.reindex(columns=years).to_numpy(float))
@@ -102,17 +105,17 @@ def stated_values(values: pd.DataFrame, history: Panel, horizon: int) -> Forecas
 
 
 def growing(series: Panel, rates: np.ndarray) -> Forecast:
-    """The series at `rates` of growth, by row and step."""
+    """Return the series grown at `rates`, which are by row and step."""
     return Forecast(series.keys, series.last_years, series.aligned[:, -1:] * np.cumprod(1 + rates, axis=1))
 
 
 def _paths(
     assumption: Assumption, observed: Panel, series: Panel, horizon: int, seed: int
 ) -> dict[str, Forecast]:
-    """By the form that a Conditioning holds it in."""
+    """Return the assumption's paths, by the form in which a Conditioning holds them."""
     years = series.last_years[:, None] + np.arange(1, horizon + 1)
     due = max(assumption.named_years, default=years.max())
-    reach = ((years - years[:, :1] + 1) / (due - years[:, :1] + 1).clip(1)).clip(max=1)
+    progress = ((years - years[:, :1] + 1) / (due - years[:, :1] + 1).clip(1)).clip(max=1)
     as_forecast, last = partial(Forecast, series.keys, series.last_years), series.aligned[:, -1:]
     if assumption.forecaster:
         fitted = Calibrated(make_forecaster(assumption.forecaster, seed), seed).fit(series)
@@ -120,47 +123,46 @@ def _paths(
         return {VALUES: forecast}
     _check_values(assumption, observed)
     if assumption.departure is not None:
-        return {"departure": as_forecast(assumption.departure * reach)}
+        return {"departure": as_forecast(assumption.departure * progress)}
     if assumption.adds:
         named = sorted(assumption.adds)
         steps = np.array([(np.nan, np.nan), *(_amount_and_share(assumption.adds[year]) for year in named)])
         amounts, shares = np.moveaxis(steps[np.searchsorted(named, years, side="right")], -1, 0)
         return {"adds": as_forecast(amounts), "adds_share": as_forecast(shares)}
     if assumption.bounds:
-        lines = {side: last + reach * (level - last) for side, level in assumption.bounds.items()}
+        lines = {side: last + progress * (level - last) for side, level in assumption.bounds.items()}
         looser = {"at_least": np.minimum, "at_most": np.maximum}
         lines = {side: looser[side](line, assumption.bounds[side]) for side, line in lines.items()}
-        return {side: _uncertain(assumption, as_forecast(line), reach, seed) for side, line in lines.items()}
+        return {
+            side: _with_range(assumption, as_forecast(line), progress, seed) for side, line in lines.items()
+        }
     if _is_phase_out(assumption, observed):
-        return {"at_most": _uncertain(assumption, as_forecast(last * (1 - reach)), reach, seed)}
+        return {"at_most": _with_range(assumption, as_forecast(last * (1 - progress)), progress, seed)}
     if assumption.named_values or assumption.change is not None:
         stated = as_forecast(_through_values(assumption, observed, series, years))
-        return {VALUES: _uncertain(assumption, stated, reach, seed).bounded(series)}
+        return {VALUES: _with_range(assumption, stated, progress, seed).bounded(series)}
     rates = _rates(assumption, series, years)
 
     def draw(rows: np.ndarray, levels: Levels) -> np.ndarray:
-        growth = np.cumprod(
-            1 + rates[rows, :, None] + _surprises(assumption, series.series_names[0], seed), axis=1
+        surprises = _surprises(assumption, series.series_names[0], seed)
+        return quantiles(
+            last[rows, :, None] * np.cumprod(1 + rates[rows, :, None] + surprises, axis=1), levels
         )
-        return quantiles(last[rows, :, None] * growth, levels)
 
-    return {
-        VALUES: replace(growing(series, rates), draw=draw if assumption.give_or_take else None).bounded(
-            series
-        )
-    }
+    grown = replace(growing(series, rates), draw=draw if assumption.give_or_take else None)
+    return {VALUES: grown.bounded(series)}
 
 
 def _amount_and_share(added: float | str) -> tuple[float, float]:
     return (0.0, fraction(added)) if isinstance(added, str) else (added, 0.0)
 
 
-def _uncertain(assumption: Assumption, stated: Forecast, reach: np.ndarray, seed: int) -> Forecast:
-    """`give_or_take` is of the last stated value, and `reach` is how far each year is on the way to it."""
+def _with_range(assumption: Assumption, stated: Forecast, progress: np.ndarray, seed: int) -> Forecast:
+    """Add the range of `give_or_take`, which widens with each year's `progress` to the stated value."""
 
     def draw(rows: np.ndarray, levels: Levels) -> np.ndarray:
         surprises = _surprises(assumption, stated.keys[0].series, seed)
-        return quantiles(stated.point[rows, :, None] * (1 + reach[rows, :, None] * surprises), levels)
+        return quantiles(stated.point[rows, :, None] * (1 + progress[rows, :, None] * surprises), levels)
 
     return replace(stated, draw=draw) if assumption.give_or_take else stated
 
@@ -189,24 +191,19 @@ def _check_values(assumption: Assumption, series: Panel) -> None:
 
 
 def _rates(assumption: Assumption, series: Panel, years: np.ndarray) -> np.ndarray:
-    """Between named years a rate moves in a straight line, and beyond them it holds."""
+    """Return the growth in each year. It moves in a straight line between named years, and holds beyond."""
     if isinstance(assumption.growth, dict):
         named = sorted(assumption.growth.items())
         return np.interp(years, [year for year, _ in named], [fraction(rate) for _, rate in named])
-    rate = (
-        np.full((len(series), 1), fraction(assumption.growth))
-        if assumption.growth
-        else _recent_growth(series)
-    )
+    rate = np.array(fraction(assumption.growth)) if assumption.growth else _recent_growth(series)
     if assumption.peaks is None:
         return np.broadcast_to(rate, years.shape)
-    return rate * (
-        (assumption.peaks - years) / (assumption.peaks - series.last_years[:, None]).clip(min=1)
-    ).clip(min=0)
+    taper = (assumption.peaks - years) / (assumption.peaks - series.last_years[:, None]).clip(min=1)
+    return rate * taper.clip(min=0)
 
 
 def _recent_growth(series: Panel) -> np.ndarray:
-    """NaN for an entity that has none, so that nothing is given for it."""
+    """Return each entity's mean growth of the last few years, or NaN if it has none."""
     recent = series.aligned[:, -RECENT_YEARS - 1 :]
     usable = ~(recent <= 0).any(axis=1) & (series.lengths > 1)
     if not usable.any():
@@ -217,24 +214,26 @@ def _recent_growth(series: Panel) -> np.ndarray:
 
 
 def _through_values(assumption: Assumption, observed: Panel, series: Panel, years: np.ndarray) -> np.ndarray:
-    """`series` runs on to the estimates, which stand in place of any values named for their years."""
+    """Join the named values by straight lines. An estimate in `series` overrules one for its year."""
     named, paths = assumption.named_values, []
-    for own_years, last, start in zip(years, observed.aligned[:, -1], series.aligned[:, -1], strict=True):
+    for path_years, last, start in zip(years, observed.aligned[:, -1], series.aligned[:, -1], strict=True):
         if assumption.change is not None and assumption.year:
             named = {assumption.year: last + assumption.change * abs(last)}
-        later = {year: value for year, value in named.items() if year >= own_years[0]}
+        later = {year: value for year, value in named.items() if year >= path_years[0]}
         points = (
-            {own_years[0] - 1: start, **later} if later else {own_years[0] - 2: last, own_years[0] - 1: start}
+            {path_years[0] - 1: start, **later}
+            if later
+            else {path_years[0] - 2: last, path_years[0] - 1: start}
         )
         at, values = list(points), list(points.values())
         slope = (values[-1] - values[-2]) / (at[-1] - at[-2])
         onward = {"forecast": np.nan, "flat": 0.0, "same_slope": slope}[assumption.then]
-        beyond = values[-1] + onward * (own_years - at[-1])
-        paths.append(np.where(own_years > at[-1], beyond, np.interp(own_years, at, values)))
+        beyond = values[-1] + onward * (path_years - at[-1])
+        paths.append(np.where(path_years > at[-1], beyond, np.interp(path_years, at, values)))
     return np.array(paths)
 
 
 def _surprises(assumption: Assumption, series: str, seed: int) -> np.ndarray:
-    """One normal draw for each path, scaled so that 80% lie within `give_or_take`."""
+    """Return one normal draw for each path, scaled so that 80% lie within `give_or_take`."""
     spaced = fraction(assumption.give_or_take or "0%") * NORMAL / NormalDist().inv_cdf(0.9)
     return np.random.default_rng([seed, zlib.crc32(series.encode())]).permutation(spaced)

@@ -3,101 +3,27 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, PositiveFloat, model_validator
+from pydantic import Field, model_validator
 
 from joulecast.core.errors import InputError
-from joulecast.core.settings import Choice, Spec, checked
+from joulecast.core.settings import Choice, Spec
+from joulecast.policy.fields import Additions, Level, Names, Rates, Size, Switches, Weights, fraction
 
 PEAK_WATCH = 5  # years after its deadline in which a peak must stay unbeaten
 DATED = ("reaches", "falls_by", "rises_by", "above_trend", "below_trend", "at_most", "at_least")
 LEVELS = ("at_most", "at_least", "total_at_most", "total_at_least")
 
 
-def fraction(percent: str) -> float:
-    return float(percent.rstrip("% ")) / 100
-
-
 def _signed(up: str | None, down: str | None) -> float | None:
     return fraction(up) if up else -fraction(down) if down else None
-
-
-def _signed_percent(written: Any) -> str:
-    text = str(written).strip().replace("％", "%").replace("−", "-")
-    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+) ?%", text):
-        raise InputError(f"Write a rate with its % sign and a decimal point, as in 2.5%, not {written!r}.")
-    return text
-
-
-def _percent(written: Any) -> str:
-    if fraction(text := _signed_percent(written)) <= -1:
-        raise InputError(f"{text} would take the series to zero or below. Give a rate above -100%.")
-    return text
-
-
-def _rates(written: Any) -> str | dict[int, str]:
-    if not isinstance(written, dict) or not written:
-        return _percent(written)
-    if not all(str(year).isdigit() for year in written):
-        raise InputError("Write one rate, or rates by year, as in {2025: 5%, 2030: 4%}.")
-    return {int(year): _percent(rate) for year, rate in written.items()}
-
-
-def _not_negative(percent: str) -> str:
-    if fraction(percent) < 0:
-        raise InputError(f"Write {percent} without its minus sign: the key gives the direction.")
-    return percent
-
-
-Size = Annotated[str, BeforeValidator(_percent), AfterValidator(_not_negative)]
-
-
-def _addition(written: Any) -> float | str:
-    if isinstance(written, str) and written.strip().endswith(("%", "％")):
-        return _signed_percent(written)
-    try:
-        return checked(FiniteFloat, written)
-    except InputError:
-        raise InputError(
-            f"Write a number in the series' own unit, or a percentage, not {written!r}."
-        ) from None
-
-
-def _switches(written: Any) -> Any:
-    if not isinstance(written, dict):
-        raise InputError("Say how many units the other carrier gains for each one lost, as in {power: 0.3}.")
-    return written
-
-
-def _by_year(written: Any) -> Any:
-    if not isinstance(written, dict) or not written:
-        raise InputError("Write what is added from each year on, as in {2036: 9, 2038: 28} or {2027: 5%}.")
-    return written
-
-
-Additions = Annotated[
-    dict[int, Annotated[float | str, BeforeValidator(_addition)]], BeforeValidator(_by_year)
-]
-
-
-def _as_list(written: Any) -> Any:
-    return [written] if isinstance(written, str | int) else [] if written is None else written
-
-
-def _as_weights(written: Any) -> Any:
-    return written if isinstance(written, dict) else dict.fromkeys(_as_list(written), 1.0)
-
-
-Names = Annotated[list[str], BeforeValidator(_as_list)]
-Level = float | Annotated[dict[str, float], Field(min_length=1)]  # one for all, or one for each entity
 
 
 class Assumption(Spec):
     """What one series does in one scenario."""
 
-    growth: Annotated[str | dict[int, str], BeforeValidator(_rates)] | None = None
+    growth: Rates | None = None
     """A yearly rate, `2%`, or rates by year, `{2026: 5%, 2030: 4%}`."""
     peaks: int | None = None
     """The year by which growth tapers to nothing, from `growth` or that of the last five years."""
@@ -128,13 +54,11 @@ class Assumption(Spec):
     """A model for it to follow."""
     give_or_take: Size | None = None
     """The 80% range of the rate, or of the last stated value, as in `0.5%`."""
-    replaced_by: Annotated[dict[str, PositiveFloat], BeforeValidator(_as_weights)] = Field(
-        default_factory=dict
-    )
+    replaced_by: Weights = Field(default_factory=dict)
     """The parts that fill its gap: a name, a list, or weights such as `{wind: 2, gas: 1}`."""
     through: Names = Field(default_factory=list)
     """The series that are moved to bring it about."""
-    switches_to: Annotated[dict[str, PositiveFloat], BeforeValidator(_switches)] = Field(default_factory=dict)
+    switches_to: Switches = Field(default_factory=dict)
     """`{power: 0.3}` adds 0.3 units of power for each unit that it loses against its trend."""
     entity: Names = Field(default_factory=list)
     """The entities that it holds for. By default, all."""
@@ -190,19 +114,19 @@ class Assumption(Spec):
 
     @property
     def change(self) -> float | None:
-        """From the last observed value, as a signed fraction."""
+        """Return the change from the last observed value, as a signed fraction."""
         return _signed(self.rises_by, self.falls_by)
 
     @property
     def rises(self) -> bool:
-        """Whether it states a percentage by which the last observed value goes up."""
+        """Tell whether the assumption raises the last observed value by some percentage."""
         rates = self.growth.values() if isinstance(self.growth, dict) else [self.growth]
         added = [each for each in (self.adds or {}).values() if isinstance(each, str)]
         return any(fraction(rate) > 0 for rate in (*rates, *added, self.rises_by) if rate)
 
     @property
     def departure(self) -> float | None:
-        """From the trend, as a signed fraction."""
+        """Return the departure from the trend, as a signed fraction."""
         return _signed(self.above_trend, self.below_trend)
 
     @property
@@ -272,12 +196,12 @@ class PolicyTarget(Spec):
 
     @property
     def last_year(self) -> int:
-        """The last year that it takes to judge the target."""
+        """Return the last year that it takes to judge the target."""
         return self.due + (PEAK_WATCH if self.peaks_by else 0)
 
     @property
     def change(self) -> float | None:
-        """The stated change from the base year, as a signed fraction."""
+        """Return the stated change from the base year, as a signed fraction."""
         return _signed(self.rises_by or self.rises_at_most, self.falls_by)
 
     @property
@@ -294,7 +218,7 @@ class PolicyTarget(Spec):
 
     @property
     def level(self) -> float | dict[str, float] | None:
-        """In the target's own unit."""
+        """Return the stated cap, floor or budget, in the target's own unit."""
         return next((level for kind in LEVELS if (level := getattr(self, kind)) is not None), None)
 
     @property

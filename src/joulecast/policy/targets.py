@@ -38,33 +38,39 @@ def entities_of(target: PolicyTarget, history: Panel) -> list[str]:
 
 
 def unit_factor(target: PolicyTarget, history: Panel, warming_potential: str | None) -> float:
-    """What turns the target's figures into the series' unit."""
+    """Return the factor that turns the target's figures into the series' unit."""
     with about("unit"):
         return units.required_factor(target.unit or "", unit_of(target, history), warming_potential)
 
 
 def base_of(target: PolicyTarget, goal: Any) -> Any:
-    """The base year's value from which a target on a change arrives at `goal`, a number or an array."""
+    """Return the base year's value from which a target on a change arrives at `goal`."""
     return goal / (1 + (target.change or 0) * np.sign(goal))
 
 
 def check(target: PolicyTarget, history: Panel, warming_potential: str | None = None) -> None:
+    """Refuse a target whose unit, entities or years do not fit the data."""
     unit_factor(target, history, warming_potential)
     entities, names = entities_of(target, history), " and ".join(target.names)
     if not entities:
         raise InputError(f"no entity has {names}. Check 'entity' and 'per'.", key="series")
     if lacking := sorted(set(target.by_entity) - set(entities)):
         raise InputError(f"{lacking[0]} has no {names}. Take it out of the target.", key="series")
-    rows = np.array([[history.rows[Key(entity, name)] for entity in entities] for name in target.names])
+    rows = history.rows_of(entities, target.names).T
     start = (history.last_years[rows] - history.lengths[rows] + 1).max(axis=0).min()
     if (earliest := target.base_year or target.due) < start:
         key = "from" if target.base_year else "peaks_by" if target.peaks_by else "in"
         raise InputError(f"{earliest} is before the data begin, in {start}. Name a later year.", key=key)
 
 
+def _quotient(values: np.ndarray, per: np.ndarray | None = None) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return values if per is None else values / per
+
+
 @dataclass(frozen=True, eq=False)
 class Judge:
-    """One target, for some entities. Figures are by entity, and then by path if they have any."""
+    """Judges one target in some entities. Its figures are by entity, and then by path if they have any."""
 
     target: PolicyTarget
     history: Panel
@@ -73,9 +79,7 @@ class Judge:
 
     @cached_property
     def _rows(self) -> np.ndarray:
-        return np.array(
-            [[self.history.rows[Key(e, name)] for e in self.entities] for name in self.target.names]
-        )
+        return self.history.rows_of(self.entities, self.target.names).T
 
     @cached_property
     def latest_year(self) -> np.ndarray:
@@ -83,7 +87,7 @@ class Judge:
 
     @cached_property
     def settled(self) -> np.ndarray:
-        """A peak can be judged only from the year after its deadline."""
+        """Mark the entities whose data decide the target. A peak needs a year after its deadline."""
         return self.latest_year >= self.target.due + bool(self.target.peaks_by)
 
     @cached_property
@@ -92,31 +96,29 @@ class Judge:
         return unit_factor(self.target, self.history, self.warming_potential) * levels[:, None]
 
     def values(self, source: Source, years: Sequence[int] | np.ndarray) -> np.ndarray:
-        top, *bottom = (source(name, np.asarray(years)) for name in self.target.names)
-        with np.errstate(all="ignore"):
-            return top / bottom[0] if bottom else top
+        return _quotient(*(source(name, np.asarray(years)) for name in self.target.names))
 
     def _observed(self, years: np.ndarray) -> np.ndarray:
-        top, *bottom = (self.history.at(rows[:, None], years) for rows in self._rows)
-        with np.errstate(all="ignore"):
-            return top / bottom[0] if bottom else top
+        return _quotient(*(self.history.at(rows[:, None], years) for rows in self._rows))
 
     def outcome(self, source: Source) -> np.ndarray:
-        """The figure that is judged: the value in the target's year, or the running total up to it."""
+        """Return the figure that is judged: the value in the target's year, or the total up to it."""
         target = self.target
         first = target.base_year if target.is_budget and target.base_year else target.due
         return self.values(source, range(first, target.due + 1)).sum(axis=1)
 
     def goal(self, source: Source) -> np.ndarray:
-        """The outcome that just meets the target; NaN for a peak."""
+        """Return the outcome that just meets the target, or NaN for a peak."""
         if self.target.change is None or self.target.base_year is None:
             return self._stated
         base = self.values(source, [self.target.base_year])[:, 0]
         return base + self.target.change * np.abs(base)
 
     def margins(self, source: Source) -> np.ndarray:
-        """By how much the target is met (0 or more) or missed: in the series' unit, or for a change in
-        percentage points."""
+        """Return by how much the target is met (0 or more) or missed.
+
+        A margin is in the series' unit, or in percentage points for a target on a change.
+        """
         target = self.target
         if target.peaks_by:
             return self._peak_margins(source)
@@ -135,15 +137,16 @@ class Judge:
         last = np.where(self.settled, self.latest_year, target.last_year)
         values = np.where((years <= last[:, None])[..., None], self.values(source, years), np.nan)
         before, after = (
-            np.fmax.reduce(values[:, own], axis=1) for own in (years <= target.due, years > target.due)
+            np.fmax.reduce(values[:, columns], axis=1)
+            for columns in (years <= target.due, years > target.due)
         )
         return np.fmax(earlier[:, None], before) - after
 
     def years_met(self, source: Source, last: np.ndarray) -> np.ndarray:
-        """By entity, the year by which the goal is first met on half, a tenth and nine tenths of the paths.
+        """Return the years by which the goal is met on half, a tenth and nine tenths of the paths.
 
-        It is NaN if that is after the entity's `last` year. For a peak it is the year of the highest value,
-        and for a total the year in which the sum so far reaches it.
+        A year is NaN if it comes after the entity's `last`. For a peak it is the year of the highest value,
+        and for a total the year in which the sum so far reaches the goal.
         """
         target, first = self.target, int(self.latest_year.min())
         start = target.base_year if target.is_budget and target.base_year else first
@@ -175,7 +178,7 @@ class Judge:
         return found if since is None else np.where(found <= self.latest_year[:, None], since[:, None], found)
 
     def doubts(self, margins: np.ndarray) -> list[str]:
-        """By entity, what its odds lack, or rest on that was not observed."""
+        """Return a note for each entity on any value that its odds lack, or that was filled in."""
         target, history, rows = self.target, self.history, self._rows[..., None]
         first = target.base_year or target.due
         years = np.arange(first, target.due + 1) if target.is_budget else np.unique([first, target.due])
@@ -187,17 +190,15 @@ class Judge:
             if lacking[place].any():
                 notes[place] = f"the data have no value for {years[lacking[place]][0]}"
             elif undefined[place]:
-                notes[place] = (
-                    f"its series has no forecast{f', or is 0 in {first}' * (target.change is not None)}"
-                )
+                or_zero = "" if target.change is None else f", or is 0 in {first}"
+                notes[place] = f"its series has no forecast{or_zero}"
             elif not target.peaks_by:
-                notes[place] = (
-                    f"the value for {listing(years[filled[place]])} was not observed, but filled in"
-                )
+                when = listing(years[filled[place]])
+                notes[place] = f"the value for {when} was not observed, but filled in"
         return notes
 
     def progress(self, central: Source) -> dict[str, np.ndarray]:
-        """Where things stand, and the pace needed beside the recent one, in the series' unit a year.
+        """Return where things stand, and the yearly pace that is needed beside the recent one.
 
         For a budget, `latest` is what is spent, and the paces are yearly amounts.
         """
@@ -208,10 +209,8 @@ class Judge:
         pace = (latest - recent[everyone, back]) / np.where(back > 0, back, np.nan)
         start = self.latest_year
         if target.is_budget and target.base_year:
-            latest, pace = (
-                np.nansum(self._observed(np.arange(target.base_year, target.due + 1)), axis=1),
-                latest,
-            )
+            spent = np.nansum(self._observed(np.arange(target.base_year, target.due + 1)), axis=1)
+            latest, pace = spent, latest
             start = np.maximum(start, target.base_year - 1)
         return {
             "goal": goal,
@@ -224,9 +223,9 @@ class Judge:
 
 
 def break_even(margins_at: Callable[[np.ndarray], np.ndarray], guess: np.ndarray, odds: float) -> np.ndarray:
-    """By entity, the lever's constant growth at which the target has these odds; NaN if none is in range.
+    """Return the lever's constant growth that gives each entity these odds, or NaN if none is in range.
 
-    `margins_at` gives the margins for one rate an entity.
+    `margins_at` takes one rate for each entity, and returns the target's margins.
     """
     tried = []
 
@@ -243,5 +242,5 @@ def break_even(margins_at: Callable[[np.ndarray], np.ndarray], guess: np.ndarray
 
 
 def is_certain(margins: np.ndarray) -> np.ndarray:
-    """By entity, whether all paths end alike."""
+    """Mark the entities in which all paths end alike."""
     return np.ptp(margins, axis=-1) <= 1e-6 * (1 + np.abs(margins).max(axis=-1))
