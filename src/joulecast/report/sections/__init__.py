@@ -1,1 +1,1 @@
-"""Findings as sentences, tables and charts."""
+"""Turns findings into sentences, tables and charts."""

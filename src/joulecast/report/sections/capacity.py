@@ -25,7 +25,7 @@ PLANT_ALONE = "Investment covers the plant alone, without grids or storage."
 
 
 def capacity_section(focus: Focus) -> Result:
-    """Only a power mix, or data with capacities, is spoken of. The table has every source."""
+    """Tabulate every source's plant, and put in words that of a mix or of observed capacities."""
     if (frame := capacity_of(focus.outlook)).empty:
         return Result()
     caption = "Capacity, what is built and retired each year, and the investment"
@@ -33,31 +33,31 @@ def capacity_section(focus: Focus) -> Result:
     related = frame[frame["series"].isin(focus.plan.structure.related)]
     if related.empty:
         return Result(tables=tables, method=tuple(_figures_used(focus, frame)))
-    own = related[related["entity"] == focus.first(related["entity"])]
-    main = own.groupby("series")["built"].sum().nlargest(MOST_CHARTS)
+    leading = related[related["entity"] == focus.first(related["entity"])]
+    main = leading.groupby("series")["built"].sum().nlargest(MOST_CHARTS)
     return Result(
-        details=tuple(_building(focus, own)),
-        cautions=tuple(_too_fast(focus, own)),
+        details=tuple(_building(focus, leading)),
+        cautions=tuple(_too_fast(focus, leading)),
         tables=tables,
-        charts=tuple(_chart(focus, own[own["series"] == name]) for name in main[main > 0].index),
+        charts=tuple(_chart(focus, leading[leading["series"] == name]) for name in main[main > 0].index),
         method=tuple(_figures_used(focus, frame)),
     )
 
 
 def _material(lines: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The sources that one scenario builds much of."""
-    for name, own in lines.groupby("series", sort=False):
-        if own["built"].sum() > MATERIAL * lines["built"].sum():
-            yield str(name), own
+    """Yield the sources that one scenario builds much of."""
+    for name, source in lines.groupby("series", sort=False):
+        if source["built"].sum() > MATERIAL * lines["built"].sum():
+            yield str(name), source
 
 
 def _building(focus: Focus, frame: pd.DataFrame) -> Iterator[str]:
     names = focus.names
     for scenario, lines in frame.groupby("scenario", sort=False):
         paces = [
-            f"{number(own['built'].mean(), 2)} GW a year for {names.series(name)} "
-            f"(the record is {number(own['record'].iloc[0], 2)})"
-            for name, own in _material(lines)
+            f"{number(source['built'].mean(), 2)} GW a year for {names.series(name)} "
+            f"(the record is {number(source['record'].iloc[0], 2)})"
+            for name, source in _material(lines)
         ]
         if paces:
             yield capitalised(
@@ -70,20 +70,22 @@ def _building(focus: Focus, frame: pd.DataFrame) -> Iterator[str]:
 
 def _too_fast(focus: Focus, frame: pd.DataFrame) -> Iterator[str]:
     names, needs = focus.names, dict[str, list[str]]()
-    usual = frame[frame["scenario"] == TREND].groupby("series")["built"].max()
+    on_trend = frame[frame["scenario"] == TREND].groupby("series")["built"].max()
     for scenario, lines in frame.groupby("scenario", sort=False):
-        for name, own in _material(lines):
-            top = own.loc[own["built"].idxmax()]
+        for name, source in _material(lines):
+            top = source.loc[source["built"].idxmax()]
             # A firm source's record may be older than the data, so it counts only if a scenario adds to it.
-            added = focus.plan.series.kind(name).role == "growing" or top["built"] > 1.1 * usual.get(name, 0)
+            added = focus.plan.series.kind(name).role == "growing" or top["built"] > 1.1 * on_trend.get(
+                name, 0
+            )
             if added and top["built"] > TOO_FAST * top["record"]:
                 needs.setdefault(str(scenario), []).append(
                     f"{number(top['built'], 2)} GW for {names.series(name)} in {top['year']} "
                     f"(the record is {number(top['record'], 2)})"
                 )
-    for scenario, said in needs.items():
+    for scenario, paces in needs.items():
         yield capitalised(
-            f"{names.under(scenario)}, building must go at over twice its record pace: {listing(said)}."
+            f"{names.under(scenario)}, building must go at over twice its record pace: {listing(paces)}."
         )
 
 
@@ -100,8 +102,8 @@ def _chart(focus: Focus, lines: pd.DataFrame) -> Curves:
         x_label="Year",
         y_label="GW a year",
         lines={
-            names.scenarios[str(s)]: own.set_index("year")["built"]
-            for s, own in lines.groupby("scenario", sort=False)
+            names.scenarios[str(s)]: scenario_lines.set_index("year")["built"]
+            for s, scenario_lines in lines.groupby("scenario", sort=False)
         },
         guides={"The record so far": pd.Series(first["record"], years)},
     )

@@ -14,7 +14,7 @@ from joulecast.report.sections.focus import Focus
 from joulecast.report.sections.naming import Names, capitalised
 from joulecast.studies.decomposition import PAST, REMAINDER, ROUNDING
 
-MOST_SCENARIOS = 3  # that are told and drawn
+MOST_SCENARIOS = 3  # that get a sentence and a chart
 METHOD = (
     "Changes are split among factors by the logarithmic mean Divisia index (LMDI), between the two years "
     "named and on the central forecast. The split is accounting, and says nothing about cause."
@@ -29,9 +29,9 @@ def factors_section(focus: Focus, frame: pd.DataFrame) -> Result:
     for series, lines in frame.groupby("series", sort=False):
         key = Key(focus.first(lines["entity"]), series)
         periods = dict(list(lines_of(lines, key).groupby("scenario", sort=False))[: MOST_SCENARIOS + 1])
-        sentences += [_sentence(names, key, scenario, own) for scenario, own in periods.items()]
+        sentences += [_sentence(names, key, scenario, period) for scenario, period in periods.items()]
         past = [periods.pop(PAST)] if PAST in periods else []
-        charts += [_waterfall(names, key, [*past, own]) for own in periods.values()]
+        charts += [_waterfall(names, key, [*past, period]) for period in periods.values()]
         charts += [_waterfall(names, key, past)] if not periods else []
     units = {name: difference_unit(focus.plan.series.unit(name)) for name in stated}
     table = Table(
@@ -80,11 +80,11 @@ def _waterfall(names: Names, key: Key, periods: list[pd.DataFrame]) -> Waterfall
         steps.append(Step(str(lines["to"].iloc[0]), lines["end"].iloc[0], is_level=True))
     scenario, origin = periods[-1].iloc[0][["scenario", "from"]]
     several = scenario != PAST and len(names.asked.scenarios) > 1
-    ahead = "" if scenario == PAST else f" After {origin} it is the forecast {names.under(scenario)}."
+    future = "" if scenario == PAST else f" After {origin} it is the forecast {names.under(scenario)}."
     return Waterfall(
         name=f"decomposition {key}" + f" {scenario}" * several,
         title=f"What moves {names.title(key)}" + (f": {names.scenarios[scenario]}" if several else ""),
-        caption=f"The factors' parts add up to the change.{ahead}",
+        caption=f"The factors' parts add up to the change.{future}",
         y_label=names.plan.series.unit(key.series),
         steps=tuple(steps),
     )

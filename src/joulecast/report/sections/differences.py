@@ -16,7 +16,7 @@ from joulecast.report.sections.focus import Focus
 from joulecast.studies.effects import SLIGHT
 from joulecast.studies.spec import TREND
 
-MOST_TOLD = 12  # scenarios
+MOST_PARAGRAPHS = 12
 NOTICEABLE = 0.02  # of a series' latest value
 
 
@@ -30,27 +30,22 @@ def differences_section(focus: Focus) -> Result:
         trend
     )
     lines["difference"] = lines["forecast"] - lines["trend"]
-    sizes = (
-        lines[["trend", "forecast"]]
-        .abs()
-        .max(axis=1)
-        .groupby([lines["entity"], lines["series"]])
-        .transform("max")
-    )
+    larger = lines[["trend", "forecast"]].abs().max(axis=1)
+    sizes = larger.groupby([lines["entity"], lines["series"]]).transform("max")
     moves = lines["difference"].abs() > SLIGHT * sizes
     lines["difference"] = lines["difference"].where(moves, 0.0)
     groups = [lines[name] for name in ("entity", "series", "scenario")]
     moved = lines[moves.groupby(groups).transform("any")]
-    found = effects(focus)
+    by_scenario = effects(focus)
     paragraphs = Result(
         findings=findings(
-            Topic.CHANGES, (paragraph(focus, each) for each in list(found.values())[:MOST_TOLD])
+            Topic.CHANGES, (paragraph(focus, each) for each in list(by_scenario.values())[:MOST_PARAGRAPHS])
         ),
-        fixes=tuple(said for each in found.values() for said in missing_links(each)),
+        fixes=tuple(fix for each in by_scenario.values() for fix in missing_links(each)),
     )
     if moved.empty:
         return paragraphs
-    stated = {name for own in focus.asked.assumptions.values() for name in own}
+    stated = {name for assumptions in focus.asked.assumptions.values() for name in assumptions}
     held = set(moved["series"].unique())
     # An effect tells more than the assumption behind it, unless that is what the study is about.
     assumed = stated - {plan.study.target, *(each.series for each in focus.asked.targets)}
@@ -72,17 +67,8 @@ def _table(focus: Focus, moved: pd.DataFrame) -> Table:
     frame["largest_difference"], frame["largest_in"] = (
         frame.loc[largest, n].array for n in ("difference", "year")
     )
-    columns = [
-        *same,
-        "year",
-        "trend",
-        "forecast",
-        "difference",
-        "summed_difference",
-        "largest_difference",
-        "largest_in",
-        "unit",
-    ]
+    differences = ["difference", "summed_difference", "largest_difference"]
+    columns = [*same, "year", "trend", "forecast", *differences, "largest_in", "unit"]
     frame = frame.drop_duplicates(same, keep="last")[columns].sort_values("entity", kind="stable")
     note = "The summed difference is over all forecast years. Those of a share are in percentage points."
     caption = "What each scenario changes against the trend"
@@ -92,18 +78,18 @@ def _table(focus: Focus, moved: pd.DataFrame) -> Table:
         notes=(note,),
         by_entity=True,
         amounts=("trend", "forecast"),
-        changes=tuple(frame.filter(like="difference")),
+        changes=tuple(differences),
     )
 
 
 def _chart(focus: Focus, key: Key, lines: pd.DataFrame) -> Differences:
     trend, scenarios = focus.outlook.paths(key.series, key.entity), {}
-    for scenario, own in lines.groupby("scenario", sort=False):
-        gaps = (focus.outlook.paths(key.series, key.entity, scenario) - trend).loc[own["year"]]
-        (low, high), central = gaps.quantile([0.1, 0.9], axis=1).to_numpy(), own["difference"].to_numpy()
+    for scenario, course in lines.groupby("scenario", sort=False):
+        gaps = (focus.outlook.paths(key.series, key.entity, scenario) - trend).loc[course["year"]]
+        (low, high), central = gaps.quantile([0.1, 0.9], axis=1).to_numpy(), course["difference"].to_numpy()
         path = {"forecast": central, "lo80": np.fmin(low, central), "hi80": np.fmax(high, central)}
         scenarios[focus.names.scenarios[scenario]] = pd.DataFrame(
-            {"year": [own["origin"].iloc[0], *own["year"]]}
+            {"year": [course["origin"].iloc[0], *course["year"]]}
             | {name: [0, *each] for name, each in path.items()}
         )
     return Differences(
@@ -117,21 +103,21 @@ def _chart(focus: Focus, key: Key, lines: pd.DataFrame) -> Differences:
 
 
 def _slower_than_trend(focus: Focus, moved: pd.DataFrame) -> Iterator[str]:
-    """A stated course that lags the trend lowers the odds that it was meant to raise."""
+    """Point out stated paths that lag the trend, and so lower the odds that they were to raise."""
     plan, names = focus.plan, focus.names
     due = [target.due for target in focus.asked.targets]
     lags: dict[tuple[Key, int, str, str], list[str]] = {}
     for scenario, stated in focus.asked.assumptions.items():
         for series in (name for name, each in stated.items() if each.named_values or each.change is not None):
-            own = moved[(moved["scenario"] == scenario) & (moved["series"] == series)]
-            if own.empty:
+            lines = moved[(moved["scenario"] == scenario) & (moved["series"] == series)]
+            if lines.empty:
                 continue
-            key = Key(focus.first(own["entity"]), series)
-            own, latest = lines_of(own, key).set_index("year"), plan.series.by_year(key).iloc[-1]
-            own = own.loc[: max(stated[series].named_years)]
-            lag = -own["difference"] * np.sign(own["forecast"] - latest)
+            key = Key(focus.first(lines["entity"]), series)
+            lines, latest = lines_of(lines, key).set_index("year"), plan.series.by_year(key).iloc[-1]
+            lines = lines.loc[: max(stated[series].named_years)]
+            lag = -lines["difference"] * np.sign(lines["forecast"] - latest)
             if len(lag := lag[lag > NOTICEABLE * abs(latest)]):
-                line = own.loc[year := next((each for each in due if each in lag.index), lag.idxmax())]
+                line = lines.loc[year := next((each for each in due if each in lag.index), lag.idxmax())]
                 values = figure(line["forecast"], line["unit"]), figure(line["trend"], line["unit"])
                 lags.setdefault((key, year, *values), []).append(scenario)
     for (key, year, value, trend_value), scenarios in lags.items():

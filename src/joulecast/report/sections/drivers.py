@@ -54,12 +54,10 @@ def unheeded_words(
             why = "this forecaster cannot use drivers"
         elif each.left_out:
             why = f"it was left out: {each.left_out}"
+        elif each.stand_in:
+            why = f"{label(each.stand_in)} is modelled in its place"
         else:
-            why = (
-                f"{label(each.stand_in)} is modelled in its place"
-                if each.stand_in
-                else "it is not among the drivers"
-            )
+            why = "it is not among the drivers"
         stated, target = label(each.series), label(each.target)
         yield f"{stated} is given{_among(entities)}, but is no driver of {target} ({why})."
 
@@ -94,19 +92,19 @@ def _circular(names: Names) -> Iterator[str]:
 def _effects(focus: Focus, found: LinkFindings) -> Result:
     plan, names, frame = focus.plan, focus.names, found.effects
     target = str(plan.study.target if plan.study.target in set(frame["series"]) else frame["series"].iloc[0])
-    own = frame[frame["series"] == target]
-    entity, unit = focus.first(own["entity"]), plan.history.unit(target)
-    own = own[own["entity"] == entity]
+    lines = frame[frame["series"] == target]
+    entity, unit = focus.first(lines["entity"]), plan.history.unit(target)
+    lines = lines[lines["entity"] == entity]
     caption = f"what each driver adds to the change up to {found.year}"
     title = f"{names.titles[target]}: {caption}"
     note = "An elasticity is the target's response, in percent, to a lasting rise of 1% in the driver."
-    bars = own.pivot(index="driver", columns="scenario", values="contribution")
+    bars = lines.pivot(index="driver", columns="scenario", values="contribution")
     chart = Bars(
         name="drivers",
         title=title if entity == NO_ENTITY else f"{title} ({entity})",
         caption=bases(names),
         y_label=difference_unit(unit),
-        frame=bars.reindex(index=own["driver"].unique(), columns=list(focus.asked.scenarios)).rename(
+        frame=bars.reindex(index=lines["driver"].unique(), columns=list(focus.asked.scenarios)).rename(
             index=names.titles, columns=lambda name: legend_name(names, name)
         ),
     )

@@ -21,7 +21,7 @@ WORTH_NAMING = 0.02  # of all that moves the same way
 
 
 def effects(focus: Focus) -> dict[str, Effect]:
-    """By scenario, for the leading entity among those that it reaches."""
+    """Return each scenario's effect on the leading entity among those that it reaches."""
     found = {}
     for scenario, stated in focus.asked.scenarios.items():
         if stated and (entities := moved_entities(focus.outlook, scenario)):
@@ -43,14 +43,14 @@ def paragraph(focus: Focus, effect: Effect) -> str:
 
 
 def missing_links(effect: Effect) -> Iterator[str]:
-    """For the analyst, in the study's own syntax."""
+    """Tell the analyst, in the study's syntax, which link a scenario lacks to reach a target."""
     if judged := list(dict.fromkeys(each.series for each in effect.unlinked)):
         example = next((f"links: {{{name}: [{effect.stated[0]}]}}" for name in judged if name != INDEX), "")
         cure = f" If something should, add a link, as in {example}." * bool(example)
         yield f"Nothing leads from {listing(effect.stated)} to {listing(judged, last=' or ')}.{cure}"
 
 
-def _off(names: Names, series: str, difference: float) -> str:
+def _higher_or_lower(names: Names, series: str, difference: float) -> str:
     return (
         f"{change(abs(difference), names.plan.series.unit(series))} {'higher' if difference > 0 else 'lower'}"
     )
@@ -61,7 +61,9 @@ def _moves(names: Names, effect: Effect) -> Iterator[str]:
     stated = [name for name in effect.stated if effect.then(name)]
     alone = [name for name in stated or filter(effect.then, effect.differences) if name not in in_a_mix]
     if alone:
-        yield listing((f"{names.series(n)} is {_off(names, n, effect.then(n))}" for n in alone), MOST_PARTS)
+        yield listing(
+            (f"{names.series(n)} is {_higher_or_lower(names, n, effect.then(n))}" for n in alone), MOST_PARTS
+        )
     yield from (_shift(names, shift) for shift in effect.shifts)
 
 
@@ -80,30 +82,28 @@ def _shift(names: Names, shift: Shift) -> str:
         swapped = change(sum(gap for gap in shift.parts.values() if gap > 0), unit)
         return f"{swapped} of {named(-1, False)} gives way to {named(1, False)}"
     sides = [f"{word} {named(sign)}" for sign, word in ((1, "more"), (-1, "less")) if named(sign)]
-    total = f"{names.series(shift.total)} is {_off(names, shift.total, shift.difference)}"
+    total = f"{names.series(shift.total)} is {_higher_or_lower(names, shift.total, shift.difference)}"
     return f"{total}, with {', and '.join(sides)}"
 
 
 def _outcomes(focus: Focus, effect: Effect) -> Iterator[str]:
-    names, told = (
-        focus.names,
-        {*effect.stated, *(n for each in effect.shifts for n in (each.total, *each.parts))},
-    )
+    names = focus.names
+    mentioned = {*effect.stated, *(n for each in effect.shifts for n in (each.total, *each.parts))}
     lead = focus.plan.study.target
-    if lead and lead not in {*told, effect.emissions} and effect.then(lead):
-        yield capitalised(f"{names.series(lead)} is then {_off(names, lead, effect.then(lead))}.")
+    if lead and lead not in {*mentioned, effect.emissions} and effect.then(lead):
+        yield capitalised(f"{names.series(lead)} is then {_higher_or_lower(names, lead, effect.then(lead))}.")
     if series := effect.emissions:
         (total, last), gap = effect.in_total(series), effect.then(series)
-        then = f"then {_off(names, series, gap)}, and " * bool(gap and series not in told)
+        then = f"then {_higher_or_lower(names, series, gap)}, and " * bool(gap and series not in mentioned)
         yield capitalised(
-            f"{names.series(series)} is {then}{_off(names, series, total)} in total up to {last}."
+            f"{names.series(series)} is {then}{_higher_or_lower(names, series, total)} in total up to {last}."
         )
     if abs(gap := effect.then(INDEX) if focus.plan.index else 0) >= 0.0005:
         parts = list(effect.indicators.items())[:MOST_INDICATORS]
         sides = [
-            f"{verb} by {listing(own)}"
+            f"{verb} by {listing(indicators)}"
             for verb, sign in (("raised", 1), ("lowered", -1))
-            if (own := [names.indicators[name] for name, part in parts if sign * part > 0])
+            if (indicators := [names.indicators[name] for name, part in parts if sign * part > 0])
         ]
         moved = f"{change(abs(gap), INDEX_UNIT)} {'higher' if gap > 0 else 'lower'}"
         yield f"The index is then {moved}{': it is ' * bool(sides)}{', and '.join(sides)}."
@@ -111,13 +111,13 @@ def _outcomes(focus: Focus, effect: Effect) -> Iterator[str]:
 
 def _odds(focus: Focus, effect: Effect) -> Iterator[str]:
     names, frame = focus.names, focus.outlook.targets
-    apart = listing(dict.fromkeys(names.series(each.series) for each in effect.unlinked), last=" or ")
-    missing = f"links {names.several(effect.stated)} to {apart}"
-    if apart and len(effect.unlinked) == len(focus.targets):
+    unlinked = listing(dict.fromkeys(names.series(each.series) for each in effect.unlinked), last=" or ")
+    missing = f"links {names.several(effect.stated)} to {unlinked}"
+    if unlinked and len(effect.unlinked) == len(focus.targets):
         yield f"{NO_TARGET}: nothing {missing}."
         return
-    own = (frame["entity"] == effect.entity) & (frame["status"] == "open") & (frame["target"] != TOGETHER)
-    odds = {(line.target, line.scenario): chance(line.probability) for line in frame[own].itertuples()}
+    is_open = (frame["entity"] == effect.entity) & (frame["status"] == "open") & (frame["target"] != TOGETHER)
+    odds = {(line.target, line.scenario): chance(line.probability) for line in frame[is_open].itertuples()}
     moved, same = list[str](), list[str]()
     for name in focus.targets:
         before, now = odds.get((name, TREND)), odds.get((name, effect.scenario))
@@ -131,5 +131,9 @@ def _odds(focus: Focus, effect: Effect) -> Iterator[str]:
         yield f"{NO_TARGET}: other series make up for it, and leave {judged} unchanged."
     elif moved or same:
         stay = "stay at" if TREND in focus.asked.scenarios else "are"
-        sides = (f"{verb} {listing(own, MOST_TARGETS)}" for verb, own in (("go", moved), (stay, same)) if own)
-        yield f"The odds {'; they '.join(sides)}." + f" Nothing {missing}." * bool(apart)
+        sides = (
+            f"{verb} {listing(odds_of, MOST_TARGETS)}"
+            for verb, odds_of in (("go", moved), (stay, same))
+            if odds_of
+        )
+        yield f"The odds {'; they '.join(sides)}." + f" Nothing {missing}." * bool(unlinked)

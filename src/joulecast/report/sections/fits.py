@@ -31,14 +31,14 @@ HEADINGS = {
 }
 
 
-def fits_section(found: Fits | None, focus: Focus) -> Result:
+def fits_section(fits: Fits | None, focus: Focus) -> Result:
     plan = focus.plan
-    if found is None:
+    if fits is None:
         return Result(cautions=("There are too few years for the diagnostics.",) * plan.study.diagnostics)
-    frame, note = found.frame, NOT_ACCURACY + GIVEN * found.conditional
+    frame, note = fits.frame, NOT_ACCURACY + GIVEN * fits.conditional
     frame = frame.assign(error=frame["predicted"] - frame["actual"])
     frame["relative_error"] = 100 * frame["error"].abs() / frame["actual"].where(frame["actual"] > 0)
-    trained = f"trained up to {found.origin}"
+    trained = f"trained up to {fits.origin}"
     tables = {
         "fitted": Table(
             frame.dropna(subset="predicted").reset_index(drop=True),
@@ -46,23 +46,23 @@ def fits_section(found: Fits | None, focus: Focus) -> Result:
             {"relative_error": "%"},
             (note,),
         ),
-        "fit_errors": _errors(frame, f"Error of each model, {trained}", note, not found.conditional),
+        "fit_errors": _errors(frame, f"Error of each model, {trained}", note, not fits.conditional),
     }
-    if len(found.tests):
-        tables["diagnostics"] = _tests(found)
+    if len(fits.tests):
+        tables["diagnostics"] = _tests(fits)
     entity = focus.first(frame["entity"])
-    return Result(tables=tables, charts=tuple(_charts(found, frame[frame["entity"] == entity], plan, note)))
+    return Result(tables=tables, charts=tuple(_charts(fits, frame[frame["entity"] == entity], plan, note)))
 
 
 def _shared_years(lines: pd.DataFrame) -> pd.DataFrame:
-    """One series' lines in the years that every model has a value for. Models start at different lags."""
+    """Return one series' lines in the years that all models cover, as they start at different lags."""
     made = lines.dropna(subset="predicted")
     models = made.groupby("sample")["model"].transform("nunique")
     return made[made.groupby(["sample", "year"])["model"].transform("size") == models]
 
 
 def _mean_errors(lines: pd.DataFrame) -> tuple[str, pd.Series]:
-    """The measure, and its value by sample and model."""
+    """Return the name of the error measure, and its value by sample and model."""
     relative = (lines["actual"] > 0).all() and not lines["series"].isin(APPROACHES.values()).any()
     shared = _shared_years(lines)
     sizes = shared["relative_error" if relative else "error"].abs()
@@ -71,7 +71,7 @@ def _mean_errors(lines: pd.DataFrame) -> tuple[str, pd.Series]:
 
 
 def _errors(frame: pd.DataFrame, caption: str, note: str, alike: bool) -> Table:
-    """The lowest is marked only if the models are `alike` in what they knew."""
+    """Tabulate each model's error. The lowest is marked only if the models are `alike` in what they knew."""
     lines = []
     for (entity, series), each in frame.groupby(SERIES, sort=False):
         (measure, means), years = _mean_errors(each), _shared_years(each).groupby("sample")["year"]
@@ -91,41 +91,47 @@ def _errors(frame: pd.DataFrame, caption: str, note: str, alike: bool) -> Table:
     )
 
 
-def _tests(found: Fits) -> Table:
+def _tests(fits: Fits) -> Table:
     notes = (
         f"All are p-values. Ljung-Box, on {LAGS} lags, rejects uncorrelated residuals, and Shapiro-Wilk "
         "normal ones. ADF rejects a unit root, and KPSS stationarity, in the series' level or its yearly "
         "change; both have a constant and no trend. KPSS's table runs from 0.01 to 0.1 only.",
     )
-    low = [(int(row), name) for name in HEADINGS for row in np.flatnonzero(found.tests[name] < LEVEL)]
+    low = [(int(row), name) for name in HEADINGS for row in np.flatnonzero(fits.tests[name] < LEVEL)]
     return Table(
-        found.tests,
-        f"Tests of {found.chosen}'s in-sample residuals, and of unit roots, up to {found.origin}",
+        fits.tests,
+        f"Tests of {fits.chosen}'s in-sample residuals, and of unit roots, up to {fits.origin}",
         notes=notes,
         headings=HEADINGS,
         emphasis=Emphasis(significant=low, test=f"Rejected at {LEVEL:.0%}, uncorrected."),
     )
 
 
-def _charts(found: Fits, frame: pd.DataFrame, plan: Plan, note: str) -> Iterator[Chart]:
+def _charts(fits: Fits, frame: pd.DataFrame, plan: Plan, note: str) -> Iterator[Chart]:
     keys = [Key(*key) for key in frame[SERIES].drop_duplicates().to_numpy()]
-    own = frame[frame["model"] == found.chosen]
-    approaches = own["series"].map({series: name for name, series in APPROACHES.items()})
+    chosen_lines = frame[frame["model"] == fits.chosen]
+    approaches = chosen_lines["series"].map({series: name for name, series in APPROACHES.items()})
     if of_index := approaches.count():
         whole = plan.index and plan.index.method.look_ahead
-        scale = f"On the scale of {'all reference years' if whole else found.origin}."
-        title = f"The index by {found.chosen}, under each approach"
-        yield _fit(own.assign(model=approaches)[approaches.notna()], INDEX, title, "Index", f"{scale} {note}")
+        scale = f"On the scale of {'all reference years' if whole else fits.origin}."
+        title = f"The index by {fits.chosen}, under each approach"
+        yield _fit(
+            chosen_lines.assign(model=approaches)[approaches.notna()],
+            INDEX,
+            title,
+            "Index",
+            f"{scale} {note}",
+        )
     for key in [key for key in keys if key.series not in APPROACHES.values()][:MOST_SERIES]:
         title = f"{_label(key, plan)}: fit and forecast"
         yield _fit(lines_of(frame, key), key.series, title, plan.series.unit(key.series), note)
-    for key in [key for key in keys if key in found.training][: 1 if of_index else MOST_DIAGNOSED]:
-        name, label, lines = INDEX if of_index else key.series, _label(key, plan), lines_of(own, key)
+    for key in [key for key in keys if key in fits.training][: 1 if of_index else MOST_DIAGNOSED]:
+        name, label, lines = INDEX if of_index else key.series, _label(key, plan), lines_of(chosen_lines, key)
         if lines["relative_error"].count() and not of_index:
-            title = f"{label}: relative error of {found.chosen}"
+            title = f"{label}: relative error of {fits.chosen}"
             yield relative_errors(lines.assign(model=lines["sample"]), f"relative_errors_{name}", title, note)
-        residuals = found.training[key]["residual"].dropna().to_numpy()
-        yield from _residuals(residuals, name, f"{found.chosen}'s in-sample residuals: {label}")
+        residuals = fits.training[key]["residual"].dropna().to_numpy()
+        yield from _residuals(residuals, name, f"{fits.chosen}'s in-sample residuals: {label}")
 
 
 def _label(key: Key, plan: Plan) -> str:
@@ -152,7 +158,7 @@ def _fit(lines: pd.DataFrame, name: str, title: str, unit: str, note: str) -> Cu
 def overlay(
     lines: pd.DataFrame, paths: Mapping[str, pd.Series], name: str, title: str, unit: str, caption: str
 ) -> Curves:
-    """`lines` has the columns `year` and `actual`, and `sample` if some years are in sample."""
+    """Draw `paths` over the `actual` values in `lines`, and shade any years that are out of sample."""
     years = lines.loc[lines["sample"] == OUT_OF_SAMPLE, "year"] if "sample" in lines else ()
     tested = (
         Zone(f"Out of sample, {span(min(years), max(years))}", min(years), max(years)) if len(years) else None

@@ -1,12 +1,13 @@
 """Which series and entities lead a report. The tables and the page's lookup hold all the others."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from joulecast.core.key import Key
+from joulecast.core.once import once
 from joulecast.data.suspects import Suspect
 from joulecast.policy.spec import PolicyTarget
 from joulecast.policy.targets import RECENT_YEARS
@@ -27,12 +28,19 @@ STACKED = (
 STILL_REPORTING = 2  # years that an entity's data may lag the latest, for it to count in its group
 
 
+def same_case(frame: pd.DataFrame, line: pd.Series, entity_column: str = "entity") -> pd.DataFrame:
+    """Return the lines of `frame` that have the entity, target and scenario of `line`."""
+    case = line[["entity", "target", "scenario"]].array
+    return frame[(frame[[entity_column, "target", "scenario"]] == case).all(axis=1)]
+
+
 @dataclass(frozen=True, eq=False)
 class Focus:
+    """Chooses the series, entities and scenario that a report's sentences and charts are about."""
+
     outlook: Outlook
     names: Names
     scenario: str | None = None  # to quote, in place of the first
-    _leaders: dict[str, list[str]] = field(default_factory=dict, init=False)
 
     @property
     def plan(self) -> Plan:
@@ -44,7 +52,7 @@ class Focus:
 
     @property
     def quoted(self) -> str:
-        """The scenario that a sentence is about, unless it names another."""
+        """Return the scenario that a sentence is about, unless it names another."""
         return self.scenario or next(iter(self.asked.scenarios))
 
     def quoted_first(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -57,12 +65,12 @@ class Focus:
         return {each.name: each for each in self.asked.targets}
 
     def cases(self, entity: str, target: str) -> pd.DataFrame:
-        """The lines of one entity's target under each scenario, the quoted one first."""
+        """Return the lines of one entity's target under each scenario, the quoted one first."""
         frame = self.outlook.targets
         return self.quoted_first(frame[(frame["entity"] == entity) & (frame["target"] == target)])
 
     def rests_on(self, suspect: Suspect) -> bool:
-        """Whether the opening depends on this value. In a group, only a member's latest years matter."""
+        """Tell whether the opening depends on a value. In a group, only a member's latest years count."""
         key, shown = suspect.key, self.names.shown
         if key.series not in self._basis or suspect.set_aside:
             return False
@@ -73,12 +81,13 @@ class Focus:
 
     @cached_property
     def _basis(self) -> set[str]:
+        """Return the series that the opening depends on."""
         plan, judged = self.plan, [name for each in self.asked.targets[:2] for name in each.names]
         lead = judged or ([plan.study.target] if plan.study.target else plan.sources if plan.index else [])
         return plan.whole_structure.graph.series_behind(lead or self.series[:MOST_LEADING])
 
     def whose(self, entity: str) -> str:
-        """Follows a noun, unless the data have only one entity."""
+        """Say ` in Poland` after a noun, unless the data have only one entity."""
         return self.names.where(entity) if len(self.plan.history.entities) > 1 else ""
 
     def target_name(self, line: pd.Series) -> str:
@@ -90,21 +99,20 @@ class Focus:
 
     @cached_property
     def stacks(self) -> dict[str, list[str]]:
-        """Each outermost total's parts, from the bottom of its figure to the top."""
+        """Return each outermost total's parts, from the bottom of its figure to the top."""
         parts, kind = self.plan.structure.parts, self.plan.series.kind
 
         def height(name: str) -> tuple[bool, int]:
             source = kind(name).source
-            return kind(name).measure == "balance", STACKED.index(source) if source in STACKED else len(
-                STACKED
-            )
+            place = STACKED.index(source) if source in STACKED else len(STACKED)
+            return kind(name).measure == "balance", place
 
         leaves = {total: leaves_of(parts, total) for total in outermost(parts)}
         return {total: sorted(names, key=height) for total, names in leaves.items()}
 
     @cached_property
     def ends(self) -> pd.DataFrame:
-        """The last year of each forecast, beside the value that it starts from and the trend's."""
+        """Return the last year of each forecast, with the value that it starts from and its growth."""
         history, same = self.plan.series, ["entity", "series"]
         ends = self.quoted_first(self.outlook.table.drop_duplicates([*same, "scenario"], keep="last"))
         # A scenario under which a formula stops early has no figure for the others' last year.
@@ -118,7 +126,7 @@ class Focus:
 
     @cached_property
     def series(self) -> list[str]:
-        """Those with a forecast: what the study asks about, and then the rest in the data's order."""
+        """Return the series with a forecast: those that the study asks about, and then the rest."""
         plan, made = self.plan, set(self.ends["series"].unique())
         names = [*plan.dataset.table["series"].unique(), *plan.dataset.formulas]
         if plan.study.regions:  # which have no price of their own to lead with
@@ -138,14 +146,15 @@ class Focus:
         return len(self.names.singles) >= FEWEST_IN_A_GROUP
 
     def members(self, series: str) -> pd.DataFrame:
-        """The quoted `ends` of the single entities that still report a series, the largest first."""
-        lines = self._quoted(series)
+        """Return the quoted `ends` of the single entities that still report a series, the largest first."""
+        lines = self._quoted_ends(series)
         lines = lines[lines["single"]]
         return lines[lines["origin"] >= lines["origin"].max() - STILL_REPORTING]
 
+    @once
     def total(self, series: str) -> str | None:
-        """The entity that stands for the whole group: a region of the study, or else a sum in the data."""
-        lines, members = self._quoted(series), self.members(series)
+        """Return the entity that stands for the whole group: a region, or else a sum in the data."""
+        lines, members = self._quoted_ends(series), self.members(series)
         sums = lines[~lines["single"]]
         if len(regions := sums[sums["entity"].isin(list(self.plan.study.regions))]):
             return str(regions["entity"].iloc[0])
@@ -154,14 +163,10 @@ class Focus:
         sums = sums[~(sums["origin"] < members["origin"].min())]
         return max(sums["entity"], key=is_whole, default=None)
 
+    @once
     def leaders(self, series: str) -> list[str]:
-        """Those that the study shows; or else the total, the best and worst placed, and the largest."""
-        if series not in self._leaders:
-            self._leaders[series] = self._in_order(series)
-        return self._leaders[series]
-
-    def _in_order(self, series: str) -> list[str]:
-        held = dict.fromkeys(self._quoted(series)["entity"].tolist())
+        """Order a series' entities: those shown, or the total, the best and worst placed, the largest."""
+        held = dict.fromkeys(self._quoted_ends(series)["entity"].tolist())
         if shown := [entity for entity in self.names.shown if entity in held]:
             return shown
         ranked = self.standings[self.standings["series"] == series]["entity"]
@@ -175,12 +180,12 @@ class Focus:
 
     @cached_property
     def entities(self) -> list[str]:
-        """The leaders of the report as a whole."""
-        usual = self.leaders(self.series[0])[:MOST_LEADING] if self.series else []
-        return self.names.shown or usual
+        """Return the entities that lead the report as a whole."""
+        leaders = self.leaders(self.series[0])[:MOST_LEADING] if self.series else []
+        return self.names.shown or leaders
 
     def first(self, entities: pd.Series) -> str:
-        """The one to speak of, where there is room for one."""
+        """Choose one of `entities` to speak of, where there is room for only one."""
         held = dict.fromkeys(entities.unique().tolist())
         in_order = [*self.entities, *(self.leaders(self.series[0]) if self.series else ()), *held]
         return next(entity for entity in in_order if entity in held)
@@ -192,7 +197,7 @@ class Focus:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        """The quoted lines of the policy targets, the best placed first. A state that is gone has none."""
+        """Return the targets' quoted lines, the best placed first, without entities that have lapsed."""
         lines = self.outlook.targets
         lines = lines[(lines["scenario"] == self.quoted) & (lines["target"] != TOGETHER)]
         stated = self.asked.targets
@@ -204,7 +209,8 @@ class Focus:
         lead = lines["margin"] / size.where(size > 0, 1)
         return lines.assign(lead=lead).sort_values(["probability", "lead"], ascending=False, kind="stable")
 
-    def _quoted(self, series: str) -> pd.DataFrame:
+    @once
+    def _quoted_ends(self, series: str) -> pd.DataFrame:
         ends = self.ends
         lines = ends[(ends["series"] == series) & (ends["scenario"] == self.quoted)]
         return lines.sort_values("last_value", ascending=False, kind="stable")

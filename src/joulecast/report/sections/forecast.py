@@ -21,7 +21,7 @@ from joulecast.studies.outlook import Outlook
 from joulecast.studies.published import published_points
 
 MOST_FIGURES = 6
-MOST_TOLD = 2  # series in the opening
+MOST_IN_OPENING = 2  # series
 SUMMARY = ["entity", "series", "scenario", "origin", "last_value", "year", "forecast", "lo80", "hi80"]
 
 
@@ -31,7 +31,7 @@ def forecast_table(outlook: Outlook) -> Result:
 
 
 def fans_of(focus: Focus, rivals: Mapping[str, pd.DataFrame] | None = None) -> Fans:
-    """`rivals` are other models' forecasts, by label."""
+    """Gather what the fan charts draw. `rivals` are other models' forecasts, by label."""
     outlook, plan = focus.outlook, focus.plan
     lines = [
         paths[paths["series"] == plan.study.target].assign(label=label).rename(columns={"forecast": "value"})
@@ -57,23 +57,20 @@ def fans_of(focus: Focus, rivals: Mapping[str, pd.DataFrame] | None = None) -> F
 
 
 def forecast_section(focus: Focus, fans: Fans, tested: pd.DataFrame | None) -> Result:
-    """`tested` holds each series' backtest scores."""
+    """Report the forecasts. `tested` holds each series' backtest scores."""
     plan = focus.plan
     series = [name for name in focus.series if name in plan.subject.series_names]
     if not series:
         return Result()
     ends = focus.ends[focus.ends["series"].isin(series)]
     alone = len(focus.asked.scenarios) == 1 and not focus.asked.targets
-    room = 1 if not alone else MOST_TOLD if len(plan.history.entities) > 1 else MOST_LEADING
+    room = 1 if not alone else MOST_IN_OPENING if len(plan.history.entities) > 1 else MOST_LEADING
     judged = {each.series for each in focus.asked.targets}
     further = [name for name in series[room : room + MOST_LEADING] if alone or name in judged]
-    told = [list(series_sentences(focus, name)) for name in (*series[:room], *further)]
-    answer, details = ([each for own in part for each in own] for part in (told[:room], told[room:]))
-    tables = {
-        "summary": _summary(
-            focus, ends, tested, headline=len(ends) > len(answer) * len(focus.asked.scenarios)
-        )
-    }
+    answer = [text for name in series[:room] for text in series_sentences(focus, name)]
+    details = [text for name in further for text in series_sentences(focus, name)]
+    headline = len(ends) > len(answer) * len(focus.asked.scenarios)
+    tables = {"summary": _summary(focus, ends, tested, headline)}
     charted = _charted(focus, series)
     if (total := int((ends["scenario"] == focus.quoted).sum())) > len(charted):
         details.append(
@@ -97,8 +94,8 @@ def series_sentences(focus: Focus, series: str) -> Iterator[str]:
     if not leaders:
         return
     if focus.is_group and focus.names.chosen is None:
-        own = [entity for entity in leaders[:MOST_LEADING] if entity in shown]
-        leaders = list(dict.fromkeys(filter(None, [*own, focus.total(series)])))
+        asked_for = [entity for entity in leaders[:MOST_LEADING] if entity in shown]
+        leaders = list(dict.fromkeys(filter(None, [*asked_for, focus.total(series)])))
     for entity in leaders[: MOST_LEADING + 1]:
         lines = lines_of(focus.ends, Key(entity, series))
         yield _course(focus, lines.iloc[0]) + _under_other_scenarios(focus, lines)
@@ -109,9 +106,8 @@ def series_sentences(focus: Focus, series: str) -> Iterator[str]:
 
 def _course(focus: Focus, line: pd.Series) -> str:
     names, unit = focus.names, line["unit"]
-    band = f", with an 80% range of {figures([line['lo80'], line['hi80']], unit)}" * bool(
-        line["hi80"] > line["lo80"]
-    )
+    low, high = line["lo80"], line["hi80"]
+    band = f", with an 80% range of {figures([low, high], unit)}" if high > low else ""
     return capitalised(
         f"{names.key(Key(line['entity'], line['series']))} would {_move(line, unit)} "
         f"{names.under(line['scenario'])}{band}."
@@ -127,7 +123,7 @@ def _move(line: pd.Series, unit: str) -> str:
 
 
 def _under_other_scenarios(focus: Focus, lines: pd.DataFrame) -> str:
-    """Only those that end elsewhere: one that ends as the trend does may still differ on the way."""
+    """Give the last year's figure under the scenarios in which it differs from the first."""
     first, *others = lines.itertuples()
     alike = grouped((figure(line.forecast, line.unit), line.scenario) for line in others)
     alike.pop(figure(first.forecast, first.unit), None)
@@ -138,7 +134,7 @@ def _under_other_scenarios(focus: Focus, lines: pd.DataFrame) -> str:
 
 
 def _sum(focus: Focus, series: str, members: pd.DataFrame) -> Iterator[str]:
-    """For countries, which cannot overlap, if the data have no total of their own."""
+    """Add up the members if they are countries, which cannot overlap, and the data have no total."""
     names, panel = focus.names, focus.plan.series
     if focus.total(series) is None and names.are_countries and panel.kind(series).additive:
         lines = members[members["origin"] == members["origin"].mode().max()]
@@ -199,13 +195,18 @@ def _overview(ends: pd.DataFrame) -> Table:
 
 
 def _charted(focus: Focus, series: list[str]) -> list[Key]:
-    """Each leading series for its first leader, then for its second; and what else carries a target."""
+    """Choose the series to draw: each leading one for its leaders in turn, and those with a target."""
     study = focus.asked.study
     most = 1 if study.parts and not focus.is_group else MOST_FIGURES  # mixes show the others
     asked = [name for name in series if name in focus.asked_about]
     each = most if focus.names.shown or not asked else MOST_LEADING
     leaders = {name: focus.leaders(name)[:each] for name in (asked or series)[:most]}
-    keys = [Key(own[turn], name) for turn in range(most) for name, own in leaders.items() if turn < len(own)]
+    keys = [
+        Key(entities[turn], name)
+        for turn in range(most)
+        for name, entities in leaders.items()
+        if turn < len(entities)
+    ]
     targeted = [t.series for t in study.policy_targets if not t.per and t.series != INDEX]
     others = [Key(entity, name) for name in dict.fromkeys(targeted) for entity in focus.leaders(name)[:1]]
     return list(dict.fromkeys([*others[:1], *keys[:most], *others]))

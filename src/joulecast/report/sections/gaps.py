@@ -7,11 +7,11 @@ from joulecast.core.result import Result, Table, findings
 from joulecast.core.topics import Topic
 from joulecast.core.words import difference_unit, listing
 from joulecast.report.numbers import change
-from joulecast.report.sections.focus import Focus
+from joulecast.report.sections.focus import Focus, same_case
 from joulecast.studies.member_gaps import OWN_CHANGE, SAME_CHANGE, SAME_LEVEL
 
 MOST_NAMED = 3
-MOST_TOLD = 3  # targets
+MOST_TARGETS = 3
 MOST_BARS = 30
 SPLITS = {
     OWN_CHANGE: "Each member is held to the same change from its own base year.",
@@ -25,7 +25,7 @@ def gaps_section(focus: Focus) -> Result:
         return Result()
     texts, charts = [], []
     cases = frame[frame["scenario"] == focus.quoted].groupby(["region", "target"], sort=False)
-    for (region, target), lines in list(cases)[:MOST_TOLD]:
+    for (region, target), lines in list(cases)[:MOST_TARGETS]:
         line = focus.cases(region, target).iloc[0]
         texts.append(f"{_balance(focus, line, lines)} {SPLITS[lines['split'].iloc[0]]}")
         charts.append(_chart(focus, line, lines))
@@ -44,13 +44,10 @@ def gaps_section(focus: Focus) -> Result:
 
 
 def gap_sentence(focus: Focus, line: pd.Series) -> str:
-    """For the opening, if `line` is that of a region which falls short."""
+    """Say who makes the gap, if `line` is that of a region which falls short."""
     if line["entity"] not in focus.plan.study.regions:
         return ""
-    frame = focus.gaps
-    lines = frame[
-        (frame[["region", "target", "scenario"]] == line[["entity", "target", "scenario"]].array).all(axis=1)
-    ]
+    lines = same_case(focus.gaps, line, "region")
     if not lines["gap"].sum() > 0:
         return ""
     worst, unit = lines[lines["gap"] > 0].head(MOST_NAMED), line["value_unit"]

@@ -24,7 +24,7 @@ def with_suspects(
     called: Callable[[Key], str] = str,
     rests_on: Callable[[Suspect], bool] = lambda suspect: not suspect.set_aside,
 ) -> Result:
-    """The analyst gets cells and cures. The reader hears of a doubt only if the answer rests on it."""
+    """Add doubtful values to the analyst's fixes, and to the answer if it rests on one."""
     ordered = sorted(suspects, key=lambda each: (not rests_on(each), each.key.entity not in result.leading))
     most = MOST_FIXES if len(ordered) <= MOST_IN_NOTES else 1
     doubts = [each for each in ordered if rests_on(each)]
@@ -47,15 +47,14 @@ def _doubt(suspects: Sequence[Suspect], called: Callable[[Key], str]) -> Iterato
 
 
 def limits_section(bindings: Sequence[Binding], focus: Focus) -> Result:
-    """That a share levels off somewhere in a group is a detail."""
-    told, aside = list[Binding](), list[Binding]()
+    """Say where a forecast meets a limit. For a minor member of a group, levelling off is a detail."""
+    main, aside = list[Binding](), list[Binding]()
     for each in bindings:
-        (aside if each.bends and focus.is_group and each.key.entity not in focus.entities else told).append(
-            each
-        )
+        is_detail = each.bends and focus.is_group and each.key.entity not in focus.entities
+        (aside if is_detail else main).append(each)
     floored = dict.fromkeys(each.key.series for each in bindings if each.assumed and not each.bends)
     return Result(
-        answer=tuple(_sentences(told, focus.names)),
+        answer=tuple(_sentences(main, focus.names)),
         details=tuple(_sentences(aside, focus.names)),
         fixes=(f"If {listing(floored, 3, ' or ')} can go below 0, give it between: [null, null].",)
         * bool(floored),

@@ -20,14 +20,14 @@ MOST_SHARES = 3  # in a sentence
 
 
 def mixes_section(focus: Focus) -> Result:
-    found = list(mixes(focus))[:MOST_TOTALS]
-    said = (text for key, charts in found for text in _shares(focus, key, charts[focus.quoted]))
-    charts = (chart for _, own in found for chart in list(own.values())[:MOST_SCENARIOS])
-    return Result(findings=findings(Topic.OUTLOOK, said), charts=tuple(charts))
+    totals = list(mixes(focus))[:MOST_TOTALS]
+    sentences = (text for key, charts in totals for text in _shares(focus, key, charts[focus.quoted]))
+    charts = (chart for _, by_scenario in totals for chart in list(by_scenario.values())[:MOST_SCENARIOS])
+    return Result(findings=findings(Topic.OUTLOOK, sentences), charts=tuple(charts))
 
 
 def mixes(focus: Focus) -> Iterator[tuple[Key, dict[str, Mix]]]:
-    """Each total in its leading entity, with a chart for each scenario."""
+    """Yield each total in its leading entity, with a chart for each scenario."""
     rows = focus.outlook.quoted.rows
     for total, leaves in focus.stacks.items():
         complete = (e for e in focus.leaders(total) if all(Key(e, name) in rows for name in leaves))
@@ -38,15 +38,15 @@ def mixes(focus: Focus) -> Iterator[tuple[Key, dict[str, Mix]]]:
 def _charts(focus: Focus, key: Key, leaves: list[str]) -> dict[str, Mix]:
     names, history, table = focus.names, focus.plan.series, focus.outlook.table
     past = pd.DataFrame({name: history.by_year(Key(key.entity, name)) for name in leaves})
-    own = table[(table["entity"] == key.entity) & table["series"].isin(leaves)]
-    ahead = own.pivot(index=["scenario", "year"], columns="series", values="forecast")
-    present = [name for name in leaves if past[name].any() or ahead[name].any()] or leaves
+    lines = table[(table["entity"] == key.entity) & table["series"].isin(leaves)]
+    future = lines.pivot(index=["scenario", "year"], columns="series", values="forecast")
+    present = [name for name in leaves if past[name].any() or future[name].any()] or leaves
     frames = {
-        name: past.combine_first(ahead.loc[name])[present].dropna() for name in own["scenario"].unique()
+        name: past.combine_first(future.loc[name])[present].dropna() for name in lines["scenario"].unique()
     }
-    origin, several = int(own["origin"].min()), len(frames) > 1
+    origin, several = int(lines["origin"].min()), len(frames) > 1
     points = lines_of(published_points(focus.plan), key) if focus.plan.study.published else None
-    shown = points[points["year"] <= own["year"].max()].groupby("label") if points is not None else ()
+    shown = points[points["year"] <= lines["year"].max()].groupby("label") if points is not None else ()
     marks = {str(label): each.set_index("year")["value"] for label, each in shown}
     tops = [frame.clip(lower=0).sum(axis=1).max() for frame in frames.values()]
     return {

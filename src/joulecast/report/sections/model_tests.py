@@ -31,7 +31,7 @@ def verdict(test: Comparison) -> str:
 
 
 def comparisons_table(tests: Mapping[str, Comparison], caption: str, *notes: str) -> Table:
-    """`tests` are by rival."""
+    """Tabulate the tests against each rival."""
     skill = SKILL_NOTE.format("the rival's")
     notes = (f"{skill} {INTERVAL_NOTE}", TEST_NOTE.format("rivals"), *notes)
     return _tests_table(pd.DataFrame({"against": list(tests)}), tests.values(), caption, notes)
@@ -40,7 +40,10 @@ def comparisons_table(tests: Mapping[str, Comparison], caption: str, *notes: str
 def detailed_comparisons(
     errors: CommonErrors, pairs: Mapping[str, str], *notes: str, step: str = "year"
 ) -> dict[str, Table]:
-    """By series and by horizon, if there are origins enough. `pairs` holds each rival's opponent."""
+    """Tabulate tests by series and by horizon, if there are enough origins.
+
+    `pairs` gives the model that each rival is tested against.
+    """
     if not pairs or errors.errors.index.unique("origin").size < FEWEST_ORIGINS:
         return {}
     notes = (
@@ -54,14 +57,14 @@ def detailed_comparisons(
         for loss in POWERS:
             tests |= corrected(
                 {
-                    (*(key if isinstance(key, tuple) else [key]), own, rival, loss): test
-                    for rival, own in pairs.items()
-                    for key, test in tests_of(own, rival, loss).items()
+                    (*(key if isinstance(key, tuple) else [key]), model, rival, loss): test
+                    for rival, model in pairs.items()
+                    for key, test in tests_of(model, rival, loss).items()
                 }
             )
         lines = pd.DataFrame(list(tests), columns=[*columns, "model", "against", "loss"])
-        found = _tests_table(lines, tests.values(), caption, notes)
-        return replace(found, headings={"step": f"{step}s ahead"})
+        tests_table = _tests_table(lines, tests.values(), caption, notes)
+        return replace(tests_table, headings={"step": f"{step}s ahead"})
 
     return {
         "comparisons_by_series": table(errors.by_series, SERIES, "Diebold-Mariano tests on each series"),
@@ -99,7 +102,10 @@ def rank_diagram(ranking: Friedman, name: str, title: str) -> CriticalDifference
 def ranks_section(
     ranks: SeriesRanks, skill: pd.Series | None, which: str = "Models", ending: str = ""
 ) -> Result:
-    """The first model is tested against the rest. `which` says what was ranked. `ending` ends the names."""
+    """Rank the models, and test the first against the rest.
+
+    `which` says what was ranked, and `ending` is added to the names of the table and the chart.
+    """
     ranking, p = ranks
     means, first = ranking.mean_ranks, ranking.mean_ranks.index[0]
     frame = pd.DataFrame(

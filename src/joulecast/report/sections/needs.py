@@ -10,15 +10,15 @@ from joulecast.core.panel import Key
 from joulecast.core.result import Result, Table, findings
 from joulecast.core.topics import Topic
 from joulecast.core.words import chance, listing, number
-from joulecast.policy.spec import fraction
+from joulecast.policy.fields import fraction
 from joulecast.report.numbers import change, figure
-from joulecast.report.sections.focus import Focus
+from joulecast.report.sections.focus import Focus, same_case
 from joulecast.report.sections.naming import capitalised
 from joulecast.studies.building import at_break_even
 from joulecast.studies.odds import YEARS
 from joulecast.studies.uncertainty import uncertainty
 
-MOST_TOLD = 10  # targets
+MOST_TARGETS = 10
 MOST_TORNADOES = 2
 MOST_BARS = 8
 MOST_ENTITIES = 100  # for which a run draws the paths again, to rank them
@@ -33,19 +33,18 @@ def needs_section(focus: Focus) -> Result:
 
 
 def _open_targets(focus: Focus) -> list[pd.Series]:
-    """The quoted line of each, for the entity that leads it."""
+    """Return the quoted line of each open target, for the entity that leads it."""
     lines = focus.standings[focus.standings["status"] == "open"]
-    each = (own for name in focus.targets if len(own := lines[lines["target"] == name]))
-    leading = [own[own["entity"] == focus.first(own["entity"])].iloc[0] for own in each]
+    each = (group for name in focus.targets if len(group := lines[lines["target"] == name]))
+    leading = [group[group["entity"] == focus.first(group["entity"])].iloc[0] for group in each]
     wanted = [line for line in leading if line["entity"] in focus.entities]
-    return (wanted or leading)[:MOST_TOLD]
+    return (wanted or leading)[:MOST_TARGETS]
 
 
 def what_it_takes(focus: Focus, line: pd.Series) -> str:
     pace = _pace(focus, line)
-    return " ".join(
-        filter(None, [pace, *_break_even(focus, line, "It" if pace else focus.target_name(line))])
-    )
+    subject = "It" if pace else focus.target_name(line)
+    return " ".join(filter(None, [pace, *_break_even(focus, line, subject)]))
 
 
 def _pace(focus: Focus, line: pd.Series) -> str:
@@ -106,18 +105,18 @@ def when(focus: Focus, line: pd.Series) -> str:
         return capitalised(f"{subject} {'most likely ' * bool(target.peaks_by)}{been}.")
     if np.isfinite(year):
         end = f"{late:.0f}" if np.isfinite(late) else f"after {last}"
-        said = f"would {event} in about {year:.0f}"
-        said += f", with an 80% range of {early:.0f} to {end}" if early != late else ""
+        text = f"would {event} in about {year:.0f}"
+        text += f", with an 80% range of {early:.0f} to {end}" if early != late else ""
     else:
-        said = f"would probably not {event} by {last}, where the forecast ends"
-        said += f"; there is one chance in ten of {early:.0f} or sooner" if np.isfinite(early) else ""
+        text = f"would probably not {event} by {last}, where the forecast ends"
+        text += f"; there is one chance in ten of {early:.0f} or sooner" if np.isfinite(early) else ""
     cases = focus.cases(line["entity"], line["target"])
     others = cases[cases["likely_year"].fillna(np.inf) != (year if np.isfinite(year) else np.inf)]
     years = listing(
-        f"{f'{each:.0f}' if np.isfinite(each) else f'after {last}'} {names.under(*own)}"
-        for each, own in others.groupby("likely_year", dropna=False)["scenario"]
+        f"{f'{each:.0f}' if np.isfinite(each) else f'after {last}'} {names.under(*scenarios)}"
+        for each, scenarios in others.groupby("likely_year", dropna=False)["scenario"]
     )
-    return f"{under}, {subject} {said}." + f" The likely year is {years}." * bool(years)
+    return f"{under}, {subject} {text}." + f" The likely year is {years}." * bool(years)
 
 
 def uncertainty_section(focus: Focus) -> Result:
@@ -128,19 +127,16 @@ def uncertainty_section(focus: Focus) -> Result:
     if frame.empty:
         return Result()
     frame, texts, charts = focus.leaders_first(frame), [], []
-    swing = (frame["odds_if_high"] - frame["odds_if_low"]).abs()
     for line in lines:
-        case = (frame[["entity", "target", "scenario"]] == line[["entity", "target", "scenario"]].array).all(
-            axis=1
-        )
-        if swing[case].max() >= NOTICEABLE:
-            top = frame[case].iloc[0]
+        case = same_case(frame, line)
+        if (case["odds_if_high"] - case["odds_if_low"]).abs().max() >= NOTICEABLE:
+            top = case.iloc[0]
             texts.append(
                 f"The odds of {focus.target_name(line)} turn most on {focus.names.series(top['series'])}: "
                 f"they are {chance(top['odds_if_low'])} if that comes out low, "
                 f"and {chance(top['odds_if_high'])} if high."
             )
-            charts += [_tornado(focus, line, frame[case])] * (int(case.sum()) > 1)
+            charts += [_tornado(focus, line, case)] * (len(case) > 1)
     notes = [
         "Low and high are the fifth of the simulated futures in which the series is lowest, and highest."
     ]

@@ -29,8 +29,8 @@ def against_outturn(names: Names, table: pd.DataFrame, rivals: Mapping[str, pd.D
     errors = frame.assign(mape=frame["error"].abs()).groupby("path", sort=False)[["mape", "error"]].mean()
     summary = errors.rename(columns={"error": "mean_error"}).reset_index()
     called = {"drift": "for a straight line"} | {name: names.under(name) for name in names.asked.scenarios}
-    told = {next(iter(names.asked.scenarios)), "drift", *(each.name for each in plan.study.published)}
-    misses = errors.loc[errors.index.isin(told), "mape"].dropna().items()
+    quoted = {next(iter(names.asked.scenarios)), "drift", *(each.name for each in plan.study.published)}
+    misses = errors.loc[errors.index.isin(quoted), "mape"].dropna().items()
     scores = listing((f"{mape:.1f}% {called.get(path, f'for {path}')}" for path, mape in misses), most=8)
     note = (
         "An error below 0 means that the forecast was too low. Scenarios are conditional on their drivers.",

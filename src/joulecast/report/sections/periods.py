@@ -29,7 +29,7 @@ from joulecast.studies.monthly.run import PeriodStudy
 from joulecast.studies.spec import FROM_FILE
 
 YEARS_DRAWN = 5  # of history
-MOST_TOLD = 2
+MOST_IN_OPENING = 2
 MOST_FIGURES = 6
 METHOD = (
     "Seasons are ratios to a centred year, in which recent years count most. Leap days are allowed for, and "
@@ -40,45 +40,41 @@ METHOD = (
 )
 
 
-def period_run_sections(found: PeriodStudy, names: Names) -> Result:
-    """Everything that a run with a horizon in months or quarters reports."""
-    study, per_year, tested = found.study, found.horizon.per_year, found.accuracy
-    keys, summary = _leading(found), _summary(found)
-    legends = {name: names.scenarios.get(name, "As in the data") for name in found.scenarios}
-    fans = period_fans(found.frame, found.panel, per_year, names, legends)
-    subject = (
-        f" of {names.series(keys[0].series)}" if study.target or len(found.panel.series_names) == 1 else ""
-    )
+def period_run_sections(run: PeriodStudy, names: Names) -> Result:
+    """Report a run whose horizon is in months or quarters."""
+    study, per_year, tested = run.study, run.horizon.per_year, run.accuracy
+    keys, summary = _leading(run), _summary(run)
+    legends = {name: names.scenarios.get(name, "As in the data") for name in run.scenarios}
+    fans = period_fans(run.frame, run.panel, per_year, names, legends)
+    is_alone = study.target or len(run.panel.series_names) == 1
+    subject = f" of {names.series(keys[0].series)}" if is_alone else ""
     forecasts = Result(
-        title=f"Forecast{subject} to {period_name(int(found.frame['year'].max()), per_year)}",
-        answer=tuple(_course(found, key, names) for key in keys[: 1 if study.target else MOST_TOLD]),
-        details=tuple(_given(found, names)),
+        title=f"Forecast{subject} to {period_name(int(run.frame['year'].max()), per_year)}",
+        answer=tuple(_course(run, key, names) for key in keys[: 1 if study.target else MOST_IN_OPENING]),
+        details=tuple(_given(run, names)),
         tables={
-            "forecast": Table(found.frame, "Forecasts, with 80% and 95% ranges"),
-            "summary": replace(summary, headline=len(summary.frame) > MOST_TOLD and not study.target),
+            "forecast": Table(run.frame, "Forecasts, with 80% and 95% ranges"),
+            "summary": replace(summary, headline=len(summary.frame) > MOST_IN_OPENING and not study.target),
         },
         charts=tuple(fans.fan(key) for key in keys[:MOST_FIGURES]),
         fans=fans,
-        leading=tuple(dict.fromkeys(key.entity for key in keys[:MOST_TOLD])),
-        data_notes=found.data.notes,
+        leading=tuple(dict.fromkeys(key.entity for key in keys[:MOST_IN_OPENING])),
+        data_notes=run.data.notes,
         method=METHOD,
     )
-    summaries, chosen = found.fitted.summaries(), next(iter(found.models))
+    summaries, chosen = run.fitted.summaries(), next(iter(run.models))
+    model_of = run.fitted.forecaster.model_of
     lines = [
-        (
-            *key,
-            chosen if found.fitted.forecaster.model_of(key) == found.models[chosen] else found.background,
-            each,
-        )
+        (*key, chosen if model_of(key) == run.models[chosen] else run.background, each)
         for key, each in summaries.items()
-        if key not in found.skipped
+        if key not in run.skipped
     ]
     sections = [
         trust_section(tested, names, forecasts.leading, [keys[0].series]),
-        accuracy_section(tested, found.horizon.steps),
-        what_was_done(study, lines, found.skipped, names),
+        accuracy_section(tested, run.horizon.steps),
+        what_was_done(study, lines, run.skipped, names),
         tuning_section(study, summaries, tested),
-        data_section(found.panel),
+        data_section(run.panel),
     ]
     for section in sections:
         forecasts = forecasts.then(section)
@@ -91,7 +87,7 @@ def period_run_sections(found: PeriodStudy, names: Names) -> Result:
 
 
 def months_section(spread: Sequence[YearsByPeriod], focus: Focus) -> Result:
-    """The months of a yearly run, and its quarters."""
+    """Report the months and the quarters of a yearly run."""
     result, names = Result(), focus.names
     stated = [name for each in focus.asked.study.scenarios.values() for name in each]
     for each in spread:
@@ -130,22 +126,20 @@ def period_fans(
     )
 
 
-def _leading(found: PeriodStudy) -> list[Key]:
-    """The target, or else totals and then the data's order; of each, the entities shown, or the largest."""
-    study, history = found.study, found.history
+def _leading(run: PeriodStudy) -> list[Key]:
+    """Order the keys: the target, totals, and then the rest; within each, those shown or the largest."""
+    study, history = run.study, run.history
     order = [
         study.target,
-        *found.sums.parts,
-        *chain(*found.sums.parts.values()),
-        *found.dataset.table["series"].unique(),
+        *run.sums.parts,
+        *chain(*run.sums.parts.values()),
+        *run.dataset.table["series"].unique(),
         *history.series_names,
     ]
     places = {name: place for place, name in reversed(list(enumerate(order)))}
-    sizes = dict(
-        zip(history.keys, abs(history.aligned[:, -found.horizon.per_year :]).sum(axis=1), strict=True)
-    )
+    sizes = dict(zip(history.keys, abs(history.aligned[:, -run.horizon.per_year :]).sum(axis=1), strict=True))
     first = [*study.show, *study.regions]
-    keys = [key for key in next(iter(found.scenarios.values())).keys if study.target in (None, key.series)]
+    keys = [key for key in next(iter(run.scenarios.values())).keys if study.target in (None, key.series)]
     return sorted(
         keys,
         key=lambda key: (
@@ -157,60 +151,60 @@ def _leading(found: PeriodStudy) -> list[Key]:
     )
 
 
-def _course(found: PeriodStudy, key: Key, names: Names) -> str:
-    per_year, noun, unit = found.horizon.per_year, found.horizon.noun, found.panel.unit(key.series)
-    lines = lines_of(found.frame, key)
+def _course(run: PeriodStudy, key: Key, names: Names) -> str:
+    per_year, noun, unit = run.horizon.per_year, run.horizon.noun, run.panel.unit(key.series)
+    lines = lines_of(run.frame, key)
     lines = lines[lines["scenario"] == lines["scenario"].iloc[0]]
     first, year = lines.iloc[0], lines.head(per_year)
     when = period_name(first["year"], per_year)
-    said = f"{names.key(key)} would be {figure(first['forecast'], unit)} in {when}"
+    text = f"{names.key(key)} would be {figure(first['forecast'], unit)} in {when}"
     if first["hi80"] > first["lo80"]:
-        said += f" (80% range {figures([first['lo80'], first['hi80']], unit)})"
+        text += f" (80% range {figures([first['lo80'], first['hi80']], unit)})"
     if len(year) > 1:
-        summary = lines_of(_totals(found, year), key).iloc[0]
-        verb = "average" if key.series in found.data.averaged else "add up to"
+        summary = lines_of(_totals(run, year), key).iloc[0]
+        verb = "average" if key.series in run.data.averaged else "add up to"
         change = summary["change"]
         moved = "" if pd.isna(change) else f", {beside(change)} a year before"
         peak = year.loc[year["forecast"].idxmax()]
-        said += f". The next {count(len(year), noun)} would {verb} {figure(summary['forecast'], unit)}{moved}"
+        text += f". The next {count(len(year), noun)} would {verb} {figure(summary['forecast'], unit)}{moved}"
         if year["forecast"].max() > year["forecast"].min():
             when = period_name(peak["year"], per_year)
-            said += f", with the highest in {when} at {figure(peak['forecast'], unit)}"
-    return capitalised(f"{said}.")
+            text += f", with the highest in {when} at {figure(peak['forecast'], unit)}"
+    return capitalised(f"{text}.")
 
 
-def _totals(found: PeriodStudy, lines: pd.DataFrame) -> pd.DataFrame:
-    """The sum or mean of each series' `lines`, beside that of the same periods a year before."""
-    history = found.history
+def _totals(run: PeriodStudy, lines: pd.DataFrame) -> pd.DataFrame:
+    """Return the sum or mean of each series' `lines`, beside that of the same periods a year before."""
+    history = run.history
     rows = pd.MultiIndex.from_tuples(history.keys).get_indexer(
         pd.MultiIndex.from_frame(lines[["entity", "series"]])
     )
-    lines = lines.assign(year_before=history.at(rows, lines["year"].to_numpy() - found.horizon.per_year))
+    lines = lines.assign(year_before=history.at(rows, lines["year"].to_numpy() - run.horizon.per_year))
     groups = lines.groupby(["entity", "series", "scenario", "origin", "unit"], sort=False)
     frame = groups[["year_before", "forecast"]].mean().assign(periods=groups.size()).reset_index()
-    periods = frame.pop("periods").mask(frame["series"].isin(found.data.averaged), 1)
+    periods = frame.pop("periods").mask(frame["series"].isin(run.data.averaged), 1)
     frame[["year_before", "forecast"]] = frame[["year_before", "forecast"]].mul(periods, axis=0)
     frame["change"] = 100 * (frame["forecast"] / frame["year_before"].where(frame["year_before"] > 0) - 1)
     return frame.assign(unit=frame.pop("unit"))
 
 
-def _summary(found: PeriodStudy) -> Table:
-    steps, frame = min(found.horizon.steps, found.horizon.per_year), found.frame
-    totals = _totals(found, frame[frame["year"] <= frame["origin"] + steps])
+def _summary(run: PeriodStudy) -> Table:
+    steps, frame = min(run.horizon.steps, run.horizon.per_year), run.frame
+    totals = _totals(run, frame[frame["year"] <= frame["origin"] + steps])
     return Table(
         totals,
-        f"The next {count(steps, found.horizon.noun)}, beside the same a year before",
+        f"The next {count(steps, run.horizon.noun)}, beside the same a year before",
         {"change": "%"},
         ("Amounts are added up. Prices, shares and the like are averaged.",),
         by_entity=True,
-        columns=tuple(totals.columns.drop(["origin", *["scenario"] * (len(found.scenarios) == 1)])),
+        columns=tuple(totals.columns.drop(["origin", *["scenario"] * (len(run.scenarios) == 1)])),
     )
 
 
-def _given(found: PeriodStudy, names: Names) -> Iterator[str]:
-    if given := found.fitted.later_drivers(found.horizon.steps):
-        ends = given.values.last_years(found.history)
-        when = period_span(int(given.values.origins.min()) + 1, max(ends.values()), found.horizon.per_year)
+def _given(run: PeriodStudy, names: Names) -> Iterator[str]:
+    if given := run.fitted.later_drivers(run.horizon.steps):
+        ends = given.values.last_years(run.history)
+        when = period_span(int(given.values.origins.min()) + 1, max(ends.values()), run.horizon.per_year)
         yield (
             f"The forecast takes {names.several(dict.fromkeys(key.series for key in ends))} from the data "
             f"for {when}. In forecast.csv that is the scenario '{FROM_FILE}'; 'trend' has no such values."

@@ -10,7 +10,7 @@ from joulecast.report.numbers import figure, figures
 from joulecast.report.sections.focus import Focus
 from joulecast.studies.published import placed
 
-MOST_TOLD = 2
+MOST_IN_OPENING = 2
 
 
 def published_section(focus: Focus) -> Result:
@@ -31,8 +31,8 @@ def published_section(focus: Focus) -> Result:
         headings={"paths_below": "odds of a lower outcome"},
     )
     return Result(
-        answer=tuple(sentences[:MOST_TOLD]),
-        details=tuple(sentences[MOST_TOLD:]),
+        answer=tuple(sentences[:MOST_IN_OPENING]),
+        details=tuple(sentences[MOST_IN_OPENING:]),
         cautions=tuple(
             f"'{each.name}' has no year in common with our forecast, so the two are not compared."
             for each in stated

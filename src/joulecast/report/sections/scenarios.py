@@ -43,23 +43,23 @@ def scenario_cautions(outlook: Outlook, names: Names) -> tuple[str, ...]:
 
 
 def under_scenarios(names: Names, cautions: Mapping[str, Iterable[str]]) -> list[str]:
-    """Each caution once, with its scenarios unless it holds under all."""
-    holds = grouped((caution, scenario) for scenario, own in cautions.items() for caution in own)
+    """Give each caution once, with its scenarios unless it holds under all."""
+    holds = grouped((caution, scenario) for scenario, texts in cautions.items() for caution in texts)
     return [
-        capitalised(caution if len(own) == len(cautions) else f"{names.under(*own)}: {caution}")
-        for caution, own in holds.items()
+        capitalised(caution if len(scenarios) == len(cautions) else f"{names.under(*scenarios)}: {caution}")
+        for caution, scenarios in holds.items()
     ]
 
 
 def legend_name(names: Names, scenario: str) -> str:
-    """A figure may travel without its caption, so its legend too says what is assumed."""
+    """Name a scenario in a legend, and say that it is one, as a figure may lose its caption."""
     if not any(names.asked.scenarios.values()):
         return "Forecast"
     return f"{names.scenarios[scenario]} ({'scenario' if names.asked.scenarios[scenario] else 'forecast'})"
 
 
 def bases(names: Names) -> str:
-    """For a figure's caption: what is forecast, and what assumed."""
+    """Say, for a figure's caption, what is forecast and what is assumed."""
     plan = names.plan
     if not any(names.asked.scenarios.values()):
         return "The drivers are forecast too." if plan.drivers else ""

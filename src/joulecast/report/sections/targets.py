@@ -39,11 +39,11 @@ def targets_section(focus: Focus) -> Result:
         tables = {"targets": tracker_table(focus)} if len(focus.outlook.all_targets) else {}
         return Result(cautions=doubts, fixes=unchecked, tables=tables)
     answer = targets_answer(focus)
-    each = (said for lines in _families(focus)[:MOST_DETAILED] for said in _standing(focus, lines))
+    each = (text for lines in _target_groups(focus)[:MOST_DETAILED] for text in _standing(focus, lines))
     return Result(
         answer=answer,
         odds=odds_grid(focus),
-        findings=findings(Topic.TRACK, [*(said for said in each if said not in answer), _together(focus)]),
+        findings=findings(Topic.TRACK, [*(text for text in each if text not in answer), _together(focus)]),
         cautions=(*doubts, NO_NEW_POLICY),
         fixes=unchecked,
         tables={"targets": tracker_table(focus)},
@@ -53,98 +53,96 @@ def targets_section(focus: Focus) -> Result:
 
 
 def targets_answer(focus: Focus) -> tuple[str, ...]:
-    """The first target's odds; then what moves them, who makes its gap, and the other targets."""
-    if not (families := _families(focus)):
+    """Give the first target's odds, what moves them, who makes its gap, and the other targets."""
+    if not (groups := _target_groups(focus)):
         return ()
-    first, *others = families
-    named = _named(focus, first)
+    first, *others = groups
+    named = _named_lines(focus, first)
     if named.empty:
         return tuple(_standing(focus, first))[:2] + tuple(_others(focus, others))
     line = named.iloc[0]
-    scenario, group = (
-        _best_scenario(focus, line),
-        [] if focus.names.chosen else list(_standing(focus, first))[1:],
-    )
+    scenario = _best_scenario(focus, line)
+    group = [] if focus.names.chosen else list(_standing(focus, first))[1:]
     further = [scenario, gap_sentence(focus, line), *group[:1], *_others(focus, others), *group[1:2]]
     if len(focus.asked.scenarios) > 1 and line["status"] == "open" and not scenario:
         further.append(f"No scenario moves the odds of '{line['target']}' by more than a point or two.")
-    return (_of_one(focus, line), *filter(None, further))[:MOST_IN_ANSWER]
+    return (_verdict_of_one(focus, line), *filter(None, further))[:MOST_IN_ANSWER]
 
 
 def target_doubts(focus: Focus) -> Iterator[str]:
     lines = focus.outlook.all_targets.drop_duplicates(["entity", "target"])
     doubted = lines[lines["note"] != ""].groupby(["target", "status", "note"], sort=False)
-    for (name, status, note), own in doubted:
+    for (name, status, note), group in doubted:
         several = len(focus.plan.series.entities) > 1
-        where = f" for {listing(map(focus.names.entity, own['entity']))}" * several
+        where = f" for {listing(map(focus.names.entity, group['entity']))}" * several
         state = f"no verdict{where}:" if status == NO_VERDICT else f"odds{where}, though"
         yield f"'{name}' has {state} {note}."
 
 
 def goals(outlook: Outlook) -> pd.DataFrame:
-    """`entity, series, label, year, value` for the targets that can be drawn on a series' figure."""
+    """Return `entity, series, label, year, value` for the targets that can be drawn on a series' figure."""
     drawn = [each.name for each in outlook.asked.targets if not (each.per or each.is_budget)]
     lines = outlook.targets[outlook.targets["target"].isin(drawn)].drop_duplicates(["entity", "target"])
     lines = lines.rename(columns={"target": "label", "goal": "value"}).astype({"year": int, "value": float})
     return lines[["entity", "series", "label", "year", "value"]].dropna()
 
 
-def _families(focus: Focus) -> list[pd.DataFrame]:
-    """The standings of each target. Like targets that are written out entity by entity count as one."""
-    lines, family = focus.standings, dict[object, list[str]]()
+def _target_groups(focus: Focus) -> list[pd.DataFrame]:
+    """Return each target's standings. Like targets that are written entity by entity count as one."""
+    lines, alike = focus.standings, dict[object, list[str]]()
     if focus.names.chosen is not None:
         lines = lines[lines["entity"] == focus.names.chosen]
     for each in focus.asked.targets:
         kind = (*each.names, each.due, each.is_budget) if each.entity else each.name
-        family.setdefault(kind, []).append(each.name)
-    found = []
-    for names in family.values():
-        own = lines[lines["target"].isin(names)]
-        found += [own] if own["entity"].is_unique else [own[own["target"] == name] for name in names]
-    return [own for own in found if len(own)]
+        alike.setdefault(kind, []).append(each.name)
+    groups = []
+    for names in alike.values():
+        group = lines[lines["target"].isin(names)]
+        groups += [group] if group["entity"].is_unique else [group[group["target"] == name] for name in names]
+    return [group for group in groups if len(group)]
 
 
-def _members(focus: Focus, lines: pd.DataFrame) -> pd.DataFrame:
-    """The single entities, if they are so many that they are counted and not named."""
+def _counted_members(focus: Focus, lines: pd.DataFrame) -> pd.DataFrame:
+    """Return the single entities' lines, if they are so many that they are counted and not named."""
     members = lines[lines["entity"].isin(focus.names.singles)]
     return members if len(members) >= FEWEST_IN_A_GROUP else members.iloc[:0]
 
 
-def _named(focus: Focus, lines: pd.DataFrame) -> pd.DataFrame:
+def _named_lines(focus: Focus, lines: pd.DataFrame) -> pd.DataFrame:
     named = focus.leaders_first(lines)
-    if len(_members(focus, lines)):
+    if len(_counted_members(focus, lines)):
         named = named[named["entity"].isin([*focus.names.shown, focus.total(lines["series"].iloc[0])])]
     return named.head(MOST_LEADING + 1)
 
 
 def _standing(focus: Focus, lines: pd.DataFrame) -> Iterator[str]:
-    named = _named(focus, lines)
-    yield from (_of_one(focus, line) for _, line in named.iterrows())
-    if len(members := _members(focus, lines)):
-        yield capitalised("taken one by one, " * bool(len(named)) + _of_group(focus, members))
+    named = _named_lines(focus, lines)
+    yield from (_verdict_of_one(focus, line) for _, line in named.iterrows())
+    if len(members := _counted_members(focus, lines)):
+        yield capitalised("taken one by one, " * bool(len(named)) + _verdict_of_group(focus, members))
         yield _extremes(focus, members)
         yield from _by_name(focus, members)
 
 
 def _by_name(focus: Focus, members: pd.DataFrame) -> Iterator[str]:
     groups = (
-        f"{verdict}: {listing(map(focus.names.entity, own), MOST_LISTED)}."
+        f"{verdict}: {listing(map(focus.names.entity, entities), MOST_LISTED)}."
         for verdict in (ON_TRACK, TOO_CLOSE)
-        if 0 < len(own := members.loc[members["verdict"] == verdict, "entity"]) < len(members)
+        if 0 < len(entities := members.loc[members["verdict"] == verdict, "entity"]) < len(members)
     )
     yield from filter(None, [" ".join(map(capitalised, groups))])
 
 
-def _others(focus: Focus, families: list[pd.DataFrame]) -> Iterator[str]:
-    """One sentence for all the targets after the first."""
-    if len(families) == 1:
-        yield next(_standing(focus, families[0]))
-    elif families and len(lines := pd.concat([_named(focus, own).head(1) for own in families])) > 1:
+def _others(focus: Focus, groups: list[pd.DataFrame]) -> Iterator[str]:
+    """Sum up all the targets after the first in one sentence."""
+    if len(groups) == 1:
+        yield next(_standing(focus, groups[0]))
+    elif groups and len(lines := pd.concat([_named_lines(focus, group).head(1) for group in groups])) > 1:
         sizes = lines["verdict"].value_counts().items()
-        said = listing(f"{size} {'is' if size == 1 else 'are'} {verdict}" for verdict, size in sizes)
+        text = listing(f"{size} {'is' if size == 1 else 'are'} {verdict}" for verdict, size in sizes)
         if lines["verdict"].nunique() == 1:
-            said = f"all are {lines['verdict'].iloc[0]}"
-        yield f"Of the {count(len(lines), 'other target')}, {said} {focus.names.under(focus.quoted)}."
+            text = f"all are {lines['verdict'].iloc[0]}"
+        yield f"Of the {count(len(lines), 'other target')}, {text} {focus.names.under(focus.quoted)}."
 
 
 def _together(focus: Focus) -> str:
@@ -155,7 +153,7 @@ def _together(focus: Focus) -> str:
     return f"{TOGETHER}{focus.whose(entity)} have odds of {odds}." * bool((lines["status"] == "open").any())
 
 
-def _of_group(focus: Focus, members: pd.DataFrame) -> str:
+def _verdict_of_group(focus: Focus, members: pd.DataFrame) -> str:
     names, first, verdicts = focus.names, members.iloc[0], members["verdict"]
     good, close = int(verdicts.isin([ON_TRACK, "met"]).sum()), int((verdicts == TOO_CLOSE).sum())
     what = f"'{first['target']}'" if members["target"].nunique() == 1 else "their targets"
@@ -168,7 +166,7 @@ def _of_group(focus: Focus, members: pd.DataFrame) -> str:
 
 
 def _extremes(focus: Focus, members: pd.DataFrame) -> str:
-    """Of an amount, the largest shortfall matters, and not the smallest country's odds."""
+    """Name the best and the worst placed. For an amount, the worst has the largest shortfall."""
     best, worst = members.iloc[0], members.iloc[-1]
     target = focus.targets[best["target"]]
     short = (members["goal"] - members["forecast"]) * (1 if target.is_floor else -1)
@@ -180,14 +178,14 @@ def _extremes(focus: Focus, members: pd.DataFrame) -> str:
 
 def _placed(focus: Focus, line: pd.Series, verb: str) -> str:
     unit, is_open, names = line["value_unit"], line["status"] == "open", focus.names
-    said = f"{(names.heading if verb == 'is best placed' else names.entity)(line['entity'])} {verb}"
+    text = f"{(names.heading if verb == 'is best placed' else names.entity)(line['entity'])} {verb}"
     if not np.isfinite(line["goal"]):
-        return said + f", with odds of {chance(line['probability'])}" * is_open
+        return text + f", with odds of {chance(line['probability'])}" * is_open
     reached = f"{'a forecast of ' * is_open}{figure(line['forecast'], unit)}"
-    return f"{said}, with {reached} against a goal of {figure(line['goal'], unit)}"
+    return f"{text}, with {reached} against a goal of {figure(line['goal'], unit)}"
 
 
-def _of_one(focus: Focus, line: pd.Series) -> str:
+def _verdict_of_one(focus: Focus, line: pd.Series) -> str:
     name, against = focus.target_name(line), _against_goal(focus, line)
     if line["status"] != "open":
         so_far = focus.targets[line["target"]].peaks_by and line["status"] == "met"
@@ -197,7 +195,7 @@ def _of_one(focus: Focus, line: pd.Series) -> str:
 
 
 def _best_scenario(focus: Focus, line: pd.Series) -> str:
-    """The scenario that raises the odds most or, if none does, the one that lowers them most."""
+    """Name the scenario that raises the odds most or, if none does, the one that lowers them most."""
     lines = focus.cases(line["entity"], line["target"])
     if len(lines) == 1 or line["status"] != "open":
         return ""
@@ -222,9 +220,8 @@ def _against_goal(focus: Focus, line: pd.Series) -> str:
         if not np.isfinite(year):
             return f"the goal is a peak by {target.due}, and it is more likely to go on rising"
         when = "the peak is expected in about" if is_open else "the highest value so far was in"
-        return f"the goal is a peak by {target.due}" + f", and {when} {year:.0f}" * bool(
-            is_open or year <= line["latest_year"]
-        )
+        peak = f", and {when} {year:.0f}" if is_open or year <= line["latest_year"] else ""
+        return f"the goal is a peak by {target.due}{peak}"
     goal, reached = figure(line["goal"], unit), figure(line["forecast"], unit)
     if target.change is not None and (base := targets.base_of(target, line["goal"])):
         change = (line["forecast"] - base) / abs(base)

@@ -25,13 +25,13 @@ MOST_GRID_ROWS = 8
 
 
 def odds_grid(focus: Focus) -> OddsGrid | None:
-    """For the leading entities or, of a group without one, how many of its members are on track."""
+    """Give the odds for the leading entities and, for a group, how many of its members are on track."""
     frame, names, scenarios = focus.outlook.targets, focus.names, list(focus.asked.scenarios)
     rows: dict[str, list[OddsCell]] = {}
     for name, target in focus.targets.items():
-        own = focus.standings[focus.standings["target"] == name]
-        entities = focus.leaders_first(own)["entity"].tolist()
-        singles = own["entity"][own["entity"].isin(names.singles)]
+        standings = focus.standings[focus.standings["target"] == name]
+        entities = focus.leaders_first(standings)["entity"].tolist()
+        singles = standings["entity"][standings["entity"].isin(names.singles)]
         if names.chosen is not None or len(singles) >= FEWEST_IN_A_GROUP:
             total = [focus.total(target.series)] * (names.chosen is None)
             entities = [entity for entity in entities if entity in (*names.shown, *total)]
@@ -69,15 +69,8 @@ def tracker_table(focus: Focus) -> Table:
         notes.append(f"A peak counts if no value in the {PEAK_WATCH} years after its deadline is higher.")
     notes.append(f"Odds of {CLOSE[0]:.0%} to {CLOSE[1]:.0%} are {TOO_CLOSE}.")
     ways = frame["pace_is"][frame[PACES[0]].notna()].unique()
-    columns = [
-        *SHOWN[:3],
-        "probability",
-        "verdict",
-        *SHOWN[3:],
-        PACES[0],
-        *["pace_is"] * (len(ways) > 1),
-        PACES[1],
-    ]
+    paces = [PACES[0], *["pace_is"] * (len(ways) > 1), PACES[1]]
+    columns = [*SHOWN[:3], "probability", "verdict", *SHOWN[3:], *paces]
     idle = ["scenario"] * (len(focus.asked.scenarios) == 1) + [n for n in columns if frame[n].isna().all()]
     return Table(
         focus.leaders_first(frame) if focus.names.shown else frame,
@@ -97,14 +90,14 @@ def tracker_table(focus: Focus) -> Table:
 
 
 def tracker_charts(focus: Focus) -> Iterator[TargetTracker]:
-    """One for each quantity, so that its rows share an axis; or one in all, if each target has one row."""
+    """Yield a chart for each quantity, so that rows share an axis; or one, if each target has a row."""
     stated, frame = focus.asked.targets, focus.outlook.targets
     frame = frame[frame["target"] != TOGETHER]
     alone = frame["entity"].nunique() == 1
     apart = len(focus.asked.scenarios) > 1 or not alone
     kinds = {each.name: (*each.names, each.is_budget) if apart else () for each in stated}
     places = {each.name: place for place, each in enumerate(stated)}
-    for number, kind in enumerate(list(dict.fromkeys(kinds[name] for name in kinds))[:MOST_CHARTS]):
+    for number, kind in enumerate(list(dict.fromkeys(kinds.values()))[:MOST_CHARTS]):
         lines = frame if alone else focus.standings
         lines = lines[lines["target"].isin([name for name in kinds if kinds[name] == kind])]
         if alone or not lines["entity"].is_unique:
@@ -114,7 +107,7 @@ def tracker_charts(focus: Focus) -> Iterator[TargetTracker]:
 
 
 def _chart(focus: Focus, name: str, lines: pd.DataFrame, alone: bool) -> TargetTracker:
-    """Every scenario if there is one entity, and otherwise the quoted one."""
+    """Draw every scenario if there is one entity, and otherwise the quoted one."""
     names, captions = focus.names, []
     if not alone and any(focus.asked.scenarios.values()):
         captions.append(f"The forecasts and odds are those {names.under(focus.quoted)}.")
@@ -131,7 +124,7 @@ def _chart(focus: Focus, name: str, lines: pd.DataFrame, alone: bool) -> TargetT
         *[lines["scenario"].map(names.scenarios)] * (lines["scenario"].nunique() > 1),
     ]
     rows = lines.assign(unit=lines["value_unit"])
-    target = next(each for each in focus.asked.targets if each.name == lines["target"].iloc[0])
+    target = focus.targets[lines["target"].iloc[0]]
     if one_target and not alone and target.change is not None:  # large and small on one axis
         base = targets.base_of(target, rows["goal"])
         rows[MARKS] = 100 * rows[MARKS].sub(base, axis=0).div(base.abs(), axis=0)

@@ -24,38 +24,46 @@ MOST_NAMED = 3
 
 
 def trust_section(
-    found: Accuracy,
+    accuracy: Accuracy,
     names: Names,
     entities: Collection[str],
     series: Collection[str],
     of_index: bool = False,
     told: bool = True,
 ) -> Result:
-    """`entities` and `series` are the ones to name first. An index has no errors in percent."""
-    if not found.tested:
+    """Put the backtest in plain words, naming `entities` and `series` first.
+
+    An index has no errors in percent. Unless the backtest is `told`, only its cautions are given.
+    """
+    if not accuracy.tested:
         return Result()
     return Result(
-        findings=findings(Topic.TRUST, _record(found, of_index) if told else ()),
-        cautions=tuple(_narrow(found, names, entities, series)),
+        findings=findings(Topic.TRUST, _track_record(accuracy, of_index) if told else ()),
+        cautions=tuple(_narrow_ranges(accuracy, names, entities, series)),
     )
 
 
-def _record(found: Accuracy, of_index: bool) -> Iterator[str]:
-    """Beside the simple rule that did better."""
-    own = found.summary.loc[found.chosen]
+def _track_record(accuracy: Accuracy, of_index: bool) -> Iterator[str]:
+    """Say how far the method missed, beside the simple rule that did best."""
+    score = accuracy.summary.loc[accuracy.chosen]
     skills = {
-        name: s for name in found.baselines if name != found.chosen and np.isfinite(s := found.skill(name))
+        name: s
+        for name in accuracy.baselines
+        if name != accuracy.chosen and np.isfinite(s := accuracy.skill(name))
     }
-    rival, alone = min(skills, key=skills.__getitem__, default=None), len(found.by_series[found.chosen]) == 1
-    unaided = found.bases.get("true_forecast", found.chosen)
-    given, method = unaided != found.chosen, "the index forecast" if of_index else "this method"
-    opening = f"Tested on {tested_span(found)}{' with the drivers known' * given}"
-    held = f"80% range held {own['in_80_band']:.0f}% of the time"
-    if not of_index and alone and np.isfinite(own["mape"]):
-        beside = f", against {found.summary.loc[rival, 'mape']:.1f}% for {RIVALS[rival]}" if rival else ""
-        if given and unaided in found.frames:
-            beside += f"; with the drivers forecast too, by {found.summary.loc[unaided, 'mape']:.1f}%"
-        yield f"{opening}, {method} missed by {own['mape']:.1f}% on average{beside}. Its {held}."
+    rival, alone = (
+        min(skills, key=skills.__getitem__, default=None),
+        len(accuracy.by_series[accuracy.chosen]) == 1,
+    )
+    unaided = accuracy.bases.get("true_forecast", accuracy.chosen)
+    given, method = unaided != accuracy.chosen, "the index forecast" if of_index else "this method"
+    opening = f"Tested on {tested_span(accuracy)}{' with the drivers known' * given}"
+    held = f"80% range held {score['in_80_band']:.0f}% of the time"
+    if not of_index and alone and np.isfinite(score["mape"]):
+        beside = f", against {accuracy.summary.loc[rival, 'mape']:.1f}% for {RIVALS[rival]}" if rival else ""
+        if given and unaided in accuracy.frames:
+            beside += f"; with the drivers forecast too, by {accuracy.summary.loc[unaided, 'mape']:.1f}%"
+        yield f"{opening}, {method} missed by {score['mape']:.1f}% on average{beside}. Its {held}."
     elif rival:
         skill = skills[rival]
         gap = (
@@ -66,12 +74,12 @@ def _record(found: Accuracy, of_index: bool) -> Iterator[str]:
         yield f"{opening}, {method}'s {held}."
 
 
-def _narrow(
-    found: Accuracy, names: Names, entities: Collection[str], series: Collection[str]
+def _narrow_ranges(
+    accuracy: Accuracy, names: Names, entities: Collection[str], series: Collection[str]
 ) -> Iterator[str]:
-    same, headline = ["entity", "series"], found.summary.loc[found.chosen, "in_80_band"]
-    lines = found.by_series[found.chosen].merge(
-        found.frames[found.chosen].groupby(same, as_index=False).size()
+    same, headline = ["entity", "series"], accuracy.summary.loc[accuracy.chosen, "in_80_band"]
+    lines = accuracy.by_series[accuracy.chosen].merge(
+        accuracy.frames[accuracy.chosen].groupby(same, as_index=False).size()
     )
     if len(lines) == 1:
         if headline <= SELDOM and lines["size"].iloc[0] >= FEWEST_TESTS:
@@ -85,11 +93,11 @@ def _narrow(
     led = 2 * lines["entity"].isin(entities) + lines["series"].isin(series)
     named = lines.assign(led=-led).sort_values(["led", "in_80_band"], kind="stable").head(MOST_NAMED)
     one = len(names.plan.history.entities) == 1
-    said = listing(
+    text = listing(
         f"{line.in_80_band:.0f}% of the time for "
         + (names.series(line.series) if one else names.key(Key(line.entity, line.series)))
         for line in named.itertuples()
     )
     others = len(lines) - len(named)
     rest = f" The table of errors by series has {others:,} more that did as badly."
-    yield f"In tests the 80% range held only {said}, against {headline:.0f}% overall.{rest * bool(others)}"
+    yield f"In tests the 80% range held only {text}, against {headline:.0f}% overall.{rest * bool(others)}"

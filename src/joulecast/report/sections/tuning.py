@@ -23,7 +23,7 @@ MOST_STEPS = 1000  # of the curve that is tracked
 
 
 def tuning_section(study: Study, summaries: Mapping[Key, ModelSummary], tested: Accuracy | None) -> Result:
-    """`summaries` are those of the final fit."""
+    """Report the searches behind the final fit, whose `summaries` these are."""
     if not (searches := _searches(summaries)):
         return Result()
     frame = pd.concat(searches, ignore_index=True)
@@ -47,7 +47,7 @@ def tuning_section(study: Study, summaries: Mapping[Key, ModelSummary], tested: 
 
 
 def search_chart(curves: pd.DataFrame, title: str, caption: str) -> Lines:
-    """The first few points are guesses, whose errors would flatten the rest of each line."""
+    """Draw the searches without their first guesses, whose errors would flatten the rest."""
     skipped = min(len(curves) // 10, OPENING)
     return Lines(
         name="search",
@@ -60,13 +60,13 @@ def search_chart(curves: pd.DataFrame, title: str, caption: str) -> Lines:
 
 
 def convergence(search: pd.DataFrame) -> pd.Series:
-    """The best error so far, by evaluation, as a mean over the searches in a `search` table."""
+    """Return the best error so far, by evaluation, as a mean over the searches in a `search` table."""
     by_search = search.pivot(index="evaluation", columns="search", values=BEST)
     return by_search.ffill().mean(axis=1, skipna=False).dropna()
 
 
 def _searches(summaries: Mapping[Key, ModelSummary]) -> list[pd.DataFrame]:
-    """A search that serves several series goes by the first of them."""
+    """Return a table for each search. One that serves several series goes by the first of them."""
     tried = {key: each.parameters[TRIALS] for key, each in summaries.items() if TRIALS in each.parameters}
     frames = []
     for number, (key, trials) in enumerate(tried.items(), 1):
@@ -78,8 +78,8 @@ def _searches(summaries: Mapping[Key, ModelSummary]) -> list[pd.DataFrame]:
     return frames
 
 
-def _choices(study: Study, summaries: Mapping[Key, ModelSummary], own: Accuracy | None) -> dict[str, Any]:
-    """What the tuner chose for the final fit, and at each origin. Several searches give a list of values."""
+def _choices(study: Study, summaries: Mapping[Key, ModelSummary], tested: Accuracy | None) -> dict[str, Any]:
+    """Return what the tuner chose for the final fit and at each origin; a list if searches differ."""
     names = make_forecaster(study.forecaster).search_ranges
 
     def chosen(summaries: Mapping[Key, ModelSummary]) -> dict[Key, dict[str, Any]]:
@@ -90,7 +90,7 @@ def _choices(study: Study, summaries: Mapping[Key, ModelSummary], own: Accuracy 
 
     final = chosen(summaries)
     values = {name: list(dict.fromkeys(each[name] for each in final.values())) for name in names}
-    by_origin = own.backtests[own.bases.get("true_forecast", own.chosen)].summaries if own else {}
+    by_origin = tested.backtests[tested.bases.get("true_forecast", tested.chosen)].summaries if tested else {}
     return {
         "tuned": {name: each[0] if len(each) == 1 else each for name, each in values.items()},
         "backtests": [

@@ -19,7 +19,12 @@ from joulecast.report.sections.naming import Names, capitalised
 from joulecast.studies.under_way import UnderWay
 
 YEARS_DRAWN = 6
-REASONS = ["change_to_come", "change_latest", "last_year_off_season", "own_change"]  # told, not tabled
+REASONS = [
+    "change_to_come",
+    "change_latest",
+    "last_year_off_season",
+    "own_change",
+]  # columns for sentences only
 METHODS = {
     Method.SEASONS: "the missing months follow the seasons of earlier years, on the level and slope of the "
     "latest months",
@@ -30,25 +35,27 @@ METHODS = {
 }
 
 
-def under_way_section(found: UnderWay | None, focus: Focus) -> Result:
-    if found is None:
+def under_way_section(under_way: UnderWay | None, focus: Focus) -> Result:
+    if under_way is None:
         return Result()
-    frame, names = _in_order(found.frame, focus), focus.names
+    frame, names = _in_order(under_way.frame, focus), focus.names
     used, unused = frame[frame["method"] != Method.UNUSED], frame[frame["method"] == Method.UNUSED]
     apart = frame[(frame[["level_gap", "growth_gap"]].abs() > 100 * SAME_SOURCE).any(axis=1)]
     quoted = [line for _, line in used.head(1).iterrows()]
     return Result(
-        answer=tuple(_sentence(line, _periods(found, line), names) + _against(line) for line in quoted),
+        answer=tuple(
+            _sentence(line, _periods(under_way, line), names) + _why_opposite(line) for line in quoted
+        ),
         details=tuple(_agreement(line, names) for _, line in apart.head(1).iterrows()),
-        cautions=(*_cautions(used, unused, names), *_overruled(found, names)),
+        cautions=(*_cautions(used, unused, names), *_overruled(under_way, names)),
         tables={"under_way": _table(frame.drop(columns=REASONS), len(apart) > 0)},
-        charts=tuple(_chart(found, line, names) for line in quoted),
+        charts=tuple(_chart(under_way, line, names) for line in quoted),
         method=tuple(_method(used, names)),
     )
 
 
 def _in_order(frame: pd.DataFrame, focus: Focus) -> pd.DataFrame:
-    """As the report as a whole is led; after its leaders, the largest first."""
+    """Sort the lines by the report's series, then by its leading entities, and then by size."""
     frame = focus.leaders_first(frame.sort_values("estimate", key=abs, ascending=False, kind="stable"))
     places = {name: place for place, name in enumerate(focus.series)}
     return frame.sort_values("series", key=lambda each: each.map(places), kind="stable", ignore_index=True)
@@ -63,48 +70,49 @@ def _several(lines: pd.DataFrame, names: Names) -> str:
 
 
 def beside(percent: float) -> str:
+    """Say `2.1% above`, `2.1% below` or `level with`."""
     return (
         "level with" if abs(percent) < 0.05 else f"{abs(percent):.1f}% {'above' if percent > 0 else 'below'}"
     )
 
 
-def _periods(found: UnderWay, line: pd.Series) -> list[str]:
-    """Their names, from the first of the series' year."""
-    months, per_year = found.estimates.months, line["per_year"]
+def _periods(under_way: UnderWay, line: pd.Series) -> list[str]:
+    """Return the names of the months or quarters, from the first of the series' year."""
+    months, per_year = under_way.estimates.months, line["per_year"]
     return np.roll(NAMES[per_year], -months.shifts[months.rows[_key(line)]] * per_year // 12).tolist()
 
 
-def _against(line: pd.Series) -> str:
-    """Why the year is estimated to move the other way than its months so far, if it is."""
+def _why_opposite(line: pd.Series) -> str:
+    """Say why the year is estimated to move the other way than its months so far, if it is."""
     so_far, change, noun = line["change_so_far"], line["change"], NOUNS[line["per_year"]]
     if not so_far * change < 0 or min(abs(so_far), abs(change)) < 0.05:
         return ""
-    before, said = line["year"] - 1, f" That is {beside(change)} {line['year'] - 1} all the same"
+    before, text = line["year"] - 1, f" That is {beside(change)} {line['year'] - 1} all the same"
     if line["own_change"] * change <= 0:
-        return f"{said}: it has to add up with the other series of its total or formula."
+        return f"{text}: it has to add up with the other series of its total or formula."
     if not line["change_to_come"] * change > 0:
-        return f"{said}: some {noun}s of the two years are missing, and were estimated."
-    said += f": the {noun}s to come are put {beside(line['change_to_come'])} those of {before}"
+        return f"{text}: some {noun}s of the two years are missing, and were estimated."
+    text += f": the {noun}s to come are put {beside(line['change_to_come'])} those of {before}"
     # Of the two reasons, the one that pulls further in the estimate's direction.
     latest, odd = np.nan_to_num(
         np.sign(change) * np.array([line["change_latest"], -line["last_year_off_season"]])
     )
     if max(latest, odd) <= 0:
-        return f"{said}, since the change so far is taken to be a passing swing."
+        return f"{text}, since the change so far is taken to be a passing swing."
     if latest >= odd:
-        return f"{said}, since the latest three months were {beside(line['change_latest'])} a year before."
-    return f"{said}, which were {beside(line['last_year_off_season'])} their usual part of the year."
+        return f"{text}, since the latest three months were {beside(line['change_latest'])} a year before."
+    return f"{text}, which were {beside(line['last_year_off_season'])} their usual part of the year."
 
 
 def _sentence(line: pd.Series, periods: list[str], names: Names) -> str:
     noun, unit, year, many = NOUNS[line["per_year"]], line["unit"], line["year"], line["periods_in"]
     state = "has no yearly figure yet" if line["last_period"] == line["per_year"] else "is under way"
     last = periods[line["last_period"] - 1]
-    said = f"{year} {state}, and {names.key(_key(line))} has {words.count(many, noun)} in, to {last}"
+    text = f"{year} {state}, and {names.key(_key(line))} has {words.count(many, noun)} in, to {last}"
     if not np.isnan(line["change_so_far"]):
-        said += f": {beside(line['change_so_far'])} the same {noun}{'s' * (many > 1)} of {year - 1}"
+        text += f": {beside(line['change_so_far'])} the same {noun}{'s' * (many > 1)} of {year - 1}"
     band = figures([line["lo80"], line["hi80"]], unit)
-    return f"{said}. The year is estimated at {figure(line['estimate'], unit)} (80% range {band})."
+    return f"{text}. The year is estimated at {figure(line['estimate'], unit)} (80% range {band})."
 
 
 def _agreement(line: pd.Series, names: Names) -> str:
@@ -129,8 +137,8 @@ def _cautions(used: pd.DataFrame, unused: pd.DataFrame, names: Names) -> Iterato
         )
 
 
-def _overruled(found: UnderWay, names: Names) -> Iterator[str]:
-    for scenario, series, year in found.overruled:
+def _overruled(under_way: UnderWay, names: Names) -> Iterator[str]:
+    for scenario, series, year in under_way.overruled:
         yield (
             f"What {names.scenario(scenario)} states for {names.series(series)} in {year} is not used: that "
             "year is estimated from the months that are in."
@@ -171,13 +179,13 @@ def _table(frame: pd.DataFrame, other_sources: bool) -> Table:
     )
 
 
-def _chart(found: UnderWay, line: pd.Series, names: Names) -> Seasons:
+def _chart(under_way: UnderWay, line: pd.Series, names: Names) -> Seasons:
     key, per_year, year = _key(line), line["per_year"], line["year"]
-    months, ticks = found.estimates.months, [name[:3] for name in _periods(found, line)]
+    months, ticks = under_way.estimates.months, [name[:3] for name in _periods(under_way, line)]
     lines = months.take([key]).to_long()
     frame = lines[lines["year"] > year - YEARS_DRAWN].pivot(index="period", columns="year", values="value")
     row = months.rows[key]
-    periods = found.estimates.completed[row].reshape(per_year, -1)
+    periods = under_way.estimates.completed[row].reshape(per_year, -1)
     return Seasons(
         name="year_under_way",
         title=f"{capitalised(names.title(key))}, by {NOUNS[per_year]}",

@@ -2,11 +2,14 @@
 
 from joulecast.core.settings import name_of
 from joulecast.core.words import difference, listing
+from joulecast.policy.fields import fraction
 from joulecast.policy.scenarios import RECENT_YEARS
-from joulecast.policy.spec import Assumption, PolicyTarget, fraction
+from joulecast.policy.spec import Assumption, PolicyTarget
 from joulecast.policy.targets import unit_of
 from joulecast.report.numbers import figure
 from joulecast.report.sections.naming import Names
+
+AFTERWARDS = {"forecast": "", "flat": ", then stays there", "same_slope": ", and on at that slope"}
 
 
 def assumption_words(assumption: Assumption, unit: str, names: Names) -> str:
@@ -35,9 +38,7 @@ def assumption_words(assumption: Assumption, unit: str, names: Names) -> str:
 
 
 def _course(assumption: Assumption, unit: str) -> str:
-    then = {"forecast": "", "flat": ", then stays there", "same_slope": ", and on at that slope"}[
-        assumption.then
-    ]
+    then = AFTERWARDS[assumption.then]
     if assumption.forecaster:
         return f"follows its forecast by {name_of(assumption.forecaster)}"
     if assumption.adds:
@@ -81,9 +82,8 @@ def change_words(target: PolicyTarget) -> str:
 
 
 def target_words(target: PolicyTarget, names: Names) -> str:
-    what = " per ".join(map(names.series, target.names)) + (
-        names.where(target.entity) if target.entity else ""
-    )
+    what = " per ".join(map(names.series, target.names))
+    what += names.where(target.entity) if target.entity else ""
     unit = target.unit or unit_of(target, names.plan.series)
     if target.peaks_by:
         return f"{what} peaks by {target.due}"
@@ -92,9 +92,8 @@ def target_words(target: PolicyTarget, names: Names) -> str:
     levels = [
         f"{figure(level, unit)} for {names.entity(entity)}" for entity, level in target.by_entity.items()
     ]
-    bound = (
-        f"at {'least' if target.is_floor else 'most'} {listing(levels) or figure(target.level_for(''), unit)}"
-    )
+    level_words = listing(levels) or figure(target.level_for(""), unit)
+    bound = f"at {'least' if target.is_floor else 'most'} {level_words}"
     if target.is_budget:
         return f"{what} adds up to {bound} over {target.base_year}-{target.due}"
     return f"{what} is {bound} in {target.due}"

@@ -36,7 +36,7 @@ LOOK_AHEAD = (
 
 
 def track_record(found: Findings, view: View, leads: bool) -> Result:
-    """The track record is told in plain words only if the index `leads` the report."""
+    """Report the index's backtest, in plain words too if the index `leads` the report."""
     scored, tests = found.backtests.index, found.backtests.approaches
     assert scored
     result = trust_section(scored, view.names, view.shown, (), of_index=True, told=leads)
@@ -53,7 +53,7 @@ def track_record(found: Findings, view: View, leads: bool) -> Result:
 
 
 def outturn(forecast: pd.DataFrame, observed: Panel) -> pd.DataFrame:
-    """The forecast's years that have been observed since, on the same scale and weights."""
+    """Return the forecast's years that have been observed since, on the same scale and weights."""
     actual = observed.observed().to_long()[["entity", "year", "value"]].rename(columns={"value": "actual"})
     frame = forecast[["entity", "year", "forecast", "lo80", "hi80"]].merge(actual)
     return frame.assign(error=frame["forecast"] - frame["actual"])
@@ -75,7 +75,7 @@ def against_outturn(frame: pd.DataFrame) -> Result:
 
 
 def _stated_orders(view: View, tested: Backtest) -> tuple[str, ...]:
-    """Labels a run whose ARIMA orders were given, and names those that the first origin could not bear."""
+    """Say that the ARIMA orders were stated, and name those that the first origin could not fit."""
     origin = int(tested.frame["origin"].min())
     orders = {
         key: each.parameters.get("stated_order") for key, each in tested.summaries.get(origin, {}).items()
@@ -92,7 +92,7 @@ def _stated_orders(view: View, tested: Backtest) -> tuple[str, ...]:
 
 
 def _in_points(result: Result) -> Result:
-    """An index has no natural zero, so its errors are best read in points and not as percentages."""
+    """Warn against errors in percent, since an index has no natural zero."""
     table = result.tables["accuracy"]
     note = "MAPE exaggerates errors where an index is near 0; go by MAE or MASE."
     table = replace(table, notes=(*table.notes, note), headline=False)
@@ -100,17 +100,17 @@ def _in_points(result: Result) -> Result:
 
 
 def _on_two_scales(view: View, result: Result) -> Result:
-    """A backtest may not know the later years that fix the study's scale, so its index is another number."""
+    """Add the outcomes on the study's scale, which rests on years that a backtest may not know."""
     table, today = result.tables["backtest"], view.index.scores[["entity", "year", "index"]]
     frame = table.frame.merge(today.rename(columns={"index": "index_on_study_scale"}), how="left")
     if not ((frame["actual"] - frame["index_on_study_scale"]).abs() > 5e-4).any():
         return result
     shown = frame[frame["entity"] == view.shown[0]].dropna(subset="index_on_study_scale")
-    own = shown if len(shown) else frame
-    line = own.loc[(own["actual"] - own["index_on_study_scale"]).abs().idxmax()]
+    lines = shown if len(shown) else frame
+    line = lines.loc[(lines["actual"] - lines["index_on_study_scale"]).abs().idxmax()]
     note = (
         f"A backtest fixes the scale and weights on the years known at its start, so its figures are not "
-        f"on the study's scale. Seen from {line['origin']}, the index{view.of(line['entity'])} in "
+        f"on the study's scale. Seen from {line['origin']}, the index{view.for_entity(line['entity'])} in "
         f"{line['year']} is {line['actual']:.3f}; on the study's scale, {line['index_on_study_scale']:.3f}."
     )
     headings = {
@@ -129,17 +129,17 @@ def _on_two_scales(view: View, result: Result) -> Result:
     return replace(result, details=(*result.details, note), tables={**result.tables, **tables})
 
 
-def _approaches(view: View, found: Findings, own: pd.DataFrame) -> Table:
+def _approaches(view: View, found: Findings, forecasts: pd.DataFrame) -> Table:
     (errors, duel), tests = found.approaches, found.backtests.approaches
     notes = ["Skill is how much lower the MAE is than that of naive, which repeats the last value."]
     if duel.origins:
         p = "" if np.isnan(duel.p_value) else f" ({p_value(duel.p_value)})"
         notes.append(f"For {next(iter(tests))}, direct against indicators: {verdict(duel)}{p}.")
-    if beyond := np.mean(outside(own["actual"].to_numpy())):
+    if beyond := np.mean(outside(forecasts["actual"].to_numpy())):
         notes.append(
             f"On the scale known when they were forecast, {beyond:.0%} of the outcomes lie outside 0 to 1."
         )
-    years = span(own["year"].min(), own["year"].max())
+    years = span(forecasts["year"].min(), forecasts["year"].max())
     caption = f"Out-of-sample error on {years}, by approach{THEN * (not view.method.look_ahead)}"
     return Table(
         errors,

@@ -33,17 +33,19 @@ def decomposition_section(view: View) -> Result:
         "index_change": Table(change, "Each indicator's part in the change of the index"),
         "subindices": Table(index.subindices, "The index of each dimension, with the dimension's weight"),
     }
-    spans = {entity: phases(index, entity) for entity in view.shown[: len(view.told) or 1]}
-    said = (each for e in view.told for each in (_why(view, e, spans[e]), _obstacle(view, e, parts)))
+    spans = {entity: phases(index, entity) for entity in view.shown[: len(view.in_opening) or 1]}
+    sentences = (
+        each for e in view.in_opening for each in (_why(view, e, spans[e]), _obstacle(view, e, parts))
+    )
     return Result(
-        findings=findings(Topic.INDEX, said),
+        findings=findings(Topic.INDEX, sentences),
         tables={name: table for name, table in tables.items() if len(table.frame)},
-        charts=tuple(chart for entity, own in spans.items() for chart in _charts(view, entity, own)),
+        charts=tuple(chart for entity, periods in spans.items() for chart in _charts(view, entity, periods)),
     )
 
 
 def index_changes(view: View) -> pd.DataFrame:
-    """For `Fans.changes`."""
+    """Return each indicator's part in the change of the index, as `Fans.changes` holds it."""
     frame = view.index.change().rename(columns={"from": "since", "to": "year", "change": "value"})
     return frame.assign(series=INDEX, label=frame["indicator"].map(view.names.indicators))
 
@@ -64,7 +66,7 @@ def _why(view: View, entity: str, spans: list[pd.DataFrame]) -> str:
             listing(f"{view.label(str(name))} ({moves[name]:+.3f})" for name in some.index[some >= VISIBLE])
             for some in (ranked.head(2), -ranked.tail(1))
         )
-        start = f"The index{view.of(entity)}" if not sentences else "It then"
+        start = f"The index{view.for_entity(entity)}" if not sentences else "It then"
         since = f" from {path[first]:.3f} in {first} ({_grade(view, path[first])})" * (not sentences)
         sentences.append(
             f"{start} {'rose' if sign > 0 else 'fell'}{since} to {path[last]:.3f} in {last} "
@@ -81,7 +83,7 @@ def _grade(view: View, score: float) -> str:
 
 
 def _obstacle(view: View, entity: str, parts: pd.DataFrame) -> str:
-    """Scores above 1 make up for others, so the shortfall is set against the index's own gap."""
+    """Name the largest obstacle. Its share is of the index's gap to 1, as scores above 1 offset others."""
     lines = entity_lines(parts, entity)
     lines = lines[lines["year"] == lines["year"].max()]
     worst, gap = lines.loc[lines["shortfall"].idxmax()], lines["shortfall"].sum()
@@ -93,18 +95,18 @@ def _obstacle(view: View, entity: str, parts: pd.DataFrame) -> str:
         else ""
     )
     return (
-        f"The largest obstacle{view.of(entity) * view.is_panel} in {worst['year']} is "
+        f"The largest obstacle{view.for_entity(entity) * view.is_panel} in {worst['year']} is "
         f"{view.label(worst['indicator'])}: it costs {worst['shortfall']:.3f}{share}."
     )
 
 
 def _charts(view: View, entity: str, spans: list[pd.DataFrame]) -> Iterator[Chart]:
     scored = view.index.scored
-    own = scored.cells & (pd.Index(scored.matrix.entities) == entity)[:, None]
-    parts = contributions(scored, own).pivot(index="year", columns="indicator", values="contribution")
+    cells = scored.cells & (pd.Index(scored.matrix.entities) == entity)[:, None]
+    parts = contributions(scored, cells).pivot(index="year", columns="indicator", values="contribution")
     yield Bars(
         name=f"index_contributions {entity}",
-        title=f"What the index{view.of(entity)} is made of",
+        title=f"What the index{view.for_entity(entity)} is made of",
         caption="Each indicator's contribution. Together they are the index.",
         y_label="Index",
         frame=parts[list(scored.matrix.names)].rename(columns=view.label),
@@ -117,7 +119,7 @@ def _charts(view: View, entity: str, spans: list[pd.DataFrame]) -> Iterator[Char
         totals = listing(f"{total:+.3f} in {years}" for years, total in moves.sum().items())
         yield Bars(
             name=f"index_change {entity}",
-            title=f"Why the index{view.of(entity)} moved, {listing(moves.columns)}",
+            title=f"Why the index{view.for_entity(entity)} moved, {listing(moves.columns)}",
             caption=f"The parts add up to the change of {totals}.",
             y_label="Change in the index",
             frame=moves.loc[moves.sum(axis=1).sort_values(ascending=False).index].rename(index=view.label),
@@ -126,7 +128,7 @@ def _charts(view: View, entity: str, spans: list[pd.DataFrame]) -> Iterator[Char
     if len(parts) > 1 and len(subindices := entity_lines(view.index.subindices, entity)):
         yield Lines(
             name=f"subindices {entity}",
-            title=f"Sub-indices{view.of(entity)}",
+            title=f"Sub-indices{view.for_entity(entity)}",
             caption="The index of each dimension alone.",
             y_label="Sub-index",
             frame=subindices.pivot(index="year", columns="dimension", values="subindex"),

@@ -49,6 +49,7 @@ def scores_section(view: View) -> Result:
 
 
 def leaders(view: View) -> tuple[str, ...]:
+    """Say which entities rank first and last, and how many have each grade."""
     if not view.is_panel:
         return ()
     ranking, names = view.ranking, view.method.grading.names
@@ -63,12 +64,13 @@ def leaders(view: View) -> tuple[str, ...]:
     )
 
 
-def now(view: View, entity: str) -> str:
+def latest_score(view: View, entity: str) -> str:
+    """Give an entity's latest score, grade and rank in a sentence."""
     last = entity_lines(view.index.scores, entity).iloc[-1]
     ranks = entity_lines(view.ranking, entity)["rank"] if view.is_panel else ()
     ranked = "".join(f"; its rank in {view.year} was {rank} of {len(view.ranking):,}" for rank in ranks)
     return (
-        f"The index{view.of(entity)} was {last['index']:.3f} in {last['year']}: "
+        f"The index{view.for_entity(entity)} was {last['index']:.3f} in {last['year']}: "
         f"{view.grade(last['index'])}, {view.relative_to}{ranked}."
     )
 

@@ -67,13 +67,13 @@ def _draws(view: View, frame: pd.DataFrame) -> Result:
 
 
 def _fragile(view: View, latest: pd.DataFrame) -> Iterator[str]:
-    told = latest[latest["entity"].isin(view.told)]
-    for line in told[told["grade_holds"] < FIRM_GRADE].itertuples():
+    named = latest[latest["entity"].isin(view.in_opening)]
+    for line in named[named["grade_holds"] < FIRM_GRADE].itertuples():
         yield (
-            f"The grade{view.of(line.entity)} depends on how the index is built: grade {line.grade} "
+            f"The grade{view.for_entity(line.entity)} depends on how the index is built: grade {line.grade} "
             f"in {view.year} holds under only {line.grade_holds:.0%} of the other methods that were tried."
         )
-    if told.empty and (holds := latest["grade_holds"].mean()) < FIRM_GRADE:
+    if named.empty and (holds := latest["grade_holds"].mean()) < FIRM_GRADE:
         yield (
             f"The grades depend on how the index is built: those of {view.year} hold under only {holds:.0%} "
             "of the other methods that were tried."
@@ -90,8 +90,8 @@ def _verdict(view: View, latest: pd.DataFrame) -> str:
         )
     line = entity_lines(latest, view.shown[0]).iloc[0]
     return (
-        f"{opening} the {view.year} index{view.of(line['entity'])} lies between {line['low']:.3f} and "
-        f"{line['high']:.3f} on the study's scale, where its own is {line['index']:.3f}. "
+        f"{opening} the {view.year} index{view.for_entity(line['entity'])} lies between {line['low']:.3f} "
+        f"and {line['high']:.3f} on the study's scale, where its own is {line['index']:.3f}. "
         f"Its grade holds in {line['grade_holds']:.0%} of them."
     )
 

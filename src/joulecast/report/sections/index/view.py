@@ -1,8 +1,7 @@
-"""View: an index as a study presents it, with the few entities that get sentences and charts."""
+"""An index as a study presents it, with the few entities that get sentences and charts."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,10 +26,6 @@ class View:
     names: Names
 
     @property
-    def asked_for(self) -> Sequence[str]:
-        return self.names.shown
-
-    @property
     def method(self) -> IndexSpec:
         return self.index.method
 
@@ -44,7 +39,7 @@ class View:
 
     @cached_property
     def sizes(self) -> pd.Series:
-        """How many entities have a score, by year."""
+        """Return how many entities have a score, by year."""
         return self.index.scores.groupby("year").size()
 
     @cached_property
@@ -65,23 +60,23 @@ class View:
         if self.method.show:
             names = (resolve("entity in index.show:", name, self.entities) for name in self.method.show)
             return list(dict.fromkeys(names))
-        if asked := [entity for entity in self.asked_for if entity in self.entities]:
+        if asked := [entity for entity in self.names.shown if entity in self.entities]:
             return asked
         if len(self.entities) <= MOST_SHOWN:
             return self.entities
         return list(self.ranking["entity"].iloc[[0, len(self.ranking) // 2, -1]].unique())
 
     @property
-    def told(self) -> list[str]:
-        """Those of `shown` that the opening has room for. Of a group, they are the ones asked for."""
-        chosen = self.method.show or self.asked_for or len(self.entities) <= MOST_SHOWN
+    def in_opening(self) -> list[str]:
+        """Return the shown entities that the opening has room for. Of a group, only those asked for count."""
+        chosen = self.method.show or self.names.shown or len(self.entities) <= MOST_SHOWN
         return self.shown[:MOST_SHOWN] if chosen else []
 
     @property
     def selection_note(self) -> tuple[str, ...]:
         if len(self.shown) == len(self.entities):
             return ()
-        why = "" if self.method.show or self.asked_for else f": the first, middle and last in {self.year}"
+        why = "" if self.method.show or self.names.shown else f": the first, middle and last in {self.year}"
         return (
             f"The tables cover all {len(self.entities):,} entities. Sentences and charts follow "
             f"{listing(self.shown)}{why}. 'show' chooses others.",
@@ -93,6 +88,10 @@ class View:
         return tuple(
             Zone(label, low, high) for label, (high, low) in zip(grading.labels, grading.bands, strict=True)
         )
+
+    @property
+    def odds_columns(self) -> tuple[str, ...]:
+        return tuple(f"grade {name}" for name in self.method.grading.names)
 
     def history(self, entity: str) -> pd.Series:
         return entity_lines(self.index.scores, entity).set_index("year")["index"]
@@ -106,7 +105,7 @@ class View:
 
     @property
     def relative_to(self) -> str:
-        """What a grade means. It follows the grade."""
+        """Say what a grade is relative to, in words that follow the grade."""
         scored = self.index.scored
         if self.is_absolute:
             return "relative to the study's goalposts"
@@ -122,8 +121,8 @@ class View:
     def label(self, indicator: str) -> str:
         return self.names.indicators.get(indicator, indicator)
 
-    def of(self, entity: str) -> str:
-        """Follows a noun: `the index for China`, or just `the index`."""
+    def for_entity(self, entity: str) -> str:
+        """Say ` for China` after a noun, or nothing if the data name no entity."""
         return "" if entity == NO_ENTITY else f" for {self.names.entity(entity)}"
 
 
