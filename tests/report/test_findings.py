@@ -25,7 +25,7 @@ def line(last, slope):
 
 @pytest.fixture(scope="module")
 def study():
-    """Up to 2020. On its trend coal is 40 in 2025, 32 in 2027, and gone by 2035."""
+    """Return a study with data to 2020. On its trend coal is 40 in 2025, 32 in 2027, and gone by 2035."""
     coal, gas, wind = line(60, -4), line(50, 0), line(140, 4)
     data = long(2001, coal=coal, gas=gas, wind=wind, power=coal + gas + wind, co2=coal + 0.4 * gas)
     data = pd.concat([data, long(2001, cars=line(20, 1))])

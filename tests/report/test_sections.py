@@ -34,7 +34,7 @@ def run(history, derived=None, units=None, **written):
 
 
 def line(last, slope):
-    """From 2001 to 2020, with a wobble that leaves both ends where they are."""
+    """Return a line from 2001 to 2020, with a wobble that leaves both ends where they are."""
     return last + slope * np.arange(-19.0, 1) + 0.1 * np.array([0, *[1, -1] * 9, 0])
 
 
@@ -53,7 +53,7 @@ def one(sentences, word):
 
 @pytest.fixture(scope="module")
 def group():
-    """By 2030 they reach 100, 110, 120, 130 and 140."""
+    """Return five countries whose wind power reaches 100, 110, 120, 130 and 140 by 2030."""
     return pd.concat(long(2001, name, wind=line(110, k - 1)) for k, name in enumerate(COUNTRIES))
 
 

@@ -8,7 +8,7 @@ from joulecast.studies.spec import Study
 
 @pytest.fixture(scope="session")
 def outlook():
-    """A study's forecasts and odds from a long frame, without its backtests."""
+    """Return a function that gives a study's forecasts and odds from a long frame, without backtests."""
 
     def run(history, derived=None, **written):
         study = checked(Study, {"data": {"files": ["none.csv"], "derived": derived or {}}, **written})

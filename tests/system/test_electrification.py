@@ -11,7 +11,7 @@ CARS = {"electric_cars": {"inflow": "electric_sales", "life": 15}}
 
 
 def series(unit, **levels):
-    """2005-2024. A level that is a number stands still."""
+    """Make a frame for 2005-2024. A level that is one number is the same in every year."""
     values = {name: np.broadcast_to(level, 20).astype(float) for name, level in levels.items()}
     return long(2005, **values).assign(unit=unit)
 
@@ -92,9 +92,8 @@ def test_electric_cars_on_a_coal_grid_and_on_a_clean_one(source, factor):
         },
     )
     other = {"coal": "wind", "wind": "coal"}[source]
-    found = table(model.what_if({"s": {"electric_sales": {"adds": {2025: 1}}, other: {"growth": "0%"}}})).loc[
-        2028
-    ]
+    stated = {"electric_sales": {"adds": {2025: 1}}, other: {"growth": "0%"}}
+    found = table(model.what_if({"s": stated})).loc[2028]
     cars = found["electric_cars"]
     assert 3.9 < cars < 4
     assert found[["power", "co2"]].tolist() == pytest.approx(
@@ -244,11 +243,11 @@ def test_a_yield_that_no_solar_farm_has_gives_way_to_the_typical_one():
 def test_capacity_is_last_years_plus_built_less_retired(solar):
     answer = solar.what_if({"s": {"solar_capacity": {"reaches": 38, "in": 2030}}})
     plant = answer["capacity"].query("scenario == 's'").set_index(["series", "year"])
-    own = plant.loc["solar"]
-    np.testing.assert_allclose(own["capacity"], 8 + (own["built"] - own["retired"]).cumsum())
-    np.testing.assert_allclose(own["capacity"], table(answer)["solar_capacity"])
-    np.testing.assert_allclose(own["investment"], 0.6 * own["built"])
-    assert set(own["record"]) == {2} and own["retired"].min() > 0
+    panels = plant.loc["solar"]
+    np.testing.assert_allclose(panels["capacity"], 8 + (panels["built"] - panels["retired"]).cumsum())
+    np.testing.assert_allclose(panels["capacity"], table(answer)["solar_capacity"])
+    np.testing.assert_allclose(panels["investment"], 0.6 * panels["built"])
+    assert set(panels["record"]) == {2} and panels["retired"].min() > 0
     assert plant.loc[("wind", 2030), "capacity"] == pytest.approx(10)  # at the typical 27% of 8,760 hours
 
 

@@ -51,15 +51,15 @@ def test_the_rules_of_a_mix_hold_on_every_path(seed, forecaster):
     trend, tiny = paths["trend"], 1e-7
     assert trend["hydro"].min() >= 0.75 * past["hydro"][-10:].min() - tiny
     assert trend["nuclear"].max() <= 3 * past["nuclear"].max()
-    for scenario, own in paths.items():
-        np.testing.assert_allclose(sum(own[name] for name in SOURCES), own["power"])
+    for scenario, mix in paths.items():
+        np.testing.assert_allclose(sum(mix[name] for name in SOURCES), mix["power"])
         for name in SOURCES:
-            assert own[name].min() >= 0 and (past[name][-1] > 0 or own[name].max() == 0)
+            assert mix[name].min() >= 0 and (past[name][-1] > 0 or mix[name].max() == 0)
         for name in FIRM:
-            np.testing.assert_allclose(own[name], trend[name])
+            np.testing.assert_allclose(mix[name], trend[name])
         for name in GROWING:
-            built = np.maximum.accumulate(np.maximum(own[name], past[name][-1]))
-            assert (own[name] >= 0.9 * built - tiny).all(), (scenario, name)
+            built = np.maximum.accumulate(np.maximum(mix[name], past[name][-1]))
+            assert (mix[name] >= 0.9 * built - tiny).all(), (scenario, name)
     assert (paths["exit"]["coal"] <= trend["coal"] + tiny).all() and not paths["exit"]["coal"][7:].any()
     gain = sum(paths["boom"][name] - trend[name] for name in GROWING)
     np.testing.assert_allclose(

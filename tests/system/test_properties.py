@@ -59,7 +59,7 @@ def test_sums_and_formulas_hold_and_nothing_unlinked_moves(outlook, seed, ragged
     table = found.table[found.table["year"] > 2019].set_index(["scenario", "entity", "series"]).sort_index()
 
     def read(scenario, entity):
-        """The paths, and the central path as one more."""
+        """Return each series' paths, with the central path as one more."""
         return {
             name: np.column_stack(
                 [

@@ -27,25 +27,31 @@ def at(found, year=2009, entity="A", scenario="s"):
     return lines.set_index("series")["forecast"]
 
 
-def ends(value=0, **more):
+def reaches(value=0, **more):
     return {"reaches": value, "in": 2008, **more}
 
 
 @pytest.mark.parametrize(
     ("stated", "expected"),
     [
-        ({"coal": ends()}, [0, 54, 36, 10, 100]),
-        ({"coal": ends(10, replaced_by={"wind": 2, "gas": 1})}, [10, 40, 40, 10, 100]),
-        ({"coal": ends(replaced_by=["wind", "hydro"])}, [0, 30, 40, 30, 100]),
+        ({"coal": reaches()}, [0, 54, 36, 10, 100]),
+        ({"coal": reaches(10, replaced_by={"wind": 2, "gas": 1})}, [10, 40, 40, 10, 100]),
+        ({"coal": reaches(replaced_by=["wind", "hydro"])}, [0, 30, 40, 30, 100]),
         ({"wind": {"above_trend": "50%", "in": 2008, "replaced_by": "coal"}}, [30, 30, 30, 10, 100]),
-        ({"wind": ends(80, replaced_by="coal")}, [0, 10, 80, 10, 100]),  # the excess passes to the free parts
-        ({"wind": ends(130, replaced_by="coal")}, [0, 0, 130, 10, 140]),  # and then to the total
-        ({"energy": {"rises_by": "20%", "in": 2008}, "coal": ends(40)}, [40, 42, 28, 10, 120]),
-        ({"energy": ends(130, through=["wind", "hydro"])}, [40, 30, 40, 20, 130]),
-        ({name: ends(5) for name in MIX}, [5, 5, 5, 5, 20]),
-        ({"clean_share": ends(65, through=["wind", "hydro"])}, [20, 15, 130 / 3, 65 / 3, 100]),
-        ({"clean_share": ends(50, replaced_by="coal")}, [20, 30, 40, 10, 100]),  # through its growing source
-        ({"clean_share": ends(100, through="wind")}, [0, 0, 90, 10, 100]),
+        (
+            {"wind": reaches(80, replaced_by="coal")},
+            [0, 10, 80, 10, 100],
+        ),  # the excess passes to the free parts
+        ({"wind": reaches(130, replaced_by="coal")}, [0, 0, 130, 10, 140]),  # and then to the total
+        ({"energy": {"rises_by": "20%", "in": 2008}, "coal": reaches(40)}, [40, 42, 28, 10, 120]),
+        ({"energy": reaches(130, through=["wind", "hydro"])}, [40, 30, 40, 20, 130]),
+        ({name: reaches(5) for name in MIX}, [5, 5, 5, 5, 20]),
+        ({"clean_share": reaches(65, through=["wind", "hydro"])}, [20, 15, 130 / 3, 65 / 3, 100]),
+        (
+            {"clean_share": reaches(50, replaced_by="coal")},
+            [20, 30, 40, 10, 100],
+        ),  # through its growing source
+        ({"clean_share": reaches(100, through="wind")}, [0, 0, 90, 10, 100]),
     ],
 )
 def test_the_mix_by_hand(outlook, stated, expected):
@@ -61,7 +67,7 @@ def test_a_total_does_not_follow_drivers_that_are_its_parts(outlook):
         parts=PARTS,
         target="energy",
         drivers=list(MIX),
-        scenarios={"s": {"coal": ends()}},
+        scenarios={"s": {"coal": reaches()}},
     )
     after, before = at(found), at(found, scenario="trend")
     assert after["coal"] == 0 and after["energy"] == pytest.approx(before["energy"])
@@ -73,7 +79,7 @@ def test_a_remainder_is_a_free_part(outlook):
         flat(coal=40, gas=30, energy=100),
         {"other": "energy - coal - gas"},
         parts={"energy": ["coal", "gas", "other"]},
-        scenarios={"s": {"coal": ends()}},
+        scenarios={"s": {"coal": reaches()}},
     )
     assert at(found)[["gas", "other", "energy"]].tolist() == pytest.approx([50, 50, 100])
 
@@ -96,7 +102,7 @@ def test_stated_weights_leave_a_remainder_and_carry_their_total(outlook):
         flat(coal=100, co2_coal=150, co2_oil=50, co2=200),
         links={"co2_coal": {"coal": 0.9}},
         parts={"co2": ["co2_coal", "co2_oil"]},
-        scenarios={"s": {"coal": ends()}},
+        scenarios={"s": {"coal": reaches()}},
     )
     assert at(found)[["co2_coal", "co2_oil", "co2"]].tolist() == pytest.approx([60, 50, 110])
 
@@ -165,7 +171,7 @@ def test_a_region_sums_amounts_and_works_out_its_own_formulas(outlook):
         two_countries(),
         {"coal_share": "100 * coal / (coal + gas)"},
         regions={"Both": ["A", "B"]},
-        scenarios={"s": {"coal": ends(entity="A")}, "joint": {"coal_share": ends(25, entity="Both")}},
+        scenarios={"s": {"coal": reaches(entity="A")}, "joint": {"coal_share": reaches(25, entity="Both")}},
     )
     assert at(found, entity="Both").to_dict() == pytest.approx({"coal": 10, "gas": 60, "coal_share": 100 / 7})
     assert [at(found, entity=e, scenario="joint")["coal"] for e in ("A", "B", "Both")] == pytest.approx(
@@ -175,7 +181,7 @@ def test_a_region_sums_amounts_and_works_out_its_own_formulas(outlook):
 
 def test_a_region_in_the_data_keeps_its_own_averages(outlook):
     history = two_countries(flat("Both", coal=40, gas=60, coal_price=5.5))
-    found = outlook(history, regions={"Both": ["A", "B"]}, scenarios={"s": {"gas": ends(5)}})
+    found = outlook(history, regions={"Both": ["A", "B"]}, scenarios={"s": {"gas": reaches(5)}})
     assert at(found, entity="Both").to_dict() == pytest.approx({"coal": 40, "gas": 10, "coal_price": 5.5})
 
 
@@ -211,21 +217,24 @@ def test_budgets_national_goals_and_break_evens(outlook):
 @pytest.mark.parametrize(
     ("study", "named"),
     [
-        ({"scenarios": {"s": {"energy": ends(50), "coal": ends(60)}}}, "energy.*coal"),
+        ({"scenarios": {"s": {"energy": reaches(50), "coal": reaches(60)}}}, "energy.*coal"),
         (
-            {"scenarios": {"s": {name: ends(10) for name in [*MIX, "energy"]}}},
+            {"scenarios": {"s": {name: reaches(10) for name in [*MIX, "energy"]}}},
             "energy.*coal, gas, hydro and wind",
         ),
-        ({"scenarios": {"s": {"clean_share": ends(50), "wind": ends(5)}}}, "clean_share.*wind"),
-        ({"scenarios": {"s": {"coal": ends(replaced_by="gas"), "gas": ends()}}}, "gas.*coal"),
-        ({"scenarios": {"s": {"clean_share": ends(80), "coal": ends(40), "energy": ends(100)}}}, "coal"),
+        ({"scenarios": {"s": {"clean_share": reaches(50), "wind": reaches(5)}}}, "clean_share.*wind"),
+        ({"scenarios": {"s": {"coal": reaches(replaced_by="gas"), "gas": reaches()}}}, "gas.*coal"),
+        (
+            {"scenarios": {"s": {"clean_share": reaches(80), "coal": reaches(40), "energy": reaches(100)}}},
+            "coal",
+        ),
         (
             {"links": {"coal": ["gas"], "gas": ["wind"], "wind": ["coal"]}},
             "circle.*(coal|gas|wind).*(coal|gas|wind)",
         ),
         ({"regions": {"R": ["S"], "S": ["R"]}}, "circle.*R"),
         ({"regions": {"R": ["A"], "S": ["R", "A"]}}, "A .*twice"),
-        ({"scenarios": {"s": {"energy": ends(120, through="wind"), "wind": ends(20)}}}, "energy.*wind"),
+        ({"scenarios": {"s": {"energy": reaches(120, through="wind"), "wind": reaches(20)}}}, "energy.*wind"),
     ],
 )
 def test_contradictions_and_circles_are_refused_by_name(outlook, study, named):
@@ -240,9 +249,9 @@ def ending(history, **last):
 @pytest.mark.parametrize(
     ("last", "stated", "expected"),
     [
-        ({"coal": 2001}, {"coal": ends(replaced_by="wind")}, {"coal": 30, "wind": 30}),
+        ({"coal": 2001}, {"coal": reaches(replaced_by="wind")}, {"coal": 30, "wind": 30}),
         ({"energy": 2001}, {"energy": {"growth": "10%"}}, {"energy": 110, "coal": 40 + 10 * 40 / 90}),
-        ({"energy": 2001}, {"clean_share": ends(70)}, {"clean_share": 40, "wind": 30, "energy": 100}),
+        ({"energy": 2001}, {"clean_share": reaches(70)}, {"clean_share": 40, "wind": 30, "energy": 100}),
     ],
 )
 def test_a_scenario_sets_out_after_the_years_that_the_other_series_imply(outlook, last, stated, expected):
@@ -254,7 +263,9 @@ def test_a_scenario_sets_out_after_the_years_that_the_other_series_imply(outlook
 def test_parts_cannot_contradict_a_total_that_is_observed(outlook):
     with pytest.raises(InputError, match=r"(coal|gas).*cannot be.*200[234]"):
         outlook(
-            ending(STILL, coal=2001, gas=2001), parts=PARTS, scenarios={"s": {"coal": ends(), "gas": ends()}}
+            ending(STILL, coal=2001, gas=2001),
+            parts=PARTS,
+            scenarios={"s": {"coal": reaches(), "gas": reaches()}},
         )
 
 
@@ -266,7 +277,7 @@ def test_a_year_that_the_other_series_imply_cannot_be_stated(outlook):
 def test_a_goal_passes_over_years_in_which_its_lever_is_observed(outlook):
     history = ending(flat(energy=100, gdp=50), gdp=2002)
     found = outlook(
-        history, {"intensity": "energy / gdp"}, scenarios={"s": {"intensity": ends(1)}}, horizon=2008
+        history, {"intensity": "energy / gdp"}, scenarios={"s": {"intensity": reaches(1)}}, horizon=2008
     )
     assert at(found, 2004)["intensity"] == 2 and at(found, 2008)["energy"] == pytest.approx(50)
 
@@ -299,7 +310,7 @@ def test_odds_are_among_the_paths_that_are_defined(outlook):
     found = outlook(
         flat(gas=100),
         {"root": "sqrt(gas - 99)"},
-        scenarios={"s": {"gas": ends(100, give_or_take="10%")}},
+        scenarios={"s": {"gas": reaches(100, give_or_take="10%")}},
         policy_targets=[{"name": "Low", "series": "root", "at_most": 50, "in": 2008}],
     )
     assert found.paths("root", scenario="s").loc[2008].isna().mean() > 0.3
@@ -327,8 +338,8 @@ def test_the_free_members_of_a_region_share_its_goal(outlook):
         {"co2": "2 * coal"},
         regions={"All": ["Both", "C"], "Both": ["A", "B"]},
         scenarios={
-            "s": {"co2": ends(30, entity="All"), "coal": ends(entity="A")},
-            "nested": {"coal": ends(8, entity=["All", "Both"])},
+            "s": {"co2": reaches(30, entity="All"), "coal": reaches(entity="A")},
+            "nested": {"coal": reaches(8, entity=["All", "Both"])},
         },
     )
     assert [at(found, entity=e)["coal"] for e in "ABC"] == pytest.approx([0, 5, 10])
@@ -341,7 +352,7 @@ def test_a_region_adds_up_where_only_some_of_its_parts_are_sums(outlook):
         pd.concat(flat(e, coal=coal, wind=wind, energy=coal + wind) for e, (coal, wind) in mixes.items()),
         parts={"energy": ["coal", "wind"]},
         regions={"Both": ["A", "B"]},
-        scenarios={"s": {"coal": ends(entity="A")}},
+        scenarios={"s": {"coal": reaches(entity="A")}},
     )
     assert at(found, entity="Both").to_dict() == pytest.approx({"coal": 10, "wind": 65, "energy": 75})
 
@@ -358,7 +369,7 @@ def test_a_derived_series_is_a_lever_for_what_it_is_set_through(outlook):
         STILL,
         SHARE,
         parts=PARTS,
-        scenarios={"s": {"clean_share": ends(70, through="wind", replaced_by="coal")}},
+        scenarios={"s": {"clean_share": reaches(70, through="wind", replaced_by="coal")}},
         policy_targets=[{"name": "Cap", "series": "coal", "at_most": 40 - 30 * (1.1**2 - 1), "in": 2006}],
     )
     line = found.targets.set_index("scenario").loc["s"]
@@ -368,7 +379,7 @@ def test_a_derived_series_is_a_lever_for_what_it_is_set_through(outlook):
 
 def test_a_member_at_0_stays_there_when_its_region_is_scaled(outlook):
     history = two_countries(flat("C", coal=0))
-    stated = {"coal": ends(20, entity="All")}
+    stated = {"coal": reaches(20, entity="All")}
     found = outlook(history, regions={"All": ["A", "B", "C"]}, scenarios={"s": stated})
     assert [at(found, entity=e)["coal"] for e in "ABC"] == pytest.approx([15, 5, 0])
 
@@ -376,7 +387,7 @@ def test_a_member_at_0_stays_there_when_its_region_is_scaled(outlook):
 def test_a_region_without_a_forecast_cannot_be_set(outlook):
     history = two_countries(flat("C", coal=5).tail(2))
     with pytest.raises(InputError, match=r"coal.*All"):
-        outlook(history, regions={"All": ["A", "C"]}, scenarios={"s": {"coal": ends(20, entity="All")}})
+        outlook(history, regions={"All": ["A", "C"]}, scenarios={"s": {"coal": reaches(20, entity="All")}})
 
 
 def test_a_goal_is_met_on_paths_where_its_lever_has_all_but_ended(outlook):

@@ -99,11 +99,11 @@ def test_a_linked_series_follows_its_drivers_months_or_starts_from_its_own():
     by_driver = data(coal=coal, yearly={"co2": 2 * years(coal)})
     table = wide(joulecast.forecast(by_driver, 2026, target="co2", monthly="sum"))
     assert table["co2"][2024] == pytest.approx(2 * table["coal"][2024], rel=0.03)
-    own = data(co2=2 * coal, yearly={"coal": years(coal)})
-    table = wide(joulecast.forecast(own, 2026, target="co2", monthly="sum"))
+    with_months = data(co2=2 * coal, yearly={"coal": years(coal)})
+    table = wide(joulecast.forecast(with_months, 2026, target="co2", monthly="sum"))
     assert table["co2"][2024] == pytest.approx(2 * years(coal)[-1], rel=0.015)
     future = long(2024, coal=[2 * years(coal)[-2]] * 3)
-    doubled = wide(joulecast.forecast(own, 2026, target="co2", future=future, monthly="sum"))
+    doubled = wide(joulecast.forecast(with_months, 2026, target="co2", future=future, monthly="sum"))
     assert doubled["co2"][2024] == table["co2"][2024] and doubled["co2"][2026] > 1.5 * table["co2"][2026]
 
 
