@@ -18,7 +18,7 @@ from joulecast.system.structure import Parts, members, outermost
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Its arrays are by entity, year and path, with NaN for an entity that lacks the series."""
+    """A group of entities. Arrays are by entity, year and path, with NaN where one lacks the series."""
 
     history: Panel
     base: Forecast  # of the series that are modelled from their own past

@@ -13,12 +13,10 @@ from joulecast.system.stated import Stated, or_else
 
 def with_consequences(paths: BlockScenario) -> BlockScenario:
     """Add the statements that follow from stated capacities and from `switches_to`."""
-    trend, stated, mechanisms, solved = (
-        paths.trend,
-        dict(paths.stated),
-        dict(paths.mechanisms),
-        set(paths.solved),
-    )
+    trend = paths.trend
+    stated = dict(paths.stated)
+    mechanisms = dict(paths.mechanisms)
+    solved = set(paths.solved)
     for name, each in paths.stated.items():
         if isinstance(node := trend.node(name), Capacity):
             generation = node.formula.generation

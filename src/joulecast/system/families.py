@@ -99,11 +99,9 @@ def statement_of(paths: BlockScenario, name: str) -> Stated | None:
         return Stated(paths.unbalanced(name))
     if not moved.any():
         return stated
-    unbalanced, balanced, low = (
-        paths.trend.unbalanced(name),
-        paths.trend.final(name),
-        paths.block.bounds(name)[0],
-    )
+    unbalanced = paths.trend.unbalanced(name)
+    balanced = paths.trend.final(name)
+    low = paths.block.bounds(name)[0]
     scaled = (low >= 0) & (unbalanced > 0) & (not isinstance(paths.node(name), ForecastItself))
     values = balanced + (paths.before_statement(name) - unbalanced) * np.where(
         scaled, ratio(balanced, unbalanced), 1.0

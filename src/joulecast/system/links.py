@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -72,10 +72,6 @@ def _emission_ranges(history: Panel, series: str, link: Link) -> dict[str, tuple
     return dict.fromkeys(idle, (0.0, 0.0)) | fuels if fuels else {}
 
 
-def _positions(kinds: Iterable[Hashable]) -> list[np.ndarray]:
-    return [np.array(each) for each in grouped((kind, at) for at, kind in enumerate(kinds)).values()]
-
-
 @dataclass(frozen=True, eq=False)
 class FittedLink:
     """One linked series' model in all entities. An `index` is an entity's position in `samples`."""
@@ -103,7 +99,8 @@ class FittedLink:
     def driven(self) -> dict[str, int]:
         """Return the index of each entity in which the model could be fitted."""
         fitted = np.zeros(len(self.samples), bool)
-        for indices in _positions(sample.names for sample in self.samples):
+        for group in grouped((sample.names, index) for index, sample in enumerate(self.samples)).values():
+            indices = np.array(group)
             latest = np.array([self.samples[index].drivers[-2:].T for index in indices]).swapaxes(0, 1)
             projected = self.project_many(indices, list(latest[..., None]))
             fitted[indices] = np.isfinite(projected).all(axis=(1, 2))
@@ -111,12 +108,15 @@ class FittedLink:
 
     def alike(self, entities: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield the places and indices of driven `entities`, grouped by their drivers and origin."""
-        places = np.array([place for place, entity in enumerate(entities) if entity in self.driven], int)
-        indices = np.array([self.driven[entities[place]] for place in places], int)
-        kinds = zip(
-            (self.samples[index].names for index in indices), self.origins[indices].tolist(), strict=True
+        driven = (
+            (place, self.driven[entity]) for place, entity in enumerate(entities) if entity in self.driven
         )
-        return ((places[group], indices[group]) for group in _positions(kinds))
+        groups = grouped(
+            ((self.samples[index].names, self.origins[index]), (place, index)) for place, index in driven
+        )
+        for pairs in groups.values():
+            places, indices = np.array(pairs).T
+            yield places, indices
 
     def project_many(self, indices: np.ndarray, drivers: Sequence[np.ndarray]) -> np.ndarray:
         assert self.model

@@ -254,10 +254,8 @@ class ForecastItself(Node):
     def scenario(self, paths: BlockScenario) -> np.ndarray:
         block, values = paths.block, self.modelled.scenario(paths)
         if self.formula.moves(paths).any():
-            before, after = (
-                self.formula.worked_out(paths.trend),
-                self.formula.worked_out(paths, self.through_drivers),
-            )
+            before = self.formula.worked_out(paths.trend)
+            after = self.formula.worked_out(paths, self.through_drivers)
             values = values + np.where(np.isnan(before), 0.0, after - before)
         if block.starts.estimated:
             values = np.where(block.is_changeable(self.name), values, paths.trend.unbalanced(self.name))

@@ -42,12 +42,9 @@ class PlantPaths:
         made, stood = (block.recent(name, YIELD_YEARS) for name in (self.rule.generation, self.name))
         with np.errstate(all="ignore"):
             changes = np.abs(np.diff(np.log(made[:, :-1] / np.sqrt(stood[:, :-1] * stood[:, 1:]))))
-        spread = known_mean(np.where(np.isfinite(changes), changes, MOST_SPREAD)).clip(
-            LEAST_SPREAD, MOST_SPREAD
-        )
-        return np.exp(
-            spread[..., None] * np.random.default_rng(zlib.crc32(self.name.encode())).permutation(NORMAL)
-        )
+        spread = known_mean(np.where(np.isfinite(changes), changes, MOST_SPREAD))
+        shocks = np.random.default_rng(zlib.crc32(self.name.encode())).permutation(NORMAL)
+        return np.exp(spread.clip(LEAST_SPREAD, MOST_SPREAD)[..., None] * shocks)
 
     @property
     def is_growing(self) -> bool:
@@ -61,9 +58,8 @@ class PlantPaths:
         block, plant = self.block, self.plant
         if not self.is_growing:
             return plant.firm_capacity(generation)
-        capacity = block.with_observed(
-            self.name, block.transformed_after(generation / self._yields, plant.years, plant.capacity)
-        )
+        needed = block.transformed_after(generation / self._yields, plant.years, plant.capacity)
+        capacity = block.with_observed(self.name, needed)
         # A poor year takes no plant down, but a fall in generation beyond the weather does.
         most = np.fmax.accumulate(np.where(block.is_forecast(self.name), generation, np.nan), axis=1)
         running = ratio(generation, most * (1.0 if block.central else WEATHER)).clip(max=1)

@@ -47,10 +47,8 @@ def accuracy_section(accuracy: Accuracy, horizon: int, quote: str = "mape", subj
     chosen, steps, caption = accuracy.chosen, accuracy.by_step, _caption(accuracy)
     by_series = accuracy.by_series[chosen]
     if len(forecasts) > len(accuracy.frames[chosen]):
-        by_series, forecasts = (
-            scores(forecasts),
-            forecasts.assign(**{COMPARED: forecasts.index.isin(accuracy.frames[chosen].index)}),
-        )
+        by_series = scores(forecasts)
+        forecasts = forecasts.assign(**{COMPARED: forecasts.index.isin(accuracy.frames[chosen].index)})
     several = len(accuracy.by_series[chosen]) > 1
     result = Result(
         details=(_score_sentence(accuracy, quote, subject), *_of_months(accuracy)),
@@ -85,9 +83,8 @@ def accuracy_section(accuracy: Accuracy, horizon: int, quote: str = "mape", subj
         },
     )
     rivals = accuracy.frames.keys() - {chosen, *accuracy.baselines}
-    wanted = several and any(
-        (accuracy.backtests[label].model or label) != accuracy.own.model for label in rivals
-    )
+    models = {accuracy.backtests[label].model or label for label in rivals}
+    wanted = several and models - {accuracy.own.model}
     return result.then(_across_series(accuracy)) if wanted else result
 
 
@@ -96,9 +93,8 @@ def _apart_note(accuracy: Accuracy) -> tuple[str, ...]:
 
 
 def _comparisons(accuracy: Accuracy) -> Table:
-    table = comparisons_table(
-        accuracy.comparisons, f"{accuracy.chosen} against the other models", *_apart_note(accuracy)
-    )
+    caption = f"{accuracy.chosen} against the other models"
+    table = comparisons_table(accuracy.comparisons, caption, *_apart_note(accuracy))
     if set(accuracy.pairs.values()) <= {accuracy.chosen}:
         return table
     frame = table.frame.assign(model=list(accuracy.pairs.values()))
@@ -128,9 +124,8 @@ def _summary(accuracy: Accuracy, caption: str, several: bool) -> Table:
     if 0 < (undefined := int(by_series["mape"].isna().sum())) < len(by_series):
         notes.append(f"MAPE leaves out {count(undefined, 'series')} with zero or negative values.")
     if len(accuracy.left_out):
-        notes.append(
-            f"All are scored on the same {count(len(accuracy.frames[accuracy.chosen]), 'forecast')}."
-        )
+        common = count(len(accuracy.frames[accuracy.chosen]), "forecast")
+        notes.append(f"All are scored on the same {common}.")
     clear = [label for label, test in accuracy.comparisons.items() if test.p_holm < LEVEL]
     rows = [np.flatnonzero(frame["model"].isin(labels)) for labels in accuracy.groups.values() if labels[1:]]
     whose = accuracy.chosen if len(accuracy.groups) == 1 else "the first model that knew as much"
@@ -140,10 +135,8 @@ def _summary(accuracy: Accuracy, caption: str, several: bool) -> Table:
         f"Differs from {whose} at {LEVEL:.0%} (Diebold-Mariano test, Holm's correction).",
     )
     # Without a rival, one sentence says it all.
-    compared = bool(
-        set(accuracy.frames)
-        - {accuracy.chosen, *accuracy.bases.values(), *accuracy.baselines, accuracy.without_months}
-    )
+    no_rivals = {accuracy.chosen, *accuracy.bases.values(), *accuracy.baselines, accuracy.without_months}
+    compared = bool(accuracy.frames.keys() - no_rivals)
     return Table(frame, caption, PERCENT | {"skill": "%"}, tuple(notes), headline=compared, emphasis=emphasis)
 
 
@@ -186,10 +179,8 @@ def _gap(skill: float) -> str:
 
 
 def _verdict_sentence(accuracy: Accuracy, rival: str) -> str:
-    test, it = (
-        accuracy.comparisons[rival],
-        "it" if accuracy.pairs[rival] == accuracy.chosen else "its true forecast",
-    )
+    test = accuracy.comparisons[rival]
+    it = "it" if accuracy.pairs[rival] == accuracy.chosen else "its true forecast"
     origins = _origins(accuracy, test.origins)
     return {
         "untested": f"With tests from {origins}, the evidence is too thin to tell {it} from {rival}.",
@@ -229,12 +220,7 @@ def _across_series(accuracy: Accuracy) -> Result:
     result = Result(tables={"errors_by_model": wide})
     for basis, ranks in accuracy.ranks.items():
         given = basis == CONDITIONAL
-        which = (
-            "Models given observed drivers"
-            if given
-            else "True forecasts"
-            if _apart_note(accuracy)
-            else "Models"
-        )
+        unaided = "True forecasts" if len(accuracy.groups) > 1 else "Models"
+        which = "Models given observed drivers" if given else unaided
         result = result.then(ranks_section(ranks, accuracy.summary["skill"], which, "_given_drivers" * given))
     return result

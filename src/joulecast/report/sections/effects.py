@@ -131,9 +131,6 @@ def _odds(focus: Focus, effect: Effect) -> Iterator[str]:
         yield f"{NO_TARGET}: other series make up for it, and leave {judged} unchanged."
     elif moved or same:
         stay = "stay at" if TREND in focus.asked.scenarios else "are"
-        sides = (
-            f"{verb} {listing(odds_of, MOST_TARGETS)}"
-            for verb, odds_of in (("go", moved), (stay, same))
-            if odds_of
-        )
+        groups = {"go": moved, stay: same}
+        sides = (f"{verb} {listing(each, MOST_TARGETS)}" for verb, each in groups.items() if each)
         yield f"The odds {'; they '.join(sides)}." + f" Nothing {missing}." * bool(unlinked)

@@ -41,9 +41,10 @@ def _charts(focus: Focus, key: Key, leaves: list[str]) -> dict[str, Mix]:
     lines = table[(table["entity"] == key.entity) & table["series"].isin(leaves)]
     future = lines.pivot(index=["scenario", "year"], columns="series", values="forecast")
     present = [name for name in leaves if past[name].any() or future[name].any()] or leaves
-    frames = {
-        name: past.combine_first(future.loc[name])[present].dropna() for name in lines["scenario"].unique()
-    }
+    frames = {}
+    for scenario in lines["scenario"].unique():
+        observed, forecast = past.align(future.loc[scenario])  # combine_first is many times slower
+        frames[scenario] = observed.where(observed.notna(), forecast)[present].dropna()
     origin, several = int(lines["origin"].min()), len(frames) > 1
     points = lines_of(published_points(focus.plan), key) if focus.plan.study.published else None
     shown = points[points["year"] <= lines["year"].max()].groupby("label") if points is not None else ()

@@ -51,10 +51,8 @@ def _track_record(accuracy: Accuracy, of_index: bool) -> Iterator[str]:
         for name in accuracy.baselines
         if name != accuracy.chosen and np.isfinite(s := accuracy.skill(name))
     }
-    rival, alone = (
-        min(skills, key=skills.__getitem__, default=None),
-        len(accuracy.by_series[accuracy.chosen]) == 1,
-    )
+    rival = min(skills, key=skills.__getitem__, default=None)
+    alone = len(accuracy.by_series[accuracy.chosen]) == 1
     unaided = accuracy.bases.get("true_forecast", accuracy.chosen)
     given, method = unaided != accuracy.chosen, "the index forecast" if of_index else "this method"
     opening = f"Tested on {tested_span(accuracy)}{' with the drivers known' * given}"

@@ -19,12 +19,7 @@ from joulecast.report.sections.naming import Names, capitalised
 from joulecast.studies.under_way import UnderWay
 
 YEARS_DRAWN = 6
-REASONS = [
-    "change_to_come",
-    "change_latest",
-    "last_year_off_season",
-    "own_change",
-]  # columns for sentences only
+REASONS = ["change_to_come", "change_latest", "last_year_off_season", "own_change"]  # for sentences only
 METHODS = {
     Method.SEASONS: "the missing months follow the seasons of earlier years, on the level and slope of the "
     "latest months",

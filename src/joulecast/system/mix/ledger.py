@@ -104,10 +104,8 @@ class Ledger:
         free, floors, ceilings = (
             stacked((each[n] for n in growing), levels) for each in (self.free, self.floors, self.ceilings)
         )
-        is_forecast, built = (
-            stacked(map(mix.block.is_forecast, growing)),
-            stacked(mix.built[n] for n in growing)[0],
-        )
+        is_forecast = stacked(map(mix.block.is_forecast, growing))
+        built = stacked(mix.built[n] for n in growing)[0]
         all_free, bounded = [each.all() for each in free], np.isfinite(ceilings).any() or floors.any()
         for year, level in enumerate(levels):
             floor = (
