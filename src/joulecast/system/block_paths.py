@@ -5,48 +5,28 @@ Each series is worked out when it is first asked for.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from joulecast.core import stocks
 from joulecast.core.conditioning import Means
-from joulecast.core.forecast import Forecast
 from joulecast.core.once import once
-from joulecast.core.panel import Key
 from joulecast.system import families
 from joulecast.system.block import Block
 from joulecast.system.graph import Input
-from joulecast.system.links import FittedLink
 from joulecast.system.mix.roles import Mix
 from joulecast.system.mix.scenario import Trial
 from joulecast.system.nodes import Linked, Node, RegionSum, Stock, WorkedOut
 from joulecast.system.plants import PlantPaths
 from joulecast.system.regions import RegionMembers
 from joulecast.system.stated import Stated
-from joulecast.system.structure import Structure
 
-
-class WholeTrend(Protocol):
-    """What a block needs from the trend of all entities."""
-
-    structure: Structure
-    links: Mapping[str, FittedLink]
-    rigidity: Mapping[Key, float]
-
-    def node(self, name: str, region: str | None) -> Node: ...
-
-    def central_of(self, block: Block) -> BlockTrend:
-        """Return the central path of these entities and of all others with their shape."""
-
-    def samples_of(self, central: Block) -> Iterable[BlockTrend]:
-        """Yield the sample paths of a central block's entities, in order, a few at a time."""
-
-    def link_errors(self, name: str) -> Forecast:
-        """Return paths around a linked series' forecast, from its model's errors alone."""
+if TYPE_CHECKING:
+    from joulecast.system.trend import Trend
 
 
 class BlockPaths:
@@ -77,7 +57,7 @@ class BlockPaths:
 
 @dataclass(eq=False)
 class BlockTrend(BlockPaths):
-    whole: WholeTrend
+    whole: Trend  # of all entities
     block: Block
     members: RegionMembers | None = None
 

@@ -51,12 +51,12 @@ class Paths(ABC):
         """Return the central or the sample paths of some entities that have one shape."""
 
     @abstractmethod
-    def _new_batch(self, number: int) -> Sequence[BlockPaths]: ...
+    def _new_batch(self, number: int) -> list[BlockPaths]: ...
 
     def batch(self, number: int) -> list[BlockPaths]:
         """Return the sample paths of one of the trend's batches. Only the latest few are kept."""
         if (batch := self._batches.get(number)) is None:
-            batch = list(self._new_batch(number))
+            batch = self._new_batch(number)
             self._batches = dict([*self._batches.items(), (number, batch)][-BATCHES_KEPT:])
         return batch
 

@@ -12,7 +12,7 @@ import numpy as np
 from joulecast.core.conditioning import Conditioning
 from joulecast.core.forecast import Forecast
 from joulecast.core.once import once
-from joulecast.system.block_paths import BlockScenario, BlockTrend
+from joulecast.system.block_paths import BlockPaths, BlockScenario, BlockTrend
 from joulecast.system.consequences import with_consequences
 from joulecast.system.layout import Shape
 from joulecast.system.levers import Lever, solve
@@ -73,7 +73,7 @@ class Scenario(Paths):
     def block_paths(self, entities: tuple[str, ...], central: bool) -> BlockScenario:
         return self._applied_to(self.trend.block_paths(entities, central))
 
-    def _new_batch(self, number: int) -> list[BlockScenario]:
+    def _new_batch(self, number: int) -> list[BlockPaths]:
         return [self._applied_to(each.trend) for each in self.trend.batch(number)]
 
     def statements(self, trend: BlockTrend) -> dict[str, Stated]:

@@ -120,7 +120,7 @@ class Trend(Paths):
             self._kept[entities, central] = paths
         return paths
 
-    def _new_batch(self, number: int) -> list[BlockTrend]:
+    def _new_batch(self, number: int) -> list[BlockPaths]:
         return [self.block_paths(group, False) for group in self.by_shape(self.batches[number]).values()]
 
     @once
@@ -128,14 +128,17 @@ class Trend(Paths):
         return node_of(self.structure, self.links, name, region)
 
     def central_of(self, block: Block) -> BlockTrend:
+        """Return the central path of a block's entities and of all others with their shape."""
         return self.central[self.shapes[block.entities[0]]]
 
     def samples_of(self, central: Block) -> Iterator[BlockTrend]:
+        """Yield the sample paths of a central block's entities, in order, a few at a time."""
         for number in dict.fromkeys(self.batch_of[entity] for entity in central.entities):
             yield from (each.trend for each in self.batch(number) if each.block.entities[0] in central.places)
 
     @once
     def link_errors(self, name: str) -> Forecast:
+        """Return paths around a linked series' forecast, from its model's errors alone."""
         link, points = self.links[name], dict[str, np.ndarray]()
         for paths in self.central.values():
             block, node = paths.block, Linked(name, link, self.structure.graph.inputs[name])

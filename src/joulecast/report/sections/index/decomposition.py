@@ -11,7 +11,7 @@ from joulecast.core.words import listing, span
 from joulecast.index.explain import contributions
 from joulecast.index.forecaster import INDEX
 from joulecast.report.sections.index.view import View, entity_lines
-from joulecast.studies.index_checks import phases
+from joulecast.studies.index_checks import in_full, phases
 
 VISIBLE = 0.0005  # at three decimals
 PARTS_NOTE = (
@@ -22,9 +22,9 @@ PARTS_NOTE = (
 
 def decomposition_section(view: View) -> Result:
     index, scored = view.index, view.index.scored
-    parts = index.contributions if view.in_full else contributions(scored, scored.latest)
+    parts = index.contributions if in_full(index) else contributions(scored, scored.latest)
     change = index.change()
-    when = "" if view.in_full else ", in each entity's last year"
+    when = "" if in_full(index) else ", in each entity's last year"
     tables = {
         "contributions": Table(
             parts, f"Each indicator's score and part in the index{when}", notes=(PARTS_NOTE,)

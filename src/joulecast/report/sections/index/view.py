@@ -15,7 +15,7 @@ from joulecast.data.names import resolve
 from joulecast.index.build import Index
 from joulecast.index.settings import IndexSpec
 from joulecast.report.sections.naming import Names
-from joulecast.studies.index_checks import in_full, ranked_year
+from joulecast.studies.index_checks import ranked_year
 
 MOST_SHOWN = 3
 
@@ -32,10 +32,6 @@ class View:
     @property
     def is_panel(self) -> bool:
         return self.index.scored.is_panel
-
-    @property
-    def in_full(self) -> bool:
-        return in_full(self.index)
 
     @cached_property
     def sizes(self) -> pd.Series:
