@@ -86,7 +86,7 @@ class Judge:
         return self.history.last_years[self._rows].min(axis=0)
 
     @cached_property
-    def settled(self) -> np.ndarray:
+    def is_decided(self) -> np.ndarray:
         """Mark the entities whose data decide the target. A peak needs a year after its deadline."""
         return self.latest_year >= self.target.due + bool(self.target.peaks_by)
 
@@ -134,7 +134,7 @@ class Judge:
         target, start = self.target, min(int(self.latest_year.min()), self.target.due)
         earlier = np.fmax.reduce(self._observed(np.arange(self.history.first_year, start + 1)), axis=1)
         years = np.arange(start, max(target.last_year, int(self.latest_year.max())) + 1)
-        last = np.where(self.settled, self.latest_year, target.last_year)
+        last = np.where(self.is_decided, self.latest_year, target.last_year)
         values = np.where((years <= last[:, None])[..., None], self.values(source, years), np.nan)
         before, after = (
             np.fmax.reduce(values[:, columns], axis=1)
@@ -177,7 +177,7 @@ class Judge:
         found = np.where(reached.any(axis=1), years[reached.argmax(axis=1)], np.nan)
         return found if since is None else np.where(found <= self.latest_year[:, None], since[:, None], found)
 
-    def doubts(self, margins: np.ndarray) -> list[str]:
+    def data_notes(self, margins: np.ndarray) -> list[str]:
         """Return a note for each entity on any value that its odds lack, or that was filled in."""
         target, history, rows = self.target, self.history, self._rows[..., None]
         first = target.base_year or target.due

@@ -137,7 +137,7 @@ def _series(found: Findings, focus: Focus, fans: Fans) -> Result:
 def _tested(found: Findings, focus: Focus, leads: bool) -> Result:
     if (tested := found.backtests.series) is None:
         return Result()
-    plain = trust_section(tested, focus.names, focus.entities, focus.asked_about, told=leads)
+    plain = trust_section(tested, focus.names, focus.entities, focus.asked_about, in_words=leads)
     return plain.then(accuracy_section(tested, found.plan.ahead, subject="" if leads else "the series"))
 
 

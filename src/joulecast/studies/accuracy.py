@@ -41,12 +41,12 @@ class Accuracy:
         return next(iter(self.backtests))
 
     @property
-    def own(self) -> Backtest:
+    def chosen_backtest(self) -> Backtest:
         return self.backtests[self.chosen]
 
     @property
     def tested(self) -> bool:
-        return not self.own.frame.empty
+        return not self.chosen_backtest.frame.empty
 
     @cached_property
     def errors(self) -> CommonErrors:

@@ -13,8 +13,9 @@ from joulecast.core.conditioning import Conditioning, Means
 from joulecast.core.forecast import Forecast
 from joulecast.core.panel import Key, Panel
 from joulecast.policy import targets
+from joulecast.policy.fields import fraction
 from joulecast.policy.scenarios import growing
-from joulecast.policy.spec import PolicyTarget, fraction
+from joulecast.policy.spec import PolicyTarget
 from joulecast.policy.targets import USUAL_GROWTH
 from joulecast.studies.judging import judge_of
 from joulecast.studies.questions import Questions

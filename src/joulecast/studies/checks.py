@@ -13,6 +13,7 @@ from joulecast.studies.plan import Plan
 from joulecast.studies.published import entities_of
 from joulecast.studies.questions import Questions
 from joulecast.system.layout import check_totals
+from joulecast.system.regions import check_region_size
 
 
 def check_plan(plan: Plan) -> None:
@@ -43,6 +44,8 @@ def check_questions(asked: Questions) -> None:
                 choices = listing(sorted(plan.whole_structure.graph.series_behind(target.names)), 12)
                 cure = f"{lever} does not reach {target.series}. Choose from {choices}."
                 raise InputError(cure, key="lever")
+            for region in filter(target.covers, plan.study.regions):
+                check_region_size(plan.series, plan.study.regions, region, target.last_year)
             if target.last_year > plan.history.last_year:
                 Horizon(target.last_year).ahead(plan.history)
             for lever in target.lever[1:]:

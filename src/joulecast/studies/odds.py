@@ -87,17 +87,17 @@ class Odds:
         figures |= {name: without_residue(figures[name], sizes) for name in AMOUNTS}
         last = np.maximum(list(map(self.asked.horizon.last_year, judge.latest_year)), self.asked.due)
         figures |= zip(YEARS, judge.years_met(source, last).T, strict=True)
-        still_open = [entity for entity, done in zip(entities, judge.settled, strict=True) if not done]
+        still_open = [entity for entity, done in zip(entities, judge.is_decided, strict=True) if not done]
         quoted = next(iter(self.scenarios.values())).conditioning
         levers = self.break_evens.levers(target, still_open, quoted)
         rates = self.break_evens.rates(target, levers, still_open, paths.conditioning)
-        notes = judge.doubts(margins)
+        notes = judge.data_notes(margins)
         for place, entity in enumerate(entities):
             line: dict[str, Any] = {"entity": entity, "scenario": scenario, "target": target.name}
             line["pace_is"] = "needed" if target.is_floor or target.falls_by else "allowed"
             line |= {"series": target.series, "year": target.due, "value_unit": unit, "note": notes[place]}
             line["unit"] = difference_unit(unit) if target.change is None else "percentage points"
-            if np.isnan(margins[place]).all() or (line["note"] and judge.settled[place]):
+            if np.isnan(margins[place]).all() or (line["note"] and judge.is_decided[place]):
                 line |= {"status": NO_VERDICT, "verdict": NO_VERDICT, "basis": "", "lever": ""}
                 yield entity, None, line
                 continue
@@ -105,7 +105,7 @@ class Odds:
                 Key(entity, n) in paths.changed.rows for n in target.names
             )
             met, rate = np.heaviside(margins[place], 1.0), rates.get(entity, np.nan)  # NaN where undefined
-            line |= _verdict(met, judge.settled[place], moved)
+            line |= _verdict(met, judge.is_decided[place], moved)
             line |= {name: each[place] for name, each in figures.items()}
             line |= {"lever": BESIDE.join(levers) if entity in rates else "", "break_even": 100 * rate}
             if np.isfinite(rate):
@@ -113,9 +113,9 @@ class Odds:
             yield entity, met, line
 
 
-def _verdict(met: np.ndarray, settled: bool, moved: bool) -> dict[str, Any]:
+def _verdict(met: np.ndarray, is_decided: bool, moved: bool) -> dict[str, Any]:
     met = met[~np.isnan(met)] if np.isfinite(met).any() else np.zeros(1)
-    if settled:
+    if is_decided:
         status = "met" if met.all() else "missed"
         return {"probability": float(met.all()), "status": status, "verdict": status, "basis": "observed"}
     chance = odds(met.mean())

@@ -16,7 +16,8 @@ from joulecast.core.technologies import StatedTechnologies
 from joulecast.data.months import ways_for_periods
 from joulecast.data.spec import DataSpec
 from joulecast.index.spec import Indicator
-from joulecast.policy.spec import Assumption, Names, PolicyTarget
+from joulecast.policy.fields import Names
+from joulecast.policy.spec import Assumption, PolicyTarget
 from joulecast.studies.contest.spec import ContestSpec
 
 TREND = "trend"  # the scenario with nothing given

@@ -36,9 +36,10 @@ def accuracy_section(accuracy: Accuracy, horizon: int, quote: str = "mape", subj
     The sentence on one series gives the metric `quote` if it is defined, or else MASE. `subject` says what
     was tested, in a report that has two backtests.
     """
-    forecasts, noun = accuracy.own.frame, NOUNS[accuracy.per_year]
+    forecasts, noun = accuracy.chosen_backtest.frame, NOUNS[accuracy.per_year]
     if not accuracy.tested:
-        unknown = f"There are too few {noun}s for a backtest, so accuracy is unknown. {accuracy.own.obstacle}"
+        obstacle = accuracy.chosen_backtest.obstacle
+        unknown = f"There are too few {noun}s for a backtest, so accuracy is unknown. {obstacle}"
         return Result(
             cautions=(unknown.strip(),),
             tables={"backtest": Table(forecasts, "No forecast could be backtested.")},
@@ -84,7 +85,7 @@ def accuracy_section(accuracy: Accuracy, horizon: int, quote: str = "mape", subj
     )
     rivals = accuracy.frames.keys() - {chosen, *accuracy.baselines}
     models = {accuracy.backtests[label].model or label for label in rivals}
-    wanted = several and models - {accuracy.own.model}
+    wanted = several and models - {accuracy.chosen_backtest.model}
     return result.then(_across_series(accuracy)) if wanted else result
 
 
@@ -189,7 +190,7 @@ def _verdict_sentence(accuracy: Accuracy, rival: str) -> str:
 
 
 def _cautions(accuracy: Accuracy, horizon: int) -> Iterator[str]:
-    forecasts, common = accuracy.own.frame, accuracy.frames[accuracy.chosen]
+    forecasts, common = accuracy.chosen_backtest.frame, accuracy.frames[accuracy.chosen]
     if horizon > (tested := int(forecasts["step"].max())):
         ahead = count(horizon, NOUNS[accuracy.per_year])
         yield f"The forecast runs {ahead} ahead, but no backtest went beyond {tested}."

@@ -103,7 +103,7 @@ def _undefined(found: Findings, names: Names) -> Iterator[str]:
 
 def _untested(found: Findings, names: Names) -> Iterator[str]:
     scored, quoted = found.backtests.series, found.outlook.quoted
-    tested = set(_keys(scored.own.frame)) if scored else set()
+    tested = set(_keys(scored.chosen_backtest.frame)) if scored else set()
     if tested and (
         keys := [key for key in found.plan.subject.keys if key in quoted.rows and key not in tested]
     ):

@@ -29,16 +29,16 @@ def trust_section(
     entities: Collection[str],
     series: Collection[str],
     of_index: bool = False,
-    told: bool = True,
+    in_words: bool = True,
 ) -> Result:
     """Put the backtest in plain words, naming `entities` and `series` first.
 
-    An index has no errors in percent. Unless the backtest is `told`, only its cautions are given.
+    An index has no errors in percent. Without `in_words`, only the cautions are given.
     """
     if not accuracy.tested:
         return Result()
     return Result(
-        findings=findings(Topic.TRUST, _track_record(accuracy, of_index) if told else ()),
+        findings=findings(Topic.TRUST, _track_record(accuracy, of_index) if in_words else ()),
         cautions=tuple(_narrow_ranges(accuracy, names, entities, series)),
     )
 

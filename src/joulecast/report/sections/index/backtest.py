@@ -39,17 +39,19 @@ def track_record(found: Findings, view: View, leads: bool) -> Result:
     """Report the index's backtest, in plain words too if the index `leads` the report."""
     scored, tests = found.backtests.index, found.backtests.approaches
     assert scored
-    result = trust_section(scored, view.names, view.shown, (), of_index=True, told=leads)
+    result = trust_section(scored, view.names, view.shown, (), of_index=True, in_words=leads)
     result = result.then(accuracy_section(scored, found.plan.ahead, "mae", "" if leads else "the index"))
     labelled = Result(cautions=(LOOK_AHEAD,)) if view.method.look_ahead else Result(method=(SOUND,))
     if not scored.tested:
         return result.then(labelled)
     result = _on_two_scales(view, _in_points(result))
     tables = {
-        "approaches" if leads else "approach_errors": _approaches(view, found, scored.own.frame),
+        "approaches" if leads else "approach_errors": _approaches(view, found, scored.chosen_backtest.frame),
         "indicator_errors": _indicator_errors(tests[scored.chosen].frame, scored.chosen),
     }
-    return labelled.then(result).then(Result(tables=tables, cautions=_stated_orders(view, scored.own)))
+    return labelled.then(result).then(
+        Result(tables=tables, cautions=_stated_orders(view, scored.chosen_backtest))
+    )
 
 
 def outturn(forecast: pd.DataFrame, observed: Panel) -> pd.DataFrame:
