@@ -80,10 +80,8 @@ def test_a_negative_series_mirrors_a_positive_one():
 
 def test_an_erratic_trend_is_trusted_less_than_a_steady_one():
     noise = np.random.default_rng(3).normal(size=(200, 25))
-    steady, noise_share = (1000 + (1 + size * noise).cumsum(axis=1) for size in (0.1, 3))
-    moves = [
-        np.mean(DampedTrend().fit(panel_of(v)).predict(10)[:, -1] - v[:, -1]) for v in (steady, noise_share)
-    ]
+    steady, erratic = (1000 + (1 + size * noise).cumsum(axis=1) for size in (0.1, 3))
+    moves = [np.mean(DampedTrend().fit(panel_of(v)).predict(10)[:, -1] - v[:, -1]) for v in (steady, erratic)]
     assert moves[0] == pytest.approx(10, rel=0.05)
     assert 0 < moves[1] < 8
 

@@ -34,8 +34,8 @@ def test_each_series_is_handed_over_without_padding_and_comes_back_in_its_unit(l
     series = {"huge": 1e12 + growing(0, 20), "flat": np.full(20, 0.1), "short": growing(1, 6)}
     table = joulecast.forecast(long(**series), 2, "chronos").set_index("series")
     for name, values in series.items():
-        ahead = table.loc[name, "forecast"] - values[-1]
-        np.testing.assert_allclose(ahead, np.diff(values).mean() * np.array([1, 2]), atol=1e-3)
+        change = table.loc[name, "forecast"] - values[-1]
+        np.testing.assert_allclose(change, np.diff(values).mean() * np.array([1, 2]), atol=1e-3)
 
 
 def test_a_checkpoint_that_cannot_be_loaded_is_named(library):

@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from models.regression_panels import key, walk
 
+from joulecast.models.auto import Auto
 from joulecast.models.drivers.elasticity import Elasticity, Growth
 from joulecast.models.drivers.training import TrainingData
+from joulecast.models.svr import Svr
 
 
 def sample_of(target, entity="a", **drivers):
@@ -54,6 +56,20 @@ def test_hindcasts_do_not_know_the_target_after_their_origin():
     assert np.isfinite(before[:20]).all()
     assert np.isnan(before[20:]).all()
     np.testing.assert_allclose(after[4:], before[4:])
+
+
+@pytest.mark.parametrize("model", [Auto(), Svr()], ids=type)
+def test_samples_lean_towards_their_baselines_together_as_they_do_alone(model):
+    x = walk(0)
+    samples = [noisy(1, 25), noisy(2, 25), sample_of(3 * x, x=x)]
+    fitted, levels = model.fit_drivers(samples), np.array([each.target[-1] for each in samples])
+    drivers = np.array([each.drivers[-1] * [[1, 1], [1.1, 0.9], [1.2, 0.8]] for each in samples])
+    baselines = levels[:, None] * [[1.5], [np.nan], [1.5]] * np.ones(2)
+    together = fitted.project_many(np.arange(3), levels, [drivers], baselines)
+    for row, paths in enumerate(together):
+        case = row, levels[row], drivers[row].T[..., None]
+        alone = fitted.project(*case) if row == 1 else fitted.usual(*case, baselines[row])
+        np.testing.assert_array_equal(paths, alone.T)
 
 
 @given(st.floats(-200, 200), st.floats(-1e4, 1e4))

@@ -27,7 +27,7 @@ MODELS = {
     "printed": Svr(protocol="printed"),
     "forest": Forest(trees=5),
     "mlp": Mlp(),
-    "own": Regressor(LinearRegression()),
+    "user's": Regressor(LinearRegression()),
     "hybrid": Hybrid(),
 }
 every_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
@@ -113,6 +113,6 @@ def test_the_printed_protocol_needs_the_linear_kernel():
 def test_the_corridor_lets_a_target_follow_drivers_that_do_explain_it(coal_then):
     fuels = np.column_stack([walk(1, 20), walk(2, 20)])
     sample = TrainingData(key("co2"), 2019, fuels @ [0.9, 0.4], ("coal", "gas"), fuels)
-    ahead = np.linspace(fuels[-1], [coal_then, fuels[-1, 1]], 16)
-    path = Regressor(LinearRegression()).fit_drivers([sample]).project(0, sample.target[-1], ahead[None])
-    np.testing.assert_allclose(path[0], ahead[1:] @ [0.9, 0.4], rtol=0.03)
+    future = np.linspace(fuels[-1], [coal_then, fuels[-1, 1]], 16)
+    path = Regressor(LinearRegression()).fit_drivers([sample]).project(0, sample.target[-1], future[None])
+    np.testing.assert_allclose(path[0], future[1:] @ [0.9, 0.4], rtol=0.03)

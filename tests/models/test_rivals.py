@@ -20,9 +20,7 @@ from joulecast.models.svr import Svr
 from joulecast.models.tuned import Tuned
 
 DRIVERS = np.column_stack([walk(1, 45), walk(2, 45, 0.01)])
-every_rival = pytest.mark.parametrize(
-    "model", [Arimax(), GreyDrivers(), Lssvm(), Svr()], ids=lambda m: type(m)
-)
+every_rival = pytest.mark.parametrize("model", [Arimax(), GreyDrivers(), Lssvm(), Svr()], ids=type)
 
 
 def sample_of(target, drivers=DRIVERS):
@@ -30,7 +28,7 @@ def sample_of(target, drivers=DRIVERS):
     return TrainingData(key("energy"), 2020, target, names, drivers[: len(target)])
 
 
-def ahead(model, target, drivers=DRIVERS, horizon=5):
+def projected(model, target, drivers=DRIVERS, horizon=5):
     future = drivers[None, len(target) - 1 : len(target) + horizon]
     return model.fit_drivers([sample_of(target, drivers)]).project(0, target[-1], future)[0]
 
@@ -46,7 +44,7 @@ def test_arimax_is_a_regression_with_arima_errors_on_the_levels(p, q):
     with warnings.catch_warnings(action="ignore"):
         reference = ARIMA(energy(), DRIVERS[:40], (p, 1, q), trend="t").fit(method="innovations_mle")
     expected = reference.forecast(5, exog=DRIVERS[40:])
-    np.testing.assert_allclose(ahead(Arimax(p=p, q=q, corridor=False), energy()), expected, rtol=5e-4)
+    np.testing.assert_allclose(projected(Arimax(p=p, q=q, corridor=False), energy()), expected, rtol=5e-4)
 
 
 def test_grey_drivers_recovers_and_continues_a_series_made_by_its_equation():
@@ -56,7 +54,7 @@ def test_grey_drivers_recovers_and_continues_a_series_made_by_its_equation():
     model, known = GreyDrivers(corridor=False), np.array(values[:20])
     found = model.fit_drivers([sample_of(known)]).summary(0).parameters
     assert [found["a"], *found["b"].values(), found["u"]] == pytest.approx([a, *b, u])
-    np.testing.assert_allclose(ahead(model, known), values[20:])
+    np.testing.assert_allclose(projected(model, known), values[20:])
 
 
 def test_grey_drivers_stays_stable_where_least_squares_would_feed_on_itself():
@@ -64,7 +62,7 @@ def test_grey_drivers_stays_stable_where_least_squares_would_feed_on_itself():
     totals = target.cumsum()
     design = np.column_stack([-(totals[1:] + totals[:-1]) / 2, drivers.cumsum()[1:20], np.ones(19)])
     assert np.linalg.lstsq(design, target[1:])[0][0] < -0.05
-    assert ahead(GreyDrivers(corridor=False), target, drivers, 60).max() < 5 * target[-1]
+    assert projected(GreyDrivers(corridor=False), target, drivers, 60).max() < 5 * target[-1]
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
@@ -86,8 +84,8 @@ def test_the_svr_keeps_a_trend_that_has_outrun_its_drivers(sign):
     """A fit on levels misses the last years, and its forecast jumps back to its own line."""
     gdp = np.linspace(100, 200, 35)[:, None]
     target = 300 + sign * (0.5 * gdp[:30, 0] + np.r_[np.zeros(27), 8, 16, 24])
-    assert (sign * np.diff(np.r_[target[-1], ahead(Svr(), target, gdp)]) > 0).all()
-    assert sign * (ahead(Svr(drivers_as="levels"), target, gdp)[-1] - target[-1]) < 0
+    assert (sign * np.diff(np.r_[target[-1], projected(Svr(), target, gdp)]) > 0).all()
+    assert sign * (projected(Svr(drivers_as="levels"), target, gdp)[-1] - target[-1]) < 0
     assert Svr(protocol="printed").drivers_as == "levels"
 
 
@@ -96,8 +94,8 @@ def test_the_svr_keeps_a_trend_that_has_outrun_its_drivers(sign):
 @given(power=st.integers(-9, 12), seed=st.integers(0, 99))
 def test_units_change_nothing(model, power, seed):
     target = energy(25, seed)
-    scaled = ahead(model, target * 10.0**power, DRIVERS * [1e6, 1e-3]) / 10.0**power
-    np.testing.assert_allclose(scaled, ahead(model, target), rtol=1e-4)
+    scaled = projected(model, target * 10.0**power, DRIVERS * [1e6, 1e-3]) / 10.0**power
+    np.testing.assert_allclose(scaled, projected(model, target), rtol=1e-4)
 
 
 @every_rival
@@ -105,7 +103,7 @@ def test_units_change_nothing(model, power, seed):
 def test_awkward_samples_get_a_forecast_a_hindcast_and_a_summary(model, target):
     drivers = np.column_stack([DRIVERS[:, 0], 2 * DRIVERS[:, 0], np.arange(45.0)])  # twins, and a line
     fitted = model.fit_drivers([sample_of(target, drivers)])
-    assert np.isfinite(ahead(model, target, drivers)).all()
+    assert np.isfinite(projected(model, target, drivers)).all()
     assert np.isfinite(fitted.hindcast(2, 5)[0, 0]).all()
     assert json.dumps(fitted.summary(0).parameters, allow_nan=False)
 
@@ -130,6 +128,6 @@ def test_each_is_a_fair_rival_on_chinas_energy_from_gdp(model):
     target, gdp, errors = table["energy_consumption"].to_numpy(float), table[["gdp_real"]].to_numpy(), []
     for years in range(14, 30, 3):
         actual = target[years : years + 5]
-        errors.append([ahead(model, target[:years], gdp) / actual - 1, target[years - 1] / actual - 1])
-    own, naive = np.abs(errors).mean(axis=(0, 2))
-    assert own < 2 * naive
+        errors.append([projected(model, target[:years], gdp) / actual - 1, target[years - 1] / actual - 1])
+    error, naive = np.abs(errors).mean(axis=(0, 2))
+    assert error < 2 * naive

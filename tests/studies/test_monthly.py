@@ -49,14 +49,14 @@ def test_every_model_keeps_the_seasons_and_bears_awkward_series(model):
     )
     table = joulecast.forecast(history, "15 months", model)
     assert (np.diff(table[["lo95", "lo80", "forecast", "hi80", "hi95"]], axis=1) >= 0).all()
-    own = dict(list(table.groupby("series")))
-    assert own["gas"][["year", "month"]].iloc[[0, -1]].to_numpy().tolist() == [[2020, 10], [2021, 12]]
-    assert error(own["gas"]["forecast"], TRUE[69:84]) < 0.06  # without seasons it is 0.17
-    assert np.abs(own["balance"]["forecast"] - (TRUE[69:84] - 110)).mean() < 7
-    np.testing.assert_allclose(own["constant"][VALUES], 7.0)
-    np.testing.assert_allclose(own["zeros"][VALUES], 0.0, atol=1e-9)
-    assert own["winter_only"]["lo95"].min() >= 0
-    assert len(own["winter_only"]) == 15
+    lines = dict(list(table.groupby("series")))
+    assert lines["gas"][["year", "month"]].iloc[[0, -1]].to_numpy().tolist() == [[2020, 10], [2021, 12]]
+    assert error(lines["gas"]["forecast"], TRUE[69:84]) < 0.06  # without seasons it is 0.17
+    assert np.abs(lines["balance"]["forecast"] - (TRUE[69:84] - 110)).mean() < 7
+    np.testing.assert_allclose(lines["constant"][VALUES], 7.0)
+    np.testing.assert_allclose(lines["zeros"][VALUES], 0.0, atol=1e-9)
+    assert lines["winter_only"]["lo95"].min() >= 0
+    assert len(lines["winter_only"]) == 15
 
 
 @every_model
@@ -136,8 +136,8 @@ def test_the_chinese_new_year_moves_between_january_and_february(year):
     since = days.dayofyear - 1 - NEW_YEARS[days.year - 2010]
     power = pd.Series(np.where((since > -5) & (since < 12), 6.0, 10.0), days).resample("MS").sum().to_numpy()
     power, start = power * np.random.default_rng(0).normal(1, 0.005, 180), 12 * (year - 2010)
-    ahead = joulecast.forecast(monthly(2010, power=power[:start]), "2 months")
-    np.testing.assert_allclose(ahead["forecast"], power[start : start + 2], rtol=0.04)  # it swings by 0.2
+    forecast = joulecast.forecast(monthly(2010, power=power[:start]), "2 months")
+    np.testing.assert_allclose(forecast["forecast"], power[start : start + 2], rtol=0.04)  # it swings by 0.2
     estimate = joulecast.forecast(monthly(2010, power=power[: start + 1]), year, monthly="sum")
     assert estimate["forecast"].item() == pytest.approx(power[start : start + 12].sum(), rel=0.005)
 
@@ -164,13 +164,13 @@ def test_a_plugin_with_a_season_length_gets_the_raw_months():
 def test_a_target_follows_its_degree_days(model):
     cold, gas = weather()
     history, future = monthly(gas=gas[:96], cold=cold[:96]), monthly(2023, cold=cold[96:])
-    blind, told = (
+    blind, informed = (
         joulecast.forecast(history, "12 months", model, "gas", each).query("series == 'gas'")
         for each in (None, future)
     )
     limit = 0.03 if model == "auto" else 0.75 * error(blind["forecast"], gas[96:])
-    assert error(told["forecast"], gas[96:]) < limit < error(blind["forecast"], gas[96:])
-    assert (told["hi80"] - told["lo80"]).mean() < (blind["hi80"] - blind["lo80"]).mean()
+    assert error(informed["forecast"], gas[96:]) < limit < error(blind["forecast"], gas[96:])
+    assert (informed["hi80"] - informed["lo80"]).mean() < (blind["hi80"] - blind["lo80"]).mean()
 
 
 def test_drivers_that_run_past_their_target_are_a_scenario(tmp_path):
@@ -251,15 +251,18 @@ def test_the_months_of_a_yearly_run_add_up_under_each_scenario(tmp_path, months)
     )
     keys = {"parts": {"power": ["gas", "wind"]}, "scenarios": {"less": {"gas": {"reaches": 500, "in": 2025}}}}
     report = run(history, tmp_path, horizon=2025, **keys, **{"data.monthly": {"*": "sum", "price": "mean"}})
-    ahead, yearly = report["months"], report["forecast"].set_index(["scenario", "series", "year"])["forecast"]
-    assert (np.diff(ahead[["lo95", "lo80", "forecast", "hi80", "hi95"]], axis=1) >= 0).all()
+    monthly_lines, yearly = (
+        report["months"],
+        report["forecast"].set_index(["scenario", "series", "year"])["forecast"],
+    )
+    assert (np.diff(monthly_lines[["lo95", "lo80", "forecast", "hi80", "hi95"]], axis=1) >= 0).all()
     for scenario in ("trend", "less"):
-        own = ahead[ahead["scenario"] == scenario].rename(columns={"forecast": "value"})
-        years = pd.concat([history[history["year"] == 2022], own]).groupby(["series", "year"])["value"]
+        lines = monthly_lines[monthly_lines["scenario"] == scenario].rename(columns={"forecast": "value"})
+        years = pd.concat([history[history["year"] == 2022], lines]).groupby(["series", "year"])["value"]
         assert years.size().tolist() == [12] * 8
         made = years.sum() / np.where(years.sum().index.get_level_values("series") == "price", 12, 1)
         np.testing.assert_allclose(made, yearly[scenario][made.index], rtol=1e-9)
-        wide = own.pivot(index=["year", "month"], columns="series", values="value")
+        wide = lines.pivot(index=["year", "month"], columns="series", values="value")
         np.testing.assert_allclose(wide["gas"] + wide["wind"], wide["power"], rtol=1e-6)
     assert [chart.per_year for chart in report.charts if chart.name == "months"] == [12]
 

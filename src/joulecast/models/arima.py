@@ -31,8 +31,8 @@ class Arima(Model):
     def named_series(self) -> Collection[str]:
         return self.orders
 
-    def _stated(self, history: Panel, series: str) -> Order | None:
-        """By the series' name or its label, in any letter case."""
+    def _stated_order(self, history: Panel, series: str) -> Order | None:
+        """Returns the order that the settings give a series, by its name or label in any letter case."""
         orders = {name.casefold(): order for name, order in self.orders.items()}
         return orders.get(series.casefold()) or orders.get(history.label(series).casefold(), self.order)
 
@@ -41,23 +41,25 @@ class Arima(Model):
 
         orders, not_estimable = np.full((len(history), 4), -1), {}
         for row, key in enumerate(history.keys):
-            if stated := self._stated(history, key.series):
+            if stated := self._stated_order(history, key.series):
                 if history.lengths[row] > sum(stated) + 2:
                     orders[row, :3] = stated
                 else:
                     not_estimable[key] = stated
-        most = np.array(self.max_order)
-        free = np.zeros((len(history), max(most[0] + most[2], (orders[:, 0] + orders[:, 2]).max()) + 1))
-        fit_all(np.ascontiguousarray(history.aligned), history.lengths, orders, most, free)
-        given = {key for key in history.keys if self._stated(history, key.series)}
-        return ArimaFit(history, orders, free, given, not_estimable)
+        max_order = np.array(self.max_order)
+        parameters = np.zeros(
+            (len(history), max(max_order[0] + max_order[2], (orders[:, 0] + orders[:, 2]).max()) + 1)
+        )
+        fit_all(np.ascontiguousarray(history.aligned), history.lengths, orders, max_order, parameters)
+        given = {key for key in history.keys if self._stated_order(history, key.series)}
+        return ArimaFit(history, orders, parameters, given, not_estimable)
 
 
 @dataclass(frozen=True, eq=False)
 class ArimaFit(PointFitted):
     orders: np.ndarray  # by row: p, d, q, and 1 if the differenced series has a mean
-    free: np.ndarray  # by row: the parameters as the likelihood takes them
-    stated: Collection[Key]  # whose order was given
+    free: np.ndarray  # by row: the unconstrained parameters, as arma_likelihood.py describes them
+    stated: Collection[Key]  # the series whose order the settings gave
     not_estimable: Mapping[Key, Order]
 
     def predict(self, horizon: int) -> np.ndarray:
@@ -68,7 +70,7 @@ class ArimaFit(PointFitted):
         return self._project(horizon, depth + 1)[0][:, 1:]
 
     def optimism(self) -> np.ndarray:
-        """The choice of orders counts as a parameter each."""
+        """The variance and the choices of p and q count as a parameter each."""
         p, d, q, has_mean = self.orders.T
         return optimism_of(p + q + has_mean + 3, self.history.lengths - d)
 
@@ -103,6 +105,7 @@ class ArimaFit(PointFitted):
         return ModelSummary(words, parameters)
 
     def _project(self, horizon: int, origins: int) -> tuple[np.ndarray, np.ndarray]:
+        """Returns paths by row, origin and step, and each row's AR and then MA coefficients."""
         from joulecast.models.arima_search import project_all
 
         paths, terms = np.full((len(self.history), origins, horizon), np.nan), np.zeros_like(self.free)

@@ -13,7 +13,7 @@ NEAR_UNIT_ROOT = 1.01
 
 @kernel
 def kpss(values: np.ndarray, lags: int) -> float:
-    """The statistic for level stationarity, with Bartlett weights on `lags` lags."""
+    """Returns the KPSS statistic for level stationarity, with Bartlett weights on `lags` lags."""
     n = len(values)
     mean = values.sum() / n
     running = numerator = long_run = 0.0
@@ -37,7 +37,7 @@ def _differenced(values: np.ndarray, times: int) -> np.ndarray:
 
 @kernel
 def _is_flat(changes: np.ndarray, values: np.ndarray) -> bool:
-    """Whether `changes` is constant but for the rounding of `values`."""
+    """Tells whether `changes` is constant but for the rounding of `values`."""
     largest = variation = 0.0
     for value in values:
         largest = max(largest, abs(value))
@@ -65,7 +65,7 @@ def _choose_differences(values: np.ndarray, most: int) -> int:
 
 @kernel
 def _near_unit_root(coefficients: np.ndarray, order: int, sign: float) -> bool:
-    """Whether 1 - sign Σ c z^lag has a root within NEAR_UNIT_ROOT of zero, by the Schur-Cohn recursion."""
+    """Tells by the Schur-Cohn recursion whether 1 - sign Σ c z^lag has a root inside NEAR_UNIT_ROOT."""
     scaled, lower = np.empty(order + 1), np.empty(order + 1)
     for lag in range(1, order + 1):
         scaled[lag] = sign * coefficients[lag] * NEAR_UNIT_ROOT**lag
@@ -79,11 +79,11 @@ def _near_unit_root(coefficients: np.ndarray, order: int, sign: float) -> bool:
 
 
 @kernel
-def _fit_one(values: np.ndarray, order: np.ndarray, most: np.ndarray, free: np.ndarray) -> None:
-    """Fills `order` (p, d, q, whether there is a mean) unless p is stated, and `free`."""
+def _fit_one(values: np.ndarray, order: np.ndarray, max_order: np.ndarray, free: np.ndarray) -> None:
+    """Fits one series into `free` and `order` (p, d, q, has a mean). A p below 0 asks for a search."""
     stated = order[0] >= 0
     if not stated:
-        order[0], order[1], order[2] = 0, _choose_differences(values, most[1]), 0
+        order[0], order[1], order[2] = 0, _choose_differences(values, max_order[1]), 0
     d = order[1]
     changes = _differenced(values, d)
     n = len(changes)
@@ -96,7 +96,7 @@ def _fit_one(values: np.ndarray, order: np.ndarray, most: np.ndarray, free: np.n
         changes[t] = np.rint(changes[t] / scale * 1e9) / 1e9  # the same numbers in any unit
     work, weights = workspace(n, len(free))
     first_p, first_q = order[0], order[2]
-    last_p, last_q = (first_p, first_q) if stated else (most[0], most[2])
+    last_p, last_q = (first_p, first_q) if stated else (max_order[0], max_order[2])
     best = np.inf
     for has_mean in range(1 if d == 0 else 0, 2 if d < 2 else 1):
         for p in range(first_p, last_p + 1):
@@ -120,10 +120,10 @@ def _fit_one(values: np.ndarray, order: np.ndarray, most: np.ndarray, free: np.n
 
 @kernel
 def fit_all(
-    aligned: np.ndarray, lengths: np.ndarray, orders: np.ndarray, most: np.ndarray, free: np.ndarray
+    aligned: np.ndarray, lengths: np.ndarray, orders: np.ndarray, max_order: np.ndarray, free: np.ndarray
 ) -> None:
     for row in range(len(aligned)):
-        _fit_one(aligned[row, aligned.shape[1] - lengths[row] :], orders[row], most, free[row])
+        _fit_one(aligned[row, aligned.shape[1] - lengths[row] :], orders[row], max_order, free[row])
 
 
 @kernel
@@ -135,8 +135,11 @@ def project_all(
     out: np.ndarray,
     terms: np.ndarray,
 ) -> None:
-    """Fills `out`, by row, years before the last and step, with the parameters held fixed; and `terms`
-    with the AR, then the MA coefficients."""
+    """Forecasts from each origin with the parameters held fixed.
+
+
+    It fills `out` by row, years before the last and step, and `terms` with the AR and then MA coefficients.
+    """
     horizon = out.shape[2]
     for row in range(len(aligned)):
         values = aligned[row, aligned.shape[1] - lengths[row] :]

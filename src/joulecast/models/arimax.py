@@ -40,7 +40,7 @@ class Arimax(EquationModel):
         return Arima(order=(self.p, 1, self.q)).fit(history)
 
     def estimate(self, sample: TrainingData) -> _Equation:
-        """On standardised yearly changes, so that units cannot move the optimiser."""
+        """Fits on standardised yearly changes, so that units cannot move the optimiser."""
         design = DriverChanges(sample)
         inputs = np.column_stack([np.ones(len(design.inputs)), design.inputs])
         weights, _, rank, _ = np.linalg.lstsq(inputs, design.outputs)
@@ -57,7 +57,7 @@ class Arimax(EquationModel):
 
 
 def _maximum_likelihood(outputs: np.ndarray, inputs: np.ndarray, p: int, q: int) -> list[np.ndarray]:
-    """The regression's weights, the AR terms and the MA terms."""
+    """Returns the regression's weights, the AR terms and the MA terms."""
     from statsmodels.tsa.statespace.sarimax import SARIMAX
 
     with warnings.catch_warnings():
@@ -75,16 +75,16 @@ class _Equation:
     ar: np.ndarray
     ma: np.ndarray
 
-    def ahead(self, known: TrainingData, level: float, drivers: np.ndarray) -> np.ndarray:
+    def project(self, known: TrainingData, level: float, drivers: np.ndarray) -> np.ndarray:
         errors = np.diff(known.target) - self._explained(known.drivers)
-        changes = self._explained(drivers) + self._expected(errors, drivers.shape[1] - 1)
+        changes = self._explained(drivers) + self._expected_errors(errors, drivers.shape[1] - 1)
         return level + changes.cumsum(axis=1)
 
     def _explained(self, drivers: np.ndarray) -> np.ndarray:
         return self.drift + np.diff(drivers, axis=-2) @ self.slopes
 
-    def _expected(self, errors: np.ndarray, horizon: int) -> np.ndarray:
-        """The best linear forecast of the ARMA errors, from their autocovariances."""
+    def _expected_errors(self, errors: np.ndarray, horizon: int) -> np.ndarray:
+        """Returns the best linear forecast of the ARMA errors, from their autocovariances."""
         from scipy.linalg import toeplitz
         from statsmodels.tsa.arima_process import arma_acovf
 

@@ -15,13 +15,13 @@ LARGEST_FREE = 5.0  # tanh(5) = 0.9999
 
 @kernel
 def workspace(years: int, order: int) -> tuple[np.ndarray, np.ndarray]:
-    """Scratch rows, named above, and the innovation weights by year and lag. Shared by all evaluations."""
+    """Returns scratch space for all evaluations: the rows named above, and the weights by year and lag."""
     return np.zeros((10, years + 2 * order + 2)), np.zeros((years, order + 1))
 
 
 @kernel
 def _extend(work: np.ndarray, row: int, order: int, partial: float) -> None:
-    """One Durbin-Levinson step: the coefficients of `order` from those of the order below."""
+    """Takes one Durbin-Levinson step, from the coefficients of `order - 1` to those of `order`."""
     for lag in range(1, order):
         work[SPARE, lag] = work[row, lag] - partial * work[row, order - lag]
     for lag in range(1, order):
@@ -102,7 +102,11 @@ def scaled_residuals(
     weights: np.ndarray,
     out: np.ndarray,
 ) -> float:
-    """Residuals, and their sum of squares S, for which -2 log likelihood is n (log(2πS / n) + 1)."""
+    """Fills `out` with residuals whose sum of squares S, which it returns, gives the likelihood.
+
+
+    -2 log likelihood is n (log(2πS / n) + 1).
+    """
     n = len(values)
     innovate(values, free, p, q, n, work, weights)
     determinant = 1.0

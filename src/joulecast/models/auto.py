@@ -15,7 +15,7 @@ from joulecast.core.panel import Panel
 from joulecast.models.base import LinkContext, Model
 from joulecast.models.drivers.elasticity import Elasticity
 from joulecast.models.drivers.training import DriverFitted, TrainingData
-from joulecast.models.drivers.weighted_sum import sums_or_else
+from joulecast.models.drivers.weighted_sum import with_weighted_sums
 from joulecast.models.firm import FirmCourses
 from joulecast.models.residuals import ResidualTrainingSet, corrected, residual_training_set
 from joulecast.models.takeoff.adoption import Adoptions
@@ -47,13 +47,13 @@ class Auto(Model):
     ) -> DriverFitted:
         context = context or LinkContext()
         fitted = Elasticity(context.elasticities, context.leans).fit_drivers(samples)
-        return fitted if context.elasticities else sums_or_else(samples, fitted, context.weights)
+        return fitted if context.elasticities else with_weighted_sums(samples, fitted, context.weights)
 
     def fit(self, history: Panel) -> PointFitted:
-        fitted = TakeOffs(history, FirmCourses(history, self._ordinary(history)))
+        fitted = TakeOffs(history, FirmCourses(history, self._corrected_trend(history)))
         return Adoptions(history, fitted) if history.adopting.any() else fitted
 
-    def _ordinary(self, history: Panel) -> PointFitted:
+    def _corrected_trend(self, history: Panel) -> PointFitted:
         base = DampedTrend(TREND.memory).fit(history)
         trust = min((len(history) - FEW_SERIES) / (ENOUGH_SERIES - FEW_SERIES), 1)
         if trust <= 0:
@@ -64,7 +64,7 @@ class Auto(Model):
 
 
 def _expected_errors(training: ResidualTrainingSet, names: np.ndarray) -> np.ndarray:
-    """A robust ridge regression, with slopes for the whole panel and an intercept for each series name."""
+    """Predicts the trend's errors by a robust ridge regression, with an intercept for each series name."""
     features, groups = training.features, names[training.rows]
     slopes, intercepts = np.zeros(features.shape[1]), np.zeros(names.max() + 1)
     for _ in range(ROUNDS):
@@ -72,6 +72,6 @@ def _expected_errors(training: ResidualTrainingSet, names: np.ndarray) -> np.nda
         weighted = features.T * weights
         normal = weighted @ features + CORRECTION.penalty * np.eye(len(slopes))
         slopes = np.linalg.solve(normal, weighted @ (training.errors - intercepts[groups]))
-        left = np.bincount(groups, weights * (training.errors - features @ slopes), len(intercepts))
-        intercepts = left / (np.bincount(groups, weights, len(intercepts)) + CORRECTION.penalty)
+        residuals = np.bincount(groups, weights * (training.errors - features @ slopes), len(intercepts))
+        intercepts = residuals / (np.bincount(groups, weights, len(intercepts)) + CORRECTION.penalty)
     return training.states @ slopes + intercepts[names, None]

@@ -32,14 +32,14 @@ class Model(ABC):
     @property
     @abstractmethod
     def min_years(self) -> int:
-        """`fit` is never handed a shorter series."""
+        """`fit` is never handed a series with fewer years than this."""
 
     @abstractmethod
     def fit(self, history: Panel) -> PointFitted: ...
 
     @property
     def uses_drivers(self) -> bool:
-        """Whether it has `fit_drivers`. Any other model forecasts a target from its own past."""
+        """Tells whether it has `fit_drivers`. Any other model forecasts a target from its own past."""
         return False
 
     def fit_drivers(
@@ -49,26 +49,26 @@ class Model(ABC):
 
     @property
     def general_purpose(self) -> bool:
-        """Whether it is a fair forecast of any series, so that a driver model may lean towards it."""
+        """Tells whether it forecasts any series fairly, so that a driver model may lean towards it."""
         return False
 
     @property
     def pools_series(self) -> bool:
-        """Whether one series' forecast may depend on the others that it is fitted with."""
+        """Tells whether one series' forecast may depend on the others that it is fitted with."""
         return True
 
     @property
     def named_series(self) -> Collection[str]:
-        """The series that its settings name, which the data must have."""
+        """Returns the series that its settings name, which the data must have."""
         return ()
 
     @property
     def search_ranges(self) -> Mapping[str, Range]:
-        """What a tuner may search; empty if it cannot be tuned."""
+        """Returns the settings that a tuner may search. There are none if it cannot be tuned."""
         return {}
 
     def as_searched(self) -> Self:
-        """The model that a tuner's validation scores."""
+        """Returns the form of this model that a tuner's validation scores."""
         return self
 
     def with_settings(self, **settings: Any) -> Self:

@@ -29,7 +29,7 @@ class WeightedMean(Model):
     @property
     @abstractmethod
     def models(self) -> Sequence[Model]:
-        """The members, built."""
+        """Returns the members as models. registry.py builds them, since it knows their names."""
 
     @property
     def shares(self) -> np.ndarray:
@@ -51,7 +51,7 @@ class WeightedMean(Model):
     def fit_drivers(
         self, samples: Sequence[TrainingData], context: LinkContext | None = None
     ) -> DriverFitted:
-        """The members that can use the drivers do."""
+        """A member that cannot use drivers forecasts the target from its own past."""
         assert context and context.history
         members = [
             model.fit_drivers(samples, context)
@@ -84,7 +84,7 @@ class CombinationFit(PointFitted):
         return np.average([member.optimism() for member in self.members], 0, self.weights)
 
     def growth_doubt(self, horizon: int) -> GrowthDoubt | None:
-        """That of the member which knows of take-offs, as far as that member counts."""
+        """Takes the doubt of the first member that has any, scaled by that member's weight."""
         for member, weight in zip(self.members, self.weights, strict=True):
             if doubt := member.growth_doubt(horizon):
                 return replace(doubt, weights=weight * doubt.weights)
@@ -92,11 +92,11 @@ class CombinationFit(PointFitted):
 
     def rigidity(self) -> Mapping[Key, float]:
         by_member = [member.rigidity() for member in self.members]
-        return {key: self.weights @ [own.get(key, 0.0) for own in by_member] for key in self.history.keys}
+        return {key: self.weights @ [each.get(key, 0.0) for each in by_member] for key in self.history.keys}
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
         by_member = [member.summaries() for member in self.members]
         return {
-            key: mean_summary([own.get(key, ModelSummary("")) for own in by_member], self.weights)
+            key: mean_summary([each.get(key, ModelSummary("")) for each in by_member], self.weights)
             for key in self.history.keys
         }

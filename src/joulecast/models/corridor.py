@@ -12,21 +12,22 @@ from joulecast.core.arrays import ratio
 from joulecast.models.drivers.training import TrainingData
 
 NOISE = 1.5  # standard deviations of a random walk, to either side
-WIDE = 4.0  # the same, for what is meant to stray further
+WIDE = 4.0  # the same, for single sample paths and other values that may stray further
 RECENT_YEARS = 3
-FADING = 0.8  # each year, of the recent pace's lead over the long-run one
-DECLINE_FADING = 0.95  # and of a long-run fall in proportion, or one bad decade would end a series
+FADING = 0.8  # the share of the recent pace's lead over the long-run one that is left a year later
+DECLINE_FADING = 0.95  # the same for a long-run rate of decline, or one bad decade would end a series
 SLACK = 1.5  # times what the drivers' yearly changes imply
 PENALTIES = 10.0 ** np.arange(-6, 0.1, 0.5)
-DOUBT = 8  # on this many years, twice the least squared error is as good as the least
+TOLERANT_YEARS = 8  # on this many years, twice the least squared error is as good as the least
 SETBACK = 0.05  # a year's fall, in proportion, that needs no precedent
 SMALL = 0.02  # of a series' largest value: above it moves count in proportion, and below it as amounts
 
 
-def held(
+def within_corridor(
     paths: np.ndarray, sample: TrainingData, levels: np.ndarray, drivers: np.ndarray, noise: float = NOISE
 ) -> np.ndarray:
-    """`paths`, by case and step, within the corridor that opens from each case's level at its origin.
+    """Clips `paths`, by case and step, to the corridor that opens from each case's level at its origin.
+
 
     `drivers` is by case, year and driver, from the origin on.
     """
@@ -34,26 +35,31 @@ def held(
     if sample.signed or sample.target.min() < 0:
         return paths
     # In proportion as well, so that a fall slows as it nears 0, and a driver that takes off counts for less.
-    unit, units = (_small(each) for each in (sample.target, sample.drivers))
+    unit, units = (_arcsinh_unit(each) for each in (sample.target, sample.drivers))
     target, starts = np.arcsinh(sample.target / unit), np.arcsinh(levels / unit)
-    past, ahead = np.arcsinh(sample.drivers / units), np.arcsinh(drivers / units)
-    edges = _edges(target, starts, past, ahead, noise, in_logs=True)
+    past, future = np.arcsinh(sample.drivers / units), np.arcsinh(drivers / units)
+    edges = _edges(target, starts, past, future, noise, in_logs=True)
     return paths.clip(*(unit * np.sinh(edge.clip(-50, 50)) for edge in edges))
 
 
-def held_together(paths: np.ndarray, sample: TrainingData, level: float, drivers: np.ndarray) -> np.ndarray:
-    """Sample paths from one origin, moved as far as brings their middle into the corridor.
+def paths_within_corridor(
+    paths: np.ndarray, sample: TrainingData, level: float, drivers: np.ndarray
+) -> np.ndarray:
+    """Shifts the sample paths of one origin together, until their median lies in the corridor.
 
-    Cutting each at its edge would narrow the bands, so only a wide corridor holds them one by one.
+
+    Clipping each at its edge would narrow the bands, so only a wide corridor clips them one by one.
     """
     levels = np.array([level])
     if len(paths) == 1:
-        return held(paths, sample, levels, drivers)
+        return within_corridor(paths, sample, levels, drivers)
     middle, central = (np.median(each, axis=0, keepdims=True) for each in (paths, drivers))
-    return held(paths + held(middle, sample, levels, central) - middle, sample, levels, drivers, WIDE)
+    return within_corridor(
+        paths + within_corridor(middle, sample, levels, central) - middle, sample, levels, drivers, WIDE
+    )
 
 
-def _small(values: np.ndarray) -> np.ndarray:
+def _arcsinh_unit(values: np.ndarray) -> np.ndarray:
     largest = np.abs(values).max(axis=0)
     return SMALL * np.where(largest > 0, largest, 1.0)
 
@@ -66,6 +72,7 @@ def _edges(
     noise: float,
     in_logs: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the lowest and the highest value that each case may take at each step."""
     changes, steps = np.diff(target), np.arange(1, drivers.shape[1])
     lasting = DECLINE_FADING if in_logs and changes.mean() < 0 else 1.0
     steady = changes.mean() * (lasting ** (steps - 1)).cumsum()
@@ -79,7 +86,7 @@ def _edges(
 
 
 def _slopes(inputs: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-    """Ridge through 0, with the largest penalty that predicts unseen years about as well as any."""
+    """Fits a ridge through 0, with the largest penalty that predicts unseen years about as well as any."""
     if not inputs.size:
         return np.zeros(inputs.shape[1])
     sizes = np.linalg.norm(inputs, axis=0)
@@ -88,5 +95,5 @@ def _slopes(inputs: np.ndarray, outputs: np.ndarray) -> np.ndarray:
     along = left.T @ outputs
     errors = ratio(outputs - (kept * along) @ left.T, 1 - kept @ (left**2).T)
     squares = (errors**2).sum(axis=1)
-    penalty = PENALTIES[squares <= (1 + (DOUBT / len(outputs)) ** 2) * squares.min()].max()
+    penalty = PENALTIES[squares <= (1 + (TOLERANT_YEARS / len(outputs)) ** 2) * squares.min()].max()
     return ratio((values / (values**2 + penalty) * along) @ right, sizes)

@@ -44,7 +44,7 @@ class Custom(Model):
         return self.ranges
 
     def check_settings(self, settings: Mapping[str, Any]) -> None:
-        """They are the user's own, and are checked when they are used."""
+        """Checks nothing: a user's settings are checked when her model is called."""
 
     def with_settings(self, **settings: Any) -> Custom:
         return replace(self, settings={**self.settings, **settings})
@@ -55,9 +55,9 @@ class Custom(Model):
 
     def fit(self, history: Panel) -> PointFitted:
         if self._is_function:
-            function = _Function(self._bound(), self.uses_drivers, self.seed)
+            function = _Function(self._configured(), self.uses_drivers, self.seed)
             return Projected(history, function.project, self.min_years, function.summary, REFITS)
-        model = self._bound()
+        model = self._configured()
         with seeded(self.seed):
             fitted = model.fit(history)
         if isinstance(fitted, PointFitted):
@@ -67,24 +67,24 @@ class Custom(Model):
     def fit_drivers(
         self, samples: Sequence[TrainingData], context: LinkContext | None = None
     ) -> DriverFitted:
-        return _WithDrivers(_Function(self._bound(), True, self.seed), samples, self.min_years)
+        return _WithDrivers(_Function(self._configured(), True, self.seed), samples, self.min_years)
 
     @property
     def _is_function(self) -> bool:
         return not hasattr(self.model, "fit")
 
-    def _leaves_open(self, name: str) -> bool:
-        """Whether it has an argument or a field of this name, to which the user has given no value."""
+    def _is_unset(self, name: str) -> bool:
+        """Tells whether the model has an argument or field of this name that the user left unset."""
         if self._is_function:
             bound = getattr(self.model, "keywords", {})  # of a partial
             return name in inspect.signature(self.model).parameters and name not in bound
-        own = fields(self.model) if is_dataclass(self.model) else ()
-        return any(each.name == name and each.default == getattr(self.model, name) for each in own)
+        declared = fields(self.model) if is_dataclass(self.model) else ()
+        return any(each.name == name and each.default == getattr(self.model, name) for each in declared)
 
-    def _bound(self) -> Any:
-        """The model with its settings."""
+    def _configured(self) -> Any:
+        """Returns the user's model with its settings applied."""
         offered = {"seed": self.seed, "season_length": 1}  # a run on months states the latter
-        settings = {name: value for name, value in offered.items() if self._leaves_open(name)}
+        settings = {name: value for name, value in offered.items() if self._is_unset(name)}
         settings |= self.settings
         try:
             if not self._is_function:
@@ -100,7 +100,7 @@ class Custom(Model):
 
 
 class _Function:
-    """A user's function, whose failure on one series does not lose the batch."""
+    """Calls a user's function, so that its failure on one series does not lose the batch."""
 
     def __init__(self, function: partial, takes_drivers: bool, seed: int) -> None:
         self.function, self.takes_drivers, self.seed = function, takes_drivers, seed
@@ -139,7 +139,7 @@ class _WithDrivers(DriverFitted):
     function: _Function
     samples: Sequence[TrainingData]
     min_years: int
-    deepest: int = REFITS
+    most_refits: int = REFITS
 
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
         sample = self.samples[index]
@@ -148,14 +148,14 @@ class _WithDrivers(DriverFitted):
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         paths = np.full((len(self.samples), depth, horizon), np.nan)
         for index, sample in enumerate(self.samples):
-            for back in range(1, min(depth, self.deepest, len(sample) - self.min_years) + 1):
+            for back in range(1, min(depth, self.most_refits, len(sample) - self.min_years) + 1):
                 known = len(sample) - back
                 later = sample.drivers_from(np.array([known - 1]), horizon)
                 paths[index, back - 1] = self._paths(sample.first(known), later)[0]
         return paths
 
     def fitted_values(self, index: int, sample: TrainingData) -> np.ndarray:
-        return replace(self, samples=[sample], deepest=len(sample)).hindcast(1, len(sample))[0, ::-1, 0]
+        return replace(self, samples=[sample], most_refits=len(sample)).hindcast(1, len(sample))[0, ::-1, 0]
 
     def summary(self, index: int) -> ModelSummary:
         return self.function.summary(self.samples[index].target)
@@ -165,28 +165,29 @@ class _WithDrivers(DriverFitted):
         years = pd.RangeIndex(sample.last_year - len(sample) + 1, sample.last_year + horizon + 1)
         distinct, which = np.unique(drivers, axis=0, return_inverse=True)
         frames = (pd.DataFrame(np.vstack([sample.drivers[:-1], each]), years, names) for each in distinct)
-        return np.array([self.function.path(sample.target, horizon, frame) for frame in frames])[
-            which.ravel()
-        ]
+        paths = np.array([self.function.path(sample.target, horizon, frame) for frame in frames])
+        return paths[which.ravel()]
 
 
 @dataclass(frozen=True, eq=False)
 class _Refitted(PointFitted):
+    """Adapts a user's Forecaster, which has no hindcast, by fitting it again at earlier origins."""
+
     model: Any
     fitted: Any
     min_years: int
     seed: int
-    deepest: int = REFITS
+    most_refits: int = REFITS
 
     def predict(self, horizon: int) -> np.ndarray:
         return self._paths(self.fitted, self.history.last_years, horizon)
 
     def fitted_values(self) -> Sequence[np.ndarray]:
-        return PointFitted.fitted_values(replace(self, deepest=len(self.history.years)))
+        return PointFitted.fitted_values(replace(self, most_refits=len(self.history.years)))
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         paths = np.full((len(self.history), depth, horizon), np.nan)
-        for back in range(1, min(depth, self.deepest) + 1):
+        for back in range(1, min(depth, self.most_refits) + 1):
             origins = self.history.last_years - back
             earlier = self.history.until(origins)
             earlier = earlier.keep(earlier.lengths[:, None] >= self.min_years)
@@ -197,8 +198,8 @@ class _Refitted(PointFitted):
         return paths
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
-        own = self.fitted.summaries() if hasattr(self.fitted, "summaries") else {}
-        return own or dict.fromkeys(
+        given = self.fitted.summaries() if hasattr(self.fitted, "summaries") else {}
+        return given or dict.fromkeys(
             self.history.keys, ModelSummary(f"Forecast by {type(self.model).__name__}.")
         )
 

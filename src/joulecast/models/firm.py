@@ -32,7 +32,7 @@ class FirmCourses(PointFitted):
 
     @cached_property
     def sources(self) -> np.ndarray:
-        """By row, the firm source whose output or use it is, or nothing."""
+        """Names each row's firm source, if the row is its output or use, and is otherwise empty."""
         kinds = {name: self.history.kind(name) for name in self.history.series_names}
         firm = {
             n: k.source
@@ -60,53 +60,54 @@ class FirmCourses(PointFitted):
         return summaries
 
     def _courses(self, paths: np.ndarray, first_age: int) -> np.ndarray:
-        """`paths` are the ordinary ones, by row, origin from `first_age` back, and step."""
+        """Replaces the firm rows of `paths`, which are by row, origin from `first_age` back, and step."""
         history, rows = self.history, np.flatnonzero(self.sources != "")
         if not rows.size:
             return paths
         origins = history.last_years[rows, None] - first_age - np.arange(paths.shape[1])
         years, totals = origins[..., None] - np.arange(YEARS), history.total_rows[rows]
-        past, own = history.at(rows[:, None, None], years), paths[rows]
+        past, ordinary = history.at(rows[:, None, None], years), paths[rows]
         in_step = ((totals >= 0) & (history.last_years[totals] == history.last_years[rows]))[:, None, None]
         total = np.where(in_step, history.at(totals[:, None, None], years), np.nan)
         steps = np.arange(1, paths.shape[2] + 1)
         source = self.sources[rows, None, None]
         courses = np.select(
             [source == "hydro", source == "nuclear"],
-            [_hydro(past, total, paths[totals], steps), _nuclear(past, own, steps)],
-            np.minimum(own, past[..., :1] + _pace(past, 10) * np.cumsum(SLOW_FADING**steps)),
+            [_hydro(past, total, paths[totals], steps), _nuclear(past, ordinary, steps)],
+            np.minimum(ordinary, past[..., :1] + _pace(past, 10) * np.cumsum(SLOW_FADING**steps)),
         )
         paths = paths.copy()
-        paths[rows] = np.where(np.isnan(own), np.nan, courses)
+        paths[rows] = np.where(np.isnan(ordinary), np.nan, courses)
         return paths
 
 
 def _pace(past: np.ndarray, years: int) -> np.ndarray:
-    """The yearly rise of the straight line through the last `years` values, which come newest first."""
+    """Returns the yearly rise, 0 or more, of a line through the last `years` values, newest first."""
     values = past[..., :years]
     ages = np.where(np.isnan(values), np.nan, np.arange(years))
     ages = ages - known_mean(ages)
     return -ratio(known_mean(ages * values), known_mean(ages**2)).clip(max=0)
 
 
-def _towards(level: np.ndarray, past: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Reservoirs and repairs carry part of one year into the next."""
+def _reverting(level: np.ndarray, past: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Returns to `level` step by step, as reservoirs and repairs carry part of one year into the next."""
     return level + (past[..., :1] - level) * PERSISTENCE**steps
 
 
-def _hydro(past: np.ndarray, total: np.ndarray, total_ahead: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """It gets its present share of its total's growth, or its share of the past growth if that is less."""
+def _hydro(past: np.ndarray, total: np.ndarray, total_paths: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Hydro gets its present share of its total's growth, or its share of the past growth if that is less."""
     pace = _pace(past, YEARS)
     # Where dams are still being added, a mean of past years lags behind them.
     normal = np.maximum(known_mean(past[..., :3]), known_mean(past[..., :5])) + pace / 2
-    met = np.minimum(ratio(normal, total[..., :1]), ratio(pace, _pace(total, YEARS)))
-    growth = np.minimum(met * (total_ahead - total[..., :1]).clip(min=0), pace * steps)
-    alone = pace * np.cumsum(FADING**steps) / 2
-    course = _towards(normal, past, steps) + np.where(np.isnan(growth), alone, growth)
+    share = np.minimum(ratio(normal, total[..., :1]), ratio(pace, _pace(total, YEARS)))
+    growth = np.minimum(share * (total_paths - total[..., :1]).clip(min=0), pace * steps)
+    without_total = pace * np.cumsum(FADING**steps) / 2
+    course = _reverting(normal, past, steps) + np.where(np.isnan(growth), without_total, growth)
     return course * (past[..., :1] != 0)
 
 
-def _nuclear(past: np.ndarray, own: np.ndarray, steps: np.ndarray) -> np.ndarray:
+def _nuclear(past: np.ndarray, ordinary: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Nuclear holds its level, follows the `ordinary` forecast down, or goes on building at a fading pace."""
     last, before, additions = past[..., :1], past[..., 5:6], changes_of(past[..., :6])
     at_record = last >= np.fmax.reduce(past, axis=-1, keepdims=True)
     # The mean of three years evens out repairs, but would close a reactor that has just come on line.
@@ -120,6 +121,6 @@ def _nuclear(past: np.ndarray, own: np.ndarray, steps: np.ndarray) -> np.ndarray
     built = last + np.median(np.nan_to_num(additions), axis=-1, keepdims=True) * np.cumsum(FADING**steps)
     return np.where(
         declining,
-        np.minimum(np.minimum(level, last), own),
-        np.where(building, built, _towards(level, past, steps)),
+        np.minimum(np.minimum(level, last), ordinary),
+        np.where(building, built, _reverting(level, past, steps)),
     )

@@ -70,7 +70,7 @@ class Grey(Model):
         return paths
 
     def _curve(self, values: np.ndarray) -> tuple[GreyCurve, np.ndarray]:
-        """The curve, and the constant that was added to each series."""
+        """Returns the fitted curve, and the constant that was added to each series first."""
         lift = np.where(self.shift | (values.min(axis=1) <= 0), _lift_to_pass(values), 0.0)[:, None]
         return GreyCurve.fit(values + lift, **self._shape), lift
 
@@ -101,7 +101,7 @@ class Grey(Model):
 
 
 def _lift_to_pass(values: np.ndarray) -> np.ndarray:
-    """About the least constant that brings every level ratio inside exp(±2 / (n + 1))."""
+    """Returns about the least constant that brings every level ratio inside exp(±2 / (n + 1))."""
     limit = np.exp(0.99 * 2 / (values.shape[1] + 1))
     larger, smaller = np.maximum(values[:, 1:], values[:, :-1]), np.minimum(values[:, 1:], values[:, :-1])
     return ((larger - limit * smaller) / (limit - 1)).max(axis=1).clip(min=0)

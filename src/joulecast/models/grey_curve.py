@@ -22,7 +22,7 @@ class GreyCurve:
 
     @classmethod
     def fit(cls, values: np.ndarray, order: float = 1.0, power: float = 0.0) -> GreyCurve:
-        """By least squares, for each row of positive `values`."""
+        """Fits a curve to each row of positive `values`, by least squares."""
         size = values.mean(axis=1)
         totals = accumulated(values / size[:, None], order)
         background = (totals[:, 1:] + totals[:, :-1]) / 2
@@ -31,7 +31,7 @@ class GreyCurve:
         return cls(a, b, totals[:, 0], size, order, power)
 
     def values(self, years: int) -> np.ndarray:
-        """From the first fitted year on, in a form that holds at a = 0."""
+        """Returns the curve from its first fitted year on. The formula holds at a = 0 too."""
         rest, a = 1 - self.power, self.a[:, None]
         elapsed, start = rest * np.arange(years), self.first[:, None] ** rest
         with np.errstate(over="ignore", invalid="ignore"):
@@ -42,7 +42,7 @@ class GreyCurve:
 
 
 def accumulated(values: np.ndarray, order: float) -> np.ndarray:
-    """Along the rows: the running total at order 1, and its inverse at order -1."""
+    """Accumulates each row: order 1 gives its running total, and order -1 undoes that."""
     lags = np.arange(values.shape[1])
     weights = np.cumprod(np.append(1.0, (order + lags[:-1]) / lags[1:]))
     return values @ np.triu(weights[lags - lags[:, None]])

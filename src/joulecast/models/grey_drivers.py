@@ -66,8 +66,8 @@ class _Equation:
     b: np.ndarray
     u: float
 
-    def ahead(self, known: TrainingData, level: float, drivers: np.ndarray) -> np.ndarray:
-        """The equation at k less that at k - 1, in which no running total is left."""
+    def project(self, known: TrainingData, level: float, drivers: np.ndarray) -> np.ndarray:
+        """Steps the difference of the equations at k and k - 1, in which no running total is left."""
         kept, scale = 1 - self.a * (1 - self.background), 1 + self.a * self.background
         levels = [np.full(len(drivers), level)]
         for driven in (drivers[:, 1:] @ self.b).T:

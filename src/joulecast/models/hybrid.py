@@ -21,7 +21,7 @@ from joulecast.core.progress import steps
 from joulecast.core.settings import field_values
 from joulecast.core.words import count
 from joulecast.models.arima import Arima
-from joulecast.models.corridor import WIDE, held
+from joulecast.models.corridor import WIDE, within_corridor
 from joulecast.models.drivers.training import TrainingData
 from joulecast.models.regression import FEWEST_ROWS
 from joulecast.models.regression_design import DECIMALS
@@ -76,8 +76,8 @@ class ResidualModel:
     booster: Any
     spread: float
 
-    def ahead(self, recent: np.ndarray, horizon: int) -> np.ndarray:
-        """Predicted residuals by case and step, from each case's latest ones."""
+    def predict(self, recent: np.ndarray, horizon: int) -> np.ndarray:
+        """Predicts residuals by case and step, from each case's latest ones."""
         lags = recent.shape[1]
         scaled = np.pad((recent / self.spread).round(DECIMALS), ((0, 0), (0, horizon)))
         for step in range(horizon):
@@ -92,7 +92,7 @@ class HybridFit(PointFitted):
 
     @cached_property
     def residuals(self) -> dict[int, np.ndarray]:
-        """Oldest first, for each row that has enough of them to learn from."""
+        """These are ARIMA's one-step errors, oldest first, for each row that has enough to learn from."""
         values = self.history.aligned
         errors = values - self.arima.hindcast(1, values.shape[1])[:, ::-1, 0]
         known = {row: each[~np.isnan(each)] for row, each in enumerate(errors)}
@@ -104,7 +104,7 @@ class HybridFit(PointFitted):
         }
 
     @cached_property
-    def learnt(self) -> dict[int, ResidualModel]:
+    def residual_models(self) -> dict[int, ResidualModel]:
         return {
             row: self.model.learn(self.residuals[row])
             for row in steps(list(self.residuals), "Fitting XGBoost")
@@ -113,10 +113,10 @@ class HybridFit(PointFitted):
     def predict(self, horizon: int) -> np.ndarray:
         paths = self.arima.predict(horizon).copy()
         samples, no_drivers = TrainingData.each_of(self.history), np.empty((1, horizon + 1, 0))
-        for row, learnt in self.learnt.items():
-            path = paths[row] + learnt.ahead(self.residuals[row][None, -self.model.lags :], horizon)
+        for row, trees in self.residual_models.items():
+            path = paths[row] + trees.predict(self.residuals[row][None, -self.model.lags :], horizon)
             # Trees and ARIMA cannot feed a rise on itself, but a fall would run straight on to 0.
-            within = held(path, samples[row], samples[row].target[-1:], no_drivers, WIDE)
+            within = within_corridor(path, samples[row], samples[row].target[-1:], no_drivers, WIDE)
             paths[row] = np.maximum(path, within)[0]
         return paths
 
@@ -128,15 +128,15 @@ class HybridFit(PointFitted):
             residuals = self.residuals[row]
             left_out = min(depth, (len(residuals) - lags) // 2)
             recent = sliding_window_view(residuals[:-1], lags)[::-1][:left_out]
-            paths[row, :left_out] += self.model.learn(residuals[:-left_out]).ahead(recent, horizon)
+            paths[row, :left_out] += self.model.learn(residuals[:-left_out]).predict(recent, horizon)
         return paths
 
     def fitted_values(self) -> Sequence[np.ndarray]:
-        """With XGBoost's fit to the residuals that it learnt from, as the paper shows it."""
+        """These include XGBoost's fit to the residuals that it learnt from, as the paper shows them."""
         values, lags = [each.copy() for each in self.arima.fitted_values()], self.model.lags
-        for row, learnt in self.learnt.items():
+        for row, trees in self.residual_models.items():
             recent = sliding_window_view(self.residuals[row][:-1], lags)
-            values[row][-len(recent) :] += learnt.ahead(recent, 1)[:, 0]
+            values[row][-len(recent) :] += trees.predict(recent, 1)[:, 0]
         return values
 
     def optimism(self) -> np.ndarray:

@@ -68,7 +68,7 @@ class PooledHybrid(Model):
 
 
 def _canonical(training: ResidualTrainingSet) -> ResidualTrainingSet:
-    """Rounded and sorted by value, so that neither units nor names reach the trees."""
+    """Rounds the training set and sorts it by value, so that neither units nor names reach the trees."""
     lines = np.column_stack([training.features, training.errors, training.weights]).round(DIGITS)
     order = np.lexsort(lines.T)
     lines, rows, now = lines[order], training.rows[order], training.states[:, :1].round(DIGITS)

@@ -1,5 +1,4 @@
-"""The fitted form of a model that is a direct rule on past values, and so is simply run again at each
-earlier origin."""
+"""A fitted model that is a direct rule on past values, and so is simply run again at earlier origins."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ class Projected(PointFitted):
     project: Callable[[np.ndarray, int], np.ndarray]  # (values as in Panel.aligned, horizon) -> point paths
     min_years: int
     summary: Callable[[np.ndarray], ModelSummary]  # of one series' values
-    deepest: int | None = None  # the most earlier origins, for a rule that may be slow
+    most_refits: int | None = None  # limits the hindcasts of a rule that may be slow
     curve: Callable[[np.ndarray], np.ndarray] | None = None  # one series' fitted values, if it fits a curve
 
     def predict(self, horizon: int) -> np.ndarray:
@@ -25,7 +24,7 @@ class Projected(PointFitted):
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         paths = np.full((len(self.history), depth, horizon), np.nan)
-        for back in range(1, min(depth, self.deepest or depth) + 1):
+        for back in range(1, min(depth, self.most_refits or depth) + 1):
             rows = np.flatnonzero(self.history.lengths - back >= self.min_years)
             if rows.size:
                 paths[rows, back - 1] = self.project(self.history.aligned[rows, :-back], horizon)
@@ -33,9 +32,7 @@ class Projected(PointFitted):
 
     def fitted_values(self) -> Sequence[np.ndarray]:
         if self.curve is None:
-            return PointFitted.fitted_values(
-                replace(self, deepest=None)
-            )  # every year, for the residual tests
+            return PointFitted.fitted_values(replace(self, most_refits=None))  # residual tests need all years
         return [self.curve(self.history.stretch(row)) for row in range(len(self.history))]
 
     def summaries(self) -> Mapping[Key, ModelSummary]:

@@ -65,7 +65,7 @@ _BUILT_IN = frozenset(FORECASTERS)
 
 
 def make_forecaster(choice: Any, seed: int = 0) -> Model:
-    """From a name, a mapping of `name` and settings, a Forecaster, a scikit-learn regressor or a function."""
+    """Builds a model from a name, a mapping with `name`, a Forecaster, a regressor or a function."""
     if isinstance(choice, str | dict):
         return build("forecaster", FORECASTERS, choice, seed=seed)
     model = choice() if isinstance(choice, type) else choice

@@ -21,7 +21,7 @@ from joulecast.core.seeding import seeded
 from joulecast.core.settings import field_values
 from joulecast.core.words import count, listing
 from joulecast.models.base import LinkContext, Model
-from joulecast.models.corridor import held, held_together
+from joulecast.models.corridor import paths_within_corridor, within_corridor
 from joulecast.models.drivers.training import DriverFitted, TrainingData
 from joulecast.models.regression_design import (
     AnchoredLevels,
@@ -62,7 +62,7 @@ class Regression(Model):
     @property
     @abstractmethod
     def title(self) -> str:
-        """The start of a sentence."""
+        """Returns the regressor's name as it starts a sentence."""
 
     @abstractmethod
     def learn(self, inputs: np.ndarray, outputs: np.ndarray) -> Rule: ...
@@ -83,7 +83,7 @@ class Regression(Model):
         return self.ranges or {}
 
     def as_searched(self) -> Self:
-        """Without the corridor, which would flatter settings that run away."""
+        """The corridor is switched off, since it would flatter settings that run away."""
         return replace(self, corridor=False)
 
     def design(self, sample: TrainingData) -> Design:
@@ -92,7 +92,7 @@ class Regression(Model):
         return DESIGNS[self.drivers_as or "changes"](sample)
 
     def fit(self, history: Panel) -> PointFitted:
-        return _OwnPast(history, self.fit_drivers(TrainingData.each_of(history)))
+        return _LagsFit(history, self.fit_drivers(TrainingData.each_of(history)))
 
     def fit_drivers(
         self, samples: Sequence[TrainingData], context: LinkContext | None = None
@@ -137,11 +137,11 @@ class Regressor(Regression):
             return fitted_rule(estimator, inputs, outputs)
 
     def with_settings(self, **settings: Any) -> Regressor:
-        own = {name: settings.pop(name) for name in ("lags",) if name in settings}
-        return replace(self, settings={**self.settings, **settings}, **own)
+        lags = {name: settings.pop(name) for name in ("lags",) if name in settings}
+        return replace(self, settings={**self.settings, **settings}, **lags)
 
     def check_settings(self, settings: Mapping[str, Any]) -> None:
-        """They are the user's own, and are checked when they are used."""
+        """Checks nothing: a user's settings are checked when her regressor is cloned."""
 
     def _clone(self) -> Any:
         from sklearn.base import clone
@@ -176,7 +176,7 @@ class FittedRegression(DriverFitted):
             return design, lambda rows: np.zeros(rows.shape[:-1])
         return design, self.model.learn(design.inputs, design.outputs)
 
-    def _is_held(self, design: Design) -> bool:
+    def _uses_corridor(self, design: Design) -> bool:
         return self.model.corridor and bool(design.output_scale.width)  # an exact line is continued
 
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
@@ -184,21 +184,20 @@ class FittedRegression(DriverFitted):
             design, rule = self.learnt[index]
             recent = np.append(self.samples[index].target[-design.memory : -1], level)
             try:
-                paths = design.ahead(rule, recent[None], drivers)
-                return (
-                    held_together(paths, self.samples[index], level, drivers)
-                    if self._is_held(design)
-                    else paths
-                )
+                paths = design.projector(recent[None], drivers)(rule)
+                if self._uses_corridor(design):
+                    paths = paths_within_corridor(paths, self.samples[index], level, drivers)
+                return paths
             except ValueError as error:
                 self.failures[index] = str(error)
         return np.full((len(drivers), drivers.shape[1] - 1), np.nan)
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        """One more fit leaves out the last rows, at most half, and is run forward through them.
+        """Fits each regressor again without its last rows, at most half, and runs it through them.
 
-        A model on levels is refitted at each origin instead: it does not start from the latest value, so
-        an old fit's drift would count as one year's error.
+
+        A model on levels is refitted at each origin instead: it does not start from the latest value, so an
+        old fit's drift would count as one year's error.
         """
         paths = np.full((len(self.samples), depth, horizon), np.nan)
         for index in steps(list(self.learnt), f"Checking {self.model.title}"):
@@ -211,10 +210,10 @@ class FittedRegression(DriverFitted):
                     known, drivers = sample.first(origins.min() + 1), sample.drivers_from(origins, horizon)
                     design, rule = self._learn(known)
                     recent = sliding_window_view(sample.target, design.memory)[origins + 1 - design.memory]
-                    made = design.ahead(rule, recent, drivers)
-                    paths[index, ages] = (
-                        held(made, known, recent[:, -1], drivers) if self._is_held(design) else made
-                    )
+                    made = design.projector(recent, drivers)(rule)
+                    if self._uses_corridor(design):
+                        made = within_corridor(made, known, recent[:, -1], drivers)
+                    paths[index, ages] = made
         return paths
 
     def fitted_values(self, index: int, sample: TrainingData) -> np.ndarray:
@@ -222,7 +221,7 @@ class FittedRegression(DriverFitted):
         if index in self.learnt:
             design, rule = self.learnt[index]
             # An error in a year's change is the same error in its level.
-            errors = design.answer(rule, design.raw_inputs) - design.raw_outputs
+            errors = design.predict(rule, design.raw_inputs) - design.raw_outputs
             values[-len(errors) :] = sample.target[-len(errors) :] + errors
         return values
 
@@ -244,7 +243,7 @@ class FittedRegression(DriverFitted):
 
 
 @dataclass(frozen=True, eq=False)
-class _OwnPast(PointFitted):
+class _LagsFit(PointFitted):
     fitted: FittedRegression
 
     def predict(self, horizon: int) -> np.ndarray:

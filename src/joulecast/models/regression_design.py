@@ -11,13 +11,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from joulecast.models.drivers.training import TrainingData
 
 Rule = Callable[[np.ndarray], np.ndarray]  # scaled inputs along the last axis -> a scaled output
+Projector = Callable[[Rule], np.ndarray]  # a rule -> its paths, by case and step
 
 ROUNDING = 1e-12  # variation below this share of a series' size is floating-point noise
 DECIMALS = 8  # scaled values are rounded, so that a change of unit cannot tip a tree's split
 
 
 class Standardiser:
-    """Each column onto 0-1, or to mean 0 and standard deviation 1. A constant column becomes 0."""
+    """Scales each column onto 0-1, or to mean 0 and standard deviation 1. A constant column becomes 0."""
 
     def __init__(self, values: np.ndarray, size: np.ndarray, min_max: bool) -> None:
         self.centre = values.min(axis=0) if min_max else values.mean(axis=0)
@@ -34,7 +35,7 @@ class Standardiser:
 
 
 class Design(ABC):
-    """Rows to learn from. The scales come from these rows alone."""
+    """The scaled inputs and outputs that a regressor learns from. The scales come from these rows alone."""
 
     memory = 1  # years of the target that a forecast starts from
     min_max = False
@@ -48,60 +49,73 @@ class Design(ABC):
         self.output_scale = Standardiser(outputs, size, self.min_max)
         self.inputs, self.outputs = self.input_scale(inputs), self.output_scale(outputs)
 
-    def answer(self, rule: Rule, inputs: np.ndarray) -> np.ndarray:
+    def predict(self, rule: Rule, inputs: np.ndarray) -> np.ndarray:
         return self.output_scale.undo(rule(self.input_scale(inputs)))
 
     @abstractmethod
-    def ahead(self, rule: Rule, recent: np.ndarray, drivers: np.ndarray) -> np.ndarray:
-        """Paths by case and step. `recent` holds each case's last `memory` values of the target, and
-        `drivers` its drivers by year and driver, from the origin on."""
+    def projector(self, recent: np.ndarray, drivers: np.ndarray) -> Projector:
+        """Prepares the inputs of a forecast once, so that a search can try many rules on them.
+
+        `recent` holds each case's last `memory` values of the target, and `drivers` its drivers by year and
+        driver, from the origin on.
+        """
 
 
 class OwnLags(Design):
-    """A year's change from the changes before it."""
+    """Predicts a year's change from the changes before it."""
 
     def __init__(self, sample: TrainingData, lags: int) -> None:
         changes = np.diff(sample.target)
         rows = sliding_window_view(changes, lags + 1)
         super().__init__(sample, rows[:, :-1], rows[:, -1])
         self.memory = lags + 1
-        self.reach = changes.min() - np.ptp(changes), changes.max() + np.ptp(changes)
+        self.input_limits = changes.min() - np.ptp(changes), changes.max() + np.ptp(changes)
 
-    def ahead(self, rule: Rule, recent: np.ndarray, drivers: np.ndarray) -> np.ndarray:
+    def projector(self, recent: np.ndarray, drivers: np.ndarray) -> Projector:
+        return lambda rule: self._step_forward(rule, recent, drivers.shape[1] - 1)
+
+    def _step_forward(self, rule: Rule, recent: np.ndarray, horizon: int) -> np.ndarray:
         lags = self.memory - 1
         changes = list(np.diff(recent).T)
-        for _ in range(drivers.shape[1] - 1):
+        for _ in range(horizon):
             # Answers are fed back, so an unstable rule would explode without the clip.
-            inputs = np.stack(np.broadcast_arrays(*changes[-lags:]), axis=-1).clip(*self.reach)
-            changes.append(self.answer(rule, inputs))
+            inputs = np.stack(np.broadcast_arrays(*changes[-lags:]), axis=-1).clip(*self.input_limits)
+            changes.append(self.predict(rule, inputs))
         return recent[:, -1:] + np.column_stack(changes[lags:]).cumsum(axis=1)
 
 
 class DriverChanges(Design):
-    """A year's change from the drivers' changes in that year."""
+    """Predicts a year's change from the drivers' changes in that year."""
 
     def __init__(self, sample: TrainingData) -> None:
         super().__init__(sample, np.diff(sample.drivers, axis=0), np.diff(sample.target))
 
-    def ahead(self, rule: Rule, recent: np.ndarray, drivers: np.ndarray) -> np.ndarray:
-        return recent + self.answer(rule, np.diff(drivers, axis=1)).cumsum(axis=1)
+    def projector(self, recent: np.ndarray, drivers: np.ndarray) -> Projector:
+        inputs = self.input_scale(np.diff(drivers, axis=1))
+        return lambda rule: recent + self.output_scale.undo(rule(inputs)).cumsum(axis=1)
 
 
 class DriverLevels(Design):
-    """A year's level from the drivers' levels in that year, as in the IWOA paper."""
+    """Predicts a year's level from the drivers' levels in that year, as in the IWOA paper."""
 
     min_max = True
 
     def __init__(self, sample: TrainingData) -> None:
         super().__init__(sample, sample.drivers, sample.target)
 
-    def ahead(self, rule: Rule, recent: np.ndarray, drivers: np.ndarray) -> np.ndarray:
-        return self.answer(rule, drivers[:, 1:])
+    def projector(self, recent: np.ndarray, drivers: np.ndarray) -> Projector:
+        inputs = self.input_scale(drivers[:, 1:])
+        return lambda rule: self.output_scale.undo(rule(inputs))
 
 
 class AnchoredLevels(DriverLevels):
-    """The same rule, shifted to pass through the latest value, so that its error there is not forecast."""
+    """Shifts the predicted levels to pass through the latest value, so the error there is not forecast."""
 
-    def ahead(self, rule: Rule, recent: np.ndarray, drivers: np.ndarray) -> np.ndarray:
-        levels = self.answer(rule, drivers)
-        return recent + levels[:, 1:] - levels[:, :1]
+    def projector(self, recent: np.ndarray, drivers: np.ndarray) -> Projector:
+        inputs = self.input_scale(drivers)
+
+        def project(rule: Rule) -> np.ndarray:
+            levels = self.output_scale.undo(rule(inputs))
+            return recent + levels[:, 1:] - levels[:, :1]
+
+        return project

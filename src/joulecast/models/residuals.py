@@ -1,4 +1,5 @@
-"""What a panel can teach about a base model: its past errors, and the state of each series when made.
+"""The past errors of the damped trend across a panel, as a training set for a model that corrects it.
+
 
 Everything is free of units, so series of any size and kind can be pooled.
 """
@@ -16,7 +17,7 @@ from joulecast.core.constants import CORRECTION
 from joulecast.core.forecaster import ModelSummary, PointFitted, outturns
 from joulecast.core.panel import Key
 from joulecast.core.words import count, number
-from joulecast.models.pace import ROUNDING, added_and_grown, compounding, growth_of, in_blocks, motion
+from joulecast.models.pace import ROUNDING, TrendState, in_blocks, lowest_of, windows_of
 from joulecast.models.trend import FittedTrend
 
 ORIGINS = 25
@@ -27,11 +28,11 @@ FEWEST_YEARS = 5  # before a series' state is read
 @dataclass(frozen=True, eq=False)
 class ResidualTrainingSet:
     features: np.ndarray  # a line for each series and past origin
-    errors: np.ndarray  # the base's, in scales for each year ahead
+    errors: np.ndarray  # the trend's mean error for each year ahead, in units of the scale
     weights: np.ndarray
     rows: np.ndarray  # of the panel
     states: np.ndarray  # the features by row and origin, from the last year back
-    scales: np.ndarray  # the same; 0 where a series is not to be corrected
+    scales: np.ndarray  # the size of a year's error, by row and origin; 0 where nothing is corrected
 
     def robust_weights(self, fitted: np.ndarray) -> np.ndarray:
         """Least squares with these weights is a step towards the least pseudo-Huber loss."""
@@ -40,7 +41,7 @@ class ResidualTrainingSet:
 
 def residual_training_set(base: FittedTrend) -> ResidualTrainingSet:
     history, ages = base.history, np.arange(ORIGINS + 1)
-    states = in_blocks(history, ages, _states, base.paces(ages))
+    states = in_blocks(_scale_and_features, *windows_of(history, len(ages)), base.states(len(ages)))
     years = history.last_years[:, None] - ages
     # A filled year rests on a later one, so a forecast from it is not out of sample.
     observed = ~np.isnan(history.observed().at(np.arange(len(history))[:, None], years))
@@ -59,33 +60,30 @@ def residual_training_set(base: FittedTrend) -> ResidualTrainingSet:
     # An error counts for less if its scale was small for that series, as in its early years.
     weight_of_size = np.sqrt(ratio(scales, known_mean(np.where(usable, scales, np.nan))).clip(max=3))
     weights = np.isfinite(yearly).mean(axis=-1) ** 2 * (weight_of_size * CORRECTION.memory**ages)[:, 1:]
-    taught = weights > 0
-    rows = taught.nonzero()[0]
-    return ResidualTrainingSet(
-        features[:, 1:][taught], errors[taught], weights[taught], rows, features, scales
-    )
+    used = weights > 0
+    rows = used.nonzero()[0]
+    return ResidualTrainingSet(features[:, 1:][used], errors[used], weights[used], rows, features, scales)
 
 
-def _states(windows: np.ndarray, paces: np.ndarray) -> np.ndarray:
-    """The scale of a year's error, then the features that a series has by itself."""
-    level, growths = windows[..., :1], growth_of(windows)
-    added, grown = added_and_grown(paces)
-    positive = compounding(windows) * (level > 0)
-    relative = np.sqrt(added.usual * grown.usual.clip(max=0.5) * np.abs(level))
-    noise = added.usual + positive * (relative - added.usual)
-    scale = noise + 0.1 * np.abs(added.robust_drift) * added.nonlinearity
+def _scale_and_features(windows: np.ndarray, growths: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """Returns the scale of a year's error, and then the features that need no other series."""
+    level, state = windows[..., :1], TrendState.unpack(states)
+    change, rate, positive = state.change, state.growth, state.compounding * (level > 0)
+    relative = np.sqrt(change.robust_noise * rate.robust_noise.clip(max=0.5) * np.abs(level))
+    noise = change.robust_noise + positive * (relative - change.robust_noise)
+    scale = noise + 0.1 * np.abs(change.robust_drift) * change.nonlinearity
     readable = ~np.isnan(windows[..., FEWEST_YEARS - 1, None])
-    scale = np.where(readable & (added.noise > ROUNDING * np.abs(level)), scale * motion(windows, added), 0.0)
-    growth = positive * grown.robust_drift / CORRECTION.ordinary_growth
-    rise = level - np.fmin.reduce(windows[..., :10], axis=-1, keepdims=True)
+    scale = np.where(readable & (change.noise > ROUNDING * np.abs(level)), scale * state.motion, 0.0)
+    growth = positive * rate.robust_drift / CORRECTION.ordinary_growth
+    rise = level - lowest_of(windows[..., :10])
     columns = [
         scale,
-        ratio(added.robust_drift, scale),
+        ratio(change.robust_drift, scale),
         growth,
         np.abs(growth),
         positive * known_mean(growths, 0.98) / CORRECTION.ordinary_growth - growth,  # in the long run
-        positive * np.log(grown.noise / CORRECTION.ordinary_growth + 0.002),
-        2 * added.persistence,
+        positive * np.log(rate.noise / CORRECTION.ordinary_growth + 0.002),
+        2 * change.persistence,
         np.log1p(ratio(rise, scale)),  # above the lowest of ten years
     ]
     return np.concatenate(columns, axis=-1)
@@ -94,7 +92,7 @@ def _states(windows: np.ndarray, paces: np.ndarray) -> np.ndarray:
 def _mean_of_others(
     values: np.ndarray, labels: tuple[str, ...], years: np.ndarray, usable: np.ndarray
 ) -> np.ndarray:
-    """Over the other series with the same label in the same year, drawn towards 0 where they are few."""
+    """Averages the other series with the same label in the same year, drawn towards 0 if they are few."""
     groups = pd.factorize((codes_of(labels)[:, None] + len(labels) * years).ravel())[0].reshape(years.shape)
     values = np.where(usable, values, 0.0)
     sums, counts = (np.bincount(groups.ravel(), cells.ravel())[groups] - cells for cells in (values, usable))
@@ -116,25 +114,25 @@ class Corrected(PointFitted):
         return self._tilted(horizon, 1, depth)
 
     def _tilted(self, horizon: int, first_age: int, origins: int) -> np.ndarray:
-        """Bounded only after the tilt, so that it cannot revive a spent fuel."""
+        """The paths are bounded only after the tilt, so that it cannot revive a spent fuel."""
         tilts = np.pad(self.tilts, ((0, 0), (0, origins)))[:, first_age : first_age + origins, None]
         shifts = tilts * (CORRECTION.fading ** np.arange(horizon)).cumsum()
-        return self.base.stopped(self.base.unbounded(horizon, first_age, origins) + shifts)
+        return self.base.bounded(self.base.unbounded(horizon, first_age, origins) + shifts)
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
         source = f"{self.learner} on that trend's past errors in {count(len(self.history), 'series')}"
         summaries = dict(self.base.summaries())
         for key, tilt in zip(self.history.keys, self.tilts[:, 0].tolist(), strict=True):
             if tilt:
-                own, verb = summaries[key], "adds" if tilt > 0 else "takes off"
-                words = f"{own.words} {source} {verb} {number(abs(tilt), 2)} a year."
-                summaries[key] = ModelSummary(words, {**own.parameters, "yearly_correction": tilt})
+                base, verb = summaries[key], "adds" if tilt > 0 else "takes off"
+                words = f"{base.words} {source} {verb} {number(abs(tilt), 2)} a year."
+                summaries[key] = ModelSummary(words, {**base.parameters, "yearly_correction": tilt})
         return summaries
 
 
 def corrected(
     base: FittedTrend, training: ResidualTrainingSet, expected_errors: np.ndarray, learner: str
 ) -> Corrected:
-    """`expected_errors` are by row and origin. A learner that can memorise gives only the last year's."""
+    """Tilts `base` by the errors expected by row and origin. A learner that can memorise gives one origin."""
     scales = training.scales[:, : expected_errors.shape[1]]
     return Corrected(base.history, base, expected_errors * scales, learner)

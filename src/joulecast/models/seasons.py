@@ -39,19 +39,16 @@ class Completed(NamedTuple):
 
 def by_seasons(values: np.ndarray, signed: np.ndarray) -> Completed:
     """Takes out the seasons, interpolates gaps, and carries what is left to the end of the year."""
-    rows, years, per_year = values.shape
+    rows, _, per_year = values.shape
     flat, signed = values.reshape(rows, -1), signed[:, None]
-    usual = _without_outages(values, signed)
-    seasons = np.tile(_seasons(usual, signed), years)
-    factor, shift = np.where(signed, 1.0, seasons), np.where(signed, seasons, 0.0)
-    adjusted = (usual.reshape(rows, -1) - shift) / np.where(factor > 0, factor, np.nan)
+    adjusted, factor, shift = _without_seasons(_without_outages(values, signed), signed)
     # Roots keep errors of one size as a series grows, much as logarithms would, and bear zeros.
     roots = np.where(signed, adjusted, np.sqrt(np.abs(adjusted)))
-    ahead, error, by_period, gains = _smoothed(roots, np.minimum(factor, 1), per_year)
+    predicted, error, by_period, gains = _smoothed(roots, np.minimum(factor, 1), per_year)
 
     to_come = np.arange(per_year) >= per_year - np.isnan(flat[:, ::-1]).argmin(axis=1)[:, None]
     filled = _interpolated(roots)
-    filled[:, -per_year:] = np.where(to_come, ahead, filled[:, -per_year:])
+    filled[:, -per_year:] = np.where(to_come, predicted, filled[:, -per_year:])
     filled = np.where(signed, filled, filled.clip(0) ** 2)
     recent = filled[:, -2 * per_year :].mean(axis=1, keepdims=True)
     error = error * np.where(signed, 1.0, 2 * np.sqrt(np.abs(recent)))
@@ -70,7 +67,8 @@ def by_seasons(values: np.ndarray, signed: np.ndarray) -> Completed:
 
 
 def by_same_months(values: np.ndarray, signed: np.ndarray, usual: np.ndarray) -> Completed:
-    """For too few years to tell seasons: a period moves from the year before as the others have.
+    """Moves a missing period from the year before as the others moved. It serves where seasons are unknown.
+
 
     A period that the year before lacks is taken from the year after, or else from `usual`, a row's mean.
     """
@@ -78,45 +76,50 @@ def by_same_months(values: np.ndarray, signed: np.ndarray, usual: np.ndarray) ->
     filled, scale = values.copy(), np.zeros(values.shape[:2])
     before = np.full_like(values[:, 0], np.nan)
     for year in range(np.isnan(values).all(axis=(0, 2)).argmin(), values.shape[1]):
-        own = values[:, year]
-        after = values[:, year + 1] if year + 1 < values.shape[1] else np.full_like(own, np.nan)
+        current = values[:, year]
+        after = values[:, year + 1] if year + 1 < values.shape[1] else np.full_like(current, np.nan)
         other = np.where(np.isnan(before), after, before)
-        paired = ~np.isnan(own + other).all(axis=1, keepdims=True)
+        paired = ~np.isnan(current + other).all(axis=1, keepdims=True)
         other = np.where(paired, other, usual[:, None])
-        change, pairs = known_mean(own - other), (~np.isnan(own + other)).sum(axis=1, keepdims=True)
-        size = known_mean(np.abs(other + 0 * own))
+        change, pairs = known_mean(current - other), (~np.isnan(current + other)).sum(axis=1, keepdims=True)
+        size = known_mean(np.abs(other + 0 * current))
         share = pairs / per_year
         trust = np.where(paired, share / (share + HALF_TRUSTED), share**2)
-        blind = np.isnan(other) | ~paired
+        unmatched = np.isnan(other) | ~paired
         other = np.where(np.isnan(other), known_mean(other), other)
         guess = np.where(signed, other + trust * change, other * (1 + trust * ratio(change, size)))
-        filled[:, year] = np.where(np.isnan(own), guess, own)
-        stray = ratio(known_mean(np.abs(own - other)), size).clip(max=1)
-        doubt = np.hypot(LASTING * stray, np.maximum(blind * UNKNOWN_SEASONS * np.sqrt(share), STRAY))
-        scale[:, year] = (np.isnan(own) * doubt * np.abs(other)).mean(axis=1)
-        before = own
+        filled[:, year] = np.where(np.isnan(current), guess, current)
+        stray = ratio(known_mean(np.abs(current - other)), size).clip(max=1)
+        doubt = np.hypot(LASTING * stray, np.maximum(unmatched * UNKNOWN_SEASONS * np.sqrt(share), STRAY))
+        scale[:, year] = (np.isnan(current) * doubt * np.abs(other)).mean(axis=1)
+        before = current
     return Completed(filled, scale)
 
 
 def _without_outages(values: np.ndarray, signed: np.ndarray) -> np.ndarray:
-    """A few periods far off those on both sides are drawn towards them, lest they bend seasons and level."""
-    rows, years, per_year = values.shape
+    """Draws in periods that lie far off those on both sides, so that they bend neither seasons nor level."""
+    rows, _, per_year = values.shape
     flat, half = values.reshape(rows, -1), per_year // 2
-    seasons = np.tile(_seasons(values, signed), years)
-    factor, shift = np.where(signed, 1.0, seasons), np.where(signed, seasons, 0.0)
-    adjusted = (flat - shift) / np.where(factor > 0, factor, np.nan)
+    adjusted, factor, shift = _without_seasons(values, signed)
     padded = np.pad(adjusted, ((0, 0), (half, half)), constant_values=np.nan)
     around = sliding_window_view(padded, per_year + 1, axis=1)
     level = known_quantile(around)
     size = np.where(signed, 1.0, np.abs(level))
     room = OUTAGE * size * known_quantile(np.abs(ratio(adjusted - level, size)), 0.75)[:, None]
-    over = (~np.isnan(around[..., half + 1 :])).sum(axis=-1) > half / 2  # the latest may have come to stay
-    tamed = adjusted.clip(level - room, level + room) * factor + shift
-    return np.where(over & np.isfinite(tamed), tamed, flat).reshape(values.shape)
+    passed = (~np.isnan(around[..., half + 1 :])).sum(axis=-1) > half / 2  # the latest may have come to stay
+    capped = adjusted.clip(level - room, level + room) * factor + shift
+    return np.where(passed & np.isfinite(capped), capped, flat).reshape(values.shape)
+
+
+def _without_seasons(values: np.ndarray, signed: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Returns the adjusted values, and the factors and shifts that restore them, each as one long row."""
+    seasons = np.tile(_seasons(values, signed), values.shape[1])
+    factor, shift = np.where(signed, 1.0, seasons), np.where(signed, seasons, 0.0)
+    return (values.reshape(seasons.shape) - shift) / np.where(factor > 0, factor, np.nan), factor, shift
 
 
 def _seasons(values: np.ndarray, signed: np.ndarray) -> np.ndarray:
-    """By row and period: the usual ratio to a centred mean of one year, or difference from it."""
+    """Returns each period's usual ratio to a centred mean of one year, or difference from it, by row."""
     rows, _, per_year = values.shape
     flat, half = values.reshape(rows, -1), per_year // 2
     running = np.pad(_interpolated(flat).cumsum(axis=1), ((0, 0), (1, 0)))
@@ -133,7 +136,7 @@ def _seasons(values: np.ndarray, signed: np.ndarray) -> np.ndarray:
 
 
 def _typical(values: np.ndarray) -> np.ndarray:
-    """By row and period, a mean over years, newest first, in which an odd year counts for less."""
+    """Averages over years, which come newest first, so that an odd year counts for less."""
     misses = np.abs(values - known_mean(values, SEASON_MEMORY))
     usual = known_mean(misses, SEASON_MEMORY).mean(axis=1, keepdims=True)
     weights = np.where(misses > usual, ratio(usual, misses), 1 + 0 * misses)
@@ -141,10 +144,11 @@ def _typical(values: np.ndarray) -> np.ndarray:
 
 
 def _smoothed(series: np.ndarray, weights: np.ndarray, per_year: int) -> tuple[np.ndarray, ...]:
-    """A mean of smoothers, weighted by how well each has predicted the next period.
+    """Averages many smoothers, weighted by how well each has predicted the next period.
 
-    Gives its predictions for the last year's periods, the mean size of its errors, each period's relative
-    to that, and its gains.
+
+    It returns the predictions for the last year's periods, the mean size of the errors, each period's errors
+    relative to that, and the mean gains.
     """
     known, months = ~np.isnan(series), 12 // per_year
     gains = GAINS * np.array([[months**0.5], [months], [months**-0.5]])
@@ -172,16 +176,15 @@ def _smoothed(series: np.ndarray, weights: np.ndarray, per_year: int) -> tuple[n
     best = errors.min(axis=1, keepdims=True)
     shares = np.where(errors > best, ratio(best, errors), 1.0) ** (EVIDENCE * evidence)
     shares /= shares.sum(axis=1, keepdims=True)
-    ahead = np.einsum("prs,rs->rp", np.array(predictions), shares)
+    predicted = np.einsum("prs,rs->rp", np.array(predictions), shares)
     error = (errors * shares).sum(axis=1, keepdims=True)
     # Winter months are the hardest to foresee, and late in the year they are all that is left.
-    seen, own = (
-        counts.reshape(-1, per_year, len(series)).sum(axis=0).T,
-        np.einsum("prs,rs->rp", misses, shares),
-    )
-    seen, own = (each + ALIKE * (np.roll(each, 1, 1) + np.roll(each, -1, 1)) for each in (seen, own))
-    usual = ratio(own.sum(axis=1, keepdims=True), seen.sum(axis=1, keepdims=True))
-    return ahead, error, ratio(own + USUAL_PERIOD * usual, (seen + USUAL_PERIOD) * usual), gains @ shares.T
+    seen = counts.reshape(-1, per_year, len(series)).sum(axis=0).T
+    missed = np.einsum("prs,rs->rp", misses, shares)
+    seen, missed = (each + ALIKE * (np.roll(each, 1, 1) + np.roll(each, -1, 1)) for each in (seen, missed))
+    usual = ratio(missed.sum(axis=1, keepdims=True), seen.sum(axis=1, keepdims=True))
+    by_period = ratio(missed + USUAL_PERIOD * usual, (seen + USUAL_PERIOD) * usual)
+    return predicted, error, by_period, gains @ shares.T
 
 
 def _fading(per_year: int) -> float:
@@ -189,7 +192,7 @@ def _fading(per_year: int) -> float:
 
 
 def _interpolated(series: np.ndarray) -> np.ndarray:
-    """Straight across gaps, and flat beyond the ends."""
+    """Fills gaps with straight lines, and holds the values level beyond the ends."""
     (earlier, later), last = neighbours(series), series.shape[1] - 1
     earlier, later = np.where(earlier < 0, later, earlier), np.where(later > last, earlier, later)
     start, end = (np.take_along_axis(series, side.clip(0, last), axis=1) for side in (earlier, later))

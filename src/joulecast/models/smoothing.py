@@ -20,7 +20,7 @@ SHORT = 10  # years
 
 @dataclass(frozen=True)
 class Form:
-    """The lowest and highest value of each parameter. One with no range is not estimated."""
+    """One form of ETS, with the lowest and highest value of each parameter. Equal ends fix a parameter."""
 
     words: str
     sloped: bool = True
@@ -35,7 +35,7 @@ class Form:
 
     @property
     def estimated(self) -> int:
-        """The smoothing parameters, the starting states and the variance."""
+        """Counts the smoothing parameters that are searched, the starting states and the variance."""
         return int(np.count_nonzero(np.ptp(self.box, axis=0))) + 1 + self.sloped + 1
 
 
@@ -82,7 +82,7 @@ class Theta(Model):
 
 @dataclass(frozen=True, eq=False)
 class SmoothingFit(PointFitted):
-    """Each array is by row. Levels and slopes are those after each year, laid out as `Panel.aligned`."""
+    """The fitted states by row. Levels and slopes are those after each year, as in `Panel.aligned`."""
 
     forms: Sequence[Form]
     chosen: np.ndarray  # among the forms
@@ -126,9 +126,8 @@ def _smoothed(history: Panel, forms: Sequence[Form], words: str) -> SmoothingFit
 
     values, lengths, changes = history.aligned, history.lengths, np.diff(history.aligned)
     centre, scale = values[:, -1:], known_mean(np.abs(changes))
-    exact = np.nanmax(changes, axis=1) - np.nanmin(changes, axis=1) <= 1e-12 * np.nanmax(
-        np.abs(values), axis=1
-    )
+    variation = np.nanmax(changes, axis=1) - np.nanmin(changes, axis=1)
+    exact = variation <= 1e-12 * np.nanmax(np.abs(values), axis=1)
     scaled = ratio(values - centre, scale).round(9)  # so that the search sees the same numbers in any unit
     least, chosen = np.full(len(history), np.inf), np.zeros(len(history), int)
     parameters, levels, slopes = np.ones((len(history), 3)), values.copy(), np.zeros_like(values)
@@ -146,7 +145,7 @@ def _smoothed(history: Panel, forms: Sequence[Form], words: str) -> SmoothingFit
 
 
 def aicc(squares: np.ndarray, years: np.ndarray, estimated: int) -> np.ndarray:
-    """As in Hyndman and Athanasopoulos, Forecasting: Principles and Practice, less a constant."""
+    """Returns AICc less a constant, as Hyndman and Athanasopoulos define it for ETS."""
     spare = years - estimated - 1
     penalty = 2 * estimated + ratio(np.array(2 * estimated * (estimated + 1)), spare)
     return np.where(spare > 0, years * np.log(squares.clip(min=1e-20)) + penalty, np.inf)

@@ -15,7 +15,8 @@ FINEST = 1e-2  # the last step of the search, as a share of a parameter's range
 
 @kernel
 def fit(values: np.ndarray, lengths: np.ndarray, box: np.ndarray, sloped: bool) -> tuple[np.ndarray, ...]:
-    """By row: the sum of squared errors, (α, β, φ), and the level and slope after each year.
+    """Returns, by row, the sum of squared errors, (α, β, φ), and the level and slope after each year.
+
 
     `values` are as in `Panel.aligned`, and `box` holds the lowest and the highest (α, β, φ).
     """
@@ -38,7 +39,7 @@ def fit(values: np.ndarray, lengths: np.ndarray, box: np.ndarray, sloped: bool) 
 
 @kernel
 def _search(series: np.ndarray, box: np.ndarray, sloped: bool) -> np.ndarray:
-    """The best of a grid, then steps along each parameter, halved whenever none of them helps."""
+    """Starts from the best of a grid, and steps along each parameter. Steps are halved when none helps."""
     low, span = box[0], box[1] - box[0]
     best, trial, least = low.copy(), low.copy(), np.inf
     for corner in np.ndindex((GRID if span[0] else 1, GRID if span[1] else 1, 2 if span[2] else 1)):
@@ -68,7 +69,8 @@ def _search(series: np.ndarray, box: np.ndarray, sloped: bool) -> np.ndarray:
 def _least_squares(
     series: np.ndarray, alpha: float, beta: float, phi: float, sloped: bool
 ) -> tuple[float, float, float]:
-    """The least sum of squared errors, and the starting level and slope that give it.
+    """Returns the least sum of squared errors, and the starting level and slope that give it.
+
 
     Three filters run side by side: on the values, and on zeros from a unit level and from a unit slope.
     """

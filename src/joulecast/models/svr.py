@@ -67,7 +67,7 @@ class Svr(Regression):
 def linear_rules(
     inputs: np.ndarray, outputs: np.ndarray, penalties: np.ndarray, epsilons: np.ndarray
 ) -> Rule:
-    """One rule for many pairs of C and ε. The first axis of its inputs and answers is the pair."""
+    """Solves for many pairs of C and ε at once. The rule's inputs and answers are by pair first."""
     from joulecast.models.svr_solver import solve
 
     weights = solve(np.ascontiguousarray(inputs), outputs, penalties, epsilons)

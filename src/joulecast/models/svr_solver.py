@@ -21,7 +21,7 @@ LANES = 16  # candidates that the compiled loops take at once; any left over wou
 
 
 def solve(inputs: np.ndarray, outputs: np.ndarray, penalties: np.ndarray, epsilons: np.ndarray) -> np.ndarray:
-    """Weights by candidate, the intercept last, for each pair of C and ε. Values should be of order 1."""
+    """Returns the weights, the intercept last, for each pair of C and ε. Values should be of order 1."""
     design, count = np.ones((len(inputs), inputs.shape[1] + 1)), len(penalties)
     design[:, :-1] = inputs
     padded = np.arange(count if count <= LANES // 4 else count + -count % LANES) % count
@@ -31,11 +31,12 @@ def solve(inputs: np.ndarray, outputs: np.ndarray, penalties: np.ndarray, epsilo
 @kernel
 def _descend(design: np.ndarray, outputs: np.ndarray, ridges: np.ndarray, epsilons: np.ndarray) -> np.ndarray:
     (n, p), m = design.shape, len(ridges)
-    work, factor = np.empty((7, 4 * n, m)), np.empty((p, p, m))
-    weights, move, going = np.zeros((p, m)), np.empty((p, m)), np.ones(m, np.bool_)
+    # The spare row keeps the seven arrays from competing for the same lines of the processor's cache.
+    work, factor = np.empty((7, 4 * n + 1, m)), np.empty((p, p, m))
+    weights, move, active = np.zeros((p, m)), np.empty((p, m)), np.ones(m, np.bool_)
     gap, objective, centre, length = np.empty(m), np.empty(m), np.empty(m), np.empty(m)
     slack, price, slack_move, price_move, aim = work[0], work[1], work[2], work[3], work[4]
-    inverse, give = work[5], work[6]
+    inverse, scaling = work[5], work[6]
     for i in range(2 * n):  # a feasible start, at zero weights
         for c in range(m):
             excess = (outputs[i] if i < n else -outputs[i - n]) - epsilons[c]
@@ -51,15 +52,15 @@ def _descend(design: np.ndarray, outputs: np.ndarray, ridges: np.ndarray, epsilo
             j = 2 * n + i
             for c in range(m):
                 objective[c] += price[j, c]
-                give[i, c] = 1.0 / (price[i, c] * inverse[i, c] + price[j, c] * inverse[j, c])
+                scaling[i, c] = 1.0 / (price[i, c] * inverse[i, c] + price[j, c] * inverse[j, c])
         for j in range(p):
             for c in range(m):
                 objective[c] += 0.5 * weights[j, c] ** 2 * ridges[c]
         for c in range(m):
-            going[c] &= gap[c] >= GAP * objective[c]
-        if not going.any():
+            active[c] &= gap[c] >= GAP * objective[c]
+        if not active.any():
             break
-        _factorise(design, give, ridges, factor)
+        _factorise(design, scaling, ridges, factor)
         _newton(design, factor, work, move, length)
         for i in range(4 * n):
             for c in range(m):
@@ -73,23 +74,23 @@ def _descend(design: np.ndarray, outputs: np.ndarray, ridges: np.ndarray, epsilo
                 aim[i, c] += (centre[c] - length[c] * slack_move[i, c] * price_move[i, c]) * inverse[i, c]
         _newton(design, factor, work, move, length)
         for c in range(m):
-            going[c] &= np.isfinite(move[0, c])  # or rounding has overtaken the gap
-            length[c] = 0.995 * length[c] if going[c] else 0.0
+            active[c] &= np.isfinite(move[0, c])  # or rounding has overtaken the gap
+            length[c] = 0.995 * length[c] if active[c] else 0.0
         for i in range(4 * n):
             for c in range(m):
                 slack[i, c] += length[c] * slack_move[i, c]
                 price[i, c] += length[c] * price_move[i, c]
         for j in range(p):
             for c in range(m):
-                weights[j, c] += length[c] * move[j, c] if going[c] else 0.0
+                weights[j, c] += length[c] * move[j, c] if active[c] else 0.0
     return weights
 
 
 @kernel
-def _factorise(design: np.ndarray, give: np.ndarray, ridges: np.ndarray, factor: np.ndarray) -> None:
-    """The Cholesky factor of I/C + X'DX, with its diagonal inverted; NaN if there is none."""
+def _factorise(design: np.ndarray, scaling: np.ndarray, ridges: np.ndarray, factor: np.ndarray) -> None:
+    """Fills in the Cholesky factor of I/C + X'DX, with its diagonal inverted, or NaN if there is none."""
     (n, p), m = design.shape, len(ridges)
-    both, total = give[:n] + give[n : 2 * n], np.empty(m)
+    both, total = scaling[:n] + scaling[n : 2 * n], np.empty(m)
     for j in range(p):
         for k in range(j + 1):
             total[:] = 0.0
@@ -113,11 +114,18 @@ def _newton(
 ) -> None:
     """Fills in the moves towards `aim`, and the largest share of them that stays in bounds."""
     (n, p), m = design.shape, len(length)
-    price, slack_move, price_move, aim, inverse, give = work[1], work[2], work[3], work[4], work[5], work[6]
+    price, slack_move, price_move, aim, inverse, scaling = (
+        work[1],
+        work[2],
+        work[3],
+        work[4],
+        work[5],
+        work[6],
+    )
     net, total = np.empty((n, m)), np.empty(m)
     for i in range(2 * n):
         for c in range(m):
-            slack_move[i, c] = (aim[i, c] - aim[2 * n + i, c]) * give[i, c]
+            slack_move[i, c] = (aim[i, c] - aim[2 * n + i, c]) * scaling[i, c]
     for i in range(n):
         for c in range(m):
             net[i, c] = slack_move[i, c] - slack_move[n + i, c]
@@ -145,17 +153,18 @@ def _newton(
             for c in range(m):
                 total[c] += value * move[j, c]
         for c in range(m):
-            slack_move[i, c] -= total[c] * give[i, c]
-        for c in range(m):
-            slack_move[n + i, c] += total[c] * give[n + i, c]
-    for i in range(2 * n):
-        for c in range(m):
+            slack_move[i, c] -= total[c] * scaling[i, c]
             slack_move[2 * n + i, c] = -slack_move[i, c]
+        for c in range(m):
+            slack_move[n + i, c] += total[c] * scaling[n + i, c]
+            slack_move[3 * n + i, c] = -slack_move[n + i, c]
     total[:] = 1.0
     for i in range(4 * n):
         for c in range(m):
             share = slack_move[i, c] * inverse[i, c]
             price_move[i, c] = aim[i, c] - price[i, c] * share
-            total[c] = max(total[c], -share, -price_move[i, c] / price[i, c])
+            fall, most = -price_move[i, c] / price[i, c], total[c]
+            most = -share if -share > most else most  # faster than `max`
+            total[c] = fall if fall > most else most
     for c in range(m):
         length[c] = 1.0 / total[c]

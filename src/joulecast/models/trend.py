@@ -16,7 +16,7 @@ from joulecast.core.forecaster import ModelSummary, PointFitted
 from joulecast.core.panel import Key, Panel
 from joulecast.core.words import difference, number
 from joulecast.models.base import Model
-from joulecast.models.pace import Pace, added_and_grown, compounding, in_blocks, motion, pace_of, paces_of
+from joulecast.models.pace import Pace, TrendState, in_blocks, motion, pace_of, packed_states, windows_of
 
 
 @dataclass(frozen=True)
@@ -38,22 +38,19 @@ class DampedTrend(Model):
     def fit(self, history: Panel) -> FittedTrend:
         return FittedTrend(history, self)
 
-    def project(self, windows: np.ndarray, paces: np.ndarray, horizon: int) -> np.ndarray:
-        """The path from the end of each window. `paces` are from `paces_of`."""
-        level = windows[..., :1]
-        added, grown = added_and_grown(paces)
-        steps = np.arange(1, horizon + 1)
-        line = _carried(added, (1 + TREND.fading * added.noise_share**2) ** -steps)
-        slowing = 1 + TREND.saturation * np.abs(grown.robust_drift) * steps
-        log_curve = _carried(grown, 1 / slowing)
-        curve = level * np.expm1(log_curve.clip(max=10))
-        weight = TREND.compounding * compounding(windows) * added.nonlinearity
-        move = motion(windows, added) * ((1 - weight) * line + weight * curve)
+    def project(self, windows: np.ndarray, states: np.ndarray, horizon: int) -> np.ndarray:
+        """Returns the path from the end of each window, given its `packed_states`."""
+        level, state, steps = windows[..., :1], TrendState.unpack(states), np.arange(1, horizon + 1)
+        line = _cumulative_change(state.change, (1 + TREND.fading * state.change.noise_share**2) ** -steps)
+        slowing = 1 + TREND.saturation * np.abs(state.growth.robust_drift) * steps
+        curve = level * np.expm1(_cumulative_change(state.growth, 1 / slowing).clip(max=10))
+        weight = TREND.compounding * state.compounding * state.change.nonlinearity
+        move = state.motion * ((1 - weight) * line + weight * curve)
         return np.where(np.isnan(windows[..., self.min_years - 1, None]), np.nan, level + move)
 
 
-def _carried(pace: Pace, damping: np.ndarray) -> np.ndarray:
-    """The total change by each step, where `damping` is the share of the pace that is left in each."""
+def _cumulative_change(pace: Pace, damping: np.ndarray) -> np.ndarray:
+    """Returns the total change by each step, where `damping` is the share of the pace left in each."""
     direction = ratio(10 * pace.robust_drift, pace.noise).clip(-1, 1)  # its sign, without a jump at 0
     quickening = np.sign(direction) * (direction * pace.surprise).clip(min=0)
     lasting = (pace.robust_drift + TREND.quickening * quickening) * (1 - TREND.doubt * pace.noise_share**2)
@@ -69,35 +66,37 @@ def _carried(pace: Pace, damping: np.ndarray) -> np.ndarray:
 class FittedTrend(PointFitted):
     model: DampedTrend
     _paths: dict[tuple[int, int, int], np.ndarray] = field(default_factory=dict, repr=False)
-    _paces: list[np.ndarray] = field(default_factory=list, repr=False)
+    _states: list[np.ndarray] = field(default_factory=list, repr=False)
 
-    def paces(self, ages: np.ndarray) -> np.ndarray:
-        """By row and origin. Kept, since the paths and the states that correct them both start from these."""
-        needed = int(ages.max(initial=0)) + 1
-        if not self._paces or self._paces[0].shape[1] < needed:
-            read = partial(paces_of, memory=self.model.memory)
-            self._paces[:] = [in_blocks(self.history, np.arange(needed), read)]
-        return self._paces[0][:, ages]
+    def states(self, origins: int) -> np.ndarray:
+        """Returns the `packed_states` of each series' last `origins` years. They are computed once."""
+        if not self._states or self._states[0].shape[1] < origins:
+            read = partial(packed_states, memory=self.model.memory)
+            self._states[:] = [in_blocks(read, *windows_of(self.history, origins))]
+        return self._states[0][:, :origins]
 
     def predict(self, horizon: int) -> np.ndarray:
-        return self.stopped(self.unbounded(horizon, 0, 1))[:, 0]
+        return self.bounded(self.unbounded(horizon, 0, 1))[:, 0]
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        return self.stopped(self.unbounded(horizon, 1, depth))
+        return self.bounded(self.unbounded(horizon, 1, depth))
 
     def unbounded(self, horizon: int, first_age: int, origins: int) -> np.ndarray:
-        """By row, origin and step. Kept, since the panel's correction and the bands both ask for them."""
+        """Returns the paths by row, origin and step. They are kept, as correction and bands share them."""
         if (asked := (horizon, first_age, origins)) not in self._paths:
-            ages = first_age + np.arange(origins)
+            windows, states = (
+                windows_of(self.history, first_age + origins)[0],
+                self.states(first_age + origins),
+            )
             project = partial(self.model.project, horizon=horizon)
-            self._paths[asked] = in_blocks(self.history, ages, project, self.paces(ages))
+            self._paths[asked] = in_blocks(project, windows[:, first_age:], states[:, first_age:])
         return self._paths[asked]
 
-    def stopped(self, paths: np.ndarray) -> np.ndarray:
+    def bounded(self, paths: np.ndarray) -> np.ndarray:
         return paths.clip(*self.history.stops.T[..., None, None])
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
-        windows = in_blocks(self.history, np.arange(1), lambda windows: windows)[:, 0]
+        windows = windows_of(self.history, 1)[0][:, 0]
         pace = pace_of(changes_of(windows), self.model.memory)
         moves = np.diff(self.predict(5), prepend=windows[:, :1])
         contrary = np.cumprod(changes_of(windows) * pace.robust_drift < 0, axis=1).sum(axis=1, keepdims=True)

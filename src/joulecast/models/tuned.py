@@ -25,7 +25,7 @@ TRIALS = "trials"  # among a summary's parameters
 
 @dataclass(frozen=True)
 class Tuned(Model):
-    """`tuner` is a name, a mapping of settings, or a Tuner."""
+    """Searches the settings of `model` at each fit. `tuner` is a name, a mapping of settings, or a Tuner."""
 
     model: Model
     tuner: Any = "iwoa"
@@ -34,7 +34,7 @@ class Tuned(Model):
 
     @property
     def min_years(self) -> int:
-        """Enough for the most demanding settings that the search may choose."""
+        """This is enough for the most lags that the search may choose."""
         ranges = self.model.search_ranges
         lags = {"lags": int(ranges["lags"].high)} if "lags" in ranges else {}
         return (self.model.with_settings(**lags) if lags else self.model).min_years
@@ -98,6 +98,8 @@ class Tuned(Model):
 
 @dataclass(frozen=True)
 class Search:
+    """The outcome of one search, and what the summaries say of it."""
+
     model: Model  # with the chosen settings
     words: str
     parameters: Mapping[str, Any]
@@ -135,9 +137,9 @@ class _TunedFitted(PointFitted):
         return {key: value for fit in self.fits for key, value in fit.rigidity().items()}
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
-        own = {key: summary for fit in self.fits for key, summary in fit.summaries().items()}
+        untuned = {key: summary for fit in self.fits for key, summary in fit.summaries().items()}
         return {
-            key: search.added_to(own.get(key, ModelSummary("")), row == 0)
+            key: search.added_to(untuned.get(key, ModelSummary("")), row == 0)
             for fit, search in zip(self.fits, self.searches, strict=True)
             for row, key in enumerate(fit.history.keys)
         }

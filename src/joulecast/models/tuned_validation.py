@@ -45,11 +45,8 @@ class Validation:
         candidates = [model.with_settings(**settings) for settings in ends]
         for settings in ends:
             model.check_settings(settings)
-        fewest = (
-            max(each.min_years for each in candidates)
-            if isinstance(data, Panel)
-            else FEWEST_YEARS_WITH_DRIVERS
-        )
+        has_drivers = not isinstance(data, Panel)
+        fewest = FEWEST_YEARS_WITH_DRIVERS if has_drivers else max(each.min_years for each in candidates)
         self.folds = [_folds(len(sample), fewest) for sample in self.samples]
         scored = sum(map(bool, self.folds))
         self.weights = [
@@ -64,7 +61,7 @@ class Validation:
 
     @property
     def possible(self) -> bool:
-        """Whether any series is long enough for a fold."""
+        """Tells whether any series is long enough for a fold."""
         return any(self.folds)
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
@@ -77,16 +74,14 @@ class Validation:
         }
 
     def _all_at_once(self) -> Score:
-        """The linear SVR: each fold is scaled once, and solved for a whole population in one call."""
+        """Scores the linear SVR. Each fold is scaled once, and solved for a whole population in one call."""
         prepared = []
         for sample, folds, weight in zip(self.samples, self.folds, self.weights, strict=True):
             for start, stop in folds:
                 design = self.model.design(sample.first(start))
-                given = (
-                    sample.target[None, start - design.memory : start],
-                    sample.drivers[None, start - 1 : stop],
-                )
-                prepared.append((design, given, sample.target[start:stop], weight))
+                recent = sample.target[None, start - design.memory : start]
+                project = design.projector(recent, sample.drivers[None, start - 1 : stop])
+                prepared.append((design, project, sample.target[start:stop], weight))
 
         def score(points: np.ndarray) -> np.ndarray:
             searched = dict(zip(self.ranges, points.T, strict=True))
@@ -94,8 +89,8 @@ class Validation:
                 np.full(len(points), searched.get(n, getattr(self.model, n)), float) for n in ("C", "epsilon")
             ]
             total = np.zeros(len(points))
-            for design, given, actual, weight in prepared:
-                paths = design.ahead(linear_rules(design.inputs, design.outputs, *pairs), *given)
+            for design, project, actual, weight in prepared:
+                paths = project(linear_rules(design.inputs, design.outputs, *pairs))
                 total += weight * np.abs(paths - actual).sum(axis=1)
             return total
 
@@ -134,26 +129,26 @@ class Validation:
         ]
 
     def _shuffled_error(self, model: Svr) -> float:
+        """Returns 1 less the mean R² of shuffled folds, as the paper's printed protocol has it."""
         unexplained = []
         for sample in self.samples:
             design = model.design(sample)
             inputs, outputs = design.raw_inputs, design.raw_outputs
             order = np.random.default_rng(model.seed).permutation(len(outputs))
-            for held in np.array_split(order, min(FOLDS, len(order) // 2)):  # R² needs two values
-                kept = np.setdiff1d(order, held)
+            for test in np.array_split(order, min(FOLDS, len(order) // 2)):  # R² needs two values
+                train = np.setdiff1d(order, test)
                 x, y = (
-                    Standardiser(v[kept], np.abs(v).max(axis=0), design.min_max) for v in (inputs, outputs)
+                    Standardiser(v[train], np.abs(v).max(axis=0), design.min_max) for v in (inputs, outputs)
                 )
-                errors = (
-                    y.undo(model.learn(x(inputs[kept]), y(outputs[kept]))(x(inputs[held]))) - outputs[held]
-                )
-                if y.width and outputs[held].var():
-                    unexplained.append(np.mean(errors**2) / outputs[held].var())
+                rule = model.learn(x(inputs[train]), y(outputs[train]))
+                errors = y.undo(rule(x(inputs[test]))) - outputs[test]
+                if y.width and outputs[test].var():
+                    unexplained.append(np.mean(errors**2) / outputs[test].var())
         return float(np.mean(unexplained or [0.0]))
 
 
 def _folds(years: int, fewest: int) -> list[tuple[int, int]]:
-    """Where each scored block starts and stops."""
+    """Returns where each scored block of years starts and stops."""
     first = max(math.ceil(years / 2), fewest)
     cuts = np.unique(np.linspace(first, years, FOLDS + 1).round().astype(int)).tolist()
     return list(pairwise(cuts)) if first < years else []

@@ -38,7 +38,7 @@ class Method(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """Row `i` holds the years after `origins[i]`, up to that of its last month, and NaN from there."""
+    """The estimated years of each series: row `i` runs from after `origins[i]` to its last month's year."""
 
     months: Months  # as observed
     origins: np.ndarray
@@ -57,23 +57,23 @@ class Estimates:
 
     @cached_property
     def steps(self) -> np.ndarray:
-        """By row, how many years are estimated: none if the months are not used."""
+        """Counts the years that are estimated, by row. There are none if the months are not used."""
         return (~np.isnan(self.point)).sum(axis=1)
 
 
 def has_year_under_way(history: Panel) -> bool:
-    return bool(_run_ahead(history).any())
+    return bool(_months_run_past_years(history).any())
 
 
-def _run_ahead(history: Panel) -> np.ndarray:
-    """By row of the months, whether they run past their series' last year."""
+def _months_run_past_years(history: Panel) -> np.ndarray:
+    """Marks the rows of the months that run past their series' last year."""
     rows = np.array([history.rows[key] for key in history.months.keys], int)
     return history.months.ends // 12 > history.last_years[rows]
 
 
 def estimate(history: Panel) -> Estimates | None:
-    """For each series whose months run past its last year. None if there is none."""
-    if not (months := history.months.take(compress(history.months.keys, _run_ahead(history)))):
+    """Estimates each series whose months run past its last year. Returns None if there is none."""
+    if not (months := history.months.take(compress(history.months.keys, _months_run_past_years(history)))):
         return None
     rows = np.array([history.rows[key] for key in months.keys])
     origins = history.last_years[rows]
@@ -82,11 +82,11 @@ def estimate(history: Panel) -> Estimates | None:
     agreement = _Agreement.of(recent, window.per_mean * window.observed.mean(axis=2))
     seasonal = (~np.isnan(window.observed)).sum(axis=(1, 2)) >= MONTHS_FOR_SEASONS
     completed = _completed(window, months, seasonal)
-    point, scale, lowest = _carried(window, completed, agreement)
+    point, scale, lowest = _carried_forward(window, completed, agreement)
 
-    unused = agreement.useless | window.is_stranger
+    unused = agreement.useless | window.is_unrelated
     kinds = np.array([Method.UNUSED, Method.SEASONS, Method.SAME_MONTHS, Method.PRO_RATA], object)
-    applies = np.column_stack([unused, seasonal, window.linked, np.ones(len(rows))])
+    applies = np.column_stack([unused, seasonal, window.has_base, np.ones(len(rows))])
     width = window.years.shape[1]
     columns = origins[:, None] + 1 + np.arange(width - HISTORY) - window.years[:, :1]
 
@@ -110,7 +110,7 @@ def estimate(history: Panel) -> Estimates | None:
 
 @dataclass(frozen=True, eq=False)
 class _Window:
-    """The years up to that of each series' last month. A figure for a whole series is a column."""
+    """The recent years of each series, up to that of its last month. A figure for a series is a column."""
 
     years: np.ndarray
     observed: np.ndarray  # by row, year and month
@@ -137,7 +137,11 @@ class _Window:
 
     @cached_property
     def base(self) -> np.ndarray:
-        """Marks the latest year with a yearly value and most of its months, or else with one that recurs."""
+        """Marks the year that growth is measured from: the latest with a yearly value and most months.
+
+
+        If there is none, it is the latest with a yearly value and a month that the last year has too.
+        """
         known = ~np.isnan(self.observed + self.yearly[..., None])
         full = known.sum(axis=2) >= MONTHS_FOR_A_BASE
         recurs = (known & ~np.isnan(self.observed[:, -1:])).any(axis=2)
@@ -145,7 +149,7 @@ class _Window:
         return fit & (fit[:, ::-1].cumsum(axis=1)[:, ::-1] == 1)
 
     @cached_property
-    def linked(self) -> np.ndarray:
+    def has_base(self) -> np.ndarray:
         return self.base.sum(axis=1, keepdims=True) > 0
 
     @cached_property
@@ -153,23 +157,25 @@ class _Window:
         return known_mean(self.observed.reshape(len(self.years), -1))
 
     @property
-    def is_stranger(self) -> np.ndarray:
+    def is_unrelated(self) -> np.ndarray:
+        """Marks months that have no base year, and lie too far from the yearly level to be trusted."""
         sizes = np.abs(self.per_mean * self.mean_month), np.abs(self.latest)
-        return ~self.linked & ~self.signed & (np.maximum(*sizes) > FARTHEST_LEVEL * np.minimum(*sizes))
+        return ~self.has_base & ~self.signed & (np.maximum(*sizes) > FARTHEST_LEVEL * np.minimum(*sizes))
 
     def in_base(self, values: np.ndarray, otherwise: np.ndarray | float) -> np.ndarray:
-        return np.where(self.linked, np.where(self.base, values, 0.0).sum(axis=1, keepdims=True), otherwise)
+        """Returns each row's value in its base year, or `otherwise` if it has none."""
+        return np.where(self.has_base, np.where(self.base, values, 0.0).sum(axis=1, keepdims=True), otherwise)
 
 
-def _carried(window: _Window, completed: Completed, agreement: _Agreement) -> tuple[np.ndarray, ...]:
-    """By row and year, on the yearly series' level: the estimate, its error's scale, and its lowest value."""
+def _carried_forward(window: _Window, completed: Completed, agreement: _Agreement) -> tuple[np.ndarray, ...]:
+    """Returns the estimate, its error's scale and its lowest value, by row and year on the yearly level."""
     totals, scale = window.per_mean * completed.values.mean(axis=2), window.per_mean * completed.scale
-    start, own_start = window.in_base(window.yearly, window.latest), window.in_base(totals, window.latest)
-    proportional = ~window.signed & (own_start > 0) & (start > 0)
-    slope = np.where(proportional, ratio(start, own_start), agreement.slope)
-    point = start + slope * (totals - own_start)
+    start, months_start = window.in_base(window.yearly, window.latest), window.in_base(totals, window.latest)
+    proportional = ~window.signed & (months_start > 0) & (start > 0)
+    slope = np.where(proportional, ratio(start, months_start), agreement.slope)
+    point = start + slope * (totals - months_start)
 
-    doubt = agreement.doubt(slope, window.linked)
+    doubt = agreement.doubt(slope, window.has_base)
     elapsed = (window.years - window.in_base(window.years, window.origin)).clip(min=0)
     between_sources = doubt * np.sqrt(elapsed) * np.maximum(np.abs(point), agreement.size * window.signed)
     scale = np.hypot(slope * np.hypot(scale, window.in_base(scale, 0.0)), between_sources)
@@ -181,7 +187,7 @@ def _carried(window: _Window, completed: Completed, agreement: _Agreement) -> tu
 def _completed(window: _Window, months: Months, seasonal: np.ndarray) -> Completed:
     """Each row is completed in the periods in which it is reported, with the calendar's effects taken out."""
     observed, signed, per_year = window.observed, window.signed[:, 0], months.per_year
-    usual = np.where(window.linked, window.mean_month, window.latest / window.per_mean)[:, 0]
+    usual = np.where(window.has_base, window.mean_month, window.latest / window.per_mean)[:, 0]
     filled, scale = np.empty_like(observed), np.empty(observed.shape[:2])
     for periods, with_seasons in set(zip(per_year.tolist(), seasonal.tolist(), strict=True)):
         rows = (per_year == periods) & (seasonal == with_seasons)
@@ -201,7 +207,7 @@ def _completed(window: _Window, months: Months, seasonal: np.ndarray) -> Complet
 
 @dataclass(frozen=True, eq=False)
 class _Agreement:
-    """Between the yearly values and whole years of months. Each field is a column."""
+    """How well the yearly values and whole years of months agree. Each field is a column."""
 
     years: np.ndarray
     slope: np.ndarray  # the yearly level over that of the months
@@ -214,16 +220,16 @@ class _Agreement:
     def of(cls, yearly: np.ndarray, totals: np.ndarray) -> _Agreement:
         both = ~np.isnan(yearly + totals)
         yearly, totals = (np.where(both, values, np.nan) for values in (yearly, totals))
-        size, own_size = known_mean(np.abs(yearly)), known_mean(np.abs(totals))
-        slope = np.where((size > 0) & (own_size > 0), ratio(size, own_size), 1.0)
+        size, months_size = known_mean(np.abs(yearly)), known_mean(np.abs(totals))
+        slope = np.where((size > 0) & (months_size > 0), ratio(size, months_size), 1.0)
         # A balance may pass through 0, so its changes are measured against its usual size.
         signed = ((yearly < 0) | (totals < 0)).any(axis=1, keepdims=True)
-        moves, own_moves = (
+        moves, months_moves = (
             ratio(np.diff(values), np.where(signed, usual, (values[:, 1:] + values[:, :-1]) / 2))
-            for values, usual in ((yearly, size), (totals, own_size))
+            for values, usual in ((yearly, size), (totals, months_size))
         )
         years, changes = both.sum(axis=1, keepdims=True), (~np.isnan(moves)).sum(axis=1, keepdims=True)
-        gaps = np.abs(moves - own_moves)
+        gaps = np.abs(moves - months_moves)
         misses = (gaps > np.maximum(np.abs(moves), UNTESTED_GAP)).sum(axis=1, keepdims=True)
         return cls(years, slope, size, changes, known_mean(gaps), misses)
 
@@ -231,7 +237,7 @@ class _Agreement:
     def useless(self) -> np.ndarray:
         return (self.changes >= 3) & (self.misses > self.changes / 2)
 
-    def doubt(self, slope: np.ndarray, linked: np.ndarray) -> np.ndarray:
-        """About a year's growth. A gap in level counts as one more gap in growth, so one source has none."""
-        untested = np.where(linked, np.minimum(np.abs(slope - 1), UNTESTED_GAP), UNTESTED_GAP)
+    def doubt(self, slope: np.ndarray, has_base: np.ndarray) -> np.ndarray:
+        """Returns the doubt about a year's growth. A gap in level counts as one more gap in growth."""
+        untested = np.where(has_base, np.minimum(np.abs(slope - 1), UNTESTED_GAP), UNTESTED_GAP)
         return (self.changes * self.gap + untested) / (self.changes + 1)

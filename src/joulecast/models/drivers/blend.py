@@ -1,4 +1,4 @@
-"""A combination as a driver model: the members that can use the drivers do."""
+"""A combination as a driver model: a weighted mean of its members' projections."""
 
 from __future__ import annotations
 
@@ -22,8 +22,10 @@ class Blend(DriverFitted):
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
         return np.average([each.project(index, level, drivers) for each in self.members], 0, self.weights)
 
-    def usual(self, index: int, level: float, drivers: np.ndarray, own: np.ndarray) -> np.ndarray:
-        return np.average([each.usual(index, level, drivers, own) for each in self.members], 0, self.weights)
+    def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+        return np.average(
+            [each.usual(index, level, drivers, baseline) for each in self.members], 0, self.weights
+        )
 
     def is_sum(self, index: int) -> bool:
         return bool(np.average([each.is_sum(index) for each in self.members], 0, self.weights) > 0.5)
@@ -57,7 +59,7 @@ class WithoutDrivers(DriverFitted):
         return np.full((len(drivers), forecast.horizon), np.nan if row is None else forecast.point[row])
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        """Counted back from each sample's last year, which may be earlier than its target's."""
+        """Origins count back from each sample's last year, which may be earlier than its target's."""
         paths, history = np.full((len(self.samples), depth, horizon), np.nan), self.fitted.history
         if self.fitted.inner:
             by_row = self.fitted.inner.hindcast(horizon, depth)

@@ -20,18 +20,18 @@ import numpy as np
 
 from joulecast.core.forecaster import ModelSummary
 from joulecast.core.words import count, listing
-from joulecast.models.drivers.training import DriverFitted, TrainingData
+from joulecast.models.drivers.training import DriverFitted, Drivers, TrainingData
 
 MEMORY = 0.92  # a year's weight, relative to the next year's
 TAILS = 4  # degrees of freedom of the errors, so that a crisis does not decide an elasticity
-LEADING = (0.5, 1.0)
+LEADING = (0.5, 1.0)  # the elasticities that a leading driver is believed to have
 TREND_SPREAD = 0.01  # of an entity's own trend around the prior
 ELASTICITY_SPREAD = 0.25  # the same for each of up to FEW drivers; more drivers share it
 FEW = 4
 START_WEIGHT = 3  # the starting belief counts as this many entities
 ROUNDS = 4
 FEWEST_CHANGES = 4
-MOST_LEANING = 0.8
+MOST_LEANING = 0.8  # the largest weight of the forecast without drivers
 FADING = 0.15  # of growth that the drivers do not explain, each year; gains in efficiency last
 POOR_FIT = 0.25  # both apply in full where the drivers leave this share of the variance unexplained
 REFIT_EVERY = 3  # years, in hindcasts
@@ -73,8 +73,11 @@ class Elasticity:
         return FittedElasticity(self, samples)
 
     def estimate(self, names: Sequence[str], growth: np.ndarray) -> np.ndarray:
-        """The trend and the elasticities by entity. `growth` is by entity, year and series, the target first,
-        with NaN before an entity's first year."""
+        """Returns the trend and the elasticities by entity.
+
+
+        `growth` is by entity, year and series, the target first, with NaN before an entity's first year.
+        """
         known = ~np.isnan(growth[..., 0])
         recency = known * MEMORY ** np.arange(known.shape[1])[::-1]
         years = recency.sum(axis=1, keepdims=True)
@@ -106,8 +109,9 @@ class Elasticity:
         pace: np.ndarray,
         slope: np.ndarray,
         curvature: np.ndarray,
-        hold: np.ndarray,
+        start_precision: np.ndarray,
     ) -> np.ndarray:
+        """Returns the prior of the trend and the elasticities: the starting belief, moved by all entities."""
         stated = np.array([np.nan, *(self.priors.get(name, np.nan) for name in names)])
         free = np.isnan(stated)
         if free.all():
@@ -118,7 +122,7 @@ class Elasticity:
             start = odds @ beliefs / odds.sum()
         else:
             start = np.nan_to_num(stated)
-        stiffness = (curvature + np.diag(hold))[np.ix_(free, free)]
+        stiffness = (curvature + np.diag(start_precision))[np.ix_(free, free)]
         start[free] += np.linalg.solve(stiffness, (slope - curvature @ start)[free])
         return start
 
@@ -149,33 +153,33 @@ class FittedElasticity(DriverFitted):
         return self.project_many(np.array([index]), np.array([level]), drivers.T[:, None])[0].T
 
     def project_many(
-        self, indices: np.ndarray, levels: np.ndarray, drivers: Sequence[np.ndarray] | np.ndarray
+        self, indices: np.ndarray, levels: np.ndarray, drivers: Drivers, baselines: np.ndarray | None = None
     ) -> np.ndarray:
         estimates = np.array([self.estimates[index] for index in indices.tolist()])
-        return self._ahead(indices, estimates[..., None], levels[:, None], drivers)
+        paths = self._paths(indices, estimates[..., None], levels[:, None], drivers)
+        if baselines is None:
+            return paths
+        leaning = paths + self._leanings[indices, None, None] * (baselines[..., None] - paths)
+        return np.where(np.isfinite(baselines[:, :1, None]), leaning, paths)
 
-    def _ahead(
-        self,
-        indices: Sequence[int] | np.ndarray,
-        estimates: np.ndarray,
-        levels: np.ndarray,
-        drivers: Sequence[np.ndarray] | np.ndarray,
+    def _paths(
+        self, indices: Sequence[int] | np.ndarray, estimates: np.ndarray, levels: np.ndarray, drivers: Drivers
     ) -> np.ndarray:
-        """By sample, step and case. `estimates` and `levels` end in an axis of cases, which may be one."""
+        """Returns paths by sample, step and case. `estimates` and `levels` end in an axis of cases."""
         positive, knee = (
             np.array([self.scales[index][side] for index in indices]).T[..., None, None] for side in (0, 1)
         )
         target, *scales = map(Growth, positive, knee)
-        left = 1 - FADING * self._misfits[indices, None, None] * (estimates[:, :1] > 0)
-        years = (left ** np.arange(1, drivers[0].shape[1])[:, None]).cumsum(axis=1)
+        retained = 1 - FADING * self._misfits[indices, None, None] * (estimates[:, :1] > 0)
+        years = (retained ** np.arange(1, drivers[0].shape[1])[:, None]).cumsum(axis=1)
         scaled = target(levels[:, None]) + estimates[:, :1] * years
         for column, (scale, values) in enumerate(zip(scales, drivers, strict=True), 1):
-            pull = scale(values)
-            scaled = scaled + estimates[:, column, None] * (pull[:, 1:] - pull[:, :1])
+            driver_scaled = scale(values)
+            scaled = scaled + estimates[:, column, None] * (driver_scaled[:, 1:] - driver_scaled[:, :1])
         return target.undo(scaled)
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        """Each origin has estimates from years up to it, renewed every few years."""
+        """Each origin uses estimates from the years up to it, which are renewed every few years."""
         paths = np.full((len(self.samples), depth, horizon), np.nan)
         for names, members in self.groups.items():
             growth = self.growth[names]
@@ -184,30 +188,27 @@ class FittedElasticity(DriverFitted):
             for age in range(0, min(depth, changes.max() - FEWEST_CHANGES), REFIT_EVERY):
                 left_out = min(age + REFIT_EVERY, changes.max() - FEWEST_CHANGES)
                 enough = changes - left_out >= FEWEST_CHANGES
-                estimates[enough, age:left_out] = self.model.estimate(names, growth[enough, :-left_out])[
-                    :, None
-                ]
-            samples = [self.samples[index] for index in members]
-            origins = [(len(sample) - 2 - np.arange(depth)).clip(0) for sample in samples]
-            levels = np.array([sample.target[own] for sample, own in zip(samples, origins, strict=True)])
-            drivers = np.array(
-                [sample.drivers_from(own, horizon).T for sample, own in zip(samples, origins, strict=True)]
-            )
-            paths[members] = self._ahead(
-                members, estimates.swapaxes(1, 2), levels, drivers.swapaxes(0, 1)
-            ).swapaxes(1, 2)
+                refitted = self.model.estimate(names, growth[enough, :-left_out])
+                estimates[enough, age:left_out] = refitted[:, None]
+            cases = [(self.samples[index], self.samples[index].hindcast_origins(depth)) for index in members]
+            levels = np.array([sample.target[origins] for sample, origins in cases])
+            drivers = np.array([sample.drivers_from(origins, horizon).T for sample, origins in cases])
+            by_step = self._paths(members, estimates.swapaxes(1, 2), levels, drivers.swapaxes(0, 1))
+            paths[members] = by_step.swapaxes(1, 2)
         return paths
 
-    def usual(self, index: int, level: float, drivers: np.ndarray, own: np.ndarray) -> np.ndarray:
-        plain = self.project(index, level, drivers)
-        return plain + self._leaning(index) * (own - plain)
+    def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+        projected = self.project(index, level, drivers)
+        return projected + self._leanings[index] * (baseline - projected)
 
-    def _leaning(self, index: int) -> float:
-        return self.model.leans * MOST_LEANING * float(self._misfits[index])
+    @cached_property
+    def _leanings(self) -> np.ndarray:
+        """These are the weights of the forecast without drivers, by sample."""
+        return self.model.leans * MOST_LEANING * self._misfits
 
     @cached_property
     def _misfits(self) -> np.ndarray:
-        """By sample: 0 if the drivers explain all the variance of the target's growth, 1 for a poor fit."""
+        """This is 0 for a sample whose drivers explain all its variance in growth, and 1 for a poor fit."""
         misfits = np.zeros(len(self.samples))
         for names, members in self.groups.items():
             growth, estimates = self.growth[names], np.array([self.estimates[index] for index in members])
@@ -229,6 +230,6 @@ class FittedElasticity(DriverFitted):
             f"Growth from the drivers' growth and a trend of {trend:+z.1%} a year{fading}. "
             f"Elasticities, drawn towards {prior}: {each}."
         )
-        if leaning := round(self._leaning(index), 2):
+        if leaning := round(float(self._leanings[index]), 2):
             words += f" Its trend leans {leaning:.0%} towards the forecast without drivers."
         return ModelSummary(words, {"trend": trend, "elasticities": elasticities})

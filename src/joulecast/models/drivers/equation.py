@@ -12,7 +12,7 @@ import numpy as np
 from joulecast.core.forecaster import ModelSummary
 from joulecast.core.progress import steps
 from joulecast.models.base import LinkContext, Model
-from joulecast.models.corridor import held, held_together
+from joulecast.models.corridor import paths_within_corridor, within_corridor
 from joulecast.models.drivers.training import DriverFitted, TrainingData
 from joulecast.tuners.ranges import Range
 
@@ -20,8 +20,9 @@ FEWEST_YEARS = 6  # to estimate an equation from, in a hindcast
 
 
 class Equation(Protocol):
-    def ahead(self, known: TrainingData, level: float, drivers: np.ndarray) -> np.ndarray:
-        """The target by path and step, from `level` in the last year of `known`.
+    def project(self, known: TrainingData, level: float, drivers: np.ndarray) -> np.ndarray:
+        """Returns the target by path and step, from `level` in the last year of `known`.
+
 
         `drivers` is by path, year and driver, and starts in that year.
         """
@@ -45,7 +46,7 @@ class EquationModel(Model):
         return self.ranges
 
     def as_searched(self) -> Self:
-        """Without the corridor, which would flatter settings that run away."""
+        """The corridor is switched off, since it would flatter settings that run away."""
         return replace(self, corridor=False)
 
     def fit_drivers(
@@ -61,32 +62,31 @@ class _FittedEquations(DriverFitted):
 
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
         sample = self.samples[index]
-        paths = self.equations[index].ahead(sample, level, drivers)
-        return held_together(paths, sample, level, drivers) if self.model.corridor else paths
+        paths = self.equations[index].project(sample, level, drivers)
+        return paths_within_corridor(paths, sample, level, drivers) if self.model.corridor else paths
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        """One more estimate leaves out the last years, at most half, and is run forward through them."""
+        """Fits each equation again without its last years, at most half, and runs it through them."""
         paths = np.full((len(self.samples), depth, horizon), np.nan)
         for index, sample in enumerate(self.samples):
             left_out = min(depth, len(sample) // 2, len(sample) - FEWEST_YEARS)
             if left_out < 1:
                 continue
-            early, origins = sample.first(len(sample) - left_out), len(sample) - 2 - np.arange(left_out)
+            early, origins = sample.first(len(sample) - left_out), sample.hindcast_origins(left_out)
             equation, drivers = self.model.estimate(early), sample.drivers_from(origins, horizon)
-            made = np.concatenate(
-                [
-                    equation.ahead(sample.first(at + 1), sample.target[at], each[None])
-                    for at, each in zip(origins.tolist(), drivers, strict=True)
-                ]
+            cases = zip(origins.tolist(), drivers[:, None], strict=True)
+            made = np.vstack(
+                [equation.project(sample.first(at + 1), sample.target[at], x) for at, x in cases]
             )
-            paths[index, :left_out] = (
-                held(made, early, sample.target[origins], drivers) if self.model.corridor else made
-            )
+            if self.model.corridor:
+                made = within_corridor(made, early, sample.target[origins], drivers)
+            paths[index, :left_out] = made
         return paths
 
     def fitted_values(self, index: int, sample: TrainingData) -> np.ndarray:
+        equation = self.equations[index]
         values = [
-            self.equations[index].ahead(sample.first(at + 1), level, sample.drivers[None, at : at + 2]).item()
+            equation.project(sample.first(at + 1), level, sample.drivers[None, at : at + 2]).item()
             for at, level in enumerate(sample.target[:-1])
         ]
         return np.array([np.nan, *values])

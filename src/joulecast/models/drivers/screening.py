@@ -10,7 +10,7 @@ PASS_MARK = 0.7  # a candidate is kept if its grade exceeds this
 
 
 def grey_grades(target: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """A grade up to 1 for each column of `candidates`. Every series is divided by its mean size first."""
+    """Returns a grade up to 1 for each column of `candidates`. Each series is first divided by its size."""
     series = np.column_stack([target, candidates])
     sizes = np.abs(series).mean(axis=0)
     scaled = series / np.where(sizes > 0, sizes, 1.0)

@@ -25,7 +25,7 @@ Screening = Literal["none", "gra"] | Sequence[str]
 
 @dataclass
 class Selection:
-    """The outcome for one entity. Names are the candidates', not those of their stand-ins."""
+    """The drivers that were chosen for one entity. Names are the candidates', not their stand-ins'."""
 
     candidates: Sequence[str]
     grades: dict[str, float] = field(default_factory=dict)
@@ -97,6 +97,7 @@ class Selector:
     def _shared_years(self, target: Key, selection: Selection, series: Mapping[str, str]) -> np.ndarray:
         """Marks the years that the target shares with the usable `series`, and leaves out the others.
 
+
         The longest come first, so a short one is the one to go if they do not fit together.
         """
         keys = {name: Key(target.entity, each) for name, each in series.items()}
@@ -115,6 +116,7 @@ class Selector:
         return years
 
     def _fault(self, target: Key, driver: Key, shared: np.ndarray) -> str:
+        """Returns why the driver cannot be used in the `shared` years, or nothing if it can."""
         rows, last_years = self.history.rows, self.history.last_years
         if shared.sum() < (fewest := FEWEST_YEARS_STATED if self.stated else FEWEST_YEARS):
             return f"{count(int(shared.sum()), 'year')} in common, and {fewest} are needed"

@@ -15,7 +15,7 @@ from joulecast.models.drivers.training import DriverFitted, TrainingData
 
 
 def with_stated(sample: TrainingData, history: Panel, weights: Mapping[str, float]) -> TrainingData:
-    """The sample with those of the stated drivers that its entity has, held level beyond their years."""
+    """Adds the stated drivers that the sample's entity has. Each is held level beyond its own years."""
     names = [name for name in weights if Key(sample.key.entity, name) in history.rows]
     years = sample.last_year + np.arange(1 - len(sample), 1)
     values = history.at(history.rows_of([sample.key.entity], names or [""]), years[:, None])[:, : len(names)]
@@ -24,9 +24,10 @@ def with_stated(sample: TrainingData, history: Panel, weights: Mapping[str, floa
 
 
 def without_stated(sample: TrainingData, weights: Mapping[str, float]) -> TrainingData:
-    own = _weights(sample, weights)
-    fitted = len(sample.names) - len(own)
-    rest = sample.target - sample.drivers[:, fitted:] @ own
+    """Takes the stated terms out of the sample's target, and their drivers out of its columns."""
+    stated = _weights(sample, weights)
+    fitted = len(sample.names) - len(stated)
+    rest = sample.target - sample.drivers[:, fitted:] @ stated
     return replace(sample, target=rest, names=sample.names[:fitted], drivers=sample.drivers[:, :fitted])
 
 
@@ -41,19 +42,19 @@ class StatedTerms(DriverFitted):
     weights: Mapping[str, float]
 
     def _split(self, index: int, drivers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The fitted drivers, and the sum of the stated terms."""
-        own = _weights(self.samples[index], self.weights)
-        fitted = drivers.shape[-1] - len(own)
-        return drivers[..., :fitted], drivers[..., fitted:] @ own
+        """Returns the fitted drivers, and the sum of the stated terms."""
+        stated = _weights(self.samples[index], self.weights)
+        fitted = drivers.shape[-1] - len(stated)
+        return drivers[..., :fitted], drivers[..., fitted:] @ stated
 
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
         fitted, terms = self._split(index, drivers)
         return self.rest.project(index, level - terms[:, 0].mean(), fitted) + terms[:, 1:]
 
-    def usual(self, index: int, level: float, drivers: np.ndarray, own: np.ndarray) -> np.ndarray:
+    def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
         fitted, terms = self._split(index, drivers)
         start = terms[:, 0].mean()
-        return self.rest.usual(index, level - start, fitted, own - start) + terms[:, 1:]
+        return self.rest.usual(index, level - start, fitted, baseline - start) + terms[:, 1:]
 
     def is_sum(self, index: int) -> bool:
         return self.rest.is_sum(index)
@@ -61,15 +62,13 @@ class StatedTerms(DriverFitted):
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         paths = self.rest.hindcast(horizon, depth)
         for index, sample in enumerate(self.samples):
-            drivers = sample.drivers_from((len(sample) - 2 - np.arange(depth)).clip(0), horizon)
+            drivers = sample.drivers_from(sample.hindcast_origins(depth), horizon)
             paths[index] += self._split(index, drivers)[1][:, 1:]
         return paths
 
     def summary(self, index: int) -> ModelSummary:
-        own = {name: weight for name, weight in self.weights.items() if name in self.samples[index].names}
-        terms, rest = (
-            (f"{number(weight, 3)} × {name}" for name, weight in own.items()),
-            self.rest.summary(index),
-        )
-        words = f"As stated, it holds {listing(terms, 12)}. The rest: {rest.words}" if own else rest.words
-        return replace(rest, words=words, parameters={**rest.parameters, "stated_weights": own})
+        stated = {name: weight for name, weight in self.weights.items() if name in self.samples[index].names}
+        terms = (f"{number(weight, 3)} × {name}" for name, weight in stated.items())
+        rest = self.rest.summary(index)
+        words = f"As stated, it holds {listing(terms, 12)}. The rest: {rest.words}" if stated else rest.words
+        return replace(rest, words=words, parameters={**rest.parameters, "stated_weights": stated})

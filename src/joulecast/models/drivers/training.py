@@ -11,6 +11,8 @@ import numpy as np
 from joulecast.core.forecaster import ModelSummary
 from joulecast.core.panel import Key, Panel
 
+Drivers = Sequence[np.ndarray] | np.ndarray  # by driver, sample, year and path; a driver may have one path
+
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
@@ -25,7 +27,7 @@ class TrainingData:
 
     @classmethod
     def each_of(cls, history: Panel) -> list[TrainingData]:
-        """Every series on its own."""
+        """Returns a sample without drivers for each series of the panel."""
         lines = zip(history.keys, history.last_years.tolist(), history.lengths, history.bounds, strict=True)
         return [
             cls(key, last_year, history.stretch(row), (), np.empty((length, 0)), bool(low < 0))
@@ -39,30 +41,35 @@ class TrainingData:
         last_year = self.last_year - len(self) + years
         return replace(self, last_year=last_year, target=self.target[:years], drivers=self.drivers[:years])
 
+    def hindcast_origins(self, depth: int) -> np.ndarray:
+        """Returns the positions of the `depth` years before the last, newest first and never below 0."""
+        return (len(self) - 2 - np.arange(depth)).clip(0)
+
     def drivers_from(self, positions: np.ndarray, horizon: int) -> np.ndarray:
-        """The drivers at each position and for `horizon` years after it, padded with the last year."""
+        """Returns the drivers at each position and for `horizon` years after it. The last year repeats."""
         return self.drivers[(positions[:, None] + np.arange(horizon + 1)).clip(max=len(self) - 1)]
 
 
 class DriverFitted(ABC):
-    """`index` is a position among the samples that were fitted."""
+    """A fitted model of targets from their drivers. `index` is a position among its samples."""
 
     @abstractmethod
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
-        """The target by path and step, from its `level` at the origin; NaN if the sample could not be fitted.
+        """Returns the target by path and step from its `level` at the origin, or NaN if it was not fitted.
+
 
         `drivers` is by path, year and driver, and its first year is the origin.
         """
 
     @abstractmethod
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        """As `PointFitted.hindcast`, by sample, with the drivers as they were observed."""
+        """Works as `PointFitted.hindcast` does, by sample, with the drivers as they were observed."""
 
     @abstractmethod
     def summary(self, index: int) -> ModelSummary: ...
 
     def fitted_values(self, index: int, sample: TrainingData) -> np.ndarray:
-        """In sample: each year of the target, from the year before and the drivers as they were observed."""
+        """Predicts each training year from the year before and the drivers as they were observed."""
         steps = [
             self.project(index, level, sample.drivers[None, at : at + 2]).item()
             for at, level in enumerate(sample.target[:-1])
@@ -70,24 +77,24 @@ class DriverFitted(ABC):
         return np.array([np.nan, *steps])
 
     def project_many(
-        self, indices: np.ndarray, levels: np.ndarray, drivers: Sequence[np.ndarray]
+        self, indices: np.ndarray, levels: np.ndarray, drivers: Drivers, baselines: np.ndarray | None = None
     ) -> np.ndarray:
-        """`project` for samples with the same drivers, by sample, step and path.
+        """Projects samples that have the same drivers, and returns them by sample, step and path.
 
-        Each driver is by sample, year and path, and may have one path only.
+        `baselines` is by sample and step. A sample whose baseline is not NaN may lean towards it.
         """
-        stacked = np.stack(np.broadcast_arrays(*drivers), axis=1)
-        return np.array(
-            [
-                self.project(index, level, own.T).T
-                for index, level, own in zip(indices, levels, stacked, strict=True)
-            ]
-        )
+        paths = []
+        for row, values in enumerate(np.stack(np.broadcast_arrays(*drivers), axis=1)):
+            if baselines is not None and np.isfinite(baselines[row, 0]):
+                paths.append(self.usual(indices[row], levels[row], values.T, baselines[row]).T)
+            else:
+                paths.append(self.project(indices[row], levels[row], values.T).T)
+        return np.array(paths)
 
     def is_sum(self, index: int) -> bool:
-        """Whether the target is taken to be a weighted sum of its drivers."""
+        """Tells whether the target is modelled as a weighted sum of its drivers."""
         return False
 
-    def usual(self, index: int, level: float, drivers: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """`project` when nothing is given. It may lean towards `own`, the forecast without drivers."""
+    def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+        """Projects a trend, which unlike a scenario may lean towards the `baseline` without drivers."""
         return self.project(index, level, drivers)

@@ -22,11 +22,11 @@ from joulecast.models.monthly.past import YEARS, Past
 from joulecast.models.tuned import Tuned
 
 OFF_SEASON = 0.1  # a series that falls under this share of its level gets seasons that add
-SETTLED = 4  # years after which a series' seasons are known well enough to adjust its first ones
+SEASONS_KNOWN_AFTER = 4  # years; a series' first years are adjusted by the seasons known then
 
 
 def fit_periods(model: Model, history: Panel, per_year: int, averaged: Collection[str] = ()) -> PointFitted:
-    """`model` on a panel of periods. No series may be shorter than `fewest_periods`."""
+    """Fits any model to a panel of months or quarters. No series may be shorter than `fewest_periods`."""
     if isinstance(model, Auto):
         return MonthlyAuto(per_year, averaged).fit(history)
     if isinstance(model, WeightedMean):
@@ -45,13 +45,13 @@ def fewest_periods(model: Model, per_year: int) -> int:
 
 
 def with_season(model: Model, per_year: int) -> Model | None:
-    """The model, told the length of the season, if it takes the months as they are."""
+    """Returns the model with its season length set, or None if it cannot handle seasons itself."""
     if isinstance(model, Tuned):
         inner = with_season(model.model, per_year)
         return inner and replace(model, model=inner)
-    own = model.model if isinstance(model, Custom) else model
-    if hasattr(own, "season_length") or (
-        callable(own) and "season_length" in inspect.signature(own).parameters
+    inner_model = model.model if isinstance(model, Custom) else model
+    if hasattr(inner_model, "season_length") or (
+        callable(inner_model) and "season_length" in inspect.signature(inner_model).parameters
     ):
         return model.with_settings(season_length=per_year)
     return model if isinstance(model, Chronos) else None
@@ -59,6 +59,8 @@ def with_season(model: Model, per_year: int) -> Model | None:
 
 @dataclass(frozen=True, eq=False)
 class Adjustment:
+    """The seasonal adjustment of a panel."""
+
     past: Past
 
     @classmethod
@@ -69,9 +71,9 @@ class Adjustment:
 
     @cached_property
     def _past_seasons(self) -> tuple[np.ndarray, np.ndarray]:
-        """Factors and shifts by row and age. Each year has those known a year later, since seasons change."""
+        """Returns factors and shifts by row and age. Each year has those that were known a year later."""
         past, per_year = self.past, self.past.per_year
-        oldest = (past.history.lengths[:, None] // per_year - SETTLED).clip(min=0)
+        oldest = (past.history.lengths[:, None] // per_year - SEASONS_KNOWN_AFTER).clip(min=0)
         cells = np.arange(len(oldest))[:, None], (np.arange(YEARS) - 1).clip(0, oldest)
         seasons = past.seasons(per_year * np.arange(YEARS)).at(-np.arange(per_year))
         factors, shifts = (each[cells].reshape(len(oldest), -1) for each in seasons)
@@ -79,7 +81,7 @@ class Adjustment:
 
     @cached_property
     def adjusted(self) -> Panel:
-        """The last YEARS of each series, without seasons or calendar effects."""
+        """This is the last YEARS of each series, without seasons or calendar effects."""
         history, (factors, shifts) = self.past.history, self._past_seasons
         by_age = (self.past.values - shifts) / factors
         ages = history.last_years[:, None] - history.years
@@ -89,14 +91,14 @@ class Adjustment:
         measures = {name: replace(each, between=None) for name, each in history.measures.items()}
         return Panel.of(history.keys, history.first_year, values, history.filled, measures)
 
-    def ahead(self, horizon: int) -> tuple[np.ndarray, np.ndarray]:
-        """By row and step: a forecast is its adjusted path times the first, plus the second."""
+    def future_seasons(self, horizon: int) -> tuple[np.ndarray, np.ndarray]:
+        """Returns factors and shifts by row and step. A forecast is its adjusted path × factor + shift."""
         today = np.arange(1)
         factors, shifts = self.past.seasons(today).at(np.arange(1, horizon + 1))
-        calendar = self.past.calendar_ahead(today, horizon)
+        calendar = self.past.future_calendar(today, horizon)
         return (calendar * factors)[:, 0], (calendar * shifts)[:, 0]
 
-    def told(self, summary: ModelSummary) -> ModelSummary:
+    def explained(self, summary: ModelSummary) -> ModelSummary:
         noun = NOUNS[self.past.per_year]
         words = f"The seasons are taken out and put back. In between, the model takes each {noun} for a year:"
         return replace(summary, words=f"{words} {summary.words}")
@@ -108,12 +110,12 @@ class AdjustedFit(PointFitted):
     inner: PointFitted
 
     def predict(self, horizon: int) -> np.ndarray:
-        factors, shifts = self.adjustment.ahead(horizon)
+        factors, shifts = self.adjustment.future_seasons(horizon)
         return self.inner.predict(horizon) * factors + shifts
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        """None, since the adjusted series rests on later seasons."""
+        """There are no hindcasts, since the adjusted series rests on later seasons."""
         return np.full((len(self.history), depth, horizon), np.nan)
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
-        return {key: self.adjustment.told(each) for key, each in self.inner.summaries().items()}
+        return {key: self.adjustment.explained(each) for key, each in self.inner.summaries().items()}

@@ -15,15 +15,15 @@ from joulecast.core.periods import NAMES, NOUNS
 from joulecast.core.words import count, number
 from joulecast.models.base import Model
 from joulecast.models.monthly.past import YEARS, Past, Seasons, older, windows
-from joulecast.models.pace import paces_of
+from joulecast.models.pace import growth_of, packed_states
 from joulecast.models.trend import DampedTrend
 
 # The latest months' departure from the trend: how many months, the share that is kept, and how it fades.
 DEPARTURES = ((1, 0.35, 0.7), (3, 0.25, 0.97), (6, 0.4, 1.0))
 REVERSION = 0.2  # the share of the last year's gap to the three-year line that is taken back
 YOUNG_FADING = 0.6  # of a young series' growth, each year
-TESTED_YEARS = 2  # ahead of each past origin
-MONTHS_APART = 3  # of those origins
+TESTED_YEARS = 2  # that are forecast from each past origin
+MONTHS_APART = 3  # between those origins
 MEMORY = 0.98  # the weight of each month, relative to the next
 CORRECTION = 0.7  # the share of the regression's correction that is applied
 PENALTY = 10.0  # pulls the regression towards none, as this many errors of zero would
@@ -34,8 +34,11 @@ ROUNDS = 4  # of reweighting
 
 @dataclass(frozen=True)
 class MonthlyAuto(Model):
-    """The damped trend of the twelve-month means that end at the origin, with part of the latest months'
-    departure from it. A ridge regression on that rule's past errors, across the panel, corrects it."""
+    """Follows the damped trend of the twelve-month means, plus part of the latest months' departure from it.
+
+
+    A ridge regression on that rule's past errors, across the panel, corrects it.
+    """
 
     per_year: int = 12
     averaged: Collection[str] = ()
@@ -62,7 +65,7 @@ class MonthlyAutoFit(PointFitted):
 
     @cached_property
     def tested(self) -> Origins:
-        """The origins whose errors teach the regression and set the bands. The first is today's."""
+        """These are the origins whose errors train the regression and set the bands. The first is today's."""
         per_year = self.past.per_year
         return Origins(self.past, np.arange(0, (YEARS - 2) * per_year, MONTHS_APART * per_year // 12))
 
@@ -72,29 +75,29 @@ class MonthlyAutoFit(PointFitted):
 
     @cached_property
     def tested_outturns(self) -> np.ndarray:
-        """NaN in filled and future periods, and after a filled origin, which rests on a later value."""
+        """These are NaN in filled and future periods, and after an origin that was filled."""
         history, steps = self.history, np.arange(TESTED_YEARS * self.past.per_year + 1)
         periods = history.last_years[:, None, None] - self.tested.ages[:, None] + steps
         observed = history.observed().at(np.arange(len(history))[:, None, None], periods)
         return observed[..., 1:] + 0 * observed[..., :1]
 
     def _corrected(self, origins: Origins, horizon: int) -> np.ndarray:
-        paths, factors = origins.rule(horizon)
+        paths, factors = origins.uncorrected(horizon)
         slopes = self._slopes[np.arange(horizon).clip(max=len(self._slopes) - 1)]
         paths = paths + CORRECTION * factors * origins.scale * (origins.features @ slopes.T)
         return paths.clip(*self.history.bounds.T[..., None, None])
 
     @cached_property
     def _slopes(self) -> np.ndarray:
-        """By step and feature, towards the least absolute error."""
+        """These are the correction's slopes by step and feature, fitted for the least absolute error."""
         origins, months = self.tested, 12 // self.past.per_year
-        paths, factors = origins.rule(self.tested_outturns.shape[-1])
+        paths, factors = origins.uncorrected(self.tested_outturns.shape[-1])
         errors = ratio(self.tested_outturns - paths, origins.scale)
         known = ~np.isnan(errors) & (origins.scale > 0)
-        taught = known.any(axis=-1)
-        taught &= (taught.cumsum().reshape(taught.shape) % (1 + taught.sum() // ENOUGH_ORIGINS)) == 0
-        features, errors, factors = origins.features[taught], np.nan_to_num(errors[taught]), factors[taught]
-        recency = (known * MEMORY ** (months * origins.ages / 2)[:, None])[taught]
+        used = known.any(axis=-1)
+        used &= (used.cumsum().reshape(used.shape) % (1 + used.sum() // ENOUGH_ORIGINS)) == 0
+        features, errors, factors = origins.features[used], np.nan_to_num(errors[used]), factors[used]
+        recency = (known * MEMORY ** (months * origins.ages / 2)[:, None])[used]
         steps, width = errors.shape[1], features.shape[1]
         products = (features[:, :, None] * features[:, None]).reshape(-1, width**2)
         slopes = np.zeros((steps, width))
@@ -128,7 +131,7 @@ class Origins:
 
     @cached_property
     def years(self) -> np.ndarray:
-        """The means of the years that end at the origin, newest first."""
+        """These are the means of the years that end at the origin, newest first."""
         return windows(self.past.levels, self.ages, self.past.per_year * np.arange(YEARS))
 
     @cached_property
@@ -136,27 +139,28 @@ class Origins:
         return self.past.seasons(self.ages)
 
     def trend(self, steps: np.ndarray) -> np.ndarray:
-        """Straight lines between the middles of the last year and of those to come."""
+        """Returns the trend at `steps`, on straight lines between the middles of the last and later years."""
         per_year, level = self.past.per_year, self.years[..., :1]
         places = (steps + (per_year - 1) / 2) / per_year
         whole = places.astype(int)
-        ahead = self._yearly if whole.max() < self._yearly.shape[-1] else self._years_ahead(whole.max() + 1)
-        knots = np.concatenate([level, ahead], axis=-1)
+        future = self._yearly if whole.max() < self._yearly.shape[-1] else self._yearly_trend(whole.max() + 1)
+        knots = np.concatenate([level, future], axis=-1)
         return knots[..., whole] + (places - whole) * np.diff(knots)[..., whole]
 
     @cached_property
     def _yearly(self) -> np.ndarray:
-        return self._years_ahead(TESTED_YEARS + 1)
+        return self._yearly_trend(TESTED_YEARS + 1)
 
-    def _years_ahead(self, years: int) -> np.ndarray:
+    def _yearly_trend(self, years: int) -> np.ndarray:
         trend = DampedTrend()
-        damped = trend.project(self.years, paces_of(self.years, trend.memory), years)
+        states = packed_states(self.years, growth_of(self.years), trend.memory)
+        damped = trend.project(self.years, states, years)
         young = self.past.young_growth(self.ages) * (YOUNG_FADING ** np.arange(years)).cumsum()
         return np.where(np.isnan(damped), self.years[..., :1] + young, damped)
 
     @cached_property
     def departures(self) -> np.ndarray:
-        """One for each of DEPARTURES, without the seasons. A month out of season tells little."""
+        """These are the mean gaps to the trend, one for each of DEPARTURES. Off-season months count less."""
         lags = np.arange(self.past.per_year // 2)
         factors, shifts = self.seasons.at(-lags)
         gaps = windows(self.past.values, self.ages, lags) - shifts - factors * self.trend(-lags)
@@ -165,43 +169,47 @@ class Origins:
 
     @cached_property
     def running(self) -> np.ndarray:
-        """False for a series that has been zero for half a year, in seasons in which it used not to be."""
+        """This is False for a series that has been zero for half a year, unless that is its off season."""
         lags = np.arange(self.past.per_year // 2)
         stopped = (windows(self.past.values, self.ages, lags) == 0).all(axis=-1, keepdims=True)
         return ~stopped | (self.seasons.at(-lags)[0].mean(axis=-1, keepdims=True) < 0.5)
 
     @cached_property
     def scale(self) -> np.ndarray:
-        """The usual change on the year before; 0 where nothing is to be learnt or corrected."""
-        usual = self._lately(self.past.changes)
+        """This is the usual change on the year before, or 0 where nothing is to be learnt or corrected."""
+        usual = self._recent_size(self.past.changes)
         return usual * (self.running & (usual > 1e-9 * np.abs(self.years[..., :1])))
 
-    def _lately(self, values: np.ndarray) -> np.ndarray:
-        """The mean size of `values` up to each origin."""
+    def _recent_size(self, values: np.ndarray) -> np.ndarray:
+        """Returns the mean size of `values` up to each origin, in which recent periods count most."""
         lags = np.arange(values.shape[1])[:, None] - self.ages
         weights = (lags >= 0) * MEMORY ** (12 // self.past.per_year * lags.clip(min=0))
         return ratio(np.nan_to_num(np.abs(values)) @ weights, ~np.isnan(values) @ weights)[..., None]
 
     @cached_property
     def features(self) -> np.ndarray:
-        """In scales. Each comes twice, the second time weighted by how far the series' changes pass."""
+        """These are the regression's inputs, in units of `scale`.
+
+
+        Each comes twice, the second time weighted by how far the series' yearly changes are undone.
+        """
         level, changes = self.years[..., :1], self.past.changes
         above = [level - self.years[..., :years].mean(axis=-1, keepdims=True) for years in (2, 3)]
-        own = np.concatenate([self.departures, *above, self._yearly[..., :1] - level], axis=-1)
-        own = np.nan_to_num(ratio(own, self.scale)).clip(-8, 8)
+        features = np.concatenate([self.departures, *above, self._yearly[..., :1] - level], axis=-1)
+        features = np.nan_to_num(ratio(features, self.scale)).clip(-8, 8)
         # About 1 where one year's change says nothing of the next, and more where it is undone.
-        passing = ratio(self._lately(changes - older(changes, self.past.per_year)), 2**0.5 * self.scale)
+        reversal = ratio(self._recent_size(changes - older(changes, self.past.per_year)), 2**0.5 * self.scale)
         return np.concatenate(
-            [own, 2 * (passing.clip(max=1.5) - 1.1) * own, own[..., [1, 3]].clip(min=0)], -1
+            [features, 2 * (reversal.clip(max=1.5) - 1.1) * features, features[..., [1, 3]].clip(min=0)], -1
         )
 
-    def rule(self, horizon: int) -> tuple[np.ndarray, np.ndarray]:
-        """By row, origin and step: the paths before the correction, and their seasonal factors."""
+    def uncorrected(self, horizon: int) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the paths before the correction, and their seasonal factors, by row, origin and step."""
         steps = np.arange(1, horizon + 1)
         months = steps * 12 / self.past.per_year
         kept = np.array([share * fading**months for _, share, fading in DEPARTURES])
         level = self.years[..., :1]
         line = self.years[..., :3].mean(axis=-1, keepdims=True) + self._yearly[..., :1] - level
         levels = self.trend(steps) + self.departures @ kept - REVERSION * np.nan_to_num(level - line)
-        (factors, shifts), calendar = self.seasons.at(steps), self.past.calendar_ahead(self.ages, horizon)
+        (factors, shifts), calendar = self.seasons.at(steps), self.past.future_calendar(self.ages, horizon)
         return self.running * calendar * (factors * levels + shifts), calendar * factors

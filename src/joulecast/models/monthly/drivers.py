@@ -34,20 +34,20 @@ class Effects:
     names: tuple[str, ...]
     slopes: np.ndarray  # by driver
     normals: np.ndarray  # by driver and period of the year
-    explained: np.ndarray  # by period of the history
+    past_effect: np.ndarray  # by period of the history
 
     @classmethod
     def of(cls, history: Panel, target: Key, drivers: Sequence[str], per_year: int) -> Effects | None:
-        """None if no driver shares two years with the target, and ends near it or later."""
+        """Fits the effects. Returns None if no driver shares two years with the target and ends near it."""
         row, periods = history.rows[target], history.years
         end = history.last_years[row]
         window = (periods <= end) & (periods > end - YEARS * per_year) & ~np.isnan(history.values[row])
         rows = [
-            own
-            for own in history.rows_of([target.entity], drivers)[0].tolist()
-            if own >= 0
-            and history.last_years[own] >= end - LAG * per_year
-            and np.isfinite(history.values[own, window]).sum() >= 2 * per_year
+            driver
+            for driver in history.rows_of([target.entity], drivers)[0].tolist()
+            if driver >= 0
+            and history.last_years[driver] >= end - LAG * per_year
+            and np.isfinite(history.values[driver, window]).sum() >= 2 * per_year
         ]
         if not rows:
             return None
@@ -63,15 +63,15 @@ class Effects:
         slopes = _slopes(
             changes[1:, known].T, changes[0, known], (end - periods[per_year:][known]) / per_year
         )
-        names = tuple(history.keys[own].series for own in rows)
+        names = tuple(history.keys[driver].series for driver in rows)
         return cls(target, names, slopes, normals, slopes @ anomalies)
 
     def effect(self, drivers: np.ndarray, periods: np.ndarray) -> np.ndarray:
-        """By period and path, of drivers by name, period and path."""
+        """Returns the drivers' effect by period and path. `drivers` is by name, period and path."""
         anomalies = drivers - self.normals[:, periods % self.normals.shape[1], None]
         return np.tensordot(self.slopes, anomalies, axes=1)
 
-    def told(self, summary: ModelSummary) -> ModelSummary:
+    def explained(self, summary: ModelSummary) -> ModelSummary:
         slopes = dict(zip(self.names, self.slopes.tolist(), strict=True))
         effects = listing(f"{number(slope, 3)} for each unit of {name}" for name, slope in slopes.items())
         words = f"It moves by {effects}. With those at their normals: {summary.words}"
@@ -79,13 +79,14 @@ class Effects:
 
 
 def _extended(anomalies: np.ndarray, per_year: int) -> np.ndarray:
-    """Beyond its ends, a driver stays as far off its normal as in its nearest year."""
+    """Fills a driver's gaps. Beyond its ends, it stays as far off its normal as in its nearest year."""
     known = np.flatnonzero(~np.isnan(anomalies))
     first, last = anomalies[known[:per_year]].mean(), anomalies[known[-per_year:]].mean()
     return np.interp(np.arange(len(anomalies)), known, anomalies[known], first, last)
 
 
 def _slopes(drivers: np.ndarray, target: np.ndarray, ages: np.ndarray) -> np.ndarray:
+    """Fits a robust ridge regression in which older years count for less."""
     weights = recency = MEMORY**ages
     for _ in range(ROUNDS):
         x, y = (each - np.average(each, axis=0, weights=weights) for each in (drivers, target))
@@ -102,7 +103,7 @@ def _slopes(drivers: np.ndarray, target: np.ndarray, ages: np.ndarray) -> np.nda
 
 @dataclass(frozen=True, eq=False)
 class DriverModel:
-    """A model that has its own way with drivers, on series without their seasons unless it takes those."""
+    """A driver model other than `auto`, fitted on adjusted series unless it handles seasons itself."""
 
     history: Panel
     adjustment: Adjustment | None
@@ -130,14 +131,14 @@ class DriverModel:
         return cls(history, adjustment, samples, fitted)
 
     def project(self, key: Key, drivers: np.ndarray) -> np.ndarray:
-        """From drivers by name and period, which begin at the target's last."""
+        """Returns the target's path. `drivers` is by name and period, from the target's last period."""
         history, sample = self.history, self.samples[key]
         rows = history.rows_of([key.entity], [key.series, *sample.names])[0]
         steps = history.last_years[rows[0]] - history.last_years[rows, None] + np.arange(drivers.shape[1])
         factors, shifts, latest = np.ones(steps.shape), np.zeros(steps.shape), history.aligned[rows, -1]
         if self.adjustment:
-            ahead = self.adjustment.ahead(steps.max())
-            factors, shifts = (each[rows[:, None], steps - 1] for each in ahead)
+            seasons = self.adjustment.future_seasons(steps.max())
+            factors, shifts = (each[rows[:, None], steps - 1] for each in seasons)
             latest = self.adjustment.adjusted.aligned[rows, -1]
         adjusted = np.where(steps[1:] == 0, latest[1:, None], (drivers - shifts[1:]) / factors[1:])
         path = self.fitted.project(list(self.samples).index(key), latest[0], adjusted.T[None])[0]
@@ -145,4 +146,4 @@ class DriverModel:
 
     def summary(self, key: Key) -> ModelSummary:
         summary = self.fitted.summary(list(self.samples).index(key))
-        return self.adjustment.told(summary) if self.adjustment else summary
+        return self.adjustment.explained(summary) if self.adjustment else summary

@@ -20,7 +20,7 @@ ODD_YEAR = 1.5  # in usual changes of the pattern; a year that is further off co
 
 @dataclass(frozen=True, eq=False)
 class Past:
-    """Arrays by row and age are newest first. An origin goes by its age: 0 is a series' last period."""
+    """A panel of periods by row and age, newest first. An origin goes by its age: 0 is the last period."""
 
     history: Panel
     per_year: int
@@ -29,7 +29,7 @@ class Past:
 
     @cached_property
     def calendar(self) -> np.ndarray:
-        """By row and period, oldest first: the factors of the history, and then of the longest horizon."""
+        """These are the calendar factors by row and period, from the oldest to the longest horizon's end."""
         history, width = self.history, YEARS * self.per_year
         starts = history.last_years + 1 - width
         periods = starts[:, None] + np.arange(width + (LONGEST + LAG) * self.per_year)
@@ -37,46 +37,46 @@ class Past:
         summed = np.array([key.series not in self.averaged for key in history.keys], bool)
         return calendar_factors(observed, starts, summed, self.per_year)
 
-    def calendar_ahead(self, ages: np.ndarray, horizon: int) -> np.ndarray:
-        """By row, origin and step."""
+    def future_calendar(self, ages: np.ndarray, horizon: int) -> np.ndarray:
+        """Returns the calendar factors by row, origin and step."""
         return self.calendar[:, YEARS * self.per_year - ages[:, None] + np.arange(horizon)]
 
     @cached_property
     def values(self) -> np.ndarray:
-        """By row and age, without the calendar's effects."""
+        """These are the values by row and age, without the calendar's effects."""
         history, width = self.history, YEARS * self.per_year
         values = history.at(np.arange(len(history))[:, None], history.last_years[:, None] - np.arange(width))
         return values / self.calendar[:, :width][:, ::-1]
 
     @cached_property
     def signed(self) -> np.ndarray:
-        """By row, whether seasons add. Those of the other rows multiply."""
+        """Marks the rows whose seasons add. Those of the other rows multiply."""
         return (self.history.bounds[:, 0] < 0) | self.additive
 
     @cached_property
     def levels(self) -> np.ndarray:
-        """By row and age, the mean of the year that ends there."""
+        """These are the means, by row and age, of the year that ends at that age."""
         return windows(self.values, np.arange(self.values.shape[1]), np.arange(self.per_year)).mean(axis=-1)
 
     @cached_property
     def changes(self) -> np.ndarray:
-        """By row and age, on the same period a year before."""
+        """These are the changes on the same period a year before, by row and age."""
         return self.values - older(self.values, self.per_year)
 
     def young_growth(self, ages: np.ndarray) -> np.ndarray:
-        """By row, origin and a last axis of 1: the yearly change of a series too young for a yearly trend."""
+        """Returns the yearly change of a series that is too short for a yearly trend, by row and origin."""
         changes = windows(self.changes, ages, np.arange(self.per_year))
         years = (~np.isnan(changes)).mean(axis=-1, keepdims=True)
         return known_mean(changes) * years / (years + 0.5)
 
     def seasons(self, ages: np.ndarray) -> Seasons:
-        """As they were known at each origin. Before two whole years, they are the last year's own."""
+        """Returns the seasons known at each origin. With under two whole years, they are the last year's."""
         per_year, signed = self.per_year, self.signed[:, None, None]
-        ahead = np.arange(per_year)
-        usual = windows(self._patterns, ages, per_year // 2 + (per_year // 2 - 1 - ahead) % per_year)
-        trend = self.levels[:, ages, None] + self.young_growth(ages) * ((ahead + 0.5) / per_year - 0.5)
-        own = _around(windows(self.values, ages, ahead[::-1]), trend, signed)
-        pattern = np.where(np.isnan(usual).any(axis=-1, keepdims=True), own, usual)
+        steps = np.arange(per_year)
+        usual = windows(self._patterns, ages, per_year // 2 + (per_year // 2 - 1 - steps) % per_year)
+        trend = self.levels[:, ages, None] + self.young_growth(ages) * ((steps + 0.5) / per_year - 0.5)
+        last_year = _relative_to(windows(self.values, ages, steps[::-1]), trend, signed)
+        pattern = np.where(np.isnan(usual).any(axis=-1, keepdims=True), last_year, usual)
         pattern = np.where(np.isnan(pattern), 1.0 - signed, pattern)
         mean = pattern.mean(axis=-1, keepdims=True)
         factors = np.where(signed | (mean <= 0), 1.0, ratio(pattern, mean))
@@ -84,11 +84,11 @@ class Past:
 
     @cached_property
     def _patterns(self) -> np.ndarray:
-        """By row and age: a mean, over that year and earlier ones, of the period against its centred year."""
+        """This is each period against its centred year, averaged over earlier years, by row and age."""
         half = self.per_year // 2
         centred = np.roll((self.levels + older(self.levels, 1)) / 2, half, axis=1)
         centred[:, :half] = np.nan
-        around = _around(self.values, centred, self.signed[:, None]).reshape(len(centred), YEARS, -1)
+        around = _relative_to(self.values, centred, self.signed[:, None]).reshape(len(centred), YEARS, -1)
         patterns = np.empty_like(around)
         mean, weight = np.zeros((2, len(around), self.per_year))
         misses, compared = np.zeros((2, len(around), 1))
@@ -115,13 +115,13 @@ class Seasons:
     shifts: np.ndarray
 
     def at(self, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The factors and shifts so many steps after the origin, which is step 0."""
+        """Returns the factors and shifts so many steps after the origin, which is step 0."""
         places = (steps - 1) % self.factors.shape[-1]
         return self.factors[..., places], self.shifts[..., places]
 
 
 def windows(values: np.ndarray, ages: np.ndarray, lags: np.ndarray) -> np.ndarray:
-    """By row, origin and lag; NaN outside the history."""
+    """Returns the values at each lag before each origin, by row. They are NaN outside the history."""
     wanted = ages[:, None] + lags
     inside = wanted.clip(0, values.shape[1] - 1)
     return np.where(wanted == inside, values[:, inside], np.nan)
@@ -131,5 +131,5 @@ def older(values: np.ndarray, lag: int) -> np.ndarray:
     return windows(values, np.arange(values.shape[1]), np.array([lag]))[..., 0]
 
 
-def _around(values: np.ndarray, trend: np.ndarray, signed: np.ndarray) -> np.ndarray:
+def _relative_to(values: np.ndarray, trend: np.ndarray, signed: np.ndarray) -> np.ndarray:
     return np.where(signed, values - trend, values / np.where(trend > 0, trend, np.nan))

@@ -77,10 +77,10 @@ class Sarima(Model):
         changes = np.convolve(values, differences, "valid")
         # As in Hyndman and Khandakar's procedure, a series that is differenced twice gets no constant.
         mean = changes.mean() * (self.order[1] + self.seasonal_order[1] < 2)
-        ahead, spread = np.full(horizon, mean), np.sqrt(np.mean((changes - mean) ** 2))
+        future, spread = np.full(horizon, mean), np.sqrt(np.mean((changes - mean) ** 2))
         if spread > 1e-10 * np.abs(values).max():
-            ahead += spread * self._arma(((changes - mean) / spread).round(9), horizon)
-        return lfilter([1], differences, ahead, zi=lfiltic([1], differences, values[::-1]))[0]
+            future += spread * self._arma(((changes - mean) / spread).round(9), horizon)
+        return lfilter([1], differences, future, zi=lfiltic([1], differences, values[::-1]))[0]
 
     def _arma(self, changes: np.ndarray, horizon: int) -> np.ndarray:
         from statsmodels.tsa.statespace.sarimax import SARIMAX

@@ -28,7 +28,7 @@ PACE_YEARS, NOISE_YEARS = 3, 6
 
 @dataclass(frozen=True, eq=False)
 class Shares:
-    """A case is a series at one origin. Paces are yearly changes in log odds."""
+    """Technologies' shares as cases, each a series at one origin. Paces are yearly changes in log odds."""
 
     rows: np.ndarray  # of the panel
     ages: np.ndarray  # of the origin: how many years before the series' last
@@ -40,7 +40,7 @@ class Shares:
 
     @classmethod
     def of(cls, history: Panel, ages: np.ndarray) -> Shares:
-        """Those that have begun, among the origins `ages` years before each series' last."""
+        """Returns the shares above 0, among the origins `ages` years before each series' last."""
         adopting = np.flatnonzero(history.adopting)
         rows, ages = np.repeat(adopting, len(ages)), np.tile(ages, len(adopting))
         origins = history.last_years[rows] - ages
@@ -51,18 +51,22 @@ class Shares:
         seen = (~np.isnan(paces)).sum(axis=1)
         noise = known_mean((paces - known_mean(paces)) ** 2)[:, 0] * seen / np.maximum(seen - 1, 1)
         weight = (seen >= PACE_YEARS) / (1 + noise / PACE_YEARS / ADOPTION.own_spread**2)
-        own, early = (
+        pace, early = (
             np.where(np.isnan(paces[:, 0]), np.nan, known_mean(each[:, :PACE_YEARS])[:, 0])
             for each in (paces, paces * slowing(shares[:, 1:]))
         )
-        weight = np.where(np.isnan(own), 0.0, weight)
-        return cls(rows, ages, origins, odds[:, 0], own, early, weight).take(begun)
+        weight = np.where(np.isnan(pace), 0.0, weight)
+        return cls(rows, ages, origins, odds[:, 0], pace, early, weight).take(begun)
 
     def take(self, cases: np.ndarray) -> Shares:
         return Shares(**{name: values[cases] for name, values in vars(self).items()})
 
     def usual_pace(self, history: Panel, shipped_pace: np.ndarray) -> np.ndarray:
-        """At a share near 0. Other entities count at the same origin, once they are past their trials."""
+        """Returns the usual pace at a share near 0: the shipped one, moved towards other entities' pace.
+
+
+        Those count at the same origin, once their share is past the stage of trials.
+        """
         counted = pd.Series(self.early_pace).where(self.odds > log_odds(np.array(ADOPTION.smallest_share)))
         peers = counted.groupby([[history.keys[row].series for row in self.rows], self.origins])
         others, median = (peers.transform(how).to_numpy(float) for how in ("count", "median"))
@@ -70,21 +74,21 @@ class Shares:
         return shipped_pace + weight * np.nan_to_num(median - shipped_pace)
 
     def ahead(self, usual_pace: np.ndarray, horizon: int) -> np.ndarray:
-        """Log odds, by case and step."""
+        """Returns the future log odds, by case and step."""
         usual, odds = np.empty((len(self.rows), horizon)), self.odds
         for step in range(horizon):
             usual[:, step] = odds = odds + usual_pace / slowing(share_of_odds(odds))
-        own = self.odds[:, None] + np.outer(np.nan_to_num(self.own_pace), np.arange(1, horizon + 1))
-        return usual + self.own_weight[:, None] * (own - usual)
+        steady = self.odds[:, None] + np.outer(np.nan_to_num(self.own_pace), np.arange(1, horizon + 1))
+        return usual + self.own_weight[:, None] * (steady - usual)
 
     def doubt(self, horizon: int) -> np.ndarray:
-        """The error in log odds by case and step, for each unit of the shipped scale."""
+        """Returns the error in log odds by case and step, for each unit of the shipped scale."""
         sizes = (1 - ADOPTION.steady_doubt * self.own_weight) / np.sqrt(slowing(share_of_odds(self.odds)))
         return np.outer(sizes, np.sqrt(np.arange(1, horizon + 1)))
 
 
 def slowing(shares: np.ndarray) -> np.ndarray:
-    """How many times slower the odds grow than at a share near 0."""
+    """Returns how many times slower the odds grow than at a share near 0."""
     return 1 + ADOPTION.slowing * shares
 
 
@@ -114,8 +118,8 @@ class Adoptions(PointFitted):
             return others
         scales = shipped_at(now.origins)[:, 2:] * now.doubt(horizon)
         ceilings = np.broadcast_to(self.history.bounds[now.rows, 1:], scales.shape)
-        own = GrowthDoubt(now.rows, np.ones(len(scales)), np.stack([scales, scales], axis=-1), ceilings)
-        return own.merged(others) if others else own
+        adopting = GrowthDoubt(now.rows, np.ones(len(scales)), np.stack([scales, scales], axis=-1), ceilings)
+        return adopting.merged(others) if others else adopting
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
         summaries, now = dict(self.ordinary.summaries()), self.now
@@ -134,12 +138,12 @@ class Adoptions(PointFitted):
         return self.ordinary.rigidity()
 
     def _cases(self, ages: np.ndarray) -> Shares:
-        """Each origin has the coefficients that ended by it."""
+        """Leaves out the origins before the first year for which coefficients are shipped."""
         cases = Shares.of(self.history, ages)
         return cases.take(cases.origins >= shipped()[0, 0])
 
     def _curves(self, cases: Shares, horizon: int) -> np.ndarray:
-        """Any model's share is later bent towards its limit. An S-curve has its bend, so that is undone."""
+        """Returns the S-curves, with the bend undone that every share later gets towards its limit."""
         odds = cases.ahead(cases.usual_pace(self.history, shipped_at(cases.origins)[:, 1]), horizon)
         low, high = self.history.bounds[cases.rows].T[..., None]
         starts = self.history.at(cases.rows, cases.origins)[:, None]
@@ -148,7 +152,7 @@ class Adoptions(PointFitted):
 
 @cache
 def shipped() -> np.ndarray:
-    """A line of COLUMNS for each last year, in order."""
+    """Returns the shipped coefficients: a line of COLUMNS for each last year, in order."""
     return np.loadtxt(COEFFICIENTS, delimiter=",", skiprows=1)
 
 

@@ -18,7 +18,7 @@ TINY = 1e-4  # a smaller share says no more than this one
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """A case is a series at one origin. All fields are by case, and all growth is in logs."""
+    """The recent course of each case, which is a series at one origin. All growth is in logs."""
 
     rows: np.ndarray  # of the panel
     ages: np.ndarray  # of the origin: how many years before the series' last
@@ -35,16 +35,17 @@ class Course:
 
     @property
     def known(self) -> np.ndarray:
+        """Marks the cases whose total is known."""
         return ~np.isnan(self.total)
 
     @property
     def gap(self) -> np.ndarray:
-        """The log growth that would fill the total."""
+        """This is the log growth that would fill the total."""
         return -np.log((self.level / self.total).clip(min=TINY))
 
     @property
     def likeness(self) -> np.ndarray:
-        """From 0 to 1: it is new, and either still growing or still small."""
+        """This is how far a case looks like a take-off, from 0 to 1: new, and either growing or small."""
         growing = self.motion * _ramp(self.mean_growth, 0, TAKE_OFF.full_growth)
         small = _ramp(-self.gap, *np.log([TAKE_OFF.largest_share, TAKE_OFF.smallest_share]))
         return self.newness * np.fmax(growing, small)
@@ -54,17 +55,16 @@ class Course:
 
 
 def courses(history: Panel, ages: np.ndarray) -> Course:
-    """The cases that are at all new, among the origins `ages` years before each series' last."""
+    """Returns the cases that are at all new, among the origins `ages` years before each series' last."""
     rows, values = _risen(history, WINDOW + int(ages.max(initial=0)))
     level, sums = values[:, ages], np.cumsum(values, axis=1)
-    stock = 1 + ratio(
-        sums[:, ages + WINDOW - 1] - sums[:, ages], level
-    )  # output so far, in years at that level
-    own, at = np.nonzero((level > 0) & (stock < TAKE_OFF.oldest) & (history.lengths[rows, None] - ages >= 3))
-    rows, ages, level, stock = rows[own], ages[at], level[own, at], stock[own, at]
+    earlier_output = sums[:, ages + WINDOW - 1] - sums[:, ages]
+    stock = 1 + ratio(earlier_output, level)  # all output so far, in years at that level
+    row, at = np.nonzero((level > 0) & (stock < TAKE_OFF.oldest) & (history.lengths[rows, None] - ages >= 3))
+    rows, ages, level, stock = rows[row], ages[at], level[row, at], stock[row, at]
     origins = history.last_years[rows] - ages
 
-    windows = values[own[:, None], ages[:, None] + np.arange(WINDOW)]
+    windows = values[row[:, None], ages[:, None] + np.arange(WINDOW)]
     observed = history.at(rows[:, None], origins[:, None] - np.arange(WINDOW))
     growth = _growth(windows[:, :3], windows[:, 1:4])
     fastest, lowest = growth.max(axis=1), windows.min(axis=1)
@@ -95,13 +95,13 @@ def courses(history: Panel, ages: np.ndarray) -> Course:
 
 
 def _risen(history: Panel, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that ever rose enough, and their last `width` values, newest first.
+    """Returns the rows that ever rose enough, and their last `width` values, newest first.
+
 
     The years before a record opens are backcast, so that a short file is read as a long one would be.
     """
-    opening = history.at(
-        np.arange(len(history))[:, None], (history.last_years - history.lengths)[:, None] + [1, 2, 3]
-    )
+    first_years = (history.last_years - history.lengths)[:, None] + [1, 2, 3]
+    opening = history.at(np.arange(len(history))[:, None], first_years)
     pace = np.nan_to_num(_growth(opening[:, 1:], opening[:, :-1]).min(axis=1)).clip(0, GROWTH_LIMITS[1])
     lowest = np.nanmin(history.values, axis=1) * np.exp(-pace * BACKCAST_YEARS)
     rows = np.flatnonzero(np.nanmax(history.values, axis=1) > TAKE_OFF.least_rise * lowest)
@@ -114,9 +114,10 @@ def _risen(history: Panel, width: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _can_take_off(history: Panel, name: str) -> bool:
-    """A first reactor rises from nothing too, and the zero of a balance is only a point on its scale.
+    """Firm sources and balances cannot: a first reactor rises from nothing too, and a balance passes 0.
 
-    The production of a fuel has no role in a mix, and new fields do ramp up for years.
+
+    The production of a fuel can, since new fields do ramp up for years.
     """
     kind = history.kind(name)
     grows = kind.role in ("growing", "") or (kind.measure == "production" and kind.role == "flexible")
@@ -124,7 +125,7 @@ def _can_take_off(history: Panel, name: str) -> bool:
 
 
 def _growth(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
-    """Large but finite to or from zero, and 0 between two zeros."""
+    """Returns log growth, which is large but finite to or from zero, and 0 between two zeros."""
     floor = np.maximum(1e-9 * np.maximum(later, earlier), np.finfo(float).tiny)
     return np.log(np.maximum(later, floor) / np.maximum(earlier, floor))
 

@@ -34,29 +34,34 @@ class Curve:
     scales: np.ndarray  # of `doubt_terms`
 
     def gaps(self, course: Course) -> np.ndarray:
-        """Where the total is unknown, the gap that take-offs with such a course had in the last years."""
+        """Returns each case's gap to its total. An unknown one is guessed from the case's mean growth."""
         guessed = (gap_terms(course) * self.guess).sum(axis=-1).clip(min=SMALLEST_GAP)
         return np.minimum(np.where(course.known, course.gap, guessed), course.limit)
 
     def closed(self, course: Course, horizon: int) -> np.ndarray:
-        """The share of the gap that is closed, by case and step."""
+        """Returns the share of the gap that is closed, by case and step."""
         terms = speed_terms(course, self.gaps(course), horizon)
-        speeds, own = (terms * self.speed[..., None, :]).sum(axis=-1), terms[:, :1, OWN_SPEED]
+        speeds, recent = (terms * self.speed[..., None, :]).sum(axis=-1), terms[:, :1, OWN_SPEED]
         # Growth that has never wavered carries on, as a straight line does. It is too rare to be fitted.
         exact = course.steadiness[:, None] ** TAKE_OFF.exactness
-        return -np.expm1(-speeds - exact * (own - speeds[:, :1]) * _years(TAKE_OFF.passing, horizon))
+        return -np.expm1(
+            -speeds - exact * (recent - speeds[:, :1]) * _discounted_years(TAKE_OFF.passing, horizon)
+        )
 
     def doubt(self, course: Course, horizon: int) -> np.ndarray:
-        """Standard deviations of the error in logs, by case, step and side."""
+        """Returns standard deviations of the error in logs, by case, step and side."""
         sides = np.where(course.known[:, None], self.scales[..., 2:], self.scales[..., :2])
         return TAKE_OFF.width * doubt_terms(course, self.gaps(course), horizon)[..., None] * sides[:, None]
 
 
 def speed_terms(course: Course, gaps: np.ndarray, horizon: int) -> np.ndarray:
-    """By case, step and term; summed over the years up to each step."""
-    own, usual = course.last_growth / gaps.clip(min=SMALLEST_GAP), np.ones(len(gaps))
-    lasting, passing = _years(TAKE_OFF.lasting, horizon), _years(TAKE_OFF.passing, horizon)
-    terms = [(usual, lasting), (usual, passing), (own, passing), (own * course.steadiness, passing)]
+    """Returns the regressors of the speed by case, step and term, summed over the years up to each step."""
+    recent, usual = course.last_growth / gaps.clip(min=SMALLEST_GAP), np.ones(len(gaps))
+    lasting, passing = (
+        _discounted_years(TAKE_OFF.lasting, horizon),
+        _discounted_years(TAKE_OFF.passing, horizon),
+    )
+    terms = [(usual, lasting), (usual, passing), (recent, passing), (recent * course.steadiness, passing)]
     return np.stack([np.outer(*term) for term in terms], axis=-1)
 
 
@@ -66,22 +71,22 @@ def gap_terms(course: Course) -> np.ndarray:
 
 def doubt_terms(course: Course, gaps: np.ndarray, horizon: int) -> np.ndarray:
     sizes = gaps.clip(min=SMALLEST_GAP) * (1 + TAKE_OFF.lumps * course.lump)
-    return np.outer(sizes, np.sqrt(_years(TAKE_OFF.lasting, horizon)))
+    return np.outer(sizes, np.sqrt(_discounted_years(TAKE_OFF.lasting, horizon)))
 
 
-def _years(left: float, horizon: int) -> np.ndarray:
-    """The years up to each step, where each counts `left` times as much as the one before."""
-    return (left ** np.arange(horizon)).cumsum()
+def _discounted_years(decay: float, horizon: int) -> np.ndarray:
+    """Counts the years up to each step, where each weighs `decay` times as much as the one before."""
+    return (decay ** np.arange(horizon)).cumsum()
 
 
 @cache
 def shipped() -> np.ndarray:
-    """A line for each last year, in order: that year, then the COLUMNS."""
+    """Returns the shipped coefficients, with a line for each last year: that year, and then the COLUMNS."""
     return np.loadtxt(COEFFICIENTS, delimiter=",", skiprows=1)
 
 
 def curves_at(origins: np.ndarray) -> Curve:
-    """For each origin, the latest coefficients that end by it. It must not be before the first."""
+    """Returns the latest coefficients that end by each origin, which must not precede the first line."""
     lines = shipped()[np.searchsorted(shipped()[:, 0], origins, side="right") - 1]
     last_years, *groups = np.split(lines, np.cumsum([1, *map(len, COLUMNS.values())])[:-1], axis=1)
     return Curve(last_years[:, 0].astype(int), *groups)

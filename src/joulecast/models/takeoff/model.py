@@ -32,7 +32,7 @@ class TakeOffs(PointFitted):
         return self._blended(self.ordinary.predict(horizon)[:, None], self.now, first_age=0)[:, 0]
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        """Each origin has the coefficients that ended by it."""
+        """Each origin uses only coefficients that were fitted on the years up to it."""
         cases = self._cases(np.arange(1, depth + 1))
         return self._blended(self.ordinary.hindcast(horizon, depth), cases, first_age=1)
 
@@ -43,11 +43,11 @@ class TakeOffs(PointFitted):
         rooms = rooms_of(self.ordinary, self.ordinary.predict(horizon)[:, None], now, curves.gaps(now), 0)
         rooms = np.minimum(rooms + np.log(GUESS_MARGIN) * ~now.known[:, None], now.limit[:, None])
         ceilings = now.level[:, None] * np.exp(rooms)
-        return GrowthDoubt(now.rows, weights_of(now), curves.doubt(now, horizon), ceilings)
+        return GrowthDoubt(now.rows, _curve_weights(now), curves.doubt(now, horizon), ceilings)
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
         summaries, now = dict(self.ordinary.summaries()), self.now
-        columns = (now.rows, weights_of(now), curves_at(now.origins).last_year, now.level / now.total)
+        columns = (now.rows, _curve_weights(now), curves_at(now.origins).last_year, now.level / now.total)
         for row, weight, last_year, share in zip(*(column.tolist() for column in columns), strict=True):
             key = self.history.keys[row]
             summaries[key] = _summary(summaries[key], weight, last_year, share)
@@ -61,24 +61,23 @@ class TakeOffs(PointFitted):
         return course.take((course.likeness > 0) & (course.origins >= shipped()[0, 0]))
 
     def _blended(self, paths: np.ndarray, cases: Course, first_age: int) -> np.ndarray:
-        """`paths` are the ordinary ones, by row, origin from `first_age` back, and step."""
+        """Moves ordinary `paths`, by row, origin from `first_age` back and step, towards the curves."""
         if not len(cases.rows):
             return paths
-        curves, places, level = (
-            curves_at(cases.origins),
-            (cases.rows, cases.ages - first_age),
-            cases.level[:, None],
-        )
+        curves, level = curves_at(cases.origins), cases.level[:, None]
+        places = cases.rows, cases.ages - first_age
         rooms = rooms_of(self.ordinary, paths, cases, curves.gaps(cases), first_age)
         curve = level * np.exp(np.minimum(rooms * curves.closed(cases, paths.shape[2]), rooms))
-        weights, plain = weights_of(cases)[:, None], np.maximum(paths[places], LOWEST * level)
+        weights, ordinary = _curve_weights(cases)[:, None], np.maximum(paths[places], LOWEST * level)
         blended = paths.copy()
-        blended[places] = plain * (curve / plain) ** weights + (1 - weights) * (paths[places] - plain)
+        blended[places] = ordinary * (curve / ordinary) ** weights + (1 - weights) * (
+            paths[places] - ordinary
+        )
         return blended
 
 
-def weights_of(course: Course) -> np.ndarray:
-    """Of the curve, against the ordinary forecast."""
+def _curve_weights(course: Course) -> np.ndarray:
+    """Returns the weight of each case's curve, against its ordinary forecast."""
     sure = np.where(course.known, 1.0, course.steadiness**2)
     return course.likeness * (TAKE_OFF.alone + (1 - TAKE_OFF.alone) * sure)
 
@@ -86,7 +85,7 @@ def weights_of(course: Course) -> np.ndarray:
 def rooms_of(
     ordinary: PointFitted, paths: np.ndarray, cases: Course, gaps: np.ndarray, first_age: int
 ) -> np.ndarray:
-    """The log growth that would fill each case's total at each step: a total grows as its own path does."""
+    """Returns the log growth that would fill each case's total at each step, as that total grows too."""
     history = ordinary.history
     totals = history.total_rows[cases.rows]
     ages = (history.last_years[totals] - cases.origins - first_age).clip(0, paths.shape[1] - 1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -53,7 +54,7 @@ class PeriodForecaster:
         return PeriodFit(usable, self, history, skipped)
 
     def _until_target(self, history: Panel) -> Panel:
-        """A driver's later values are assumptions, on which nothing is fitted."""
+        """Cuts each driver at its target's last period. Later values are assumptions, and are not fitted."""
         if not self.drivers:
             return history
         ends = dict(zip(history.keys, history.last_years.tolist(), strict=True))
@@ -72,91 +73,90 @@ class PeriodFit(Fitted):
 
     @cached_property
     def links(self) -> dict[Key, Effects]:
-        how = self.forecaster
-        if not (how.drivers and how.model.uses_drivers):
+        spec = self.forecaster
+        if not (spec.drivers and spec.model.uses_drivers):
             return {}
-        targets = (key for key in self.history.keys if key.series == how.target)
-        found = {key: Effects.of(self.history, key, how.drivers, how.per_year) for key in targets}
+        targets = (key for key in self.history.keys if key.series == spec.target)
+        found = {key: Effects.of(self.history, key, spec.drivers, spec.per_year) for key in targets}
         return {key: effects for key, effects in found.items() if effects}
 
     @cached_property
     def reference(self) -> MonthlyAutoFit:
-        """`auto` on every series, with the targets at their drivers' normals. Its errors set all bands."""
+        """This is `auto` on every series, with targets at their drivers' normals. It sets all the bands."""
         history = self.history
         if self.links:
             values = history.values.copy()
             for key, effects in self.links.items():
-                values[history.rows[key]] -= effects.explained
+                values[history.rows[key]] -= effects.past_effect
             history = replace(history, values=values)
         return MonthlyAuto(self.forecaster.per_year, self.forecaster.averaged).fit(history)
 
     @cached_property
-    def own(self) -> list[PointFitted]:
-        """The fits of the series that a model other than `auto` forecasts from their own past."""
-        how, fits = self.forecaster, []
-        for model in (how.model, *[how.background] * (how.background not in (None, how.model))):
-            keys = [key for key in self.history.keys if how.model_of(key) == model and key not in self.links]
+    def own_past_fits(self) -> list[PointFitted]:
+        """These are the fits of the series that a model other than `auto` forecasts without drivers."""
+        spec, fits = self.forecaster, []
+        for model in [spec.model] if spec.background == spec.model else [spec.model, spec.background]:
+            keys = [key for key in self.history.keys if spec.model_of(key) == model and key not in self.links]
             if model and keys and not isinstance(model, Auto):
-                fits.append(fit_periods(model, self.history.take(keys), how.per_year, how.averaged))
+                fits.append(fit_periods(model, self.history.take(keys), spec.per_year, spec.averaged))
         return fits
 
     @cached_property
-    def driven(self) -> DriverModel | None:
-        how = self.forecaster
-        if not self.links or isinstance(how.model, Auto):
+    def driver_model(self) -> DriverModel | None:
+        spec = self.forecaster
+        if not self.links or isinstance(spec.model, Auto):
             return None
-        return DriverModel.of(how.model, self.history, list(self.links.values()), how.per_year, how.averaged)
+        return DriverModel.of(
+            spec.model, self.history, list(self.links.values()), spec.per_year, spec.averaged
+        )
 
     def later_drivers(self, horizon: int) -> Conditioning | None:
-        """The values that the data hold for the drivers after their target's last."""
+        """Returns the values that the data hold for the drivers after their target's last."""
         used = dict.fromkeys(Key(key.entity, name) for key, link in self.links.items() for name in link.names)
         given = Forecast.read_off(self.data, self.history.take(used), horizon) if used else None
         return Conditioning(given) if given and given.keys else None
 
     def forecast(self, horizon: int, conditioning: Conditioning | None = None) -> Forecast:
         """`conditioning` gives later values of the drivers."""
-        how, history = self.forecaster, self.history
+        spec, history = self.forecaster, self.history
         if not len(history):
             return Forecast.empty(horizon, self.skipped)
         # A series that ends early is taken as far as those that rest on it.
-        lag = min(int(np.ptp(history.last_years)), LAG * how.per_year) if self.links or how.sums else 0
-        steps = min(horizon + lag, (LONGEST + LAG) * how.per_year)
+        lag = min(int(np.ptp(history.last_years)), LAG * spec.per_year) if self.links or spec.sums else 0
+        steps = min(horizon + lag, (LONGEST + LAG) * spec.per_year)
         fit, given = self.reference, conditioning.values if conditioning else None
         errors = PeriodErrors(
-            fit.history, how.per_year, fit.tested.ages, fit.tested_paths, fit.tested_outturns
+            fit.history, spec.per_year, fit.tested.ages, fit.tested_paths, fit.tested_outturns
         )
         reference = fit.predict(steps)
         point = reference.copy()
-        for each in self.own:
+        for each in self.own_past_fits:
             point[[history.rows[key] for key in each.history.keys]] = each.predict(steps)
         point = point.clip(*fit.history.bounds.T[..., None])
-        forecast = _with_given(errors.around(point, reference, how.seed), given)
-        if self.driven:
+        forecast = _with_given(errors.around(point, reference, spec.seed), given)
+        if self.driver_model:
             central = forecast.without_paths()
             for key, link in self.links.items():
                 drivers, periods = self._drivers(central, link, horizon)
-                path = self.driven.project(key, drivers[..., 0]) - link.effect(drivers, periods)[1:, 0]
+                path = self.driver_model.project(key, drivers[..., 0]) - link.effect(drivers, periods)[1:, 0]
                 point[history.rows[key], :horizon] = path
-            forecast = _with_given(errors.around(point, reference, how.seed), given)
+            forecast = _with_given(errors.around(point, reference, spec.seed), given)
         if self.links:
             forecast = forecast.merged(self._with_effects(forecast, steps))
-        failed = [
-            forecast.keys[row]
-            for row in np.flatnonzero(~np.isfinite(forecast.point[:, :horizon]).all(axis=1))
-        ]
+        failed = list(compress(forecast.keys, ~np.isfinite(forecast.point[:, :horizon]).all(axis=1)))
         reasons = {key: f"The model gave no forecast. {self.summaries()[key].words}" for key in failed}
         forecast = forecast.take([key for key in forecast.keys if key not in reasons]) if failed else forecast
-        forecast = how.sums.made_of(forecast, history, horizon)
+        forecast = spec.sums.applied_to(forecast, history, horizon)
         return replace(forecast, skipped={**self.skipped, **reasons})
 
     def _drivers(self, forecast: Forecast, link: Effects, horizon: int) -> tuple[np.ndarray, np.ndarray]:
-        """By name, period and path, from the target's last period; and those periods."""
+        """Returns the drivers by name, period and path from the target's last period, and those periods."""
         end = int(self.history.last_years[self.history.rows[link.target]])
         keys = [Key(link.target.entity, name) for name in link.names]
         return forecast.window(self.history, keys, end, horizon + 1), end + np.arange(horizon + 1)
 
     def _with_effects(self, forecast: Forecast, steps: int) -> Forecast:
-        """The targets, moved path by path from their drivers' normals."""
+        """Adds to the targets, path by path, the effect of their drivers being off their normals."""
         keys, history = list(self.links), self.history
 
         def moved(source: Forecast, rows: np.ndarray) -> np.ndarray:
@@ -175,27 +175,24 @@ class PeriodFit(Fitted):
 
     @cached_property
     def _summaries(self) -> dict[Key, ModelSummary]:
-        how, summaries = self.forecaster, dict(self.reference.summaries() if len(self.history) else {})
-        for each in self.own:
+        spec, summaries = self.forecaster, dict(self.reference.summaries() if len(self.history) else {})
+        for each in self.own_past_fits:
             summaries |= dict.fromkeys(each.history.keys, ModelSummary("")) | dict(each.summaries())
-        for key in (key for key in summaries if how.drivers and key.series == how.target):
-            if key in self.links:
-                summaries[key] = (
-                    self.driven.summary(key) if self.driven else self.links[key].told(summaries[key])
-                )
-            else:
-                why = (
-                    "No driver shares two years with it"
-                    if how.model.uses_drivers
-                    else "This model cannot use drivers"
-                )
+        for key in (key for key in summaries if spec.drivers and key.series == spec.target):
+            if key not in self.links:
+                able = spec.model.uses_drivers
+                why = "No driver shares two years with it" if able else "This model cannot use drivers"
                 words = f"{summaries[key].words} {why}, so the forecast is from its own past."
                 summaries[key] = replace(summaries[key], words=words)
-        return how.sums.told(summaries)
+            elif self.driver_model:
+                summaries[key] = self.driver_model.summary(key)
+            else:
+                summaries[key] = self.links[key].explained(summaries[key])
+        return spec.sums.explained(summaries)
 
 
 def _with_given(forecast: Forecast, given: Forecast | None) -> Forecast:
-    """Every path takes the values that are given."""
+    """Puts the given values into the central path and every sample path."""
     if given is None:
         return forecast
     stated = np.full(forecast.point.shape, np.nan)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -31,30 +32,20 @@ class YearsByPeriod:
 
 
 def years_by_period(history: Panel, table: pd.DataFrame, parts: Parts) -> list[YearsByPeriod]:
-    """For the series with months, and for those with quarters. `table` is the yearly forecast table."""
+    """Spreads the yearly forecast `table` over months, and over quarters, for the series that have them."""
     if not history.months:
         return []
-    found = estimate(history)
-    unused = (
-        {key for key, how in zip(found.keys, found.methods, strict=True) if how == Method.UNUSED}
-        if found
-        else ()
-    )
-    spread = []
+    months, estimates, spread = history.months, estimate(history), []
+    unused = set(compress(estimates.keys, estimates.methods == Method.UNUSED)) if estimates else ()
     for per_year in (12, 4):
-        months = history.months
-        keys = [
-            key
-            for key, own in zip(months.keys, months.per_year, strict=True)
-            if own == per_year and key not in unused
-        ]
+        keys = [key for key in compress(months.keys, months.per_year == per_year) if key not in unused]
         if keys and (each := _by_period(history.take(keys), table, parts, per_year)):
             spread.append(each)
     return spread
 
 
 def period_table(outlook: Outlook, per_year: int) -> pd.DataFrame:
-    """The lines of months.csv or quarters.csv; none if the data have no such periods."""
+    """Returns the lines of months.csv or quarters.csv. There are none if the data lack such periods."""
     plan = outlook.asked.plan
     for each in years_by_period(plan.history, outlook.table, plan.structure.parts):
         if each.per_year == per_year:
@@ -70,18 +61,18 @@ def _by_period(yearly: Panel, table: pd.DataFrame, parts: Parts, per_year: int) 
     if not shape.keys:
         return None
     keys, panel, months = shape.keys, data.panel.take(shape.keys), yearly.months.take(shape.keys)
-    rows, level = np.arange(len(keys))[:, None, None], _level(yearly, keys)
+    rows, level = np.arange(len(keys))[:, None, None], _level_ratios(yearly, keys)
     shifts = months.shifts * per_year // 12
     years = (shape.origins + 1 - shifts)[:, None] // per_year + np.arange(YEARS)
     # All of these are by row, year and period.
     periods = per_year * years[..., None] + shifts[:, None, None] + np.arange(per_year)
     steps = periods - shape.origins[:, None, None] - 1
-    ahead, cells = steps >= 0, (rows, steps.clip(min=0))
-    usual = level[:, None, None] * np.where(ahead, shape.point[cells], panel.at(rows, periods))
-    around = level[:, None, None, None] * (shape.bands() - shape.point[..., None])[cells]
+    future, cells = steps >= 0, (rows, steps.clip(min=0))
+    unscaled = level[:, None, None] * np.where(future, shape.point[cells], panel.at(rows, periods))
+    band_offsets = level[:, None, None, None] * (shape.bands() - shape.point[..., None])[cells]
     low, high = panel.bounds.T[..., None, None] * level[:, None, None]
 
-    families = _families(panel, parts, periods[:, 0, 0] + ahead.sum(axis=(1, 2)) / 100)
+    families = _families(panel, parts, periods[:, 0, 0] + future.sum(axis=(1, 2)) / 100)
     wanted = pd.MultiIndex.from_frame(
         key_columns(keys, np.arange(len(keys)).repeat(YEARS)).assign(year=years.ravel())
     )
@@ -89,15 +80,19 @@ def _by_period(yearly: Panel, table: pd.DataFrame, parts: Parts, per_year: int) 
     for scenario, lines in table.groupby("scenario", sort=False):
         totals = lines.set_index(["entity", "series", "year"])["forecast"].reindex(wanted).to_numpy()
         totals = (totals.reshape(years.shape) * np.where(months.summed, 1, per_year)[:, None])[..., None]
-        values = _fitted(usual, totals, ahead, high)
-        for whole, own in families:
+        values = _scaled_to_years(unscaled, totals, future, high)
+        for total_rows, part_rows in families:
             for _ in range(ROUNDS):
-                moved = _shared(values[own], values[whole], ahead[own], axis=0)
-                values[own] = _fitted(moved, totals[own], ahead[own], high[own])
-        widths = np.where((low >= 0) & np.isinf(high) & (usual > 0), ratio(values, usual).clip(0, 3), 1.0)
-        bands = values[..., None] + widths[..., None] * around
+                moved = _share_gap(values[part_rows], values[total_rows], future[part_rows], axis=0)
+                values[part_rows] = _scaled_to_years(
+                    moved, totals[part_rows], future[part_rows], high[part_rows]
+                )
+        widths = np.where(
+            (low >= 0) & np.isinf(high) & (unscaled > 0), ratio(values, unscaled).clip(0, 3), 1.0
+        )
+        bands = values[..., None] + widths[..., None] * band_offsets
         bands = bands.clip(np.minimum(low, values)[..., None], np.maximum(high, values)[..., None])
-        kept = np.nonzero(ahead & np.isfinite(totals) & np.isfinite(values))
+        kept = np.nonzero(future & np.isfinite(totals) & np.isfinite(values))
         frame = key_columns(keys, kept[0]).assign(
             scenario=scenario, year=periods[kept], forecast=values[kept]
         )
@@ -111,8 +106,8 @@ def _by_period(yearly: Panel, table: pd.DataFrame, parts: Parts, per_year: int) 
     return YearsByPeriod(per_year, history, frame)
 
 
-def _level(yearly: Panel, keys: tuple[Key, ...]) -> np.ndarray:
-    """The yearly values over their months' sum or mean, in the last year with both; 1 for one source."""
+def _level_ratios(yearly: Panel, keys: tuple[Key, ...]) -> np.ndarray:
+    """Returns the yearly value over its months' sum or mean in the last year with both; 1 if they agree."""
     months, rows = yearly.months.take(keys), np.array([yearly.rows[key] for key in keys])
     made = months.values.reshape(len(keys), -1, 12).mean(axis=2) * np.where(months.summed, 12, 1)[:, None]
     values = yearly.observed().at(rows[:, None], np.arange(months.first_year, months.last_year + 1))
@@ -122,7 +117,7 @@ def _level(yearly: Panel, keys: tuple[Key, ...]) -> np.ndarray:
 
 
 def _families(panel: Panel, parts: Parts, calendars: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The rows of each total and, by part, of its parts, outermost first, where all end in the same month."""
+    """Returns the rows of each total and of its parts, outermost first, where all end in the same month."""
     families = []
     for total in (name for root in outermost(parts) for name in members(parts, root) if name in parts):
         rows = panel.rows_of(adding_up(panel, total, parts[total]), [total, *parts[total]]).T
@@ -131,15 +126,17 @@ def _families(panel: Panel, parts: Parts, calendars: np.ndarray) -> list[tuple[n
     return families
 
 
-def _shared(values: np.ndarray, totals: np.ndarray, free: np.ndarray, axis: int) -> np.ndarray:
-    """The `free` values share the gap to `totals` by their size, or evenly if they are all 0."""
+def _share_gap(values: np.ndarray, totals: np.ndarray, free: np.ndarray, axis: int) -> np.ndarray:
+    """Shares the gap to `totals` among the `free` values by their size, or evenly if they are all 0."""
     sizes = free * np.abs(values)
     sizes = np.where(sizes.sum(axis=axis, keepdims=True) > 0, sizes, free)
     gap = np.nan_to_num(totals - values.sum(axis=axis, keepdims=True))
     return values + gap * ratio(sizes, sizes.sum(axis=axis, keepdims=True))
 
 
-def _fitted(values: np.ndarray, totals: np.ndarray, free: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """To their years' `totals`. A share that has to rise uses up the room under its ceiling."""
+def _scaled_to_years(
+    values: np.ndarray, totals: np.ndarray, free: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    """Moves the `free` periods to meet their years' `totals`. A share rises by its room under the ceiling."""
     top = np.where(np.isfinite(high) & (totals > values.sum(axis=-1, keepdims=True)), high, 0.0)
-    return top + _shared(values - top, totals - top * values.shape[-1], free, axis=-1)
+    return top + _share_gap(values - top, totals - top * values.shape[-1], free, axis=-1)

@@ -39,7 +39,7 @@ KEYS = {
 
 @dataclass(frozen=True, eq=False)
 class PeriodStudy:
-    """A study, with the data's own names, and its months or quarters. Each finding waits until asked for."""
+    """A study in months or quarters, in the data's own names. Each finding is computed when first read."""
 
     study: Study
     dataset: Dataset
@@ -49,11 +49,8 @@ class PeriodStudy:
         study = self.study
         _refuse_yearly_keys(study)
         in_totals = [name for total, parts in study.parts.items() for name in (total, *parts)]
-        for key, names in {
-            "target": [study.target or ""],
-            "drivers": study.drivers or [],
-            "parts": in_totals,
-        }.items():
+        named = {"target": [study.target or ""], "drivers": study.drivers or [], "parts": in_totals}
+        for key, names in named.items():
             for name in (name for name in names if name and name not in self.data.panel.series_names):
                 cure = f"{name} has no {self.horizon.noun}s. Leave it out, or give the horizon in years."
                 raise InputError(cure, key=key)
@@ -65,7 +62,7 @@ class PeriodStudy:
 
     @cached_property
     def plan(self) -> Plan:
-        """The study's totals, formulas, regions and drivers, on the panel of periods."""
+        """This holds the study's totals, formulas, regions and drivers, on the panel of periods."""
         panel, per_year, origin = self.data.panel, self.horizon.per_year, self.study.forecast_from
         if origin is not None:
             first, last = panel.first_year // per_year, panel.last_year // per_year
@@ -78,7 +75,7 @@ class PeriodStudy:
 
     @property
     def panel(self) -> Panel:
-        """All periods, even those that the study holds back."""
+        """This holds all periods, even those that the study holds back."""
         return self.plan.panel
 
     @property
@@ -103,7 +100,7 @@ class PeriodStudy:
 
     @property
     def background(self) -> str:
-        """The name of the forecaster of the target's drivers."""
+        """Names the forecaster of the target's drivers."""
         return name_of(self.study.driver_forecaster)
 
     def forecaster(self, model: Model) -> PeriodForecaster:
@@ -126,7 +123,7 @@ class PeriodStudy:
 
     @cached_property
     def scenarios(self) -> dict[str, Forecast]:
-        """By scenario, the one to quote first: with the drivers' later values if the data hold any."""
+        """These are the forecasts by scenario. One with the drivers' later values, if any, comes first."""
         steps = self.horizon.steps
         given = self.fitted.later_drivers(steps)
         forecasts = {FROM_FILE: self.fitted.forecast(steps, given)} if given else {}
@@ -136,18 +133,14 @@ class PeriodStudy:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """The forecast table, with periods' numbers as `year` and `origin`."""
-        frames = []
+        """This is the forecast table, with periods' numbers as `year` and `origin`."""
+        frames, units = [], {series: self.panel.unit(series) for series in self.panel.series_names}
         for name, forecast in self.scenarios.items():
             frame = forecast.to_frame().dropna(subset="forecast")
             frame.insert(2, "scenario", name)
             frame["origin"] = frame.pop("origin")
-            units = {series: self.panel.unit(series) for series in self.panel.series_names}
-            frames.append(
-                frame.assign(
-                    unit=frame["series"].map(units), basis=CONDITIONAL if name == FROM_FILE else TRUE_FORECAST
-                )
-            )
+            basis = CONDITIONAL if name == FROM_FILE else TRUE_FORECAST
+            frames.append(frame.assign(unit=frame["series"].map(units), basis=basis))
         frame = pd.concat(frames, ignore_index=True)
         return frame.sort_values(
             "series", key=lambda each: each != self.study.target, kind="stable", ignore_index=True
@@ -179,15 +172,11 @@ class PeriodStudy:
         return {**self.data.lacking, **self.scenarios[TREND].skipped}
 
     def paths(self, series: str, entity: str | None = None, scenario: str = TREND) -> pd.DataFrame:
-        """Periods down, paths across."""
+        """Returns the sample paths of a series, with a row for each period and a column for each path."""
         if scenario not in self.scenarios:
             raise unknown("scenario", scenario, self.scenarios)
-        forecast, series, per_year = (
-            self.scenarios[scenario],
-            self.dataset.named(series),
-            self.horizon.per_year,
-        )
-        row = row_named(forecast, series, entity)
+        forecast, per_year = self.scenarios[scenario], self.horizon.per_year
+        row = row_named(forecast, self.dataset.named(series), entity)
         years, periods = divmod(forecast.origins[row] + 1 + np.arange(forecast.horizon), per_year)
         index = pd.MultiIndex.from_arrays([years, periods + 1], names=["year", self.horizon.noun])
         return pd.DataFrame(forecast.paths(np.array([row]))[0], index).rename_axis(columns="path")
