@@ -28,5 +28,5 @@ class CmaEs(Tuner):
 
 
 def _mirrored(points: np.ndarray) -> np.ndarray:
-    """Folded into the unit cube. Clipping would leave a plateau outside it, and redrawing is slow."""
+    """Folds points into the unit cube. Clipping would leave a plateau outside it, and redrawing is slow."""
     return np.abs(points - 2 * np.round(points / 2))

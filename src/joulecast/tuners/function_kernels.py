@@ -11,7 +11,7 @@ _SINE_SERIES = tuple((-1) ** k * math.pi ** (2 * k + 1) / math.factorial(2 * k +
 
 @kernel
 def sin_pi_squared(x: np.ndarray) -> np.ndarray:
-    """sin²(πx) to full precision. The series vectorises, so it is twenty times as fast as the library's."""
+    """Returns sin²(πx) to full precision. The series vectorises, so it is twenty times as fast as `sin`."""
     flat = x.ravel()
     squares = np.empty_like(flat)
     for i in range(len(flat)):
@@ -25,7 +25,7 @@ def sin_pi_squared(x: np.ndarray) -> np.ndarray:
 
 @kernel
 def shifted_columns(points: np.ndarray, offset: np.ndarray) -> np.ndarray:
-    """`(points - offset).T`, laid out so that sums over coordinates add whole rows."""
+    """Returns `(points - offset).T`, laid out so that sums over coordinates add whole rows."""
     x = np.empty((points.shape[1], points.shape[0]))
     for j in range(x.shape[0]):
         for p in range(x.shape[1]):

@@ -38,13 +38,13 @@ class BenchmarkFunction:
     def objective(
         self, dimensions: int, shifted: bool = False, seed: int = 0, rotated: bool = False
     ) -> Objective:
-        """The function of one point a row. The seed sets the shift, the rotation and the noise."""
+        """Returns the function, which takes one point a row. The seed sets its shift, rotation and noise."""
         from joulecast.tuners.function_kernels import shifted_columns
 
         # A tuner with the same seed must not draw the shift.
-        rng, turning = np.random.default_rng(seed).spawn(2)
+        rng, rotation_rng = np.random.default_rng(seed).spawn(2)
         shift = rng.uniform(-1, 1, dimensions) * LARGEST_SHIFT * self.edge * (shifted and self.shiftable)
-        rotation = _rotation(dimensions, turning) if rotated else None
+        rotation = _rotation(dimensions, rotation_rng) if rotated else None
 
         def f(points: np.ndarray) -> np.ndarray:
             x = shifted_columns(points, shift)
@@ -61,14 +61,14 @@ def _rotation(dimensions: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def _sin2(x: np.ndarray) -> np.ndarray:
-    """sin²(πx)."""
+    """Returns sin²(πx). The import waits until here because it loads numba."""
     from joulecast.tuners.function_kernels import sin_pi_squared
 
     return sin_pi_squared(x)
 
 
 def _cos(turns: np.ndarray) -> np.ndarray:
-    """cos(2π·turns)."""
+    """Returns cos(2π·turns)."""
     return 1 - 2 * _sin2(turns)
 
 

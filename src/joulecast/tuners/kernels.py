@@ -13,7 +13,7 @@ def _within(value: float, low: float, high: float) -> float:
 
 @kernel
 def clipped(points: np.ndarray, count: int, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """A copy of each run's first `count` points, one a row, held inside the box."""
+    """Returns a copy of each run's first `count` points, one a row, held inside the box."""
     runs, _, size = points.shape
     rows = np.empty((runs * count, size))
     for run in range(runs):
@@ -57,7 +57,7 @@ def record(
 def move_whales(
     whales: np.ndarray, best: np.ndarray, a: float, draws: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> np.ndarray:
-    """`draws` holds four uniform numbers for each whale."""
+    """Returns the whales' next positions. `draws` holds four uniform numbers for each whale."""
     runs, members, size = whales.shape
     moved = np.empty_like(whales)
     for run in range(runs):

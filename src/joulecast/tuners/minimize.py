@@ -33,7 +33,7 @@ def minimize(
     seed: int = 0,
     vectorized: bool = False,
 ) -> Minimum:
-    """The lowest value of `f` found in at most `evaluations` tries; None means the tuner's own budget.
+    """Finds the lowest value of `f` in at most `evaluations` tries; None means the tuner's own budget.
 
     `bounds` holds `(low, high)` for each coordinate, or `(low, high, "log")` or `(low, high, "integer")`.
     With `vectorized`, `f` takes one point a row and returns a value for each. NaN counts as the worst value.
@@ -52,7 +52,7 @@ def with_budget(choice: TunerChoice, evaluations: int | None) -> Tuner:
 
 
 def repeat(f: Objective, bounds: Bounds, tuner: Tuner, runs: int, seed: int) -> list[Minimum]:
-    """Independent searches of a vectorized `f`. A tuner that can makes them all in step, which is faster."""
+    """Makes independent searches of a vectorized `f`, all in step if the tuner can, as that is faster."""
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
     ranges = [Range.of(each) for each in bounds] if isinstance(bounds, Iterable) else []

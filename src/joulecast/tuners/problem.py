@@ -41,7 +41,8 @@ class Problem:
         return self.evaluations - self.spent
 
     def evaluate(self, points: np.ndarray) -> np.ndarray:
-        """A value for each point along the last axis; with several runs, the first axis is the run.
+        """Returns a value for each point along the last axis. With several runs, the first axis is the run.
+
 
         Points are moved into the box first. NaN comes back as inf, and so does a point past the budget.
         """
@@ -61,15 +62,15 @@ class Problem:
         return values.reshape(points.shape[:-1])
 
     def uniform(self, members: int) -> np.ndarray:
-        """Random points in the box, by run and member."""
+        """Returns random points in the box, by run and member."""
         return self.low + self.rng.random((self.runs, members, len(self.low))) * (self.high - self.low)
 
     def evaluate_unit(self, shares: np.ndarray) -> np.ndarray:
-        """`evaluate`, for a search that works in the unit cube."""
+        """Evaluates points that are given in the unit cube."""
         return self.evaluate(self.low + shares * (self.high - self.low))
 
     def generations(self, cost: int) -> Iterator[float]:
-        """The share of the search that is over, for each generation that the rest of the budget can start."""
+        """Yields the share of the search that is over, for each generation that the budget can start."""
         total = -(-self.left // cost)
         return (generation / total for generation in range(total))
 

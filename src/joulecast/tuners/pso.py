@@ -20,17 +20,16 @@ class Pso(Swarm):
 
     def search(self, problem: Problem) -> None:
         particles = problem.uniform(self.population)
-        own_best, own_values = particles.copy(), problem.evaluate(particles)
+        personal_best, personal_values = particles.copy(), problem.evaluate(particles)
         velocity = np.zeros_like(particles)
         limit = TOP_SPEED * (problem.high - problem.low)
         for elapsed in problem.generations(self.population):
-            to_own, to_best = problem.rng.random((2, *particles.shape))
+            to_personal, to_best = problem.rng.random((2, *particles.shape))
             velocity *= FIRST_INERTIA + (LAST_INERTIA - FIRST_INERTIA) * elapsed
-            velocity += PULL * (
-                to_own * (own_best - particles) + to_best * (problem.best[:, None] - particles)
-            )
+            pull = to_personal * (personal_best - particles) + to_best * (problem.best[:, None] - particles)
+            velocity += PULL * pull
             velocity = velocity.clip(-limit, limit)
             particles = (particles + velocity).clip(problem.low, problem.high)
             values = problem.evaluate(particles)
-            better = values < own_values
-            own_best[better], own_values[better] = particles[better], values[better]
+            better = values < personal_values
+            personal_best[better], personal_values[better] = particles[better], values[better]

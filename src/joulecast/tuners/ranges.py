@@ -40,7 +40,7 @@ class Range:
 
     @classmethod
     def of(cls, written: Any) -> Range:
-        """From `[low, high]`, `[low, high, scale]` or a mapping with those keys."""
+        """Reads `[low, high]`, `[low, high, scale]` or a mapping with those keys."""
         if isinstance(written, Range):
             return written
         try:
@@ -57,14 +57,14 @@ class Range:
 
     @property
     def box(self) -> tuple[float, float]:
-        """The coordinates to search. Every whole number gets an equal share, the two ends included."""
+        """Returns the coordinates to search. Every whole number, even at an end, gets an equal share."""
         if self.scale == "log":
             return math.log10(self.low), math.log10(self.high)
         margin = 0.5 if self.scale == "integer" else 0.0
         return self.low - margin, self.high + margin
 
     def decode(self, coordinates: np.ndarray | float) -> np.ndarray:
-        """The setting's values at coordinates in `box`, in an array of the same shape."""
+        """Returns the setting's values at coordinates in `box`, in an array of the same shape."""
         at = np.asarray(coordinates, float)
         if self.scale == "integer":
             return np.rint(at).clip(self.low, self.high).astype(int)

@@ -36,7 +36,7 @@ TunerChoice = Choice | Tuner | type[Tuner] | Search
 
 
 def make_tuner(choice: TunerChoice, **shared: Any) -> Tuner:
-    """From a name, a mapping of `name` and settings, or a user's tuner. `shared` goes to a named one."""
+    """Builds a tuner from a name, a mapping with `name`, or a user's own. `shared` goes to a named one."""
     if isinstance(choice, str | dict):
         return build("tuner", TUNERS, choice, **shared)
     return choice if isinstance(choice, Tuner) else _class_of(choice)()

@@ -51,7 +51,7 @@ class Woa(Swarm):
         return problem.low + shares * (problem.high - problem.low)
 
     def _neighbours(self, problem: Problem, whales: np.ndarray, elapsed: float) -> np.ndarray:
-        """A point near one random whale of each run. The whale stays put."""
+        """Returns a point near one random whale of each run. The whale stays put."""
         rng, runs = problem.rng, problem.runs
         picked = whales[np.arange(runs), rng.integers(self.population, size=runs)]
         if self.neighbourhood_step == "printed":
@@ -79,7 +79,7 @@ class PrintedIwoa(Woa):
 
 
 def convergence_factor(form: Form, elapsed: float) -> float:
-    """How far a whale may overshoot: from 2 at the start towards 0. Above 1 it may explore."""
+    """Returns how far a whale may overshoot, from 2 at the start towards 0. Above 1 it may explore."""
     linear = 2 * (1 - elapsed)
     if form == "off":
         return linear
@@ -91,7 +91,7 @@ def convergence_factor(form: Form, elapsed: float) -> float:
 
 
 def logistic_orbits(rng: np.random.Generator, runs: int, members: int, size: int) -> np.ndarray:
-    """The paper's map at μ = 2, the only value that spans (0, 1): an orbit a coordinate, a step a member."""
+    """Iterates the paper's chaotic map once for each member, at μ = 2, the only value that spans (0, 1)."""
     orbits = np.empty((runs, members, size))
     x = rng.random((runs, size))
     for member in range(members):

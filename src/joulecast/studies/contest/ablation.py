@@ -12,7 +12,11 @@ CLEAR_SHARE = 0.1  # of a change's tests: fewer wins or losses than this are no 
 
 
 def effects(scores: Scores) -> pd.DataFrame:
-    """CHANGE, `places_gained`, the counts of OUTCOMES, and `effect`: helps, harms, mixed or none."""
+    """Returns a line for each change: `places_gained`, its tally of tests, and its `effect`.
+
+
+    That is `helps`, `harms`, `mixed` or `none`.
+    """
     changes = [(*pair, *change) for pair, change in single_changes().items()]
     tests = scores.tests.merge(pd.DataFrame(changes, columns=["tuner", "rival", "switch", "form"]))
     ranks = {suite: ranking.mean_ranks.to_dict() for suite, ranking in scores.rankings.items()}

@@ -16,7 +16,7 @@ from joulecast.models.tuned_validation import Validation
 from joulecast.studies.accuracy import BASELINES
 from joulecast.studies.checks import check_plan
 from joulecast.studies.contest.lineup import UNTUNED, Lineup, line_up
-from joulecast.studies.contest.runs import AllRuns, BenchmarkProblem, TunerRuns, run_tuners, shared_out
+from joulecast.studies.contest.runs import AllRuns, BenchmarkProblem, TunerRuns, in_parallel, run_tuners
 from joulecast.studies.contest.scores import Scores
 from joulecast.studies.contest.spec import ContestSpec
 from joulecast.studies.contest.trial import Chosen, Trial
@@ -51,7 +51,7 @@ class ForecasterContest:
 
     @property
     def tuning_gain(self) -> str:
-        """The challenger's test error against the untuned model's: better, tied, worse or untested."""
+        """Compares the tuned test error with the untuned: `better`, `tied`, `worse` or `untested`."""
         if not self.scores.enough_runs:
             return "untested"
         tuned, untuned = self.means.loc[[self.scores.lineup.challenger, UNTUNED], self.measure]
@@ -125,7 +125,7 @@ def _choices(
 
 def _backtests(trial: Trial, choices: Mapping[Run, Chosen], contest: ContestSpec) -> dict[Run, Backtest]:
     distinct = {repr(chosen): partial(trial.tested, chosen) for chosen in choices.values()}
-    tested = dict(zip(distinct, shared_out(list(distinct.values()), contest, "Testing"), strict=True))
+    tested = dict(zip(distinct, in_parallel(list(distinct.values()), contest, "Testing"), strict=True))
     return {run: tested[repr(chosen)] for run, chosen in choices.items()}
 
 
@@ -136,16 +136,13 @@ def _median_runs(
     for label, runs in errors.groupby("tuner", sort=False):
         median = tested[str(label), runs.sort_values(measure)["run"].iloc[(len(runs) - 1) // 2]]
         frames[label] = (median.conditional or median if trial.conditional else median).frame
-    return (
-        pd.concat(frames, names=["tuner"])
-        .reset_index("tuner")[["tuner", *CASE, "actual", "forecast"]]
-        .reset_index(drop=True)
-    )
+    lines = pd.concat(frames, names=["tuner"]).reset_index("tuner")
+    return lines[["tuner", *CASE, "actual", "forecast"]].reset_index(drop=True)
 
 
 def _untuned(validation: Validation, runs: int) -> dict[str, TunerRuns]:
-    """The validation error of the model's own settings. A user's model may keep them out of sight."""
-    own = [getattr(validation.model, name, None) for name in validation.ranges]
-    if not all(isinstance(value, Real) for value in own):
+    """Scores the model's default settings, unless a user's model does not expose them."""
+    defaults = [getattr(validation.model, name, None) for name in validation.ranges]
+    if not all(isinstance(value, Real) for value in defaults):
         return {}
-    return {UNTUNED: TunerRuns.unsearched(validation(np.array([own], float)).tolist() * runs)}
+    return {UNTUNED: TunerRuns.unsearched(validation(np.array([defaults], float)).tolist() * runs)}

@@ -28,21 +28,18 @@ def function_contest(contest: ContestSpec, tuner: Choice, seed: int) -> Function
 
 def _problems(contest: ContestSpec, seed: int) -> list[BenchmarkProblem]:
     # A function's seed does not depend on which others are run.
-    seeds = dict(
-        zip(FUNCTIONS, np.random.SeedSequence(seed).generate_state(len(FUNCTIONS)).tolist(), strict=True)
-    )
-    size = contest.dimensions
+    seeds, size = np.random.SeedSequence(seed).generate_state(len(FUNCTIONS)).tolist(), contest.dimensions
     problems = [
         BenchmarkProblem(
             form,
             name,
-            partial(function.objective, size, form != "plain", seeds[name], rotated=form == "rotated"),
+            partial(function.objective, size, form != "plain", function_seed, rotated=form == "rotated"),
             function.box(size),
-            seeds[name],
+            function_seed,
             function.minimum(size),
         )
         for form in dict.fromkeys(contest.forms)
-        for name, function in FUNCTIONS.items()
+        for (name, function), function_seed in zip(FUNCTIONS.items(), seeds, strict=True)
         if name in contest.functions and (form == "plain" or function.shiftable)
     ]
     if not problems:

@@ -37,27 +37,30 @@ class Lineup:
 
 
 def line_up(contest: ContestSpec, chosen: Choice) -> Lineup:
-    """If `chosen` is `none`, it still sets the budget, and the first tuner listed is the challenger."""
+    """Builds the lineup around the study's `chosen` tuner, which sets the budget.
+
+
+    If that is `none`, the first tuner listed is the challenger.
+    """
     budget = make_tuner(chosen).evaluations
     if contest.runs * budget > MOST_VALUES:
         raise InputError(f"contest.runs times tuner.evaluations is over {MOST_VALUES:,}. Lower one of them.")
     listed = [choice for choice in contest.tuners if name_of(choice) != UNTUNED]
     if name_of(chosen) == UNTUNED:
         chosen = next(iter(listed), "iwoa")
-    own = make_tuner(chosen, evaluations=budget)
-    shared = {key: value for key, value in field_values(own).items() if key in SHARED} | {
-        "evaluations": budget
-    }
-    own_label, _ = _entrant(chosen, shared)
+    chosen_tuner = make_tuner(chosen, evaluations=budget)
+    shared = {key: value for key, value in field_values(chosen_tuner).items() if key in SHARED}
+    shared["evaluations"] = budget
+    chosen_label, _ = _entrant(chosen, shared)
     if contest.ablation:
-        base = own if isinstance(own, Woa) else make_tuner("woa", **shared)
+        base = chosen_tuner if isinstance(chosen_tuner, Woa) else make_tuner("woa", **shared)
         tuners = {label: replace(base, **switches(label)) for label in VARIANTS}
     else:
         tuners = dict(_entrant(choice, shared) for choice in listed)
     if contest.needs_data:
         tuners[UNTUNED] = make_tuner(UNTUNED, evaluations=budget)
-    challenger = next((label for label in tuners if tuners[label] == own), own_label)
-    tuners = {challenger: own} | tuners
+    challenger = next((label for label in tuners if tuners[label] == chosen_tuner), chosen_label)
+    tuners = {challenger: chosen_tuner} | tuners
     if len(tuners) < 2:
         raise InputError(f"A contest needs a rival for {challenger}. Name another in contest.tuners.")
     if contest.ablation:
@@ -78,7 +81,7 @@ def switches(variant: str) -> dict[str, Any]:
 
 
 def single_changes() -> dict[Pair, tuple[str, str]]:
-    """Each variant beside its twin with one switch off, and that switch and its form."""
+    """Maps each pair of a variant and its twin with one switch off to that switch and its form."""
     return {
         (label, "-".join((switches(label) | {switch: "off"}).values())): (switch, form)
         for switch in SWITCHES
@@ -103,7 +106,9 @@ def _entrant(choice: Choice, shared: dict[str, Any]) -> tuple[str, Tuner]:
 
 
 def _label(choice: Choice, tuner: Tuner, shared: dict[str, Any]) -> str:
-    """Its name, and the settings that differ from those of the name alone."""
+    """Returns the tuner's name, and those of its settings that are neither shared nor its defaults."""
     values = [(each, getattr(tuner, each.name)) for each in fields(tuner)]
-    own = [f"{each.name}={value}" for each, value in values if value != shared.get(each.name, each.default)]
-    return " ".join([name_of(choice), *own])
+    changed = [
+        f"{each.name}={value}" for each, value in values if value != shared.get(each.name, each.default)
+    ]
+    return " ".join([name_of(choice), *changed])

@@ -43,7 +43,7 @@ class TunerRuns:
 
     @classmethod
     def unsearched(cls, values: Sequence[float]) -> "TunerRuns":
-        """Values that no search was spent on."""
+        """Wraps values that no search was spent on, such as the untuned model's errors."""
         runs = len(values)
         return cls(np.empty((runs, 0)), np.array(values), np.zeros(runs, int), pd.Series(dtype=float), 0.0)
 
@@ -55,13 +55,13 @@ def run_tuners(problems: Sequence[BenchmarkProblem], lineup: Lineup, contest: Co
     entries = [(problem, label) for problem in problems for label in lineup.searchers]
     jobs = [partial(_runs, problem, lineup.tuners[label], contest.runs) for problem, label in entries]
     searches: AllRuns = {}
-    for (problem, label), found in zip(entries, shared_out(jobs, contest, "Searching"), strict=True):
+    for (problem, label), found in zip(entries, in_parallel(jobs, contest, "Searching"), strict=True):
         searches.setdefault((problem.suite, problem.name), {})[label] = found
     return searches
 
 
-def shared_out(jobs: Sequence[Callable[[], T]], contest: ContestSpec, label: str) -> list[T]:
-    """The jobs' answers, in order, from as many processes as the contest may use."""
+def in_parallel(jobs: Sequence[Callable[[], T]], contest: ContestSpec, label: str) -> list[T]:
+    """Returns the jobs' answers in order, from as many processes as the contest may use."""
     from joblib import Parallel, delayed
 
     pool = Parallel(n_jobs=-1 if contest.workers == "all" else contest.workers, return_as="generator")
@@ -89,7 +89,7 @@ def _warm_up(problem: BenchmarkProblem, tuner: Tuner) -> None:
 
 
 def runs_frame(searches: AllRuns) -> pd.DataFrame:
-    """`suite, problem, tuner, run, value, evaluations`."""
+    """Returns a line for each run, with its final value and the evaluations that it spent."""
     lines = [
         (*problem, label, run, value, spent)
         for problem, by_tuner in searches.items()

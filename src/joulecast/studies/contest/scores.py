@@ -44,7 +44,7 @@ class Scores:
 
     @cached_property
     def rankings(self) -> dict[str, Friedman]:
-        """By suite: over its problems' means, or over the runs if it has only one problem."""
+        """These are the Friedman tests by suite: over its problems' means, or its one problem's runs."""
         rankings = {}
         for suite, runs in self.runs.groupby("suite", sort=False):
             block = "problem" if runs["problem"].nunique() > 1 else "run"
@@ -56,7 +56,7 @@ class Scores:
         return np.array([float(f"{value:.{self.digits}g}") for value in values] if self.digits else values)
 
     def record(self, suite: str) -> pd.DataFrame:
-        """On how many problems the challenger was better, tied and worse, by rival."""
+        """Counts the problems on which the challenger was better, tied and worse, by rival."""
         tests = self.tests
         return tally(tests[(tests["suite"] == suite) & (tests["tuner"] == self.lineup.challenger)], ["rival"])
 
@@ -69,12 +69,13 @@ class Scores:
         return self.summary.groupby("tuner")["seconds"].sum()
 
     def outcomes(self, suite: str) -> pd.Series:
-        """The challenger's standing against each rival over a suite: `better`, `tied` or `worse`.
+        """Says if the challenger is `better`, `tied` or `worse` than each rival over a suite.
+
 
         The tuners must differ by the Friedman test. A lead must then hold on every problem, or on more of
         them than chance would give.
         """
         record = self.record(suite)
-        sweep = record[["better", "worse"]].max(axis=1) == record.sum(axis=1)
-        clear = (sweep | (sign_tests(record) < LEVEL)) & (self.rankings[suite].p < LEVEL)
+        unanimous = record[["better", "worse"]].max(axis=1) == record.sum(axis=1)
+        clear = (unanimous | (sign_tests(record) < LEVEL)) & (self.rankings[suite].p < LEVEL)
         return record[["better", "worse"]].idxmax(axis=1).where(clear, "tied")

@@ -31,14 +31,14 @@ Chosen = Mapping[int, Mapping[str, Any]]  # settings, by the last training year
 
 @dataclass(frozen=True)
 class _Preset(Tuned):
-    """Stands where a tuned model would, so it is handed the same training data, which it keeps."""
+    """Takes a tuned model's place with settings that were chosen already, and records its training data."""
 
     chosen: Chosen = field(default_factory=dict)
-    handed: dict[int, Training] = field(default_factory=dict)
+    training_data: dict[int, Training] = field(default_factory=dict)
 
     def search(self, data: Training) -> Search:
         origin = data.last_year if isinstance(data, Panel) else max(each.last_year for each in data)
-        self.handed[origin] = data
+        self.training_data[origin] = data
         settings = self.chosen.get(origin)
         return Search(self.model.with_settings(**settings) if settings else self.model, "", {})
 
@@ -60,14 +60,17 @@ class Trial:
 
     @cached_property
     def untuned(self) -> tuple[Backtest, dict[int, Training]]:
+        """This is the untuned model's backtest, and its training data at each origin."""
         preset = _Preset(self.model)
-        return self._backtest(self.plan.system(preset), self.plan.history), preset.handed
+        return self._backtest(self.plan.system(preset), self.plan.history), preset.training_data
 
     @cached_property
     def training(self) -> dict[int, Training]:
-        """What a tuner may see at each origin that has enough years for a fold."""
-        tested, handed = self.untuned
-        usable = {origin: data for origin, data in handed.items() if Validation(self.model, data).possible}
+        """This is what a tuner may see at each origin that has enough years for a fold."""
+        tested, training_data = self.untuned
+        usable = {
+            origin: data for origin, data in training_data.items() if Validation(self.model, data).possible
+        }
         if not usable or tested.frame.empty:
             raise InputError(
                 "There are too few years, or no usable drivers, to tune on and then test. Train on more "
@@ -77,14 +80,14 @@ class Trial:
 
     @property
     def conditional(self) -> bool:
-        """Whether test errors are given the drivers' observed values."""
+        """Tells whether test errors are given the drivers' observed values."""
         return self.plan.study.score_with == "observed_drivers" and bool(self._drivers)
 
     def tested(self, chosen: Chosen) -> Backtest:
         return self._backtest(self.plan.system(_Preset(self.model, chosen=chosen)), self.plan.history)
 
     def errors(self, backtests: Sequence[Backtest]) -> pd.DataFrame:
-        """A line for each, as the study scores it. Beside conditional errors stand the true forecast's."""
+        """Returns a line of errors for each backtest, with the true forecast's beside conditional ones."""
         true = self._errors(backtests)
         if not self.conditional:
             return true
@@ -121,7 +124,7 @@ class Trial:
             )
 
     def _errors(self, backtests: Sequence[Backtest]) -> pd.DataFrame:
-        """On the cases that all of them, and the untuned model, could forecast."""
+        """Scores the backtests on the cases that all of them, and the untuned model, could forecast."""
         frames = {str(line): each.frame for line, each in enumerate(backtests)}
         beside = {"naive": self.baselines["naive"].frame, "untuned": self.untuned[0].frame}
         common = CommonErrors.of(frames | beside)

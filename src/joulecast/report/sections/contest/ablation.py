@@ -20,20 +20,20 @@ VERBS = {
 }
 
 
-def ablation_section(scores: Scores, places: Mapping[str, str]) -> Result:
-    """`places` holds the words for each suite."""
+def ablation_section(scores: Scores, suite_names: Mapping[str, str]) -> Result:
+    """`suite_names` holds the words for each suite, such as "12 shifted functions"."""
     effects = effects_of(scores)
     labelled = effects.assign(
         change=[_words(*pair) for pair in zip(effects["switch"], effects["form"], strict=True)]
     )
-    verdicts = [_verdict(labelled[labelled["suite"] == suite], where) for suite, where in places.items()]
+    verdicts = [_verdict(labelled[labelled["suite"] == suite], where) for suite, where in suite_names.items()]
     notes = (
         "Each change is tested against the same variant with that switch off, on every problem and under all "
         "nine settings of the other two switches. Better, tied and worse count those tests.",
     )
     return Result(
         title="Which of IWOA's three changes matters",
-        answer=(*verdicts, *_against_woa(scores, places)),
+        answer=(*verdicts, *_against_woa(scores, suite_names)),
         tables={"effects": Table(effects, "What each change does", notes=notes, headline=True)},
         charts=(
             Bars(
@@ -65,7 +65,7 @@ def _verdict(effects: pd.DataFrame, where: str) -> str:
     return f"On {where}, {'; '.join(clauses)}."
 
 
-def _against_woa(scores: Scores, places: Mapping[str, str]) -> tuple[str, ...]:
+def _against_woa(scores: Scores, suite_names: Mapping[str, str]) -> tuple[str, ...]:
     challenger = scores.lineup.challenger
     if challenger == UNCHANGED:
         return ()
@@ -73,7 +73,7 @@ def _against_woa(scores: Scores, places: Mapping[str, str]) -> tuple[str, ...]:
         "better on {better} and worse on {worse} of {of}".format(
             **scores.record(suite).loc[UNCHANGED], of=where
         )
-        for suite, where in places.items()
+        for suite, where in suite_names.items()
     ]
     return (f"Against WOA, {challenger} is {', and '.join(records)}.",)
 

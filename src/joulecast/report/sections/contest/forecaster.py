@@ -25,15 +25,15 @@ FORWARD = "the mean absolute error of forward-chaining folds, in percent of the 
 
 def forecaster_section(found: ForecasterContest) -> Result:
     scores = found.scores
-    own = Result(
+    result = Result(
         title=f"Tuners on {found.forecaster}",
         answer=(
-            _worth(found),
+            _gain_sentence(found),
             verdict(scores, VALIDATION, "On validation error"),
             verdict(scores, TEST, "On test error"),
         ),
         cautions=(
-            *_conditional(found),
+            *_conditional_caution(found),
             "Runs differ only in the tuner's seed, so the tests say nothing about other years or data.",
         ),
         tables={
@@ -51,8 +51,10 @@ def forecaster_section(found: ForecasterContest) -> Result:
         metrics=found.means.loc[scores.lineup.challenger, list(METRICS)].to_dict(),
     )
     if found.spec.ablation:
-        own = own.then(ablation_section(scores, {suite: f"{suite} error" for suite in (VALIDATION, TEST)}))
-    return own.then(ranks_section(scores, "error"))
+        result = result.then(
+            ablation_section(scores, {suite: f"{suite} error" for suite in (VALIDATION, TEST)})
+        )
+    return result.then(ranks_section(scores, "error"))
 
 
 def _test_words(found: ForecasterContest) -> str:
@@ -60,29 +62,29 @@ def _test_words(found: ForecasterContest) -> str:
     return f"{MEASURES[found.measure]} on {span(*found.test_years)}{given}"
 
 
-def _written(found: ForecasterContest, error: float) -> str:
+def _error_text(found: ForecasterContest, error: float) -> str:
     return number(error, 3) + "%" * (found.measure == "mape")
 
 
-def _worth(found: ForecasterContest) -> str:
+def _gain_sentence(found: ForecasterContest) -> str:
     challenger = found.scores.lineup.challenger
     tuned, untuned = found.means.loc[[challenger, UNTUNED], found.measure]
     beside = {"untuned": untuned} | {f"for {name}": error for name, error in found.baselines.items()}
     return (
         f"Tuning {found.forecaster} with {challenger} {GAINS[found.tuning_gain]}: its mean test error "
-        f"({_test_words(found)}) is {_written(found, tuned)}, beside "
-        f"{listing(f'{_written(found, error)} {whose}' for whose, error in beside.items())}."
+        f"({_test_words(found)}) is {_error_text(found, tuned)}, beside "
+        f"{listing(f'{_error_text(found, error)} {whose}' for whose, error in beside.items())}."
     )
 
 
-def _conditional(found: ForecasterContest) -> tuple[str, ...]:
+def _conditional_caution(found: ForecasterContest) -> tuple[str, ...]:
     if not found.conditional:
         return ()
     tuned, untuned = found.means.loc[[found.scores.lineup.challenger, UNTUNED], f"true_{found.measure}"]
     return (
         "These test errors are conditional on the drivers' observed values, which naive and drift do not "
-        f"get. With the drivers forecast too, they are {_written(found, tuned)} tuned and "
-        f"{_written(found, untuned)} untuned.",
+        f"get. With the drivers forecast too, they are {_error_text(found, tuned)} tuned and "
+        f"{_error_text(found, untuned)} untuned.",
     )
 
 
@@ -131,10 +133,11 @@ def _charts(found: ForecasterContest) -> tuple[Chart, ...]:
 
 
 def _overlays(found: ForecasterContest) -> tuple[Chart, ...]:
-    """Of the first series, from its first origin."""
+    """Charts the test years of the first series, from its first origin."""
     lines = found.forecasts[found.forecasts["tuner"].isin(found.scores.lineup.drawn)]
     lines = lines.merge(lines[["entity", "series", "origin"]].head(1))
-    lines["model"], (series, origin) = lines["tuner"].map(named), lines[["series", "origin"]].iloc[0]
+    series, origin = lines[["series", "origin"]].iloc[0]
+    lines["model"] = lines["tuner"].map(named)
     lines["relative_error"] = 100 * (lines["forecast"] / lines["actual"].where(lines["actual"] > 0) - 1).abs()
     given = ", given observed drivers" * found.conditional
     caption = f"Each tuner's median run, out of sample from {origin}{given}."

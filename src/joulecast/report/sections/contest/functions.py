@@ -20,11 +20,13 @@ from joulecast.tuners.functions import FUNCTIONS, LARGEST_SHIFT
 def functions_section(found: FunctionContest) -> Result:
     contest, scores = found.spec, found.scores
     sizes = scores.summary.groupby("suite", sort=False)["problem"].nunique()
-    places = {str(suite): count(size, f"{suite} function") for suite, size in sizes.items()}
-    own = Result(
+    suite_names = {str(suite): count(size, f"{suite} function") for suite, size in sizes.items()}
+    result = Result(
         title="Tuners on the test functions",
         answer=tuple(
-            verdict(scores, suite, f"On {where}") for suite, where in places.items() if not contest.ablation
+            verdict(scores, suite, f"On {where}")
+            for suite, where in suite_names.items()
+            if not contest.ablation
         ),
         cautions=_cautions(contest),
         tables={"standings": _standings(scores, not contest.ablation), "means": _means(scores)},
@@ -36,8 +38,8 @@ def functions_section(found: FunctionContest) -> Result:
             "f8 has only its plain form.",
         ),
     )
-    effects = ablation_section(scores, places) if contest.ablation else Result()
-    return effects.then(own).then(ranks_section(scores, "value"))
+    effects = ablation_section(scores, suite_names) if contest.ablation else Result()
+    return effects.then(result).then(ranks_section(scores, "value"))
 
 
 def _cautions(contest: ContestSpec) -> tuple[str, ...]:
@@ -71,7 +73,7 @@ def _standings(scores: Scores, with_record: bool) -> Table:
 
 
 def _means(scores: Scores) -> Table:
-    """The paper's layout: a column a tuner."""
+    """Lays the results out as the paper does, with a column for each tuner."""
     lines = [
         {"suite": suite, "problem": problem, "statistic": statistic}
         | dict(zip(results["tuner"], results[statistic], strict=True))
@@ -79,13 +81,13 @@ def _means(scores: Scores) -> Table:
         for statistic in ("mean", "sd")
     ]
     frame = pd.DataFrame(lines)[["suite", "problem", "statistic", *scores.lineup.drawn]]
-    means, own = frame[frame["statistic"] == "mean"], scores.lineup.challenger
-    clear = scores.tests[(scores.tests["tuner"] == own) & (scores.tests["outcome"] != "tied")]
+    means, challenger = frame[frame["statistic"] == "mean"], scores.lineup.challenger
+    clear = scores.tests[(scores.tests["tuner"] == challenger) & (scores.tests["outcome"] != "tied")]
     cells = means[PROBLEM].reset_index(names="row").merge(clear)
     emphasis = Emphasis(
         lowest_in_rows(means[scores.lineup.drawn]),
         list(zip(cells["row"], cells["rival"], strict=True)),
-        f"Differs from {own} at {LEVEL:.0%} (rank-sum test, Holm's correction).",
+        f"Differs from {challenger} at {LEVEL:.0%} (rank-sum test, Holm's correction).",
     )
     return Table(frame, "Mean and standard deviation of the final value", emphasis=emphasis)
 
@@ -112,12 +114,11 @@ def _convergence(scores: Scores, suite: str, problem: str) -> Lines:
 def _spread(scores: Scores, suite: str, problem: str) -> Ranges:
     searches = scores.searches[suite, problem]
     ends = {label: np.quantile(searches[label].values, [0, 0.5, 1]) for label in scores.lineup.drawn}
+    frame = pd.DataFrame.from_dict(ends, orient="index", columns=["low", "middle", "high"])
     return Ranges(
         name=f"spread_{suite}_{problem}",
         title=f"Final values on {suite} {problem} ({FUNCTIONS[problem].title})",
         caption="The best, median and worst run.",
         x_label="Final value",
-        frame=pd.DataFrame.from_dict(ends, orient="index", columns=["low", "middle", "high"]).sort_values(
-            "middle"
-        ),
+        frame=frame.sort_values("middle"),
     )

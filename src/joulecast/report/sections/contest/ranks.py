@@ -22,8 +22,8 @@ def named(label: str) -> str:
 
 
 def verdict(scores: Scores, suite: str, where: str) -> str:
-    """Who leads, and whom the challenger beats. `where` opens the sentence."""
-    ranking, own = scores.rankings[suite], scores.lineup.challenger
+    """Says who leads, and whom the challenger beats. `where` opens the sentence."""
+    ranking, challenger = scores.rankings[suite], scores.lineup.challenger
     opening = f"{where} at {count(scores.lineup.evaluations, 'evaluation')}"
     test = f"(Friedman test, {p_value(ranking.p)})"
     if ranking.p >= LEVEL:
@@ -31,21 +31,20 @@ def verdict(scores: Scores, suite: str, where: str) -> str:
     places = ranking.mean_ranks.rank(method="min").astype(int)
     leaders = list(places.index[places == 1])
     lead = f"{listing(map(named, leaders))} {'ranks' if len(leaders) == 1 else 'rank'} first of {len(places)}"
-    if own not in leaders:
-        lead += f" and {own} is number {places[own]}"
+    if challenger not in leaders:
+        lead += f" and {challenger} is number {places[challenger]}"
     outcomes = scores.outcomes(suite)
     clauses = [
         f"{verb} {listing(map(named, rivals), 10)}"
         for outcome, verb in VERBS.items()
         if len(rivals := outcomes.index[outcomes == outcome])
     ]
-    return f"{opening}, {lead} {test}." + (
-        f" Pair by pair, {own} {'; it '.join(clauses)}." if clauses else ""
-    )
+    pairs = f" Pair by pair, {challenger} {'; it '.join(clauses)}." if clauses else ""
+    return f"{opening}, {lead} {test}.{pairs}"
 
 
 def standing_marks(scores: Scores, standings: pd.DataFrame) -> Emphasis:
-    """For a table with a line for each `tuner`, and a column of ranks for each suite."""
+    """Marks the best and the clearly different ranks, in a table of tuners with a column for each suite."""
     outcomes = {f"{suite}_rank": scores.outcomes(suite) for suite in scores.rankings}
     clear = [
         (row, column)
