@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 
-from joulecast.app.comparisons.naming import label, telling_keys
+from joulecast.app.comparisons.naming import distinguishing_keys, label
 from joulecast.app.comparisons.ranking import Ranking
 from joulecast.app.tracking.record import Record, short
 from joulecast.app.tracking.store import Store
@@ -123,7 +123,7 @@ def test_the_report_shows_the_spread_over_seeds_and_a_curve_for_each_numeric_fac
 
 @given(st.lists(st.dictionaries(st.sampled_from(["forecaster", "a.b", "seed", "z"]), st.sampled_from("12"))))
 def test_labels_tell_apart_exactly_the_runs_that_differ(runs):
-    keys = telling_keys(runs)
+    keys = distinguishing_keys(runs)
     assert len({label(run, keys) for run in runs}) == len({frozenset(run.items()) for run in runs})
 
 

@@ -26,9 +26,9 @@ class Runs:
 
     def add(self, errors, naive=1.0, cases="same", metrics=(), **settings):
         errors, folder = np.atleast_2d(errors), self.folder / str(len(self.records))
-        own, baseline = self._table(errors), self._table(np.broadcast_to(naive, errors.shape))
+        tested, baseline = self._table(errors), self._table(np.broadcast_to(naive, errors.shape))
         folder.mkdir()
-        own.to_csv(folder / "backtest.csv", index=False)
+        tested.to_csv(folder / "backtest.csv", index=False)
         baseline.assign(model="naive").to_csv(folder / "backtest_models.csv", index=False)
         skill = 1 - stats.gmean(errors.mean(axis=1) / np.broadcast_to(naive, errors.shape).mean(axis=1))
         scores = (

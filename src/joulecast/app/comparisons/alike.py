@@ -14,7 +14,7 @@ CONVERSION_NOISE = 1e-12  # relative
 
 
 def named_like(table: pd.DataFrame, other: pd.DataFrame | None) -> pd.DataFrame:
-    """`Türkiye` for `Turkey`, if each table has the country under one name alone."""
+    """Renames countries as `other` has them, such as `Turkey` to `Türkiye`, where the match is unique."""
     if other is None or "entity" not in table or "entity" not in other:
         return table
     mine, theirs = set(table["entity"].dropna()), set(other["entity"].dropna())
@@ -31,7 +31,7 @@ def units_of(history: pd.DataFrame | None) -> dict[str, str]:
 
 
 def factors(have: Mapping[str, str], wanted: Mapping[str, str]) -> dict[str, float]:
-    """By series; NaN for another quantity under the same name."""
+    """Returns what converts each series to its `wanted` unit, or NaN if that is another quantity."""
     found = {}
     for name, unit in have.items():
         try:
@@ -42,7 +42,7 @@ def factors(have: Mapping[str, str], wanted: Mapping[str, str]) -> dict[str, flo
 
 
 def input_like(run: StoredRun, other: StoredRun) -> pd.DataFrame | None:
-    """The data of `run`, as the study of `other` expects them."""
+    """Returns the data of `run` in the names and units that the study of `other` expects."""
     table, theirs = run.input(), other.input()
     if table is None or theirs is None or run is other:
         return table

@@ -27,7 +27,7 @@ FOLLOWED = {
 
 
 def causes(before: StoredRun, after: StoredRun) -> list[Table]:
-    """Differences in what went in."""
+    """Returns the differences in what went in: settings, versions and data."""
     settings = [flat_params(run.config) | code_of(run.provenance) for run in (before, after)]
     tables = [_side_by_side("Settings and versions that differ", "setting", *settings)]
     inputs = [input_like(run, after) for run in (before, after)]
@@ -36,7 +36,7 @@ def causes(before: StoredRun, after: StoredRun) -> list[Table]:
 
 
 def effects(before: StoredRun, after: StoredRun, explained: Collection[str] = ()) -> list[Table]:
-    """Differences in what came out, but for the tables that are `explained` elsewhere."""
+    """Returns the differences in what came out, but for the tables that are `explained` elsewhere."""
     tables = [_side_by_side("Metrics that differ", "metric", before.metrics, after.metrics)]
     for name, (caption, column) in FOLLOWED.items():
         if name not in explained:
@@ -45,7 +45,7 @@ def effects(before: StoredRun, after: StoredRun, explained: Collection[str] = ()
 
 
 def mismatches(before: StoredRun, after: StoredRun) -> Iterator[str]:
-    """Each stored table whose numbers were not repeated. A later release may add more, and timings vary."""
+    """Yields each stored table whose numbers were not repeated. Added columns and timings do not count."""
     for name in sorted(before.table_names(), key=lambda name: name not in FOLLOWED):
         if (old := before.table(name)) is not None:
             numbers = old[[column for column in old.select_dtypes("number") if "seconds" not in column]]
@@ -85,19 +85,14 @@ def _side_by_side(caption: str, kind: str, old: Mapping[str, Any], new: Mapping[
 
 
 def _changed(caption: str, old: pd.DataFrame | None, new: pd.DataFrame | None, column: str) -> Table | None:
-    """The lines whose `column` differs, or that only one table has. The largest changes come first."""
+    """Lists the lines whose `column` differs or that only one table has, with the largest changes first."""
     if old is None or new is None or column not in old or column not in new:
         return None
     old = named_like(old, new)
     shared = {*old} & {*new} | UNSTATED.keys() & {*old, *new}
     keys = [key for key in KEYS if key in shared]
-    sides = [
-        frame.assign(**{key: UNSTATED[key] for key in keys if key not in frame})[[*keys, column]].rename(
-            columns={column: side}
-        )
-        for side, frame in (("before", old), ("after", new))
-    ]
-    both = sides[0].merge(sides[1], how="outer", on=keys)
+    old, new = (t.assign(**{k: UNSTATED[k] for k in keys if k not in t})[[*keys, column]] for t in (old, new))
+    both = old.merge(new, how="outer", on=keys).set_axis([*keys, "before", "after"], axis=1)
     units = {}
     if column == "grade":
         lines = both[both["before"].fillna("") != both["after"].fillna("")]
@@ -118,7 +113,7 @@ def _changed(caption: str, old: pd.DataFrame | None, new: pd.DataFrame | None, c
 
 
 def shortened(table: Table) -> Table:
-    """For the terminal."""
+    """Cuts a table to a length that suits the terminal."""
     if len(table.frame) <= MOST_LINES:
         return table
     note = f"{len(table.frame) - MOST_LINES:,} more lines are not shown."
@@ -126,5 +121,6 @@ def shortened(table: Table) -> Table:
 
 
 def scored_alike(before: StoredRun, after: StoredRun) -> bool:
+    """Tells whether both runs were backtested on the same years and observed values."""
     old, new = before.table("backtest"), after.table("backtest")
     return old is None or new is None or _repeats(old[["origin", "year", "actual"]], new)

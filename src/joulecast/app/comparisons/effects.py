@@ -16,8 +16,12 @@ COLUMNS = ["factor", "value", "mean", "effect", "low", "high", "pairs", "interva
 
 
 def effects(league: League) -> pd.DataFrame:
-    """For each `value` of each `factor`: its `mean`, and its `effect`, the mean change from the leader's
-    value over the `pairs` of setups that differ in nothing else."""
+    """Returns the `mean` score and the `effect` of each `value` of each `factor`.
+
+
+    The effect is the mean change from the leader's value, over the `pairs` of setups that differ in nothing
+    else.
+    """
     levels, scores, lines = league.levels(league.factors), league.scores[league.metric], []
     parts = _SkillParts.of(league)
     for factor, values in levels.items():
@@ -30,26 +34,27 @@ def effects(league: League) -> pd.DataFrame:
             for side, sign in zip(pairs.T, (1, -1), strict=True):
                 weights[side] += sign / max(len(pairs), 1)
             effect = weights @ scores.fillna(0) if len(pairs) else np.nan
-            reach, sources = _reach(league, parts, weights) if value != values[0] else (np.nan, "")
+            half, sources = _half_interval(league, parts, weights) if value != values[0] else (np.nan, "")
             mean = scores[values == value].mean()
-            lines.append((factor, value, mean, effect, effect - reach, effect + reach, len(pairs), sources))
+            lines.append((factor, value, mean, effect, effect - half, effect + half, len(pairs), sources))
     return pd.DataFrame(lines, columns=COLUMNS)
 
 
-def _reach(league: League, parts: _SkillParts | None, weights: np.ndarray) -> tuple[float, str]:
-    """Half the interval of a weighted sum of the setups' scores, and what it allows for.
+def _half_interval(league: League, parts: _SkillParts | None, weights: np.ndarray) -> tuple[float, str]:
+    """Returns half the interval of a weighted sum of the setups' scores, and what it allows for.
+
 
     Series and origins are two views of the same errors, so only the one that leaves more doubt counts.
     """
-    found = parts.reaches(weights) if parts else {}
-    reaches = dict(sorted(found.items(), key=lambda each: each[1])[-1:])
+    found = parts.half_intervals(weights) if parts else {}
+    halves = dict(sorted(found.items(), key=lambda each: each[1])[-1:])
     if over_seeds := _over_seeds(league, weights):
-        reaches["seeds"] = over_seeds
-    return float(np.hypot.reduce(list(reaches.values()) or [np.nan])), " and ".join(reaches)
+        halves["seeds"] = over_seeds
+    return float(np.hypot.reduce(list(halves.values()) or [np.nan])), " and ".join(halves)
 
 
 def _over_seeds(league: League, weights: np.ndarray) -> float:
-    """Welch's interval; 0 if no seed made a difference."""
+    """Returns half of Welch's interval over the seeds, or 0 if no seed made a difference."""
     from scipy.special import stdtrit
 
     seeds = np.array([len(runs) for runs in league.setups])
@@ -62,7 +67,7 @@ def _over_seeds(league: League, weights: np.ndarray) -> float:
 
 @dataclass(frozen=True, eq=False)
 class _SkillParts:
-    """How far each series and each origin moves a setup's skill, to first order. A column for each setup."""
+    """Holds how far each series and each origin moves each setup's skill, to first order."""
 
     by_series: pd.DataFrame
     by_origin: pd.DataFrame
@@ -75,19 +80,19 @@ class _SkillParts:
         by_series, by_origin, overlap = {}, {}, 1
         for setup, skill in enumerate(league.scores["skill"]):
             naive = league.baselines(setup).get(league.baseline_names[0])
-            if naive is None or (own := league.backtest(setup)) is None:
+            if naive is None or (tested := league.backtest(setup)) is None:
                 return None
-            errors = CommonErrors.of({"own": own, "naive": naive})
+            errors = CommonErrors.of({"setup": tested, "naive": naive})
             if errors.errors.empty:
                 return None
-            influences, overlap = errors.by_origin("own", "naive")
-            by_series[setup] = (skill - 1) * np.log(errors.relative("naive")["own"])
+            influences, overlap = errors.by_origin("setup", "naive")
+            by_series[setup] = (skill - 1) * np.log(errors.relative("naive")["setup"])
             by_origin[setup] = (skill - 1) * pd.Series(influences)
         return cls(
             pd.DataFrame(by_series).dropna().drop_duplicates(), pd.DataFrame(by_origin).dropna(), overlap
         )
 
-    def reaches(self, weights: np.ndarray) -> dict[str, float]:
+    def half_intervals(self, weights: np.ndarray) -> dict[str, float]:
         found = {}
         if weights.any() and len(self.by_series) >= FEWEST_SERIES:
             found["series"] = float(half_interval(self.by_series.to_numpy() @ weights))

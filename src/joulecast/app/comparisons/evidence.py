@@ -21,7 +21,7 @@ CHOSEN_NOTE = "Errors are averaged over seeds. The leader was chosen on these sa
 
 
 def evidence_section(league: League, top: int) -> Result:
-    """Of the best `top` setups. The baselines take part unless the runs were given their drivers."""
+    """Compares the best `top` setups. The baselines take part unless the runs were given their drivers."""
     places = [at for at in range(len(league.setups))[:top] if league.same_truth(at)]
     frames = {_column(league.name(at)): frame for at in places if (frame := league.backtest(at)) is not None}
     sections = [_searches(league, top)]
@@ -34,6 +34,7 @@ def evidence_section(league: League, top: int) -> Result:
 
 
 def _column(name: str) -> str:
+    """Returns a setup's name as a column's, which must not clash with `entity` or `series`."""
     return f"{name} (setup)" if name in SERIES else name
 
 
@@ -64,10 +65,11 @@ def _by_series(frames: dict[str, pd.DataFrame], left_out: int) -> Result:
     spreads = by_seed.std().unstack("model").dropna(axis=1, how="all").round(12).add_suffix("_sd")
     wide = means.join(spreads).filter([column for name in frames for column in (name, f"{name}_sd")])
     what = f"{measure.upper()}{' (%)' * (measure == 'mape')}"
-    notes = ["Each figure is the mean over the seeds, and ± is their standard deviation."] * bool(
-        spreads.size
-    )
-    notes += [f"{left_out:,} setups rank too low to be shown, or have no backtest to match."] * bool(left_out)
+    notes = []
+    if spreads.size:
+        notes.append("Each figure is the mean over the seeds, and ± is their standard deviation.")
+    if left_out:
+        notes.append(f"{left_out:,} setups rank too low to be shown, or have no backtest to match.")
     table = Table(
         wide.reset_index(),
         f"Out-of-sample {what} of each model on each series",
@@ -78,9 +80,8 @@ def _by_series(frames: dict[str, pd.DataFrame], left_out: int) -> Result:
     varying = [level for level in SERIES if means.index.unique(level).size > 1]
     drawn = means.set_axis(means.index.to_frame()[varying].agg(": ".join, axis=1))
     drawn = drawn.iloc[:MOST_SERIES_DRAWN, :MOST_LINES]
-    part = f" It shows the first {len(drawn)} series and {drawn.shape[1]} models." * (
-        drawn.shape != means.shape
-    )
+    is_cut = drawn.shape != means.shape
+    part = f" It shows the first {len(drawn)} series and {drawn.shape[1]} models." if is_cut else ""
     chart = Bars(
         name="errors_by_model",
         title="Each model's error on each series",

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from joulecast.app.comparisons.naming import label, telling_keys
+from joulecast.app.comparisons.naming import distinguishing_keys, label
 from joulecast.app.tracking.record import METRIC_KEYS, Record
 from joulecast.app.tracking.stored import read_table
 from joulecast.core.grouping import grouped
@@ -29,16 +29,14 @@ RIVALS = 9  # tested against the leader
 
 @dataclass(frozen=True, eq=False)
 class League:
-    """A setup is the runs that differ only in their seed."""
+    """A ranking of setups that were scored alike. A setup is the runs that differ only in their seed."""
 
     setups: list[list[Record]]  # best first
     scores: pd.DataFrame  # a line for each setup: each metric's mean and standard deviation
-    factors: list[str]
+    factors: list[str]  # the parameters that tell the setups apart
     metric: str
     file_of: FileOf
-    _baselines: dict[str | None, dict[str, pd.DataFrame]] = field(
-        default_factory=dict, init=False
-    )  # by truth
+    _baselines: dict[str | None, dict[str, pd.DataFrame]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, records: list[Record], metric: str | None, file_of: FileOf) -> League:
@@ -55,18 +53,19 @@ class League:
         scores = by_setup.mean(skipna=False).join(by_setup.std().add_suffix("_sd"))
         scores = scores.sort_values(metric, key=_shortfall, kind="stable")
         setups = [setups[at] for at in scores.index]
-        factors = telling_keys([{**runs[0].params, "seed": ""} for runs in setups])
+        factors = distinguishing_keys([{**runs[0].params, "seed": ""} for runs in setups])
         return cls(setups, scores.reset_index(drop=True), factors, str(metric), file_of)
 
     @property
-    def scored(self) -> str:
+    def scored_on(self) -> str:
+        """Names the data and the years on which the runs were scored."""
         run = self.setups[0][0]
         data = run.params["data"] if run.tags.get("data") else ""
         return ": ".join(filter(None, [data, run.tags.get("scored")])) or run.experiment
 
     @property
     def scale(self) -> int:
-        """What turns the metric into the unit that is shown. Skill is stored as a share."""
+        """This factor turns the metric into the unit that is shown. Skill is stored as a share."""
         return 100 if "skill" in self.metric else 1
 
     @property
@@ -75,13 +74,12 @@ class League:
 
     @cached_property
     def ranks(self) -> pd.Series:
-        return (
-            _shortfall(self.scores[self.metric]).round(12).rank(method="min").astype("Int64").rename("rank")
-        )
+        shortfalls = _shortfall(self.scores[self.metric]).round(12)
+        return shortfalls.rank(method="min").astype("Int64").rename("rank")
 
     @property
-    def firsts(self) -> list[int]:
-        """The setups that share the first place."""
+    def joint_first(self) -> list[int]:
+        """Lists the setups that share the first place."""
         return self.ranks.index[self.ranks.fillna(0) == 1].tolist()
 
     @property
@@ -106,17 +104,17 @@ class League:
         return pd.concat([self.ranks, self.levels(keys), seeds, self.scores], axis=1)
 
     def same_truth(self, setup: int) -> bool:
-        """Whether it was scored against the same values as the leader."""
+        """Tells whether a setup was scored against the same values as the leader."""
         return self.setups[setup][0].tags.get("truth", "") == self.setups[0][0].tags.get("truth")
 
     @property
     def tests(self) -> dict[int, Comparison]:
-        """The leader against the next few setups."""
+        """These are the tests of the leader against the next few setups."""
         return self._tested[0]
 
     @property
     def untested(self) -> dict[int, str]:
-        """Why each of the other setups was not tested."""
+        """Says why each of the other setups was not tested."""
         return self._tested[1]
 
     @cached_property
@@ -132,21 +130,21 @@ class League:
                 reasons[at] = "the errors are the same as those of a setup that is listed earlier"
             elif len(tests) == RIVALS:
                 reasons[at] = f"only the next {RIVALS} are"
-            elif (own := leaders()) is None or (theirs := self.backtest(at)) is None:
+            elif (leader := leaders()) is None or (theirs := self.backtest(at)) is None:
                 reasons[at] = "a backtest's file is missing"
             else:
-                tests[at] = compare(own, theirs)
+                tests[at] = compare(leader, theirs)
         return corrected(tests), reasons
 
     @cached_property
     def per_year(self) -> int:
-        """12 or 4 if the backtests step by months or quarters."""
+        """This is 12 or 4 if the backtests step by months or quarters, and otherwise 1."""
         frame = self.table(self.setups[0][0], "backtest")
         return 1 if frame is None else periods_a_year(frame)
 
     @property
     def baseline_names(self) -> tuple[str, ...]:
-        """Skill is against the first."""
+        """Skill is measured against the first of these."""
         return BASELINES if self.per_year == 1 else SEASONAL_BASELINES
 
     def table(self, run: Record, name: str) -> pd.DataFrame | None:
@@ -154,7 +152,7 @@ class League:
         return read_table(path) if path and path.exists() else None
 
     def backtest(self, setup: int) -> pd.DataFrame | None:
-        """Those of all its runs, which the column `seed` numbers."""
+        """Returns the backtests of all of a setup's runs, which the column `seed` numbers."""
         frames = []
         for seed, run in enumerate(self.setups[setup]):
             if (frame := self.table(run, "backtest")) is None or frame.empty:
@@ -163,7 +161,7 @@ class League:
         return pd.concat(frames, ignore_index=True)
 
     def baselines(self, setup: int) -> dict[str, pd.DataFrame]:
-        """The backtests of the baselines on its series. Runs before format 3 did not keep them."""
+        """Returns the baselines' backtests on a setup's series. Runs before format 3 did not keep them."""
         run = self.setups[setup][0]
         if not self._baselines.get(truth := run.tags.get("truth")):
             frame = self.table(run, "backtest_models") if int(run.tags["format"]) >= 3 else None
@@ -175,18 +173,18 @@ class League:
 
 
 def saw_drivers(record: Record) -> bool:
-    """Whether its errors are conditional on the drivers' observed values. Format 1 does not say."""
+    """Tells whether a run's errors are conditional on observed drivers. Format 1 is taken to use them."""
     used_them = f"mape{GIVEN}" in record.metrics or record.tags["format"] == "1"
     return used_them and record.params.get("score_with") == "observed_drivers"
 
 
 def mixes_skills(records: Sequence[Record]) -> bool:
-    """Format 1 measured skill by a ratio of mean MASEs."""
+    """Tells whether some runs, but not all, have format 1, whose skill is a ratio of mean MASEs."""
     return len({record.tags["format"] == "1" for record in records}) > 1
 
 
 def _shortfall(scores: pd.Series) -> pd.Series:
-    """`scores` is named for its metric."""
+    """Returns how far each score is from perfect. `scores` is named for its metric."""
     return shortfall(scores, str(scores.name).removeprefix(OF_INDEX).removesuffix(TRUE).removesuffix(GIVEN))
 
 

@@ -26,7 +26,7 @@ MOST_CURVES = 7
 
 
 def league_tables(league: League, keys: Sequence[str], top: int) -> dict[str, Table]:
-    """Those for the terminal. `keys` name each line. With one factor, the ranking shows its effects."""
+    """Returns the terminal's tables, with lines named by `keys`. One factor needs no table of effects."""
     several = _effects(league).tables if len(league.factors) > 1 else {}
     return {"ranking": _ranked(league, keys, top), **several, **_tests(league)}
 
@@ -44,7 +44,7 @@ def league_section(league: League, keys: Sequence[str], top: int, in_full: bool)
 
 
 def marked(table: Table, leagues: Sequence[League]) -> Table:
-    """A table of the leagues' lines in turn, in the units that a run's own report shows."""
+    """Marks the best and the clearly different scores in the leagues' lines, and shows skill in percent."""
     frame, best, clear, start = table.frame, [], [], 0
     numbers = frame.select_dtypes("float")
     for league in leagues:
@@ -67,17 +67,15 @@ def _axis(league: League) -> str:
 
 
 def _ranked(league: League, keys: Sequence[str], top: int) -> Table:
-    frame, metric = (
-        league.frame(keys).assign(run=[runs[0].run_id[:8] for runs in league.setups]),
-        league.metric,
-    )
+    metric = league.metric
+    frame = league.frame(keys).assign(run=[runs[0].run_id[:8] for runs in league.setups])
     pooled = ["seeds", metric, f"{metric}_sd"] if frame["seeds"].max() > 1 else [metric]
     others = [key for key in SHOWN if key != metric and key in frame and frame[key].fillna(0).any()]
     notes = [*cautions(league), *not_tested(league)]
     if len(frame) > top:
         notes.append(f"{len(frame) - top:,} more are not shown: see the exported table, or use --top.")
     order = f"ranked by {metric}" if frame["rank"].notna().any() else f"with no {metric} to rank by"
-    caption = f"{words.count(int(frame['seeds'].sum()), 'run')} {order}, on {league.scored}"
+    caption = f"{words.count(int(frame['seeds'].sum()), 'run')} {order}, on {league.scored_on}"
     shown = frame[["rank", *keys, *pooled, *others, "run"]].head(top)
     return marked(Table(shown, caption, notes=tuple(notes), featured=True), [league])
 
@@ -86,10 +84,8 @@ def _effects(league: League) -> Result:
     if not league.factors or league.scores[league.metric].isna().all():
         return Result()
     frame, mean = effects(league).groupby("factor", sort=False).head(TOP), f"mean_{league.metric}"
-    frame, scaled = (
-        frame.rename(columns={"mean": mean}).reset_index(drop=True),
-        [mean, "effect", "low", "high"],
-    )
+    frame = frame.rename(columns={"mean": mean}).reset_index(drop=True)
+    scaled = [mean, "effect", "low", "high"]
     frame[scaled] *= league.scale
     has_intervals = frame["low"].notna().any()
     notes = (
@@ -126,12 +122,9 @@ def _tests(league: League) -> dict[str, Table]:
     if not league.tests:
         return {}
     tests, first = {league.name(at): test for at, test in league.tests.items()}, league.name(0)
-    whose = first if league.firsts[1:] else f"The leader, {first},"
-    return {
-        "comparisons": replace(
-            comparisons_table(tests, f"{whose} against the next", CHOSEN_NOTE), featured=True
-        )
-    }
+    whose = first if league.joint_first[1:] else f"The leader, {first},"
+    table = comparisons_table(tests, f"{whose} against the next", CHOSEN_NOTE)
+    return {"comparisons": replace(table, featured=True)}
 
 
 def _spread(league: League, top: int) -> Ranges:
@@ -141,14 +134,14 @@ def _spread(league: League, top: int) -> Ranges:
     return Ranges(
         name="ranking",
         title="The setups, best first" + ", and their spread over seeds" * several,
-        caption=f"Scored on {league.scored}." + " The mean, and the lowest and highest seed." * several,
+        caption=f"Scored on {league.scored_on}." + " The mean, and the lowest and highest seed." * several,
         x_label=_axis(league),
         frame=league.scale * frame.set_axis(["low", "middle", "high"], axis=1),
     )
 
 
 def _sensitivity(league: League) -> Iterator[Chart]:
-    """A chart for each numeric factor, with a line for each of the best settings of the other factors."""
+    """Yields a chart for each numeric factor, with a line for each of the best settings of the others."""
     scores = league.scale * league.scores[league.metric]
     for factor, written in league.levels(league.factors).items():
         values = pd.to_numeric(written, errors="coerce").replace([np.inf, -np.inf], np.nan)

@@ -7,32 +7,31 @@ from joulecast.core.words import listing
 
 Params = Mapping[str, str]
 # Where several parameters change together, the earliest here names the change.
-TELLING_FIRST = ("variant", "experiment", "data", "target", "index", "forecaster", "tuner", "split")
-TELLING_LAST = ("forecaster.drivers_as", "seed", "plugins", "version")  # the first follows the kernel
+FIRST_KEYS = ("variant", "experiment", "data", "target", "index", "forecaster", "tuner", "split")
+LAST_KEYS = ("forecaster.drivers_as", "seed", "plugins", "version")  # the first follows the kernel
 
 
-def telling_keys(runs: Sequence[Params]) -> list[str]:
-    """The fewest parameters that tell these runs apart. A setting that follows its option is left out."""
+def distinguishing_keys(runs: Sequence[Params]) -> list[str]:
+    """Returns the fewest parameters that tell these runs apart, without any that follows from another."""
     keys = {key for params in runs for key in params}
-    middle = sorted(keys - {*TELLING_FIRST, *TELLING_LAST}, key=lambda key: (key.count("."), key))
-    telling, kinds = [], [0] * len(runs)
-    for key in (*TELLING_FIRST, *middle, *TELLING_LAST):
+    middle = sorted(keys - {*FIRST_KEYS, *LAST_KEYS}, key=lambda key: (key.count("."), key))
+    chosen, groups = [], [0] * len(runs)
+    for key in (*FIRST_KEYS, *middle, *LAST_KEYS):
         finer: dict[tuple[int, str | None], int] = {}
         split = [
-            finer.setdefault((kind, run.get(key)), len(finer)) for kind, run in zip(kinds, runs, strict=True)
+            finer.setdefault((group, run.get(key)), len(finer))
+            for group, run in zip(groups, runs, strict=True)
         ]
-        if len(finer) > max(kinds, default=0) + 1:
-            telling.append(key)
-        kinds = split
-    return telling
+        if len(finer) > max(groups, default=0) + 1:
+            chosen.append(key)
+        groups = split
+    return chosen
 
 
 def label(params: Params, keys: Sequence[str]) -> str:
-    """`svr pso seed=1`. An option goes by its name alone, since the UI's column of names is narrow."""
+    """Returns a name such as `svr pso seed=1`. An option goes by its value alone, to keep names short."""
     pairs = [(key, params[key]) for key in keys if key in params]
-    return " ".join(
-        text if key in TELLING_FIRST and text != "none" else f"{key}={text}" for key, text in pairs
-    )
+    return " ".join(text if key in FIRST_KEYS and text != "none" else f"{key}={text}" for key, text in pairs)
 
 
 def cut(text: str) -> str:
@@ -40,23 +39,26 @@ def cut(text: str) -> str:
 
 
 def abridged(runs: Sequence[Params]) -> list[dict[str, str]]:
-    """The parameters with each long value replaced by how it differs from those of the other runs."""
+    """Replaces each long value by how it differs from those of the other runs."""
     long_keys = {key for run in runs for key, text in run.items() if len(text) > LONGEST_VALUE}
     names = {key: _abridged([run[key] for run in runs if key in run]) for key in long_keys}
     return [{key: names[key][text] if key in names else text for key, text in run.items()} for run in runs]
 
 
 def _abridged(texts: Sequence[str]) -> dict[str, str]:
-    """`with co2` or `without co2`. Different values keep different names."""
+    """Gives each long value a short name of its own, such as `with co2` or `without co2`."""
     # Up to format 2, a long value was stored cut short.
     stored_as = {short(text): text for text in set(texts) if len(text) > LONGEST_VALUE}
     whole = sorted(set(texts) - stored_as.keys())
     items = {text: dict.fromkeys(item.strip("{}[]") for item in text.split(", ")) for text in whole}
-    every = list(dict.fromkeys(item for own in items.values() for item in own))
-    varying = [item for item in every if not all(item in own for own in items.values())]
+    every = list(dict.fromkeys(item for held in items.values() for item in held))
+    varying = [item for item in every if not all(item in held for held in items.values())]
     names: dict[str, str] = {}
-    for text, own in items.items():
-        has, lacks = [item for item in varying if item in own], [item for item in varying if item not in own]
+    for text, held in items.items():
+        has, lacks = (
+            [item for item in varying if item in held],
+            [item for item in varying if item not in held],
+        )
         fewer = (
             f"with {listing(has)}" if has and not 0 < len(lacks) < len(has) else f"without {listing(lacks)}"
         )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from joulecast.app.comparisons.league import OF_INDEX, TRUE, FileOf, League, saw_drivers
 from joulecast.app.comparisons.league_report import SHOWN, TOP, league_section, league_tables, marked
-from joulecast.app.comparisons.naming import abridged, label, telling_keys
+from joulecast.app.comparisons.naming import abridged, distinguishing_keys, label
 from joulecast.app.comparisons.verdicts import cautions, verdict
 from joulecast.app.tracking.record import Record
 from joulecast.core import words
@@ -33,10 +33,14 @@ class Ranking:
     ) -> None:
         """`records` come newest first, and only the newest of identical runs counts."""
         records = list(records)
-        unaided = bool(metric and (metric.endswith(TRUE) or metric.startswith(OF_INDEX)))
+        ignores_drivers = bool(metric and (metric.endswith(TRUE) or metric.startswith(OF_INDEX)))
         groups: dict[tuple[str, str, bool], dict[frozenset, Record]] = {}
         for record, params in zip(records, abridged([each.params for each in records]), strict=True):
-            key = record.tags.get("data", ""), record.tags["cases"], saw_drivers(record) and not unaided
+            key = (
+                record.tags.get("data", ""),
+                record.tags["cases"],
+                saw_drivers(record) and not ignores_drivers,
+            )
             groups.setdefault(key, {}).setdefault(frozenset(params.items()), replace(record, params=params))
         everyone = [record for alike in groups.values() for record in alike.values()]
         if metric and metric not in (known := {key: 0 for record in everyone for key in record.metrics}):
@@ -44,11 +48,11 @@ class Ranking:
         self.leagues = [League.of(list(alike.values()), metric, file_of) for alike in groups.values()]
         self._by_cases = grouped((key[:2], league) for key, league in zip(groups, self.leagues, strict=True))
         # Each line must be recognisable among the other tables' lines too.
-        self.keys = telling_keys([{**record.params, "seed": ""} for record in everyone])
+        self.keys = distinguishing_keys([{**record.params, "seed": ""} for record in everyone])
 
     @cached_property
     def headings(self) -> list[str]:
-        """What opens each group's sentences and captions: `Group 1 of 2 (horizon=3). `"""
+        """These open each group's sentences and captions, as in `Group 1 of 2 (horizon=3). `"""
         if len(self.leagues) == 1:
             return [""]
         names = enumerate(_group_names(self.leagues), 1)
@@ -78,28 +82,28 @@ class Ranking:
                 (key for key in ("skill", "mape") if any(key + TRUE in r.metrics for r in runs)), ""
             )
             reason = "Runs that were given the drivers' observed values are ranked apart from the rest."
-            if metric and (both := League.of(runs, metric + TRUE, leagues[0].file_of)).firsts:
-                firsts = words.listing(map(both.name, both.firsts), 4)
+            if metric and (both := League.of(runs, metric + TRUE, leagues[0].file_of)).joint_first:
+                firsts = words.listing(map(both.name, both.joint_first), 4)
                 reason += f" On the true forecasts of all, {firsts} would come first"
                 reason += f": see `joulecast compare --metric {both.metric}`."
             yield reason
 
     def leaders(self) -> list[Record]:
-        """The best run of each group's best setup."""
+        """Returns the best run of each group's best setup."""
         return [league.leader for league in self.leagues]
 
     def verdicts(self) -> list[list[str]]:
-        """For each group, who came first and what to bear in mind."""
+        """Says for each group who came first, and what to bear in mind."""
         pairs = zip(self.headings, self.leagues, strict=True)
         return [[heading + verdict(league), *cautions(league)] for heading, league in pairs]
 
     def export(self) -> pd.DataFrame:
-        """Every line of every group, with all its metrics."""
+        """Returns every line of every group, with all its metrics."""
         frames = [
             league.frame(self._all_keys()).assign(
                 group=place,
                 ranked_by=league.metric,
-                scored_on=league.scored,
+                scored_on=league.scored_on,
                 run_ids=[" ".join(run.run_id for run in runs) for runs in league.setups],
             )
             for place, league in enumerate(self.leagues, 1)
@@ -107,13 +111,13 @@ class Ranking:
         return pd.concat(frames, ignore_index=True)
 
     def brief(self) -> Table:
-        """Every line, in as few columns as a page holds."""
+        """Returns every line, in as few columns as a page holds."""
         frame, several = self.export(), len(self.leagues) > 1
         keys = self._all_keys()
         metrics = [key for league in self.leagues for key in (league.metric, f"{league.metric}_sd")]
         columns = dict.fromkeys([*(["group"] if several else []), "rank", *keys, "seeds", *metrics, *SHOWN])
         pairs = zip(self.headings, self.leagues, strict=True)
-        notes = [f"{heading}Ranked by {league.metric}, on {league.scored}." for heading, league in pairs]
+        notes = [f"{heading}Ranked by {league.metric}, on {league.scored_on}." for heading, league in pairs]
         warnings = dict.fromkeys(note for league in self.leagues for note in cautions(league))
         shown = frame.filter(columns).dropna(axis=1, how="all")
         if "evaluations" in shown and not shown["evaluations"].any():
@@ -134,27 +138,29 @@ class Ranking:
 
 
 def _group_names(leagues: Sequence[League]) -> list[str]:
-    """From the settings that all runs of a group share, and that those of another do not."""
+    """Names each group by the settings that all its runs share, and that those of another do not."""
     shared = [
         dict(set.intersection(*(set(runs[0].params.items()) for runs in league.setups))) for league in leagues
     ]
-    scoring = [{key: text for key, text in own.items() if key.partition(".")[0] in SCORING} for own in shared]
+    scoring = [
+        {key: text for key, text in params.items() if key.partition(".")[0] in SCORING} for params in shared
+    ]
     bases = ["given observed drivers" if league.saw_drivers else "true forecasts" for league in leagues]
     for settings in (scoring, shared):
-        keys = telling_keys([own | {"seed": ""} for own in settings])
+        keys = distinguishing_keys([params | {"seed": ""} for params in settings])
         names = [
-            ", ".join(filter(None, [label(own, keys), basis * (len(set(bases)) > 1)]))
-            for own, basis in zip(settings, bases, strict=True)
+            ", ".join(filter(None, [label(params, keys), basis * (len(set(bases)) > 1)]))
+            for params, basis in zip(settings, bases, strict=True)
         ]
         if all(names) and len(set(names)) == len(names):
             return names
     # The same settings were run on a file that changed, and only its fingerprint tells.
-    prints = [f"data {league.leader.tags.get('data', '')[:8]}" for league in leagues]
-    return [", ".join(filter(None, each)) for each in zip(names, prints, strict=True)]
+    fingerprints = [f"data {league.leader.tags.get('data', '')[:8]}" for league in leagues]
+    return [", ".join(filter(None, each)) for each in zip(names, fingerprints, strict=True)]
 
 
 def _headed(part: Result, heading: str, ending: str) -> Result:
-    """A group's section, in which every sentence, table and chart says whose it is."""
+    """Puts a group's heading on every sentence, table and chart of its section."""
     return Result(
         answer=tuple(heading + each for each in part.answer),
         cautions=tuple(heading + each for each in part.cautions),

@@ -50,9 +50,9 @@ def explain(before: StoredRun, after: StoredRun, plugins: tuple[Plugin, ...] = (
     old, new = (
         {name: t for name in _TABLES if (t := run.table(name)) is not None} for run in (before, after)
     )
-    per_year, others = (periods_a_year(each.get("forecast", pd.DataFrame())) for each in (new, old))
+    per_year, old_per_year = (periods_a_year(each.get("forecast", pd.DataFrame())) for each in (new, old))
     old, new = ({name: numbered(table) for name, table in each.items()} for each in (old, new))
-    if per_year != others:  # no year, month or quarter is in both
+    if per_year != old_per_year:  # no year, month or quarter is in both
         old = {}
     unit_of, obstacle, steps = units_of(new.get("history")), "", None
     for run in (before, after):
@@ -61,7 +61,7 @@ def explain(before: StoredRun, after: StoredRun, plugins: tuple[Plugin, ...] = (
             break
         except InputError as error:
             obstacle = obstacle or str(error)
-    stages = [_like(outputs, new) for outputs in (old, *(steps or ()), new)]
+    stages = [_converted(outputs, new) for outputs in (old, *(steps or ()), new)]
     return Update(
         _split(stages, "forecast", FORECAST_KEYS, "forecast"),
         _split(stages, "targets", ODDS_KEYS, "probability"),
@@ -81,13 +81,13 @@ def _steps(
     new: Outputs,
     plugins: tuple[Plugin, ...],
 ) -> list[Outputs]:
-    """What the study of `run` gives on the old, the revised and the new data. Nothing is run twice."""
+    """Returns what the study of `run` gives on the old, the revised and the new data. None is run twice."""
     old_data, new_data = input_like(before, run), input_like(after, run)
     if old_data is None or new_data is None or not {"forecast", "targets"} & old.keys() & new.keys():
         return [old] * 3
     tables = [old_data, *_vintages(old_data, new_data, _first_year(before) != _first_year(after))]
-    prints = [fingerprint(table) for table in tables]
-    if len(set(prints)) == 1:
+    fingerprints = [fingerprint(table) for table in tables]
+    if len(set(fingerprints)) == 1:
         return [old] * 3
     job = stored_job(run, plugins)
     known = {
@@ -95,23 +95,23 @@ def _steps(
         for stored, data, outputs in ((before, old_data, old), (after, new_data, new))
         if code_of(stored.provenance) == code_of(job.provenance) and _settings(stored) == _settings(run)
     }
-    for mark, table in zip(prints, tables, strict=True):
-        known[mark] = known.get(mark) or _computed(job, table)
-    return [known[mark] for mark in prints]
+    for digest, table in zip(fingerprints, tables, strict=True):
+        known[digest] = known.get(digest) or _computed(job, table)
+    return [known[digest] for digest in fingerprints]
 
 
 def _computed(job: Job, table: pd.DataFrame) -> Outputs:
-    """The forecasts and odds alone: backtests would take most of the time, and change neither."""
+    """Computes the forecasts and odds alone. Backtests would take most of the time, and change neither."""
     assert job.study.data
     dataset = load(job.study.data, table)
-    ahead = FittedStudy.of(job.study, dataset).answer()
-    tables = dict.fromkeys(("forecast", "history"), numbered(ahead.table))  # the second for its units
-    tables |= {"targets": ahead.targets} if isinstance(ahead, Outlook) else {}
+    answer = FittedStudy.of(job.study, dataset).answer()
+    tables = dict.fromkeys(("forecast", "history"), numbered(answer.table))  # the second for its units
+    tables |= {"targets": answer.targets} if isinstance(answer, Outlook) else {}
     return {name: table for name, table in tables.items() if len(table)}
 
 
 def _settings(run: StoredRun) -> dict:
-    """Less the names of the files, whose contents are the data."""
+    """Returns a run's settings without its title and its files' names, since their contents are the data."""
     return run.config | {"title": "", "data": run.config.get("data", {}) | {"files": []}}
 
 
@@ -120,7 +120,8 @@ def _first_year(run: StoredRun) -> int | None:
 
 
 def _vintages(old: pd.DataFrame, new: pd.DataFrame, other_start: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The new data as far as the old went, and all of the new data.
+    """Returns the new data as far as the old went, and all of the new data.
+
 
     To leave out a series, or to choose another first year, is a setting, so neither is applied here.
     """
@@ -146,15 +147,13 @@ def _vintages(old: pd.DataFrame, new: pd.DataFrame, other_start: bool) -> tuple[
     return new[was_known], new
 
 
-def _like(outputs: Outputs, new: Outputs) -> Outputs:
-    """In the names and units of the `new` run."""
+def _converted(outputs: Outputs, new: Outputs) -> Outputs:
+    """Converts `outputs` to the names and units of the `new` run."""
     outputs = {name: named_like(table, new.get("history")) for name, table in outputs.items()}
     if "forecast" not in outputs:
         return outputs
-    table, by_series = (
-        outputs["forecast"],
-        factors(*(units_of(each.get("history")) for each in (outputs, new))),
-    )
+    table = outputs["forecast"]
+    by_series = factors(units_of(outputs.get("history")), units_of(new.get("history")))
     times = table["series"].map(lambda name: by_series.get(name, 1.0)).astype(float)
     scaled = {column: table[column] * times for column in ("forecast", *BANDS)}
     return {**outputs, "forecast": table.assign(**scaled)[times.notna()]}
@@ -168,6 +167,7 @@ def _lines(outputs: Outputs, name: str, keys: list[str], columns: list[str]) -> 
 
 
 def _split(stages: list[Outputs], name: str, keys: list[str], column: str) -> pd.DataFrame:
+    """Splits the move of each line, from the first stage to the last, into PARTS."""
     old, *between, new = (_lines(stage, name, keys, [column]).set_index(keys)[column] for stage in stages)
     shared = new.index[new.index.isin(old.index)]
     values = [lines.reindex(shared).astype(float) for lines in (old, *between, new)]
@@ -183,7 +183,7 @@ def _split(stages: list[Outputs], name: str, keys: list[str], column: str) -> pd
 
 
 def _outturns(old: Outputs, new: Outputs) -> pd.DataFrame:
-    """Against the trend, or the only scenario that was run."""
+    """Sets new observations beside the old trend, or beside the only scenario that was run."""
     columns = [*_KEY, "year", "forecast", *BANDS, "actual"]
     if "forecast" not in old or "history" not in new:
         return pd.DataFrame(columns=columns)

@@ -29,7 +29,7 @@ def summary(update: Update, before: StoredRun, after: StoredRun) -> tuple[list[s
     last_years = _last_years(update.forecasts, after)
     odds = update.odds.sort_values("scenario", key=lambda names: names != TREND, kind="stable")
     odds = odds.loc[(odds["new"] - odds["old"]).abs().sort_values(ascending=False, kind="stable").index]
-    outturns = _placed(update.outturns)
+    outturns = _with_bands_hit(update.outturns)
     leading = last_years[last_years["leads"]].drop_duplicates("series").head(MOST_SENTENCES)
     sentences = [
         *(_forecast_sentence(line, update) for _, line in leading.iterrows()),
@@ -58,7 +58,7 @@ def summary(update: Update, before: StoredRun, after: StoredRun) -> tuple[list[s
 
 
 def _last_years(forecasts: pd.DataFrame, after: StoredRun) -> pd.DataFrame:
-    """The series that the study is about come first; then those that moved most, for their size."""
+    """Returns each forecast's last year. The study's subjects come first, then the largest relative moves."""
     keys = FORECAST_KEYS[:-1]
     sizes = forecasts[["old", "new"]].abs().max(axis=1).groupby(forecasts["series"]).max()
     lines = forecasts.sort_values("year").drop_duplicates(keys, keep="last")
@@ -112,7 +112,7 @@ def _because(line: pd.Series, amounts: dict[str, str], unit: str = "") -> str:
 
 
 def _grade_sentences(before: StoredRun, after: StoredRun) -> Iterator[str]:
-    """In the last year that both runs grade."""
+    """Says how the grades moved in the last year that both runs grade."""
     old, new = _grades(before), _grades(after)
     if old is None or new is None:
         return
@@ -128,13 +128,14 @@ def _grade_sentences(before: StoredRun, after: StoredRun) -> Iterator[str]:
 
 
 def _grades(run: StoredRun) -> pd.DataFrame | None:
-    """Those observed, and those of the trend's forecast."""
+    """Returns the observed grades, and those of the trend's forecast."""
     tables = [table for name in ("index", "grade_odds") if (table := run.table(name)) is not None]
     graded = [t[t["scenario"] == TREND] if "scenario" in t else t for t in tables if "grade" in t]
     return pd.concat(graded)[["entity", "year", "grade"]].dropna() if graded else None
 
 
-def _placed(outturns: pd.DataFrame) -> pd.DataFrame:
+def _with_bands_hit(outturns: pd.DataFrame) -> pd.DataFrame:
+    """Adds where each observation fell against the old bands, and puts the most surprising first."""
     miss = outturns["actual"] - outturns["forecast"]
     inside = [in_band(outturns, level) for level in (80, 95)]
     fell = np.select([*inside, miss > 0], ["in the 80% band", "in the 95% band", "above"], "below")
@@ -166,12 +167,9 @@ def _obstacle_sentences(update: Update) -> Iterator[str]:
 
 
 def _brief(frame: pd.DataFrame) -> pd.DataFrame:
-    """Without the columns that say nothing."""
+    """Drops the columns that say nothing, and those that served only to sort."""
     blank = {"entity": NO_ENTITY, "scenario": TREND, "unit": ""}
     idle = [name for name, value in blank.items() if name in frame and (frame[name] == value).all()]
     working = ["lo80", "hi80", "in80", "in95", "surprise"]
-    return (
-        frame.drop(columns=[*idle, *working], errors="ignore")
-        .dropna(axis=1, how="all")
-        .reset_index(drop=True)
-    )
+    frame = frame.drop(columns=[*idle, *working], errors="ignore")
+    return frame.dropna(axis=1, how="all").reset_index(drop=True)

@@ -16,22 +16,22 @@ STANDINGS = {
 
 
 def verdict(league: League) -> str:
-    """One paragraph, so that no group's sentence is taken for a repeat of another's."""
+    """Returns one paragraph, so that no group's sentence is taken for a repeat of another's."""
     outcomes = grouped((test.outcome, league.name(at)) for at, test in league.tests.items())
     standing = [
         form.format(words.listing(outcomes[key], 4)) for key, form in STANDINGS.items() if key in outcomes
     ]
-    untested = [] if league.firsts[1:] and not league.tests else not_tested(league)
+    untested = [] if league.joint_first[1:] and not league.tests else not_tested(league)
     return " ".join([*_first_place(league, bool(outcomes.keys() - {"better"})), *standing, *untested])
 
 
 def _first_place(league: League, contested: bool) -> Iterator[str]:
-    firsts, metric = [league.name(at) for at in league.firsts], league.metric
+    firsts, metric = [league.name(at) for at in league.joint_first], league.metric
     runs, seeds = words.count(sum(map(len, league.setups)), "run"), len(league.setups[0])
     score = words.amount(league.scale * league.scores[metric][0], unit(metric), 3)
-    measure = f"{metric} ({score}{f', as a mean of {seeds} seeds' * (seeds > 1)}), on {league.scored}."
+    measure = f"{metric} ({score}{f', as a mean of {seeds} seeds' * (seeds > 1)}), on {league.scored_on}."
     if not firsts:
-        yield f"There is no leader: no run has a {metric}, on {league.scored}."
+        yield f"There is no leader: no run has a {metric}, on {league.scored_on}."
     elif len(league.setups) == 1:
         yield f"There is only {firsts[0]} to rank by {measure}"
     elif firsts[1:]:
@@ -51,10 +51,10 @@ def not_tested(league: League) -> list[str]:
 
 
 def cautions(league: League) -> Iterator[str]:
-    firsts, scores = [runs[0] for runs in league.setups], league.scores
+    one_each, scores = [runs[0] for runs in league.setups], league.scores
     indices_differ = any(key.partition(".")[0] in ("index", "indicators") for key in league.factors)
     of_index = league.metric.startswith(OF_INDEX)
-    if len({run.tags.get("truth") for run in firsts}) > 1 or (indices_differ and of_index):
+    if len({run.tags.get("truth") for run in one_each}) > 1 or (indices_differ and of_index):
         yield (
             "These runs forecast differently built series, such as different indices, so their errors do "
             "not compare. Skill does: it is the share by which a run's error is below naive's."
@@ -64,7 +64,7 @@ def cautions(league: League) -> Iterator[str]:
             "These errors are the target's, which the index does not change. To rank the index "
             f"forecasts, use `joulecast compare --metric {OF_INDEX}skill`."
         )
-    if mixes_skills(firsts):
+    if mixes_skills(one_each):
         yield "Runs of joulecast 0.1 measured skill in another way. Rerun them to compare it."
     if league.saw_drivers and not league.metric.endswith(TRUE):
         yield (

@@ -53,24 +53,24 @@ class Launcher:
             workers = self.settings["n_jobs"]
             self.most_batches = BATCHES_PER_WORKER * (workers if workers > 0 else self.most_batches)
 
-    def run(self, jobs: Sequence[Job], workplace: Workplace, ended: Callable[[Job], None]) -> None:
+    def run(self, jobs: Sequence[Job], workplace: Workplace, on_end: Callable[[Job], None]) -> None:
         """Calls `ended` once for each job, as soon as its outcome is in the workplace."""
         if self.name == "basic":
             with progress_bar():
                 for job in steps(jobs, "Sweeping"):
                     workplace.execute(job)
-                    ended(job)
+                    on_end(job)
             return
-        over = threading.Event()
-        watcher = threading.Thread(target=_watch, args=(jobs, workplace, ended, over))
+        finished = threading.Event()
+        watcher = threading.Thread(target=_watch, args=(jobs, workplace, on_end, finished))
         watcher.start()
         try:
-            self._until_all_end(jobs, workplace)
+            self._launch_with_retries(jobs, workplace)
         finally:
-            over.set()
+            finished.set()
             watcher.join()
 
-    def _until_all_end(self, jobs: Sequence[Job], workplace: Workplace) -> None:
+    def _launch_with_retries(self, jobs: Sequence[Job], workplace: Workplace) -> None:
         """A worker that dies takes joblib's others with it, so the jobs in flight are retried one by one."""
         try:
             self._launch(jobs, workplace)
@@ -82,17 +82,17 @@ class Launcher:
                 raise InputError(f"{self.name} could not start the jobs: {reason}") from None
             for job in suspects:
                 if self.name == "joblib" and len(jobs) > 1:
-                    self._until_all_end([job], workplace)
+                    self._launch_with_retries([job], workplace)
                 else:
                     death = f"Its process died. Was it out of memory or time? {reason}"
-                    workplace.leave(job, job.failed(RuntimeError(death), now()))
+                    workplace.save_outcome(job, job.failed(RuntimeError(death), now()))
             if waiting := [job for job in left if job not in suspects]:
-                self._until_all_end(waiting, workplace)
+                self._launch_with_retries(waiting, workplace)
 
     def _launch(self, jobs: Sequence[Job], workplace: Workplace) -> None:
         count = min(len(jobs), self.most_batches)
-        followed = None if self.name == "submitit_slurm" else os.getpid()
-        task = Batches(workplace, [jobs[at::count] for at in range(count)], followed)
+        sweep_process = None if self.name == "submitit_slurm" else os.getpid()
+        task = Batches(workplace, [jobs[at::count] for at in range(count)], sweep_process)
         logs = workplace.root / "logs" / time.strftime("%Y%m%d-%H%M%S")
         with hydra_config(self.overrides) as config, warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="joblib")  # about the tasks that Ctrl-C cancels
@@ -135,15 +135,15 @@ def _settings(overrides: Sequence[str]) -> Any:
 
 
 def _watch(
-    jobs: Sequence[Job], workplace: Workplace, ended: Callable[[Job], None], over: threading.Event
+    jobs: Sequence[Job], workplace: Workplace, on_end: Callable[[Job], None], finished: threading.Event
 ) -> None:
     waiting, ready = list(jobs), list[Job]()
     with progress_bar():
         for _ in steps(jobs, "Sweeping"):
             while not ready:
-                last_look = over.wait(POLL)
+                last_look = finished.wait(POLL)
                 ready = [job for job in waiting if workplace.has_ended(job)]
                 if last_look and not ready:
                     return
             waiting.remove(job := ready.pop(0))
-            ended(job)
+            on_end(job)

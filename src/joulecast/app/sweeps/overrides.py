@@ -19,7 +19,7 @@ from joulecast.studies.config.options import Library
 
 MOST_JOBS = 100_000
 _OVERRIDE = re.compile(r"(\+{0,2})([\w./@-]+)=(.*)|~([\w.]+)", re.DOTALL)
-_SPELT = re.compile(r"_codepoint_([0-9a-f]{6})")
+_ESCAPED = re.compile(r"_codepoint_([0-9a-f]{6})")
 _SWEEP = re.compile(r"(choice|range|sort|shuffle|tag)\(.*\)", re.DOTALL)
 # Hydra's grammar would refuse or retype these.
 _USERS_TEXT = ("title", "target", "scenario", "variant")
@@ -70,7 +70,7 @@ def parse(words: Sequence[str], named: Mapping[str, Any], multirun: bool, librar
 
 
 def _with_whole_horizon(words: Sequence[str]) -> list[str]:
-    """The shell cuts an unquoted `horizon=24 months` in two."""
+    """Joins an unquoted `horizon=24 months` again, which the shell cuts in two."""
     joined: list[str] = []
     for word in words:
         if joined and re.fullmatch(r"horizon=\d+ (month|quarter|year)s?", f"{joined[-1]} {word}"):
@@ -81,7 +81,7 @@ def _with_whole_horizon(words: Sequence[str]) -> list[str]:
 
 
 def values_of(key: str, text: str, library: Library) -> list[Any]:
-    """What `key=text` stands for in Hydra's grammar. Nothing in it is interpolated."""
+    """Returns the values that `key=text` stands for in Hydra's grammar. Nothing is interpolated."""
     try:
         override = _parser().parse_override(f"key={_in_ascii(text)}")
     except HydraException:
@@ -114,7 +114,7 @@ def _unquoted(value: Any) -> Any:
     if isinstance(value, list):
         return [_unquoted(item) for item in value]
     value = value.text if isinstance(value, QuotedString) else value
-    return _SPELT.sub(lambda match: chr(int(match[1], 16)), value) if isinstance(value, str) else value
+    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value) if isinstance(value, str) else value
 
 
 def _in_ascii(text: str) -> str:
@@ -123,7 +123,7 @@ def _in_ascii(text: str) -> str:
 
 
 def _quoted(key: str, text: str) -> str:
-    """The override as a shell must be given it, if its values are all names."""
+    """Returns the override as a shell must be given it, if its values are all names."""
     is_list = text.startswith("[") and text.endswith("]")
     names = [name.strip() for name in text[1:-1].split(",")] if is_list else [text]
     quoted = ",".join(QuotedString(name, Quote.single).with_quotes() for name in names)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple
 
-from joulecast.app.comparisons.naming import abridged, cut, label, telling_keys
+from joulecast.app.comparisons.naming import abridged, cut, distinguishing_keys, label
 from joulecast.app.job import Job
 from joulecast.app.plugins import Plugin
 from joulecast.app.sweeps.overrides import MOST_JOBS, Request, values_of
@@ -47,6 +47,8 @@ class JobPlan:
 
 
 class _Point(NamedTuple):
+    """One combination of a sweep's values, as changes to a draft."""
+
     draft: Draft
     variant: str
     changes: Settings
@@ -71,17 +73,17 @@ def plan(request: Request, plugins: tuple[Plugin, ...] = ()) -> JobPlan:
         )
         jobs.setdefault(job.key, job)
     params = abridged([job.params for job in jobs.values()])
-    keys = telling_keys(params)
+    keys = distinguishing_keys(params)
     asked = " ".join(_asked(key, values) for key, values in typed.items() if values != [REMOVE])
     named = [
-        replace(job, name=label(own, keys) or asked or job.variant)
-        for job, own in zip(jobs.values(), params, strict=True)
+        replace(job, name=label(job_params, keys) or asked or job.variant)
+        for job, job_params in zip(jobs.values(), params, strict=True)
     ]
     return JobPlan(tuple(named), len(points), is_sweep, f"sweep {asked or ' '.join(keys)}".strip())
 
 
 def configs(request: Request) -> list[Settings]:
-    """Of every combination, with its defaults. No data are read."""
+    """Returns the settings of every combination, with their defaults. No data are read."""
     return [resolved(_checked(point, request)[1]) for point in _all_points(request)]
 
 
@@ -103,16 +105,15 @@ def _all_points(request: Request) -> list[_Point]:
 
 
 def _points(draft: Draft, typed: Mapping[str, list[Any]]) -> list[_Point]:
-    """The study's own sweep, less what the command line decides, times the command line's."""
+    """Combines the study's sweep with the command line's, which wins where both name a key."""
     with draft.origin(typed).named():
-        sweep = draft.changed({key: each[0] for key, each in typed.items() if key != "variant"}).settings.get(
-            "sweep"
-        )
+        firsts = {key: each[0] for key, each in typed.items() if key != "variant"}
+        sweep = draft.changed(firsts).settings.get("sweep")
         if not isinstance(sweep, dict | None):
             raise InputError("sweep: give each key a list of values, as in {seed: [0, 1, 2]}.")
-        own = dict(sweep or {})
-        variants = _variants(own.pop(VARIANTS, {"": {}}), typed.get("variant"))
-        axes = {key: _listed(key, values, draft) for key, values in own.items()}
+        swept = dict(sweep or {})
+        variants = _variants(swept.pop(VARIANTS, {"": {}}), typed.get("variant"))
+        axes = {key: _listed(key, values, draft) for key, values in swept.items()}
         axes |= {
             key: values for key, values in typed.items() if key != "variant" and not covers("sweep", key)
         }

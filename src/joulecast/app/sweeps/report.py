@@ -45,7 +45,7 @@ def failed_share(failed: Sequence[Record], jobs: int) -> str:
 
 
 def causes(failed: Sequence[Record]) -> list[str]:
-    """Each once, after the jobs that it stopped."""
+    """Lists each error once, after the names of the jobs that it stopped."""
     names = grouped((record.error, record.name) for record in failed)
     lines = [f"{words.listing(jobs, most=3)}: {error}" for error, jobs in names.items()]
     if (more := len(lines) - MOST_CAUSES) > 0:

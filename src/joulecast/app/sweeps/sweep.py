@@ -72,7 +72,7 @@ def _check_ranking(workplace: Workplace) -> None:
 
 
 class _Sweep:
-    """Its parent run has exactly one finished child for each job, whichever sweep first did the work."""
+    """A sweep under way. Its parent run gets one finished child for each job, whoever did the work."""
 
     def __init__(
         self, plan: JobPlan, key: str, workplace: Workplace, launcher: Launcher, model: bool
@@ -98,7 +98,7 @@ class _Sweep:
 
     @cached_property
     def ranking(self) -> Ranking:
-        """To be asked for once every job has ended."""
+        """This is cached, so it must not be read before every job has ended."""
         return Ranking(self.finished(), file_of=lambda record, name: self._folder(record) / name)
 
     def finished(self) -> list[Record]:
@@ -142,7 +142,7 @@ class _Sweep:
             self.in_full.forget(job)
         show_tables(ranking.tables() if ranking.leagues else [])
         for leader, (verdict, *_) in zip(self._leaders(ranking), ranking.verdicts(), strict=False):
-            self._introduce(leader, verdict, root)
+            self._print_leader(leader, verdict, root)
         page = Path(REPORT, "report.html")
         print(f"\nResults: {root}{os.sep}" + f" (open {page})" * (self.workplace.root / page).exists())
         if not self.tracker.trouble:
@@ -163,7 +163,7 @@ class _Sweep:
     def _folder(self, record: Record) -> Path:
         return self.workplace.folder(self.jobs[record.tags["job"]])
 
-    def _introduce(self, leader: Record, verdict: str, root: Path) -> None:
+    def _print_leader(self, leader: Record, verdict: str, root: Path) -> None:
         folder = self._folder(leader)
         page = "report.html" if (folder / "report.html").exists() else notes.SUMMARY
         print(f"\n{printable(verdict)}\nBefore you quote {leader.name}, read {root / folder.name / page}")
@@ -187,7 +187,7 @@ class _Sweep:
             self.launcher.run(jobs, workplace, lambda job: self._track(job, workplace.outcome(job)))
 
     def _is_done(self, job: Job, workplace: Workplace) -> bool:
-        """Takes up the job's earlier work, if there is any with the files that `workplace` asks for."""
+        """Reuses the job's earlier work if it has the files that `workplace` asks for, and says so."""
         earlier = self.earlier.get(job.key)
         if earlier and not workplace.holds(job):
             self.tracker.attempt(lambda store: _fetch(store, earlier, job, workplace))
@@ -201,13 +201,13 @@ class _Sweep:
         return job.key in self.records
 
     def _track(self, job: Job, record: Record) -> None:
-        """As a new run, as a copy of another sweep's run, or by adding to the run that this sweep has."""
-        parent, own = self.parents[job.experiment], self.earlier.get(job.key)
+        """Tracks a job as a new run, as a copy of another sweep's run, or by adding to this sweep's run."""
+        parent, earlier = self.parents[job.experiment], self.earlier.get(job.key)
 
         def tracked(store: Store) -> Record:
             if record.error:
                 return store.log(record, parent=parent)
-            folder, kept = self.workplace.folder(job), own
+            folder, kept = self.workplace.folder(job), earlier
             if kept is None:
                 kept = store.log(record, read_folder(folder), parent)
             elif kept.tags["parent"] != parent:

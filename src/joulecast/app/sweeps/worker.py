@@ -38,7 +38,7 @@ class Workplace:
         return self.root / f"{safe_names([job.name])[0]}-{job.key[:8]}"
 
     def holds(self, job: Job) -> bool:
-        """Whether the job's folder is there, with the formats that are wanted."""
+        """Tells whether the job's folder is there, with the formats that are wanted."""
         recover(self.folder(job))
         return (self.folder(job) / PROVENANCE).exists() and set(self.formats) <= self.formats_held(job)
 
@@ -47,7 +47,7 @@ class Workplace:
 
     def execute(self, job: Job) -> None:
         started = now()
-        self._mark(job).touch()
+        self._start_marker(job).touch()
         try:
             result = job.compute()
             held = self.formats_held(job) if (self.folder(job) / PROVENANCE).exists() else set()
@@ -55,13 +55,13 @@ class Workplace:
             record = job.finished(result, started)
         except (Exception, SystemExit) as error:
             record = job.failed(error, started)
-        self.leave(job, record)
+        self.save_outcome(job, record)
 
-    def leave(self, job: Job, record: Record) -> None:
+    def save_outcome(self, job: Job, record: Record) -> None:
         write_file(json.dumps(asdict(record)).encode(), self._outcome(job))
 
     def has_begun(self, job: Job) -> bool:
-        return self._mark(job).exists()
+        return self._start_marker(job).exists()
 
     def has_ended(self, job: Job) -> bool:
         return self._outcome(job).exists()
@@ -70,10 +70,10 @@ class Workplace:
         return Record(**json.loads(self._outcome(job).read_bytes()))
 
     def forget(self, job: Job) -> None:
-        self._mark(job).unlink(missing_ok=True)
+        self._start_marker(job).unlink(missing_ok=True)
         self._outcome(job).unlink(missing_ok=True)
 
-    def _mark(self, job: Job) -> Path:
+    def _start_marker(self, job: Job) -> Path:
         return self.notes / f"{job.key}.begun"
 
     def _outcome(self, job: Job) -> Path:
@@ -100,7 +100,7 @@ class Batches:
 
 
 def _follow(sweep_process: int | None) -> None:
-    """Leave Ctrl-C to the sweep's process, and end with it even if it is killed."""
+    """Makes this worker leave Ctrl-C to the sweep's process, and end with it even if it is killed."""
     import psutil
 
     def watch() -> None:
