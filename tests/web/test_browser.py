@@ -25,8 +25,11 @@ def page(browser, server):
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
         context.set_default_timeout(PATIENCE)
         context.on("weberror", lambda fault: faults.append(fault.error))
-        own = f"127.0.0.1:{server.port}"
-        context.on("request", lambda sent: urlsplit(sent.url).netloc in (own, "") or faults.append(sent.url))
+        server_address = f"127.0.0.1:{server.port}"
+        context.on(
+            "request",
+            lambda sent: urlsplit(sent.url).netloc in (server_address, "") or faults.append(sent.url),
+        )
         page = context.new_page()
         page.goto(server.address)
         yield page
@@ -60,7 +63,7 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def settled(page):
+def wait_for_answer(page):
     expect(page.locator(".results")).to_have_attribute("aria-busy", "false")
 
 
@@ -109,7 +112,7 @@ def test_from_an_upload_to_the_downloads(page, server, power, tmp_path):
     page.get_by_role("dialog").get_by_label("Value").fill("70")
     enter(page.get_by_label("Name, if you like"), "Mine")
     expect(page.locator(".needs")).to_contain_text("% a year")
-    settled(page)
+    wait_for_answer(page)
     assert coal(page)[2032] > 0 == coal(page)[2033]
 
     screen(page, "Index")
@@ -119,7 +122,7 @@ def test_from_an_upload_to_the_downloads(page, server, power, tmp_path):
     expect(page.get_by_role("rowheader", name="Grade I (secure)")).to_be_visible()
 
     screen(page, "Outlook")
-    settled(page)
+    wait_for_answer(page)
     shown = drawn(page)
     odds = page.get_by_role("row", name="Mine").first.locator("strong").all_inner_texts()
 
@@ -148,7 +151,7 @@ def test_the_answer_on_the_screen_is_the_latest_good_one_and_nothing_is_lost(pag
     for _ in range(9):  # faster than they are answered
         slider.press("ArrowLeft")
     year = int(slider.input_value())
-    settled(page)
+    wait_for_answer(page)
     assert coal(page)[year - 1] > 0 == coal(page)[year]
 
     enter(page.get_by_role("spinbutton", name="Coal generation: ends in"), "2010")
@@ -159,7 +162,7 @@ def test_the_answer_on_the_screen_is_the_latest_good_one_and_nothing_is_lost(pag
     assert coal(page)[year - 1] > 0 == coal(page)[year]
     press(page, "Go back to it")
     page.get_by_label("Country").select_option(HOSTILE)
-    settled(page)
+    wait_for_answer(page)
     assert coal(page)[2005] == pytest.approx(60, rel=0.1)
 
     page.reload()
@@ -171,9 +174,9 @@ def test_the_answer_on_the_screen_is_the_latest_good_one_and_nothing_is_lost(pag
         slider.press("ArrowLeft")
     other.get_by_role("slider", name="Coal").press("ArrowRight")
     expect(other.locator("#notice")).to_contain_text("copy")
-    for tab, own in ((page, year - 1), (other, year + 1)):
+    for tab, expected in ((page, year - 1), (other, year + 1)):
         tab.reload()
-        expect(tab.get_by_role("slider", name="Coal")).to_have_value(str(own))
+        expect(tab.get_by_role("slider", name="Coal")).to_have_value(str(expected))
 
 
 def test_long_work_blocks_nothing_and_can_be_cancelled(page, power):
@@ -205,7 +208,7 @@ def test_the_readers_questions_are_choices_and_months_get_a_view(page, tmp_path)
     expect(page.locator(".series")).to_contain_text("15.4")  # ten months of 1.25, and two of 1.45
     press(page, "See the outlook")
     press(page, "months")
-    settled(page)
+    wait_for_answer(page)
     forecast = drawn(page)["Forecast"]
     assert [forecast[12 * 2025 + month] for month in (0, 6)] == pytest.approx([1.45, 1.25], rel=0.03)
 

@@ -66,6 +66,11 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_sent(server):
     assert (status, "big.csv is too large" in said) == (413, True)
 
 
+@pytest.mark.parametrize("body", [b'{"title": "Ch', '{"title": "Türkiye"}'.encode("cp1252"), b"[]"])
+def test_a_document_that_is_no_json_object_is_a_bad_request(server, body):
+    assert ask(server, new_study(server), "PUT", body)[0] == 400
+
+
 def test_a_file_is_replaced_only_when_that_is_asked_for(server):
     file = f"{new_study(server)}/files/my.csv"
     assert [ask(server, file, "PUT", text)[0] for text in ("first", "second")] == [200, 409]

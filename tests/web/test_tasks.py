@@ -11,10 +11,10 @@ from joulecast.app.cli import main
 from joulecast.app.web.guard import Guard
 from joulecast.app.web.launch import _opened
 from joulecast.app.web.plain import plain, plain_error
-from joulecast.app.web.shelf import FILES, Shelf, file_name
+from joulecast.app.web.shelf import DOCUMENT, FILES, Shelf, file_name
 from joulecast.app.web.tasks.answer import answer
 from joulecast.app.web.tasks.backtest import backtest
-from joulecast.app.web.tasks.leaving import study_file
+from joulecast.app.web.tasks.export import study_file
 from joulecast.app.web.tasks.opening import from_example, from_uploads
 from joulecast.app.web.tasks.reading import reading
 from joulecast.core.errors import InputError
@@ -112,6 +112,16 @@ def test_a_restart_takes_up_the_same_work_until_the_data_change(shelf, tmp_path)
     table.write_text(f"{TABLE}2025,20\n")
     assert _opened(shelf, [str(table)]) != first
     assert sorted(each["title"] for each in shelf.listed()) == ["Mine", "t"]
+
+
+@pytest.mark.parametrize("damaged", [b'{"title": "Ch', '{"title": "Türkiye"}'.encode("cp1252")])
+def test_a_damaged_document_is_refused_and_hides_no_other(shelf, damaged):
+    whole, broken = shelf.new(), shelf.new()
+    shelf.save(whole, {"title": "Mine"})
+    (shelf.folder(broken) / DOCUMENT).write_bytes(damaged)
+    assert [each["name"] for each in shelf.listed()] == [whole]
+    with pytest.raises(InputError, match="cannot be opened"):
+        shelf.read(broken)
 
 
 @pytest.mark.parametrize("word", ["missing.csv", "experiment=nothing", "horizon=2040"])

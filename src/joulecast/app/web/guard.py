@@ -22,7 +22,7 @@ HEADERS = {
 
 
 class Guard:
-    """The token comes in the address, in the cookie that this sets, or in an `Authorization` header."""
+    """Checks for the token in the address, in the cookie that this sets, or in an `Authorization` header."""
 
     def __init__(self, app: ASGIApp, port: int) -> None:
         self.app, self.token, self._single_use = app, secrets.token_hex(24), ""

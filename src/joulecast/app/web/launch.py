@@ -39,7 +39,7 @@ def serve(listener: socket.socket, folder: Path, sources: Sequence[str], open_br
 
 
 def _opened(shelf: Shelf, sources: Sequence[str]) -> str:
-    """The same study and data as last time take up where their user left off."""
+    """Stores what the command names, and returns its name. The same study and data resume earlier work."""
     from joulecast.app.web.tasks.opening import from_command
 
     name = shelf.new()

@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`'-])")
 
 
 def plain(text: str, labels: Mapping[str, str] | None = None) -> str:
-    """Without the keys before it, or the sentences on what to type. `labels` replace the names of series."""
+    """Drops a message's leading keys and its sentences on what to type. `labels` replace series' names."""
     lines = []
     for line in re.sub(r" \(--[a-z-]+[^)]*\)", "", text).splitlines():
         while place := _PLACE.match(line):
@@ -45,7 +45,7 @@ def plain_error(error: InputError, labels: Mapping[str, str] | None = None) -> d
 
 
 def _without_aside(sentence: str) -> str:
-    """A first sentence names the fault, so it stays, up to any clause on what to type."""
+    """Cuts a first sentence, which names the fault, before any clause on what to type."""
     if not (typed := _TYPED.search(sentence)):
         return sentence
     fault = re.match(r"(.*)[;,:] ", sentence[: typed.start()])

@@ -1,6 +1,5 @@
 """The server's addresses. It stores documents and files, and hands everything else to a worker."""
 
-import json
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -48,7 +47,7 @@ def application(shelf: Shelf, workers: Workers) -> Starlette:
 
 
 def examples() -> dict[str, str]:
-    """The titles of the shipped studies that make one forecast each, those with most scenarios first."""
+    """Returns the titles of the shipped studies that make one forecast, those with most scenarios first."""
     studies = {path.stem: read_yaml(path) for path in sorted(EXPERIMENTS.glob("*.yaml"))}
     single = [name for name, study in studies.items() if not study.keys() & {"sweep", "contest", "extends"}]
     single.sort(key=lambda name: -len(studies[name].get("scenarios", ())))
@@ -73,7 +72,7 @@ def _read(request: Request) -> Response:
 
 
 async def _save(request: Request) -> Response:
-    """It runs on the event loop, so that two saves cannot both pass for the next revision."""
+    """Saves on the event loop, so that two saves cannot both pass for the next revision."""
     document = await _body(request)
     if not (isinstance(document.get("title"), str) and isinstance(document.get("revision", 0), int)):
         raise HTTPException(400)
@@ -121,7 +120,7 @@ async def _body(request: Request) -> dict[str, Any]:
         raise InputError("This study has grown too large. Choose fewer series.")
     try:
         body = await request.json()
-    except json.JSONDecodeError:
+    except ValueError:
         raise HTTPException(400) from None
     if not isinstance(body, dict):
         raise HTTPException(400)

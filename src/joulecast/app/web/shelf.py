@@ -42,11 +42,11 @@ class Shelf:
     def read(self, name: str) -> Document:
         try:
             return json.loads((self.folder(name) / DOCUMENT).read_bytes())
-        except (OSError, json.JSONDecodeError):
+        except (OSError, ValueError):
             raise InputError("This study cannot be opened. Start it again from its files.") from None
 
     def save(self, name: str, document: Document) -> dict[str, Any]:
-        """Where the document now is. If another tab has saved since it was read, it goes on as a copy."""
+        """Stores a document and says where. If another tab has saved since it was read, it becomes a copy."""
         folder, revision = self.folder(name), document.get("revision", 0)
         stored = self.read(name) if (folder / DOCUMENT).exists() else None
         if stored and all(stored.get(key) == document.get(key) for key in ("study", "title")):
@@ -59,7 +59,7 @@ class Shelf:
         return {"name": name, "revision": revision + 1, "title": document["title"]}
 
     def listed(self) -> list[dict[str, Any]]:
-        """The latest first."""
+        """Lists the stored studies, the latest first."""
         found = []
         for file in self.root.glob(f"*/{DOCUMENT}"):
             with suppress(InputError):
@@ -82,14 +82,14 @@ class Shelf:
 
 
 def file_name(written: str) -> str:
-    """The last part of a path, without what a file system or a command would take for something else."""
+    """Returns the last part of a path, without what a file system or a command would misread."""
     name = _UNSAFE.sub("_", re.split(r"[/\\]", written)[-1]).encode(errors="replace")
     return name[-LONGEST_FILE_NAME:].decode(errors="ignore") or "data"
 
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the place of `path` only once it is whole."""
+    """Yields a file to write, which takes the place of `path` only once it is whole."""
     draft = path.with_name(f".{secrets.token_hex(6)}")
     try:
         yield draft

@@ -26,22 +26,22 @@ TASKS = {
     "reading": Task("reading"),
     "answer": Task("answer"),
     "needs": Task("answer"),
-    "study_file": Task("leaving"),
+    "study_file": Task("export"),
     "backtest": Task("backtest", is_long=True),
-    "tracked_run": Task("leaving", is_long=True),
+    "tracked_run": Task("export", is_long=True),
 }
 MODULES = dict.fromkeys(f"joulecast.app.web.tasks.{task.module}" for task in TASKS.values())
 
 
 def work(connection: Any) -> None:
-    """Until the server closes the connection, or is gone."""
+    """Runs tasks until the server closes the connection, or is gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then stops its workers
     gc.freeze()  # or a collection would go through all the libraries' objects while a slider waits
     gc.set_threshold(100_000)
     with suppress(EOFError, OSError):
         while True:
             task, arguments = connection.recv()
-            with shown_by(_Progress(lambda said: connection.send((False, _line(said)))).follow):
+            with shown_by(_Progress(lambda message: connection.send((False, _line(message)))).follow):
                 connection.send((True, _outcome(task, arguments)))
 
 
@@ -58,10 +58,10 @@ def _outcome(task: str, arguments: dict[str, Any]) -> bytes:
         return _line({"error": {"message": UNFORESEEN}})
 
 
-def _line(said: dict[str, Any]) -> bytes:
+def _line(message: dict[str, Any]) -> bytes:
     from pydantic_core import to_json
 
-    return to_json(said, inf_nan_mode="null", fallback=lambda array: array.tolist()) + b"\n"
+    return to_json(message, inf_nan_mode="null", fallback=lambda array: array.tolist()) + b"\n"
 
 
 class _Progress:

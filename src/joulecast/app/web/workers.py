@@ -27,7 +27,7 @@ class _Worker:
     study: str = ""  # that it served last
 
     def line(self) -> tuple[bool, bytes]:
-        """Whether it is the task's last, and the line."""
+        """Waits briefly for the next line, and returns whether it is the task's last, and the line."""
         return self.connection.recv() if self.connection.poll(HEARTBEAT) else (False, b"\n")
 
     def stop(self) -> None:
@@ -45,7 +45,7 @@ class Workers:
         self._idle: list[_Worker] = []
 
     async def ask(self, study: str, task: str, arguments: dict[str, Any]) -> AsyncIterator[bytes]:
-        """Lines of JSON: `progress`, and then `result` or `error`. To stop reading them cancels the task."""
+        """Yields lines of JSON: `progress`, then `result` or `error`. To stop reading cancels the task."""
         is_long, done = worker.TASKS[task].is_long, False
         taken = (None if is_long else self._take(study)) or await anyio.to_thread.run_sync(self._start)
         self._busy.add(taken)
@@ -71,8 +71,8 @@ class Workers:
 
     def _take(self, study: str) -> _Worker | None:
         self._idle = [each for each in self._idle if each.process.is_alive()]
-        own = [each for each in self._idle if each.study == study]
-        taken = own[-1] if own else self._idle[0] if len(self._idle) == MOST_IDLE else None
+        familiar = [each for each in self._idle if each.study == study]
+        taken = familiar[-1] if familiar else self._idle[0] if len(self._idle) == MOST_IDLE else None
         if taken:
             self._idle.remove(taken)
         return taken

@@ -27,7 +27,7 @@ from joulecast.studies.spec import TREND
 
 
 def answer(folder: Path, document: Document) -> dict[str, Any]:
-    """A `refusal` comes with the trend, so that there are levers to mend the question with."""
+    """Returns what the outlook shows. With a `refusal` it shows the trend, so that the levers can mend it."""
     basis, view = basis_of(folder, document), document["view"]
     asked, left_out = basis.questions(document["study"])
     suggested = {key: value for key, value in basis.suggested.items() if key not in document["study"]}
@@ -49,7 +49,7 @@ def answer(folder: Path, document: Document) -> dict[str, Any]:
 
 
 def needs(folder: Path, document: Document, entity: str, scenario: str, target: str) -> dict[str, Any]:
-    """What one target would take, and what decides it. The search is slow, so no slider waits for it."""
+    """Says what one target would take, and what decides it. The search is slow, so no slider waits for it."""
     basis = basis_of(folder, document)
     asked = basis.questions(document["study"])[0]
     asked["scenarios"] = {name: each for name, each in asked["scenarios"].items() if name == scenario}
@@ -66,9 +66,11 @@ def _shown(basis: Basis, outlook: Outlook, scenario: str, view: dict[str, Any]) 
     plan, names = outlook.plan, Names(outlook.asked)
     entities = list(plan.series.entities)
     entity = next(each for each in (view.get("entity"), *plan.study.show, *entities) if each in entities)
-    own = levers(outlook, names, entity)
-    held = [each["name"] for each in own]
-    screen = FirstScreen(outlook, entity, view["series"] if view.get("series") in held else None, scenario)
+    entity_levers = levers(outlook, names, entity)
+    series_names = [each["name"] for each in entity_levers]
+    screen = FirstScreen(
+        outlook, entity, view["series"] if view.get("series") in series_names else None, scenario
+    )
     series = screen.lead and screen.lead.series
     by_period = _by_period(outlook, names, screen.lead, scenario) if view.get("by") == "period" else None
     mixes = screen.mixes
@@ -80,7 +82,7 @@ def _shown(basis: Basis, outlook: Outlook, scenario: str, view: dict[str, Any]) 
         "entities": sorted({*entities, *basis.all_entities}),
         "scenario": scenario,
         "horizon": outlook.asked.horizon.last_year(plan.lead.last_year),
-        "levers": own,
+        "levers": entity_levers,
         "series": series,
         "periods": _periods(outlook, screen.lead),
         "assumptions": {n: assumption_words(each, plan.series.unit(n), names) for n, each in stated.items()},
@@ -101,7 +103,7 @@ def _shown(basis: Basis, outlook: Outlook, scenario: str, view: dict[str, Any]) 
 
 
 def _periods(outlook: Outlook, key: Key | None) -> str | None:
-    """`months` or `quarters`, if the series has them."""
+    """Returns `months` or `quarters` if the series has them."""
     months = outlook.plan.history.months
     per_year = int(months.per_year[months.rows[key]]) if key in months.rows else 0
     return f"{NOUNS[per_year]}s" if per_year in (12, 4) else None
@@ -112,6 +114,6 @@ def _by_period(outlook: Outlook, names: Names, key: Key | None, scenario: str) -
     for each in years_by_period(plan.history, outlook.table, plan.structure.parts):
         if key and key in each.history.rows:
             legends = {name: legend_name(names, name) for name in each.frame["scenario"].unique()}
-            frame = each.frame.sort_values("scenario", key=lambda own: own != scenario, kind="stable")
+            frame = each.frame.sort_values("scenario", key=lambda column: column != scenario, kind="stable")
             return period_fans(frame, each.history.take([key]), each.per_year, names, legends).fan(key)
     return None

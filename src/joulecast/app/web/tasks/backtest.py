@@ -19,7 +19,7 @@ from joulecast.studies.run import findings
 
 
 def backtest(folder: Path, document: Document, rival: str = "") -> list[dict[str, Any]]:
-    """A block for the series and one for the index, of those that were tested."""
+    """Returns a block of results for the index and one for the series, if each was tested."""
     written = whole_study(folder, document)
     del written["scenarios"]  # no backtest has any
     written["compare_with"] = [*written.get("compare_with", ()), *filter(None, [rival])]

@@ -10,7 +10,7 @@ from joulecast.report.sections.naming import Names
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.plan import Plan
 from joulecast.studies.spec import TREND
-from joulecast.system.structure import members, outermost
+from joulecast.system.structure import leaves_of, members, outermost
 
 GROUPS = ("Fuels", "Wind and solar", "Demand", "New plant", "Electrification", "Drivers", "Indicators")
 MOST_IN_A_GROUP = 5
@@ -19,24 +19,25 @@ SMALL = 0.01  # of its mix; a multiple of less than this would show nothing
 
 
 def levers(outlook: Outlook, names: Names, entity: str) -> list[dict[str, Any]]:
-    """One for each series. Those with a `group` are on show. Its `forms` are the ways to state it."""
+    """Returns a lever for each series. Those with a `group` are on show; `forms` are the ways to state it."""
     plan, frame = outlook.plan, outlook.frame
-    own = frame[(frame["entity"] == entity) & (frame["scenario"] == TREND)].dropna(subset="forecast")
-    trend = own.drop_duplicates("series", keep="last").set_index("series")
-    held = [name for name in names.titles if name in trend.index and name != INDEX]
+    lines = frame[(frame["entity"] == entity) & (frame["scenario"] == TREND)].dropna(subset="forecast")
+    trend = lines.drop_duplicates("series", keep="last").set_index("series")
+    present = [name for name in names.titles if name in trend.index and name != INDEX]
     in_data = {name: place for place, name in enumerate(plan.dataset.table["series"].unique())}
-    latest = {name: plan.series.by_year(Key(entity, name)).iloc[-1] for name in held}
-    mixes = {total: _leaves(plan, total, held) for total in outermost(plan.structure.parts) if total in held}
-    power = _power(plan, held, mixes)
-
-    switching = [name for name in held if _can_switch(plan, name, power)]
+    latest = {name: plan.series.by_year(Key(entity, name)).iloc[-1] for name in present}
+    parts = plan.structure.parts
+    totals = [total for total in outermost(parts) if total in present]
+    mixes = {total: [name for name in leaves_of(parts, total) if name in present] for total in totals}
+    power = _power(plan, present, mixes)
+    switching = [name for name in present if _can_switch(plan, name, power)]
 
     found: list[dict[str, Any]] = []
-    for name in sorted(held, key=lambda name: in_data.get(name, len(in_data))):
+    for name in sorted(present, key=lambda name: in_data.get(name, len(in_data))):
         total = next((total for total, leaves in mixes.items() if name in leaves), None)
         size, (low, high) = latest[total or name], plan.series.bounds[plan.series.rows[Key(entity, name)]]
-        group, form = _placed(plan, name, name in switching, latest[name], size)
         switches = name in switching
+        group, form = _group_and_form(plan, name, switches, latest[name], size)
         if name == power and switching and form == "growth":  # a stated growth would leave no room for them
             form = "versus"
         forms = [form, *["switches"] * switches, "growth", "reaches", "versus", "adds", "at_most"]
@@ -73,13 +74,8 @@ def levers(outlook: Outlook, names: Names, entity: str) -> list[dict[str, Any]]:
     return sorted(found, key=lambda each: (*GROUPS, "").index(each["group"]))
 
 
-def _leaves(plan: Plan, total: str, held: list[str]) -> list[str]:
-    parts = plan.structure.parts
-    return [name for name in members(parts, total) if name not in parts and name in held]
-
-
-def _placed(plan: Plan, name: str, can_switch: bool, latest: float, size: float) -> tuple[str, str]:
-    """Its group, if it has one, and the form that suits it best."""
+def _group_and_form(plan: Plan, name: str, can_switch: bool, latest: float, size: float) -> tuple[str, str]:
+    """Returns a lever's group, if it has one, and the form of assumption that suits it best."""
     kind, structure = plan.series.kind(name), plan.structure
     usual = "growth" if latest > 0 and kind.measure not in ("share", "change", "balance") else "reaches"
     is_energy, is_part = kind.measure in ENERGY, any(name in parts for parts in structure.parts.values())
@@ -106,18 +102,18 @@ def _placed(plan: Plan, name: str, can_switch: bool, latest: float, size: float)
     return "Indicators" * bool(plan.index and name in plan.sources), usual
 
 
-def _power(plan: Plan, held: list[str], mixes: dict[str, list[str]]) -> str | None:
-    """The total of the power mix, or else the only generation of no one source."""
+def _power(plan: Plan, present: list[str], mixes: dict[str, list[str]]) -> str | None:
+    """Names the total of the power mix, or else the only series of generation that has no source."""
     kind = plan.series.kind
     for total, leaves in mixes.items():
         if any(kind(name).measure == "generation" for name in leaves):
             return total
-    whole = [name for name in held if kind(name).measure == "generation" and not kind(name).source]
+    whole = [name for name in present if kind(name).measure == "generation" and not kind(name).source]
     return whole[0] if len(whole) == 1 else None
 
 
 def _can_switch(plan: Plan, name: str, power: str | None) -> bool:
-    """A fuel that is burnt outside power stations, in a unit of energy."""
+    """Tells whether it is a fuel that is burnt outside power stations, and has a unit of energy."""
     kind, parts = plan.series.kind(name), plan.structure.parts
     if not power or kind.role != "flexible" or kind.measure != "amount" or name in members(parts, power):
         return False

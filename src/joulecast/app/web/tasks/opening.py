@@ -27,7 +27,7 @@ def from_example(folder: Path, example: str) -> Document:
 
 
 def from_command(folder: Path, sources: Sequence[str]) -> Document:
-    """The files are copied. Whoever can type the command may name any file."""
+    """Copies in the files that the command names. Whoever can type the command may name any file."""
     experiments = [word.partition("=")[2] for word in sources if word.startswith("experiment=")]
     paths = [word for word in sources if not word.startswith("experiment=")]
     if settings := [word for word in paths if "=" in word and not Path(word).exists()]:
@@ -52,8 +52,8 @@ def from_uploads(folder: Path, files: Sequence[str]) -> Document:
         return _document(folder, read_draft(list(map(str, paths)), Library()), tables)
     try:
         bases = {base for study in studies for base in _bases(study, studies)}
-        own = [str(study) for study in studies if study.name not in bases]
-        draft = read_draft(own or [str(studies[0])], Library())
+        leading = [str(study) for study in studies if study.name not in bases]
+        draft = read_draft(leading or [str(studies[0])], Library())
     except InputError as error:
         raise InputError(str(error).replace(str(folder / FILES / "x")[:-1], "")) from None
     wanted = [file_name(path.name) for path in _files_of(draft)]
@@ -68,7 +68,7 @@ def _files_of(draft: Draft) -> list[Path]:
 
 
 def _bases(study: Path, uploaded: Sequence[Path]) -> list[str]:
-    """The studies that it builds on, which must be shipped or uploaded."""
+    """Returns the studies that it builds on, which must be shipped or uploaded."""
     written, allowed = read_yaml(study), [*Library().experiments, *(path.name for path in uploaded)]
     defaults = written.get("defaults")
     named = [each for each in defaults if isinstance(each, str)] if isinstance(defaults, list) else []
@@ -116,6 +116,6 @@ def _document(folder: Path, draft: Draft, files: Sequence[str] = ()) -> Document
 
 
 def _as_written(study: Study) -> dict:
-    """In one spelling, so that the page need not know the short forms. The data option is written out."""
+    """Writes a study in one spelling, so that the page need not know the short forms or data options."""
     left_out = {"sweep": True, "scenario": True, "data": {"name"}}
     return study.model_dump(mode="json", exclude_defaults=True, exclude=left_out)  # type: ignore[arg-type]

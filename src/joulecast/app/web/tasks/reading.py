@@ -13,8 +13,8 @@ from joulecast.app.web.tasks.study import (
     Written,
     basis_of,
     dataset_of,
+    default_entity,
     entities_in,
-    fullest,
     sources_of,
     spec_of,
     starter_for,
@@ -39,7 +39,7 @@ _CHOICES: Written = {"series": {}, "derived": {}, "only": (), "corrections": (),
 
 
 def reading(folder: Path, document: Document) -> dict[str, Any]:
-    """As much as can be read. `study` is there if a new study has now been given its first choices."""
+    """Returns as much as can be read. It holds a `study` if a new one has just got its first choices."""
     found: dict[str, Any] = {"series": [], "entities": [], "sources": SOURCES, "measures": MEASURES}
     try:
         _read_into(found, folder, document)
@@ -63,7 +63,7 @@ def _read_into(found: dict[str, Any], folder: Path, document: Document) -> None:
     is_new = bool(guessed and not spec.series)
     chosen = [each for each in spec.entities if each in entities]
     if guessed and not chosen and len(entities) > 1:
-        chosen = [fullest(everything)]
+        chosen = [default_entity(everything)]
     in_use = chosen or entities or [NO_ENTITY]
     entity = document["view"]["entity"] if document["view"].get("entity") in in_use else in_use[0]
     unchosen = spec.model_copy(update=_CHOICES | {"entities": (entity,) if entities else ()})
@@ -82,7 +82,7 @@ def _read_into(found: dict[str, Any], folder: Path, document: Document) -> None:
 
 
 def _assumed(stated: Written, used: Written) -> Iterator[str]:
-    """What was added to the data of a study whose structure is guessed."""
+    """Says what was added to the data of a study whose structure is guessed."""
     added = [each["unit"] for name, each in used["series"].items() if each != stated["series"][name]]
     if added:
         yield f"The table gives the power mix no unit. If it is not {added[0]}, correct the units."
@@ -91,7 +91,7 @@ def _assumed(stated: Written, used: Written) -> Iterator[str]:
 
 
 def _entries(offered: dict[str, str], units: dict[str, str]) -> dict[str, Written]:
-    """What `data.series` holds for each series that is ticked. Its label leaves out any unit."""
+    """Returns what `data.series` would hold for each series if ticked. Its label leaves out any unit."""
     halves = {name: split_bracket(name) for name in offered.values()}
     bare = {name: main for name, (main, unit) in halves.items() if unit and unit == units[name]}
     uses = Counter([*bare.values(), *halves])
@@ -103,7 +103,7 @@ def _entries(offered: dict[str, str], units: dict[str, str]) -> dict[str, Writte
 
 
 def _first_series(spec: DataSpec, entries: dict[str, Written]) -> Written:
-    """Those that `joulecast init` would use."""
+    """Returns the entries of the series that `joulecast init` would use."""
     stated = starter_for(dataset_of(spec))["data"]["series"].values()
     used = {each["name"] if isinstance(each, dict) else each for each in stated}
     shorts = [short for short, each in entries.items() if each.get("name", short) in used]

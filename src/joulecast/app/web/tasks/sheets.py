@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from joulecast.app.web.shelf import Document
-from joulecast.app.web.tasks.study import spec_of, stamp
+from joulecast.app.web.tasks.study import file_stamps, spec_of
 from joulecast.data.finder.cells.uses import Use
 from joulecast.data.gather import files_of
 from joulecast.data.read import inspect
@@ -17,10 +17,10 @@ LONGEST_TEXT = 200
 
 
 def sheets(folder: Path, document: Document, sheet: int | None = None, row: int = 0) -> dict[str, Any]:
-    """Before any series or country is chosen, so that it shows all that the reader found."""
+    """Reads the sheets before any series or country is chosen, to show all that the reader found."""
     kept = {*ReadOptions.model_fields, "files", "example"}
     data = {key: value for key, value in document["study"]["data"].items() if key in kept}
-    found = _inspected(folder, json.dumps(data), stamp(folder))
+    found = _inspected(folder, json.dumps(data), file_stamps(folder))
     if not found:
         return {"names": []}
     if sheet is None:  # the first with values, as a workbook often opens with its contents

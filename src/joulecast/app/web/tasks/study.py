@@ -34,7 +34,7 @@ NEEDS_NETWORK = "chronos"
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """All of a study but its questions."""
+    """A study without its questions, with its data and its fit."""
 
     written: Written
     study: Study
@@ -51,31 +51,32 @@ class Basis:
         return entities_in(join(sources_of(self.study.data), self.study.data.same_entity)[0])
 
     def questions(self, written: Written) -> tuple[Written, list[str]]:
-        """Those that these data can answer, and the names of the series and targets that they lack.
+        """Returns the questions that these data can answer, and the names of the series that they lack.
+
 
         The document keeps the rest, for when their country or their series is chosen again.
         """
         panel, written = self.fitted.plan.series, self.suggested | written
-        held, lacking, scenarios, targets = set(panel.series_names), [], dict[str, Written](), []
+        present, lacking, scenarios, targets = set(panel.series_names), [], dict[str, Written](), []
         for scenario, stated in written.get("scenarios", {}).items():
             scenarios[scenario] = {}
             for name, how in stated.items():
                 refuse_network(how.get("forecaster"))
                 needed = [name, *(other for key in NAMING_OTHERS for other in how.get(key, ()))]
-                lacking += [each for each in needed if each not in held]
-                if held >= {*needed} and (own := _for_entities(how, panel.entities)):
-                    scenarios[scenario][name] = own
+                lacking += [each for each in needed if each not in present]
+                if present >= {*needed} and (narrowed := _for_entities(how, panel.entities)):
+                    scenarios[scenario][name] = narrowed
         for target in written.get("policy_targets", []):
             needed = [target["series"], *filter(None, [target.get("per")]), *target.get("lever", ())]
-            lacking += [each for each in needed if each not in held]
-            if held >= {*needed} and (own := _for_entities(target, panel.entities)):
-                targets.append(own)
+            lacking += [each for each in needed if each not in present]
+            if present >= {*needed} and (narrowed := _for_entities(target, panel.entities)):
+                targets.append(narrowed)
         asked = {"scenarios": scenarios, "policy_targets": targets, "horizon": written.get("horizon", 5)}
         return asked, list(dict.fromkeys(lacking))
 
 
 def _for_entities(stated: Written, entities: Collection[str]) -> Written | None:
-    """An assumption, a target or a correction as far as it is about these entities, if it is at all."""
+    """Narrows an assumption, a target or a correction to these entities. Returns None if it names none."""
     kept: Written = {key: _only(entities, stated[key]) for key in LEVELS if isinstance(stated.get(key), dict)}
     if isinstance(whose := stated.get("entity"), list):
         kept["entity"] = [each for each in whose if each in entities]
@@ -90,11 +91,11 @@ def entities_in(observations: Observations) -> list[str]:
 
 def basis_of(folder: Path, document: Document) -> Basis:
     written = {key: value for key, value in document["study"].items() if key not in QUESTIONS}
-    return _basis(folder, json.dumps(written), bool(document.get("guessed")), stamp(folder))
+    return _basis(folder, json.dumps(written), bool(document.get("guessed")), file_stamps(folder))
 
 
 def whole_study(folder: Path, document: Document) -> Written:
-    """What the page shows the results of, as a study file would state it."""
+    """Returns the study whose results the page shows, as a study file would state it."""
     basis = basis_of(folder, document)
     return basis.written | basis.questions(document["study"])[0] | {"title": document["title"]}
 
@@ -120,14 +121,14 @@ def _basis(folder: Path, text: str, guessed: bool, stamps: tuple) -> Basis:
 
 
 def _suggested(starter: Written, dataset: Dataset) -> Written:
-    """The starter's examples, and a horizon in a round year at least ten away."""
+    """Returns the starter's example questions, and a horizon in a round year at least ten away."""
     targets = [each | {"name": f"{each['name']} (an example)"} for each in starter.get("policy_targets", [])]
     horizon = max(starter["horizon"], 5 * math.ceil((dataset.panel.last_year + 10) / 5))
     return {"scenarios": starter.get("scenarios", {}), "policy_targets": targets, "horizon": horizon}
 
 
 def checked_study(folder: Path, written: Written) -> Study:
-    """The only way from the page to a study. It may read only its own files and the shipped tables."""
+    """This is the only way from the page to a study, which may read only its own files and shipped tables."""
     study = Draft().changed(written, folder / FILES).study()
     if study.contest or not study.data:
         raise InputError("This study is a contest of tuners, so it has no forecasts to ask about.")
@@ -153,14 +154,12 @@ def dataset_of(spec: DataSpec) -> Dataset:
 
 
 def sources_of(spec: DataSpec) -> list[Source]:
-    """The files as read. Choosing another country does not read them again."""
-    sources = []
+    """Reads the files, and keeps them, so that choosing another country does not read them again."""
+    sources, for_all = [], spec.model_copy(update={"entities": ()})
     for file in files_of(spec):
         path = Path(file.path)
         changed = path.stat().st_mtime_ns if path.exists() else 0
-        source = _source(
-            path, changed, spec.model_copy(update={"entities": ()}).options_of(file).model_dump_json()
-        )
+        source = _source(path, changed, for_all.options_of(file).model_dump_json())
         if NO_ENTITY in source.observations.names("entity"):  # the one chosen entity then names it
             source = _source(path, changed, spec.options_of(file).model_dump_json())
         sources.append(source)
@@ -172,8 +171,8 @@ def _source(path: Path, changed: int, options: str) -> Source:
     return read_file(path, ReadOptions.model_validate_json(options))
 
 
-def fullest(observations: Observations) -> str:
-    """The entity to start with: of the single places with about the most values, the one with the largest."""
+def default_entity(observations: Observations) -> str:
+    """Picks, among the single places with about the most values, the one whose values are largest."""
     cells = observations.cells
     each = cells["value"].abs().groupby(cells["line"].map(observations.lines["entity"])).agg(["size", "sum"])
     singles = each[[not is_total(name) for name in each.index]]
@@ -181,45 +180,42 @@ def fullest(observations: Observations) -> str:
     return str(each["sum"][each["size"] >= 0.9 * each["size"].max()].idxmax())
 
 
-def stamp(folder: Path) -> tuple:
-    """Changes when a file is replaced."""
+def file_stamps(folder: Path) -> tuple:
+    """Returns a key for caches, which changes when a file is replaced."""
     return tuple(sorted((file.name, file.stat().st_mtime_ns) for file in (folder / FILES).glob("[!.]*")))
 
 
 def starter_for(dataset: Dataset) -> Written:
-    """The study that `joulecast init` would write."""
+    """Returns the study that `joulecast init` would write."""
     return parse_yaml(starter_study(DataSpec.model_validate({}), dataset, Path("study.yaml"))[0])
 
 
 def _with_guessed_structure(folder: Path, written: Written) -> tuple[Written, Written]:
-    """With the totals, shares and CO2 of the first chosen country's starter study, which is returned too."""
+    """Adds the totals, shares and CO2 of the first chosen country's starter study, and returns that too."""
     data = written["data"]
     spec = spec_of(folder, data)
     table = gather(spec, {}, sources_of(spec)).table
-    held, entity, kinds = (
-        set(table["series"]),
-        (spec.entities or table["entity"].tolist())[0],
-        written.get("kinds", {}),
-    )
-    data["series"] = _only(held, data.get("series", {}))
-    data["corrections"] = [each for each in data.get("corrections", []) if each["series"] in held]
+    present, kinds = set(table["series"]), written.get("kinds", {})
+    entity = (spec.entities or table["entity"].tolist())[0]
+    data["series"] = _only(present, data.get("series", {}))
+    data["corrections"] = [each for each in data.get("corrections", []) if each["series"] in present]
 
-    own = table[table["entity"] == entity]
-    names = set(own["series"])
+    lines = table[table["entity"] == entity]
+    names = set(lines["series"])
     corrections = [
         each for each in spec.corrections if each.series in names and each.entity in (None, entity)
     ]
     stated = {"kinds": _only(names, kinds), "corrections": corrections}
-    starter = starter_for(load(spec.model_copy(update=stated), own))
+    starter = starter_for(load(spec.model_copy(update=stated), lines))
     for name, entry in _only(data["series"], starter["data"]["series"]).items():
         if isinstance(entry, dict):  # the unit of a power mix that has none
             data["series"][name].setdefault("unit", entry["unit"])
     data["derived"] = starter["data"].get("derived", {})
-    held |= data["derived"].keys()
+    present |= data["derived"].keys()
     structure = {
-        "kinds": starter.get("kinds", {}) | _only(held, kinds),
+        "kinds": starter.get("kinds", {}) | _only(present, kinds),
         "parts": starter.get("parts", {}),
-        "indicators": _only(held, written.get("indicators", {})),
+        "indicators": _only(present, written.get("indicators", {})),
     }
     return written | structure, starter
 

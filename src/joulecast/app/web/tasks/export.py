@@ -1,4 +1,4 @@
-"""What a user leaves with: the study file, and a tracked run of it."""
+"""The exports: the study file, and a tracked run of it."""
 
 import io
 import shutil
@@ -22,7 +22,7 @@ FORMATS = "page,word,workbook"
 
 
 def study_file(folder: Path, document: Document) -> dict[str, Any]:
-    """It names its data files as lying beside it."""
+    """Returns the study as YAML, which expects its data files beside it."""
     study, name = whole_study(folder, document), _name(document)
     heading = f"# A joulecast study. Keep its data files beside it.\n# Run it with: joulecast run {name}\n"
     files = [file["path"] for file in study["data"].get("files", ())]
@@ -30,7 +30,7 @@ def study_file(folder: Path, document: Document) -> dict[str, Any]:
 
 
 def tracked_run(folder: Path, document: Document) -> dict[str, Any]:
-    """`joulecast run` on the study as it stands. Returns the result folder, within the study's."""
+    """Runs `joulecast run` on the study as it stands, and returns where the results are."""
     study = whole_study(folder, document)
     files = [file | {"path": f"../../{FILES}/{file['path']}"} for file in study["data"].get("files", ())]
     (folder / RUNS).mkdir(exist_ok=True)
@@ -38,9 +38,9 @@ def tracked_run(folder: Path, document: Document) -> dict[str, Any]:
     file, results = run / _name(document), run / "results"
     file.write_text(_text(study | {"data": study["data"] | {"files": files}}), "utf-8")
     typed = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as said:
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as errors:
         cli.main(["run", str(typed), "--output", str(results), "--formats", FORMATS])
-    trouble = said.getvalue().replace("joulecast: ", "").replace(f"{typed}: ", "").strip()
+    trouble = errors.getvalue().replace("joulecast: ", "").replace(f"{typed}: ", "").strip()
     if not results.exists():
         shutil.rmtree(run)
         raise InputError(trouble)
@@ -53,7 +53,7 @@ def _name(document: Document) -> str:
 
 
 def _text(study: Written) -> str:
-    """In the manual's order of keys, without those that are empty."""
+    """Writes the keys in the manual's order, without those that are empty."""
 
     def stated(entries: Written) -> Written:
         return {key: value for key, value in entries.items() if value not in ({}, [])}
