@@ -47,9 +47,8 @@ class Arima(Model):
                 else:
                     not_estimable[key] = stated
         max_order = np.array(self.max_order)
-        parameters = np.zeros(
-            (len(history), max(max_order[0] + max_order[2], (orders[:, 0] + orders[:, 2]).max()) + 1)
-        )
+        most_terms = max(max_order[0] + max_order[2], (orders[:, 0] + orders[:, 2]).max())
+        parameters = np.zeros((len(history), most_terms + 1))
         fit_all(np.ascontiguousarray(history.aligned), history.lengths, orders, max_order, parameters)
         given = {key for key in history.keys if self._stated_order(history, key.series)}
         return ArimaFit(history, orders, parameters, given, not_estimable)

@@ -1,7 +1,5 @@
 """The default forecaster."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar

@@ -1,7 +1,5 @@
 """Model: a family of point forecasts, which declares what else it can do."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace

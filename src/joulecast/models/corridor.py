@@ -4,8 +4,6 @@ A rule learnt from a few rows can feed on its own answers, or give a driver a we
 another's. Nothing in the fit shows that, so the limits come from the data alone.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from joulecast.core.arrays import ratio
@@ -42,7 +40,7 @@ def within_corridor(
     return paths.clip(*(unit * np.sinh(edge.clip(-50, 50)) for edge in edges))
 
 
-def paths_within_corridor(
+def shift_into_corridor(
     paths: np.ndarray, sample: TrainingData, level: float, drivers: np.ndarray
 ) -> np.ndarray:
     """Shifts the sample paths of one origin together, until their median lies in the corridor.
@@ -54,9 +52,8 @@ def paths_within_corridor(
     if len(paths) == 1:
         return within_corridor(paths, sample, levels, drivers)
     middle, central = (np.median(each, axis=0, keepdims=True) for each in (paths, drivers))
-    return within_corridor(
-        paths + within_corridor(middle, sample, levels, central) - middle, sample, levels, drivers, WIDE
-    )
+    shifted = paths + within_corridor(middle, sample, levels, central) - middle
+    return within_corridor(shifted, sample, levels, drivers, WIDE)
 
 
 def _arcsinh_unit(values: np.ndarray) -> np.ndarray:

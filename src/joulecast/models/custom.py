@@ -199,9 +199,8 @@ class _Refitted(PointFitted):
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
         given = self.fitted.summaries() if hasattr(self.fitted, "summaries") else {}
-        return given or dict.fromkeys(
-            self.history.keys, ModelSummary(f"Forecast by {type(self.model).__name__}.")
-        )
+        default = ModelSummary(f"Forecast by {type(self.model).__name__}.")
+        return given or dict.fromkeys(self.history.keys, default)
 
     def _paths(self, fitted: Any, origins: np.ndarray, horizon: int) -> np.ndarray:
         with seeded(self.seed):

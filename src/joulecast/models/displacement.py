@@ -35,9 +35,7 @@ def rigidity_of(fitted: PointFitted) -> dict[Key, float]:
 
     future = fitted.predict(SPAN)[:, -1:]
     gain = np.log(ratio(np.abs(ratio(future[rows], future[totals])), share).clip(min=1)) / SPAN
-    flexibility = (
-        np.maximum(marginal.clip(0, 1) ** 2, share * decline) * np.exp(-gain / DISPLACEMENT.gain)
-        + DISPLACEMENT.least
-    )
+    gives_way = np.maximum(marginal.clip(0, 1) ** 2, share * decline)
+    flexibility = gives_way * np.exp(-gain / DISPLACEMENT.gain) + DISPLACEMENT.least
     rigidity = 1 - np.fmin(flexibility[:, 0], 1)
     return {history.keys[row]: value for row, value in zip(rows, rigidity.tolist(), strict=True)}

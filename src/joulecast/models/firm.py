@@ -1,7 +1,5 @@
 """Hydro and nuclear power, on courses of their own, and other firm sources no faster than they have grown."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -117,9 +117,8 @@ def _compounding(windows: np.ndarray) -> np.ndarray:
 def motion(windows: np.ndarray, pace: Pace) -> np.ndarray:
     """Returns 1, fading to 0 for a series that has stopped: the same for three years, or zero for two."""
     last, before, earlier = (windows[..., age, None] for age in range(3))
-    moved = (
-        np.abs(last - before) + np.minimum(np.abs(before - earlier), np.abs(last)) - ROUNDING * np.abs(last)
-    )
+    moved = np.abs(last - before) + np.minimum(np.abs(before - earlier), np.abs(last))
+    moved -= ROUNDING * np.abs(last)
     return np.nan_to_num(ratio(moved, STILL * (np.abs(pace.robust_drift) + pace.robust_noise)).clip(0, 1))
 
 

@@ -1,7 +1,5 @@
 """XGBoost on a base model's out-of-sample errors, across all the series of a panel."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np

@@ -21,7 +21,7 @@ from joulecast.core.seeding import seeded
 from joulecast.core.settings import field_values
 from joulecast.core.words import count, listing
 from joulecast.models.base import LinkContext, Model
-from joulecast.models.corridor import paths_within_corridor, within_corridor
+from joulecast.models.corridor import shift_into_corridor, within_corridor
 from joulecast.models.drivers.training import DriverFitted, TrainingData
 from joulecast.models.regression_design import (
     AnchoredLevels,
@@ -186,7 +186,7 @@ class FittedRegression(DriverFitted):
             try:
                 paths = design.projector(recent[None], drivers)(rule)
                 if self._uses_corridor(design):
-                    paths = paths_within_corridor(paths, self.samples[index], level, drivers)
+                    paths = shift_into_corridor(paths, self.samples[index], level, drivers)
                 return paths
             except ValueError as error:
                 self.failures[index] = str(error)

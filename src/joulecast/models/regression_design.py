@@ -1,7 +1,5 @@
 """A sample as scaled rows for a regressor, and the regressor's answers as a path."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 

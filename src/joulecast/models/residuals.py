@@ -4,8 +4,6 @@
 Everything is free of units, so series of any size and kind can be pooled.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

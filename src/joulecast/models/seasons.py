@@ -4,8 +4,6 @@ Every function takes values by row, year and period, with NaN where none is in, 
 last. A row that is `signed` has seasons that add; the others have seasons that multiply.
 """
 
-from __future__ import annotations
-
 from itertools import product
 from typing import NamedTuple
 

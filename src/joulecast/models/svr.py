@@ -1,7 +1,5 @@
 """Support vector regression, the model of the IWOA paper (Sustainability 13(15), 8670)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

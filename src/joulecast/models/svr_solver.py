@@ -114,14 +114,8 @@ def _newton(
 ) -> None:
     """Fills in the moves towards `aim`, and the largest share of them that stays in bounds."""
     (n, p), m = design.shape, len(length)
-    price, slack_move, price_move, aim, inverse, scaling = (
-        work[1],
-        work[2],
-        work[3],
-        work[4],
-        work[5],
-        work[6],
-    )
+    price, slack_move, price_move = work[1], work[2], work[3]
+    aim, inverse, scaling = work[4], work[5], work[6]
     net, total = np.empty((n, m)), np.empty(m)
     for i in range(2 * n):
         for c in range(m):

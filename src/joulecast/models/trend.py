@@ -84,10 +84,8 @@ class FittedTrend(PointFitted):
     def unbounded(self, horizon: int, first_age: int, origins: int) -> np.ndarray:
         """Returns the paths by row, origin and step. They are kept, as correction and bands share them."""
         if (asked := (horizon, first_age, origins)) not in self._paths:
-            windows, states = (
-                windows_of(self.history, first_age + origins)[0],
-                self.states(first_age + origins),
-            )
+            years = first_age + origins
+            windows, states = windows_of(self.history, years)[0], self.states(years)
             project = partial(self.model.project, horizon=horizon)
             self._paths[asked] = in_blocks(project, windows[:, first_age:], states[:, first_age:])
         return self._paths[asked]

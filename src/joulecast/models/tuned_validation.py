@@ -4,8 +4,6 @@ Folds chain forward. The first learns from the first half of the years, and each
 years that follows it: with 20 years, 10 and then five blocks of 2.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache

@@ -18,16 +18,14 @@ class Gwo(Swarm):
 
     def search(self, problem: Problem) -> None:
         wolves = problem.uniform(self.population)
-        leaders, leader_values = _best_of(wolves, problem.evaluate(wolves))
+        leaders, scores = _best_of(wolves, problem.evaluate(wolves))
         for elapsed in problem.generations(self.population):
             step, reach = problem.rng.random((2, LEADERS, *wolves.shape))
             around = leaders.swapaxes(0, 1)[:, :, None]
             drawn = around - 2 * (1 - elapsed) * (2 * step - 1) * np.abs(2 * reach * around - wolves)
             wolves = drawn.mean(axis=0).clip(problem.low, problem.high)
             values = problem.evaluate(wolves)
-            leaders, leader_values = _best_of(
-                np.hstack([leaders, wolves]), np.hstack([leader_values, values])
-            )
+            leaders, scores = _best_of(np.hstack([leaders, wolves]), np.hstack([scores, values]))
 
 
 def _best_of(points: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

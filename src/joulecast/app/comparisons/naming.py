@@ -55,10 +55,8 @@ def _abridged(texts: Sequence[str]) -> dict[str, str]:
     varying = [item for item in every if not all(item in held for held in items.values())]
     names: dict[str, str] = {}
     for text, held in items.items():
-        has, lacks = (
-            [item for item in varying if item in held],
-            [item for item in varying if item not in held],
-        )
+        has = [item for item in varying if item in held]
+        lacks = [item for item in varying if item not in held]
         fewer = (
             f"with {listing(has)}" if has and not 0 < len(lacks) < len(has) else f"without {listing(lacks)}"
         )

@@ -1,7 +1,5 @@
 """Runs ranked against those that were scored on the same data and years, with seeds pooled."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -36,11 +34,8 @@ class Ranking:
         ignores_drivers = bool(metric and (metric.endswith(TRUE) or metric.startswith(OF_INDEX)))
         groups: dict[tuple[str, str, bool], dict[frozenset, Record]] = {}
         for record, params in zip(records, abridged([each.params for each in records]), strict=True):
-            key = (
-                record.tags.get("data", ""),
-                record.tags["cases"],
-                saw_drivers(record) and not ignores_drivers,
-            )
+            conditional = saw_drivers(record) and not ignores_drivers
+            key = record.tags.get("data", ""), record.tags["cases"], conditional
             groups.setdefault(key, {}).setdefault(frozenset(params.items()), replace(record, params=params))
         everyone = [record for alike in groups.values() for record in alike.values()]
         if metric and metric not in (known := {key: 0 for record in everyone for key in record.metrics}):
@@ -142,9 +137,7 @@ def _group_names(leagues: Sequence[League]) -> list[str]:
     shared = [
         dict(set.intersection(*(set(runs[0].params.items()) for runs in league.setups))) for league in leagues
     ]
-    scoring = [
-        {key: text for key, text in params.items() if key.partition(".")[0] in SCORING} for params in shared
-    ]
+    scoring = [{k: text for k, text in each.items() if k.partition(".")[0] in SCORING} for each in shared]
     bases = ["given observed drivers" if league.saw_drivers else "true forecasts" for league in leagues]
     for settings in (scoring, shared):
         keys = distinguishing_keys([params | {"seed": ""} for params in settings])

@@ -4,8 +4,6 @@ The old study is run again by today's code, on the old data, then with the revis
 data. What those steps leave unexplained, a new release's method included, is put down to the settings.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """An Update in sentences and short tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Jobs handed to one of Hydra's launchers, and followed until each has an outcome."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import threading

@@ -1,7 +1,5 @@
 """From a request to its jobs: every combination, checked, with those that cannot differ run once."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext

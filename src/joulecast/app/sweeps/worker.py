@@ -3,8 +3,6 @@
 So only one process writes to the store, and a cluster needs nothing but a shared folder.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import signal

@@ -1,7 +1,5 @@
 """A combination as a driver model: a weighted mean of its members' projections."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -23,9 +21,8 @@ class Blend(DriverFitted):
         return np.average([each.project(index, level, drivers) for each in self.members], 0, self.weights)
 
     def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
-        return np.average(
-            [each.usual(index, level, drivers, baseline) for each in self.members], 0, self.weights
-        )
+        paths = [each.usual(index, level, drivers, baseline) for each in self.members]
+        return np.average(paths, 0, self.weights)
 
     def is_sum(self, index: int) -> bool:
         return bool(np.average([each.is_sum(index) for each in self.members], 0, self.weights) > 0.5)

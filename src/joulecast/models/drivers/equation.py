@@ -1,7 +1,5 @@
 """A driver model that is one small dynamic equation for each series, such as ARIMAX or GM(1,N)."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +10,7 @@ import numpy as np
 from joulecast.core.forecaster import ModelSummary
 from joulecast.core.progress import steps
 from joulecast.models.base import LinkContext, Model
-from joulecast.models.corridor import paths_within_corridor, within_corridor
+from joulecast.models.corridor import shift_into_corridor, within_corridor
 from joulecast.models.drivers.training import DriverFitted, TrainingData
 from joulecast.tuners.ranges import Range
 
@@ -63,7 +61,7 @@ class _FittedEquations(DriverFitted):
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
         sample = self.samples[index]
         paths = self.equations[index].project(sample, level, drivers)
-        return paths_within_corridor(paths, sample, level, drivers) if self.model.corridor else paths
+        return shift_into_corridor(paths, sample, level, drivers) if self.model.corridor else paths
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         """Fits each equation again without its last years, at most half, and runs it through them."""
@@ -75,9 +73,8 @@ class _FittedEquations(DriverFitted):
             early, origins = sample.first(len(sample) - left_out), sample.hindcast_origins(left_out)
             equation, drivers = self.model.estimate(early), sample.drivers_from(origins, horizon)
             cases = zip(origins.tolist(), drivers[:, None], strict=True)
-            made = np.vstack(
-                [equation.project(sample.first(at + 1), sample.target[at], x) for at, x in cases]
-            )
+            rows = [equation.project(sample.first(at + 1), sample.target[at], x) for at, x in cases]
+            made = np.vstack(rows)
             if self.model.corridor:
                 made = within_corridor(made, early, sample.target[origins], drivers)
             paths[index, :left_out] = made

@@ -1,7 +1,5 @@
 """Which of an entity's series drive its target, and why the others do not."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal

@@ -1,7 +1,5 @@
 """A link in which some drivers have stated weights: their terms are taken out, and the rest is modelled."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 

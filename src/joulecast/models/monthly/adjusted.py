@@ -49,9 +49,9 @@ def with_season(model: Model, per_year: int) -> Model | None:
     if isinstance(model, Tuned):
         inner = with_season(model.model, per_year)
         return inner and replace(model, model=inner)
-    inner_model = model.model if isinstance(model, Custom) else model
-    if hasattr(inner_model, "season_length") or (
-        callable(inner_model) and "season_length" in inspect.signature(inner_model).parameters
+    plain = model.model if isinstance(model, Custom) else model
+    if hasattr(plain, "season_length") or (
+        callable(plain) and "season_length" in inspect.signature(plain).parameters
     ):
         return model.with_settings(season_length=per_year)
     return model if isinstance(model, Chronos) else None

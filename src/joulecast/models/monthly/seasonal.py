@@ -1,7 +1,5 @@
 """Models that take the months as they are. On yearly data their season is one step long."""
 
-from __future__ import annotations
-
 import warnings
 from dataclasses import dataclass
 from typing import Annotated, ClassVar

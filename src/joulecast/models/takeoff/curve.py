@@ -3,8 +3,6 @@
 That part, its speed, starts from the series' own and passes to the one that take-offs have usually had.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -44,9 +42,8 @@ class Curve:
         speeds, recent = (terms * self.speed[..., None, :]).sum(axis=-1), terms[:, :1, OWN_SPEED]
         # Growth that has never wavered carries on, as a straight line does. It is too rare to be fitted.
         exact = course.steadiness[:, None] ** TAKE_OFF.exactness
-        return -np.expm1(
-            -speeds - exact * (recent - speeds[:, :1]) * _discounted_years(TAKE_OFF.passing, horizon)
-        )
+        passing = _discounted_years(TAKE_OFF.passing, horizon)
+        return -np.expm1(-speeds - exact * (recent - speeds[:, :1]) * passing)
 
     def doubt(self, course: Course, horizon: int) -> np.ndarray:
         """Returns standard deviations of the error in logs, by case, step and side."""
@@ -57,10 +54,7 @@ class Curve:
 def speed_terms(course: Course, gaps: np.ndarray, horizon: int) -> np.ndarray:
     """Returns the regressors of the speed by case, step and term, summed over the years up to each step."""
     recent, usual = course.last_growth / gaps.clip(min=SMALLEST_GAP), np.ones(len(gaps))
-    lasting, passing = (
-        _discounted_years(TAKE_OFF.lasting, horizon),
-        _discounted_years(TAKE_OFF.passing, horizon),
-    )
+    lasting, passing = (_discounted_years(decay, horizon) for decay in (TAKE_OFF.lasting, TAKE_OFF.passing))
     terms = [(usual, lasting), (usual, passing), (recent, passing), (recent * course.steadiness, passing)]
     return np.stack([np.outer(*term) for term in terms], axis=-1)
 

@@ -1,7 +1,5 @@
 """An ordinary forecast, moved towards the curve of a take-off as far as each series looks like one."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -70,9 +68,8 @@ class TakeOffs(PointFitted):
         curve = level * np.exp(np.minimum(rooms * curves.closed(cases, paths.shape[2]), rooms))
         weights, ordinary = _curve_weights(cases)[:, None], np.maximum(paths[places], LOWEST * level)
         blended = paths.copy()
-        blended[places] = ordinary * (curve / ordinary) ** weights + (1 - weights) * (
-            paths[places] - ordinary
-        )
+        below_floor = paths[places] - ordinary
+        blended[places] = ordinary * (curve / ordinary) ** weights + (1 - weights) * below_floor
         return blended
 
 

@@ -108,7 +108,5 @@ def _entrant(choice: Choice, shared: dict[str, Any]) -> tuple[str, Tuner]:
 def _label(choice: Choice, tuner: Tuner, shared: dict[str, Any]) -> str:
     """Returns the tuner's name, and those of its settings that are neither shared nor its defaults."""
     values = [(each, getattr(tuner, each.name)) for each in fields(tuner)]
-    changed = [
-        f"{each.name}={value}" for each, value in values if value != shared.get(each.name, each.default)
-    ]
+    changed = [f"{f.name}={value}" for f, value in values if value != shared.get(f.name, f.default)]
     return " ".join([name_of(choice), *changed])

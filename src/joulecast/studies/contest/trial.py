@@ -68,9 +68,7 @@ class Trial:
     def training(self) -> dict[int, Training]:
         """This is what a tuner may see at each origin that has enough years for a fold."""
         tested, training_data = self.untuned
-        usable = {
-            origin: data for origin, data in training_data.items() if Validation(self.model, data).possible
-        }
+        usable = {year: data for year, data in training_data.items() if Validation(self.model, data).possible}
         if not usable or tested.frame.empty:
             raise InputError(
                 "There are too few years, or no usable drivers, to tune on and then test. Train on more "

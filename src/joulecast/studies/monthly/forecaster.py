@@ -106,9 +106,8 @@ class PeriodFit(Fitted):
         spec = self.forecaster
         if not self.links or isinstance(spec.model, Auto):
             return None
-        return DriverModel.of(
-            spec.model, self.history, list(self.links.values()), spec.per_year, spec.averaged
-        )
+        links = list(self.links.values())
+        return DriverModel.of(spec.model, self.history, links, spec.per_year, spec.averaged)
 
     def later_drivers(self, horizon: int) -> Conditioning | None:
         """Returns the values that the data hold for the drivers after their target's last."""

@@ -1,7 +1,5 @@
 """The months of a yearly run: the rest of this year and the next, adding up to the yearly figures."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import compress
 
@@ -80,16 +78,13 @@ def _by_period(yearly: Panel, table: pd.DataFrame, parts: Parts, per_year: int) 
     for scenario, lines in table.groupby("scenario", sort=False):
         totals = lines.set_index(["entity", "series", "year"])["forecast"].reindex(wanted).to_numpy()
         totals = (totals.reshape(years.shape) * np.where(months.summed, 1, per_year)[:, None])[..., None]
-        values = _scaled_to_years(unscaled, totals, future, high)
+        values = _to_totals(unscaled, totals, future, high)
         for total_rows, part_rows in families:
             for _ in range(ROUNDS):
                 moved = _share_gap(values[part_rows], values[total_rows], future[part_rows], axis=0)
-                values[part_rows] = _scaled_to_years(
-                    moved, totals[part_rows], future[part_rows], high[part_rows]
-                )
-        widths = np.where(
-            (low >= 0) & np.isinf(high) & (unscaled > 0), ratio(values, unscaled).clip(0, 3), 1.0
-        )
+                values[part_rows] = _to_totals(moved, totals[part_rows], future[part_rows], high[part_rows])
+        scalable = (low >= 0) & np.isinf(high) & (unscaled > 0)
+        widths = np.where(scalable, ratio(values, unscaled).clip(0, 3), 1.0)
         bands = values[..., None] + widths[..., None] * band_offsets
         bands = bands.clip(np.minimum(low, values)[..., None], np.maximum(high, values)[..., None])
         kept = np.nonzero(future & np.isfinite(totals) & np.isfinite(values))
@@ -134,9 +129,7 @@ def _share_gap(values: np.ndarray, totals: np.ndarray, free: np.ndarray, axis: i
     return values + gap * ratio(sizes, sizes.sum(axis=axis, keepdims=True))
 
 
-def _scaled_to_years(
-    values: np.ndarray, totals: np.ndarray, free: np.ndarray, high: np.ndarray
-) -> np.ndarray:
+def _to_totals(values: np.ndarray, totals: np.ndarray, free: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Moves the `free` periods to meet their years' `totals`. A share rises by its room under the ceiling."""
     top = np.where(np.isfinite(high) & (totals > values.sum(axis=-1, keepdims=True)), high, 0.0)
     return top + _share_gap(values - top, totals - top * values.shape[-1], free, axis=-1)

@@ -1,7 +1,5 @@
 """A study with a horizon in months or quarters, as findings."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -49,9 +49,8 @@ class Sums:
 
         if not keys:
             return base.cut(horizon)
-        return base.merged(
-            Forecast(tuple(keys), origins, values(central, np.arange(len(keys)))[..., 0], draw)
-        )
+        point = values(central, np.arange(len(keys)))[..., 0]
+        return base.merged(Forecast(tuple(keys), origins, point, draw))
 
     def explained(self, summaries: Mapping[Key, ModelSummary]) -> dict[Key, ModelSummary]:
         totals = {part: total for total, parts in self.parts.items() for part in parts}
@@ -126,9 +125,8 @@ class _Calculator:
         edges = replace(self.with_bands, draw=lambda rows, _: self.with_bands.paths(rows, (0.1, 0.9)))
         widths = np.diff(edges.window(history, keys, start, self.horizon), axis=-1)
         lowest = history.bounds[[history.rows[key] for key in keys], :1, None]
-        widths *= (
-            self.with_bands.without_paths().window(history, keys, start, self.horizon) != 0
-        )  # shut plant
+        central = self.with_bands.without_paths().window(history, keys, start, self.horizon)
+        widths *= central != 0  # a plant that is shut stays so
         for _ in keys:  # each round may bring one more part down to its floor
             gap = total - parts.sum(axis=0)
             free = widths * ((gap > 0) | (parts > lowest))

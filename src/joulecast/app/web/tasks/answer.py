@@ -56,10 +56,7 @@ def needs(folder: Path, document: Document, entity: str, scenario: str, target: 
     asked["policy_targets"] = [each for each in asked["policy_targets"] if each["name"] == target]
     screen = FirstScreen(basis.fitted.what_if(asked), entity, scenario=scenario)
     said = [screen.needs(target, scenario), screen.when(target, scenario), *screen.uncertainty.on()]
-    return {
-        "said": list(filter(None, said)),
-        "chart": chart(next(iter(screen.uncertainty.charts), None)),
-    }
+    return {"said": list(filter(None, said)), "chart": chart(next(iter(screen.uncertainty.charts), None))}
 
 
 def _shown(basis: Basis, outlook: Outlook, scenario: str, view: dict[str, Any]) -> dict[str, Any]:
@@ -68,9 +65,8 @@ def _shown(basis: Basis, outlook: Outlook, scenario: str, view: dict[str, Any]) 
     entity = next(each for each in (view.get("entity"), *plan.study.show, *entities) if each in entities)
     entity_levers = levers(outlook, names, entity)
     series_names = [each["name"] for each in entity_levers]
-    screen = FirstScreen(
-        outlook, entity, view["series"] if view.get("series") in series_names else None, scenario
-    )
+    wanted = view["series"] if view.get("series") in series_names else None
+    screen = FirstScreen(outlook, entity, wanted, scenario)
     series = screen.lead and screen.lead.series
     by_period = _by_period(outlook, names, screen.lead, scenario) if view.get("by") == "period" else None
     mixes = screen.mixes

@@ -51,9 +51,8 @@ def forecaster_section(found: ForecasterContest) -> Result:
         metrics=found.means.loc[scores.lineup.challenger, list(METRICS)].to_dict(),
     )
     if found.spec.ablation:
-        result = result.then(
-            ablation_section(scores, {suite: f"{suite} error" for suite in (VALIDATION, TEST)})
-        )
+        suite_names = {suite: f"{suite} error" for suite in (VALIDATION, TEST)}
+        result = result.then(ablation_section(scores, suite_names))
     return result.then(ranks_section(scores, "error"))
 
 
