@@ -1,7 +1,5 @@
 """XGBoost on a base model's out-of-sample errors, across all the series of a panel."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -68,7 +66,7 @@ class PooledHybrid(Model):
 
 
 def _canonical(training: ResidualTrainingSet) -> ResidualTrainingSet:
-    """Rounded and sorted by value, so that neither units nor names reach the trees."""
+    """Rounds the training set and sorts it by value, so that neither units nor names reach the trees."""
     lines = np.column_stack([training.features, training.errors, training.weights]).round(DIGITS)
     order = np.lexsort(lines.T)
     lines, rows, now = lines[order], training.rows[order], training.states[:, :1].round(DIGITS)
