@@ -29,7 +29,7 @@ def fitted(history: Panel) -> list[float]:
     cases = adoption.Shares.of(history, np.arange(1, len(history.years)))
     cases = cases.take(cases.odds > log_odds(np.array(ADOPTION.smallest_share)))
     outturns = history.observed().at(cases.rows[:, None], cases.origins[:, None] + np.arange(1, STEPS + 1))
-    errors = log_odds(outturns / 100) - cases.ahead(np.full(len(cases.rows), pace), STEPS)
+    errors = log_odds(outturns / 100) - cases.future_odds(np.full(len(cases.rows), pace), STEPS)
     levels = np.array([0.8, 0.95])
     ends = np.nanquantile(np.abs(errors) / cases.doubt(STEPS), levels)
     return [history.last_year, pace, (ends / norm.ppf((1 + levels) / 2)).mean()]

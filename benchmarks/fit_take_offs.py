@@ -18,7 +18,7 @@ from joulecast.core.forecaster import outturns
 from joulecast.core.panel import Panel
 from joulecast.models.takeoff import curve
 from joulecast.models.takeoff.course import Course, courses
-from joulecast.models.takeoff.model import LOWEST, rooms_of
+from joulecast.models.takeoff.model import LOWEST, headroom_of
 from joulecast.models.trend import DampedTrend
 
 FIRST_YEAR = 2000
@@ -60,7 +60,7 @@ def fitted(history: Panel) -> np.ndarray:
     weights = (
         past.likeness[:, None] * MEMORY ** (history.last_year - past.origins[:, None] - steps) / steps**0.5
     )
-    rooms = rooms_of(trend, trend.hindcast(STEPS, DEPTH), past, past.gap, 1).clip(min=0.05)
+    rooms = headroom_of(trend, trend.hindcast(STEPS, DEPTH), past, past.gap, 1).clip(min=0.05)
     # The curve is linear in ln(room / room left), and an error there is one in log growth times what is left.
     left = (rooms - growth).clip(min=0.05)
     terms = curve.speed_terms(past, past.gap, STEPS) * left[..., None]
@@ -70,7 +70,9 @@ def fitted(history: Panel) -> np.ndarray:
     line, scales = curve.Curve(past.origins, speed, guessed_then, np.empty(0)), []
     for cases in (replace(past, total=np.full(len(past.total), np.nan)), past):
         gaps = line.gaps(cases)
-        errors = growth - np.where(cases.known[:, None], rooms, gaps[:, None]) * line.closed(cases, STEPS)
+        errors = growth - np.where(cases.has_total[:, None], rooms, gaps[:, None]) * line.gap_closed(
+            cases, STEPS
+        )
         errors = (errors / curve.doubt_terms(cases, gaps, STEPS))[seen]
         ends = np.quantile(errors, LEVELS, weights=weights[seen], method="inverted_cdf")
         scales += [*(ends / norm.ppf(LEVELS)).mean(axis=1)]

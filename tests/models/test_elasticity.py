@@ -68,7 +68,7 @@ def test_samples_lean_towards_their_baselines_together_as_they_do_alone(model):
     together = fitted.project_many(np.arange(3), levels, [drivers], baselines)
     for row, paths in enumerate(together):
         case = row, levels[row], drivers[row].T[..., None]
-        alone = fitted.project(*case) if row == 1 else fitted.usual(*case, baselines[row])
+        alone = fitted.project(*case) if row == 1 else fitted.project_leaning(*case, baselines[row])
         np.testing.assert_array_equal(paths, alone.T)
 
 

@@ -137,7 +137,6 @@ def project_all(
 ) -> None:
     """Forecasts from each origin with the parameters held fixed.
 
-
     It fills `out` by row, years before the last and step, and `terms` with the AR and then MA coefficients.
     """
     horizon = out.shape[2]

@@ -104,7 +104,6 @@ def scaled_residuals(
 ) -> float:
     """Fills `out` with residuals whose sum of squares S, which it returns, gives the likelihood.
 
-
     -2 log likelihood is n (log(2πS / n) + 1).
     """
     n = len(values)

@@ -26,7 +26,6 @@ def within_corridor(
 ) -> np.ndarray:
     """Clips `paths`, by case and step, to the corridor that opens from each case's level at its origin.
 
-
     `drivers` is by case, year and driver, from the origin on.
     """
     paths = paths.clip(*_edges(sample.target, levels, sample.drivers, drivers, noise))
@@ -44,7 +43,6 @@ def shift_into_corridor(
     paths: np.ndarray, sample: TrainingData, level: float, drivers: np.ndarray
 ) -> np.ndarray:
     """Shifts the sample paths of one origin together, until their median lies in the corridor.
-
 
     Clipping each at its edge would narrow the bands, so only a wide corridor clips them one by one.
     """

@@ -14,7 +14,6 @@ YEARS = 16
 def rigidity_of(fitted: PointFitted) -> dict[Key, float]:
     """Returns how firmly each part keeps its forecast when parts are made to add up, from 0 to 1.
 
-
     A part gives way if it has met its total's changes or is in decline, unless its share will grow.
     """
     history = fitted.history

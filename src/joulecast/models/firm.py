@@ -97,6 +97,9 @@ def _hydro(past: np.ndarray, total: np.ndarray, total_paths: np.ndarray, steps: 
     pace = _pace(past, YEARS)
     # Where dams are still being added, a mean of past years lags behind them.
     normal = np.maximum(known_mean(past[..., :3]), known_mean(past[..., :5])) + pace / 2
+    # Output above all that the older dams ever made comes from a new one, which stays.
+    new_dams = past[..., :1] - np.fmax.reduce(past[..., 3:], axis=-1, keepdims=True)
+    normal = np.fmax(normal, known_mean(past[..., 3:8]) + new_dams)
     share = np.minimum(ratio(normal, total[..., :1]), ratio(pace, _pace(total, YEARS)))
     growth = np.minimum(share * (total_paths - total[..., :1]).clip(min=0), pace * steps)
     without_total = pace * np.cumsum(FADING**steps) / 2

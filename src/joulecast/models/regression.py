@@ -195,7 +195,6 @@ class FittedRegression(DriverFitted):
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         """Fits each regressor again without its last rows, at most half, and runs it through them.
 
-
         A model on levels is refitted at each origin instead: it does not start from the latest value, so an
         old fit's drift would count as one year's error.
         """

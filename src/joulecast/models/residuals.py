@@ -1,6 +1,5 @@
 """The past errors of the damped trend across a panel, as a training set for a model that corrects it.
 
-
 Everything is free of units, so series of any size and kind can be pooled.
 """
 

@@ -67,7 +67,6 @@ def by_seasons(values: np.ndarray, signed: np.ndarray) -> Completed:
 def by_same_months(values: np.ndarray, signed: np.ndarray, usual: np.ndarray) -> Completed:
     """Moves a missing period from the year before as the others moved. It serves where seasons are unknown.
 
-
     A period that the year before lacks is taken from the year after, or else from `usual`, a row's mean.
     """
     signed, per_year = signed[:, None], values.shape[2]
@@ -143,7 +142,6 @@ def _typical(values: np.ndarray) -> np.ndarray:
 
 def _smoothed(series: np.ndarray, weights: np.ndarray, per_year: int) -> tuple[np.ndarray, ...]:
     """Averages many smoothers, weighted by how well each has predicted the next period.
-
 
     It returns the predictions for the last year's periods, the mean size of the errors, each period's errors
     relative to that, and the mean gains.

@@ -17,7 +17,6 @@ FINEST = 1e-2  # the last step of the search, as a share of a parameter's range
 def fit(values: np.ndarray, lengths: np.ndarray, box: np.ndarray, sloped: bool) -> tuple[np.ndarray, ...]:
     """Returns, by row, the sum of squared errors, (α, β, φ), and the level and slope after each year.
 
-
     `values` are as in `Panel.aligned`, and `box` holds the lowest and the highest (α, β, φ).
     """
     rows, width = values.shape
@@ -70,7 +69,6 @@ def _least_squares(
     series: np.ndarray, alpha: float, beta: float, phi: float, sloped: bool
 ) -> tuple[float, float, float]:
     """Returns the least sum of squared errors, and the starting level and slope that give it.
-
 
     Three filters run side by side: on the values, and on zeros from a unit level and from a unit slope.
     """

@@ -139,7 +139,6 @@ class _Window:
     def base(self) -> np.ndarray:
         """Marks the year that growth is measured from: the latest with a yearly value and most months.
 
-
         If there is none, it is the latest with a yearly value and a month that the last year has too.
         """
         known = ~np.isnan(self.observed + self.yearly[..., None])

@@ -118,9 +118,11 @@ class FittedLink:
             places, indices = np.array(pairs).T
             yield places, indices
 
-    def project_many(self, indices: np.ndarray, drivers: Sequence[np.ndarray]) -> np.ndarray:
+    def project_many(
+        self, indices: np.ndarray, drivers: Sequence[np.ndarray], baselines: np.ndarray | None = None
+    ) -> np.ndarray:
         assert self.model
-        return self.model.project_many(indices, self.levels[indices], drivers)
+        return self.model.project_many(indices, self.levels[indices], drivers, baselines)
 
     def drivers_in(self, entity: str) -> tuple[str, ...]:
         return self.samples[self.driven[entity]].names if entity in self.driven else ()
@@ -151,12 +153,8 @@ class FittedLink:
             if self.model is None or start >= len(block.years) - 1:
                 continue
             inputs = [drivers[name][places, start:] for name in self.samples[indices[0]].names]
-            result[places, start + 1 :] = self.project_many(indices, inputs)
-            if from_past is None:
-                continue
-            for place, index, each in zip(places, indices.tolist(), np.stack(inputs, axis=1), strict=True):
-                if np.isfinite((alone := from_past[place, start + 1 :, 0])[0]):
-                    result[place, start + 1 :] = self.model.usual(index, self.levels[index], each.T, alone).T
+            baselines = None if from_past is None else from_past[places, start + 1 :, 0]
+            result[places, start + 1 :] = self.project_many(indices, inputs, baselines)
         return result
 
     def moved(self, block: Block, paths: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:

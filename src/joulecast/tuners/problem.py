@@ -43,7 +43,6 @@ class Problem:
     def evaluate(self, points: np.ndarray) -> np.ndarray:
         """Returns a value for each point along the last axis. With several runs, the first axis is the run.
 
-
         Points are moved into the box first. NaN comes back as inf, and so does a point past the budget.
         """
         if not self.left:

@@ -18,7 +18,6 @@ COLUMNS = ["factor", "value", "mean", "effect", "low", "high", "pairs", "interva
 def effects(league: League) -> pd.DataFrame:
     """Returns the `mean` score and the `effect` of each `value` of each `factor`.
 
-
     The effect is the mean change from the leader's value, over the `pairs` of setups that differ in nothing
     else.
     """
@@ -42,7 +41,6 @@ def effects(league: League) -> pd.DataFrame:
 
 def _half_interval(league: League, parts: _SkillParts | None, weights: np.ndarray) -> tuple[float, str]:
     """Returns half the interval of a weighted sum of the setups' scores, and what it allows for.
-
 
     Series and origins are two views of the same errors, so only the one that leaves more doubt counts.
     """

@@ -120,7 +120,6 @@ def _first_year(run: StoredRun) -> int | None:
 def _vintages(old: pd.DataFrame, new: pd.DataFrame, other_start: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Returns the new data as far as the old went, and all of the new data.
 
-
     To leave out a series, or to choose another first year, is a setting, so neither is applied here.
     """
     further = FURTHER_COLUMNS * ("kind" in old or "kind" in new)

@@ -5,15 +5,12 @@ So only one process writes to the store, and a cluster needs nothing but a share
 
 import json
 import os
-import signal
-import threading
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from joulecast.app.job import Job, now
+from joulecast.app.spare_cores import follow
 from joulecast.app.tracking.record import NOTES, Record, formats_in
 from joulecast.report.destination import recover, write_file
 from joulecast.report.names import safe_names
@@ -88,25 +85,10 @@ class Batches:
 
     def __call__(self, config: dict) -> None:
         jobs = self.batches[config["batch"]]
-        if self.sweep_process not in (None, os.getpid()):
-            _follow(self.sweep_process)
+        if self.sweep_process and self.sweep_process != os.getpid():
+            follow(self.sweep_process)
         for plugin in jobs[0].plugins:
             plugin.load()
         for job in jobs:
             if not self.workplace.has_ended(job):  # a cluster may start a batch twice
                 self.workplace.execute(job)
-
-
-def _follow(sweep_process: int | None) -> None:
-    """Makes this worker leave Ctrl-C to the sweep's process, and end with it even if it is killed."""
-    import psutil
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):  # not os.getppid, which never changes on Windows
-            sweep = psutil.Process(sweep_process)
-            while sweep.is_running() and sweep.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-        os._exit(1)
-
-    if signal.signal(signal.SIGINT, signal.SIG_IGN) != signal.SIG_IGN:
-        threading.Thread(target=watch, daemon=True).start()

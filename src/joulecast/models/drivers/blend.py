@@ -20,8 +20,10 @@ class Blend(DriverFitted):
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
         return np.average([each.project(index, level, drivers) for each in self.members], 0, self.weights)
 
-    def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
-        paths = [each.usual(index, level, drivers, baseline) for each in self.members]
+    def project_leaning(
+        self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray
+    ) -> np.ndarray:
+        paths = [each.project_leaning(index, level, drivers, baseline) for each in self.members]
         return np.average(paths, 0, self.weights)
 
     def is_sum(self, index: int) -> bool:

@@ -75,7 +75,6 @@ class Elasticity:
     def estimate(self, names: Sequence[str], growth: np.ndarray) -> np.ndarray:
         """Returns the trend and the elasticities by entity.
 
-
         `growth` is by entity, year and series, the target first, with NaN before an entity's first year.
         """
         known = ~np.isnan(growth[..., 0])
@@ -197,7 +196,9 @@ class FittedElasticity(DriverFitted):
             paths[members] = by_step.swapaxes(1, 2)
         return paths
 
-    def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    def project_leaning(
+        self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray
+    ) -> np.ndarray:
         projected = self.project(index, level, drivers)
         return projected + self._leanings[index] * (baseline - projected)
 

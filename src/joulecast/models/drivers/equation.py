@@ -21,7 +21,6 @@ class Equation(Protocol):
     def project(self, known: TrainingData, level: float, drivers: np.ndarray) -> np.ndarray:
         """Returns the target by path and step, from `level` in the last year of `known`.
 
-
         `drivers` is by path, year and driver, and starts in that year.
         """
 

@@ -95,7 +95,6 @@ class Selector:
     def _shared_years(self, target: Key, selection: Selection, series: Mapping[str, str]) -> np.ndarray:
         """Marks the years that the target shares with the usable `series`, and leaves out the others.
 
-
         The longest come first, so a short one is the one to go if they do not fit together.
         """
         keys = {name: Key(target.entity, each) for name, each in series.items()}

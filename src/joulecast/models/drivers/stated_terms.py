@@ -49,10 +49,12 @@ class StatedTerms(DriverFitted):
         fitted, terms = self._split(index, drivers)
         return self.rest.project(index, level - terms[:, 0].mean(), fitted) + terms[:, 1:]
 
-    def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    def project_leaning(
+        self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray
+    ) -> np.ndarray:
         fitted, terms = self._split(index, drivers)
         start = terms[:, 0].mean()
-        return self.rest.usual(index, level - start, fitted, baseline - start) + terms[:, 1:]
+        return self.rest.project_leaning(index, level - start, fitted, baseline - start) + terms[:, 1:]
 
     def is_sum(self, index: int) -> bool:
         return self.rest.is_sum(index)

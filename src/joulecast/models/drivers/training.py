@@ -57,7 +57,6 @@ class DriverFitted(ABC):
     def project(self, index: int, level: float, drivers: np.ndarray) -> np.ndarray:
         """Returns the target by path and step from its `level` at the origin, or NaN if it was not fitted.
 
-
         `drivers` is by path, year and driver, and its first year is the origin.
         """
 
@@ -86,7 +85,7 @@ class DriverFitted(ABC):
         paths = []
         for row, values in enumerate(np.stack(np.broadcast_arrays(*drivers), axis=1)):
             if baselines is not None and np.isfinite(baselines[row, 0]):
-                paths.append(self.usual(indices[row], levels[row], values.T, baselines[row]).T)
+                paths.append(self.project_leaning(indices[row], levels[row], values.T, baselines[row]).T)
             else:
                 paths.append(self.project(indices[row], levels[row], values.T).T)
         return np.array(paths)
@@ -95,6 +94,8 @@ class DriverFitted(ABC):
         """Tells whether the target is modelled as a weighted sum of its drivers."""
         return False
 
-    def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    def project_leaning(
+        self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray
+    ) -> np.ndarray:
         """Projects a trend, which unlike a scenario may lean towards the `baseline` without drivers."""
         return self.project(index, level, drivers)

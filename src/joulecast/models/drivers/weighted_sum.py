@@ -57,7 +57,6 @@ def with_weighted_sums(
 def _physical_weights(sample: TrainingData, ranges: WeightRanges) -> np.ndarray | None:
     """Fits weights inside their ranges, drawn towards the middle. Without a range, a weight is 0 or more.
 
-
     It returns None if no driver is a fuel, or if the target is too small to hold what they must emit.
     """
     low, high = np.array([ranges.get(name, (0.0, np.inf)) for name in sample.names]).T
@@ -123,7 +122,6 @@ def _shrunk_weights(
     changes: np.ndarray, moves: np.ndarray, years: float, latest: np.ndarray, equal: np.ndarray
 ) -> np.ndarray:
     """Fits weights of 0 or more, drawn towards `equal` and towards leaving no remainder.
-
 
     `latest @ weights` is the share of the target's last value that they explain.
     """
@@ -212,9 +210,11 @@ class _SumsOrOther(DriverFitted):
             paths[rows] = self.sums.project_many(places, levels[rows], [each[rows] for each in drivers])
         return paths
 
-    def usual(self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    def project_leaning(
+        self, index: int, level: float, drivers: np.ndarray, baseline: np.ndarray
+    ) -> np.ndarray:
         model, place = self._model(index)
-        return model.usual(place, level, drivers, baseline)
+        return model.project_leaning(place, level, drivers, baseline)
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         paths = self.other.hindcast(horizon, depth)

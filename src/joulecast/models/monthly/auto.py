@@ -36,7 +36,6 @@ ROUNDS = 4  # of reweighting
 class MonthlyAuto(Model):
     """Follows the damped trend of the twelve-month means, plus part of the latest months' departure from it.
 
-
     A ridge regression on that rule's past errors, across the panel, corrects it.
     """
 
@@ -189,7 +188,6 @@ class Origins:
     @cached_property
     def features(self) -> np.ndarray:
         """These are the regression's inputs, in units of `scale`.
-
 
         Each comes twice, the second time weighted by how far the series' yearly changes are undone.
         """

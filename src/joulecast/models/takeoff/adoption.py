@@ -64,7 +64,6 @@ class Shares:
     def usual_pace(self, history: Panel, shipped_pace: np.ndarray) -> np.ndarray:
         """Returns the usual pace at a share near 0: the shipped one, moved towards other entities' pace.
 
-
         Those count at the same origin, once their share is past the stage of trials.
         """
         counted = pd.Series(self.early_pace).where(self.odds > log_odds(np.array(ADOPTION.smallest_share)))
@@ -73,7 +72,7 @@ class Shares:
         weight = ADOPTION.peers * others / (others + ADOPTION.few_peers)
         return shipped_pace + weight * np.nan_to_num(median - shipped_pace)
 
-    def ahead(self, usual_pace: np.ndarray, horizon: int) -> np.ndarray:
+    def future_odds(self, usual_pace: np.ndarray, horizon: int) -> np.ndarray:
         """Returns the future log odds, by case and step."""
         usual, odds = np.empty((len(self.rows), horizon)), self.odds
         for step in range(horizon):
@@ -124,7 +123,7 @@ class Adoptions(PointFitted):
     def summaries(self) -> Mapping[Key, ModelSummary]:
         summaries, now = dict(self.ordinary.summaries()), self.now
         lines = shipped_at(now.origins)
-        paces = now.ahead(now.usual_pace(self.history, lines[:, 1]), 1)[:, 0] - now.odds
+        paces = now.future_odds(now.usual_pace(self.history, lines[:, 1]), 1)[:, 0] - now.odds
         for row, pace, weight, year in zip(now.rows, paces, now.own_weight, lines[:, 0], strict=True):
             summaries[self.history.keys[row]] = ModelSummary(
                 f"As a technology's share, it follows an S-curve. Its odds change by {np.expm1(pace):+.0%} "
@@ -144,7 +143,7 @@ class Adoptions(PointFitted):
 
     def _curves(self, cases: Shares, horizon: int) -> np.ndarray:
         """Returns the S-curves, with the bend undone that every share later gets towards its limit."""
-        odds = cases.ahead(cases.usual_pace(self.history, shipped_at(cases.origins)[:, 1]), horizon)
+        odds = cases.future_odds(cases.usual_pace(self.history, shipped_at(cases.origins)[:, 1]), horizon)
         low, high = self.history.bounds[cases.rows].T[..., None]
         starts = self.history.at(cases.rows, cases.origins)[:, None]
         return unbent(high * share_of_odds(odds), starts, low, high)

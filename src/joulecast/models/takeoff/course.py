@@ -34,7 +34,7 @@ class Course:
     newness: np.ndarray  # from 0 to 1: it has lately risen from next to nothing
 
     @property
-    def known(self) -> np.ndarray:
+    def has_total(self) -> np.ndarray:
         """Marks the cases whose total is known."""
         return ~np.isnan(self.total)
 
@@ -97,7 +97,6 @@ def courses(history: Panel, ages: np.ndarray) -> Course:
 def _risen(history: Panel, width: int) -> tuple[np.ndarray, np.ndarray]:
     """Returns the rows that ever rose enough, and their last `width` values, newest first.
 
-
     The years before a record opens are backcast, so that a short file is read as a long one would be.
     """
     first_years = (history.last_years - history.lengths)[:, None] + [1, 2, 3]
@@ -115,7 +114,6 @@ def _risen(history: Panel, width: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _can_take_off(history: Panel, name: str) -> bool:
     """Firm sources and balances cannot: a first reactor rises from nothing too, and a balance passes 0.
-
 
     The production of a fuel can, since new fields do ramp up for years.
     """

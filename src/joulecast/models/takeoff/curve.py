@@ -34,9 +34,9 @@ class Curve:
     def gaps(self, course: Course) -> np.ndarray:
         """Returns each case's gap to its total. An unknown one is guessed from the case's mean growth."""
         guessed = (gap_terms(course) * self.guess).sum(axis=-1).clip(min=SMALLEST_GAP)
-        return np.minimum(np.where(course.known, course.gap, guessed), course.limit)
+        return np.minimum(np.where(course.has_total, course.gap, guessed), course.limit)
 
-    def closed(self, course: Course, horizon: int) -> np.ndarray:
+    def gap_closed(self, course: Course, horizon: int) -> np.ndarray:
         """Returns the share of the gap that is closed, by case and step."""
         terms = speed_terms(course, self.gaps(course), horizon)
         speeds, recent = (terms * self.speed[..., None, :]).sum(axis=-1), terms[:, :1, OWN_SPEED]
@@ -47,7 +47,7 @@ class Curve:
 
     def doubt(self, course: Course, horizon: int) -> np.ndarray:
         """Returns standard deviations of the error in logs, by case, step and side."""
-        sides = np.where(course.known[:, None], self.scales[..., 2:], self.scales[..., :2])
+        sides = np.where(course.has_total[:, None], self.scales[..., 2:], self.scales[..., :2])
         return TAKE_OFF.width * doubt_terms(course, self.gaps(course), horizon)[..., None] * sides[:, None]
 
 

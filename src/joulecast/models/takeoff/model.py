@@ -38,8 +38,8 @@ class TakeOffs(PointFitted):
         if not len(self.now.rows):
             return None
         now, curves = self.now, curves_at(self.now.origins)
-        rooms = rooms_of(self.ordinary, self.ordinary.predict(horizon)[:, None], now, curves.gaps(now), 0)
-        rooms = np.minimum(rooms + np.log(GUESS_MARGIN) * ~now.known[:, None], now.limit[:, None])
+        rooms = headroom_of(self.ordinary, self.ordinary.predict(horizon)[:, None], now, curves.gaps(now), 0)
+        rooms = np.minimum(rooms + np.log(GUESS_MARGIN) * ~now.has_total[:, None], now.limit[:, None])
         ceilings = now.level[:, None] * np.exp(rooms)
         return GrowthDoubt(now.rows, _curve_weights(now), curves.doubt(now, horizon), ceilings)
 
@@ -64,8 +64,8 @@ class TakeOffs(PointFitted):
             return paths
         curves, level = curves_at(cases.origins), cases.level[:, None]
         places = cases.rows, cases.ages - first_age
-        rooms = rooms_of(self.ordinary, paths, cases, curves.gaps(cases), first_age)
-        curve = level * np.exp(np.minimum(rooms * curves.closed(cases, paths.shape[2]), rooms))
+        rooms = headroom_of(self.ordinary, paths, cases, curves.gaps(cases), first_age)
+        curve = level * np.exp(np.minimum(rooms * curves.gap_closed(cases, paths.shape[2]), rooms))
         weights, ordinary = _curve_weights(cases)[:, None], np.maximum(paths[places], LOWEST * level)
         blended = paths.copy()
         below_floor = paths[places] - ordinary
@@ -75,11 +75,11 @@ class TakeOffs(PointFitted):
 
 def _curve_weights(course: Course) -> np.ndarray:
     """Returns the weight of each case's curve, against its ordinary forecast."""
-    sure = np.where(course.known, 1.0, course.steadiness**2)
+    sure = np.where(course.has_total, 1.0, course.steadiness**2)
     return course.likeness * (TAKE_OFF.alone + (1 - TAKE_OFF.alone) * sure)
 
 
-def rooms_of(
+def headroom_of(
     ordinary: PointFitted, paths: np.ndarray, cases: Course, gaps: np.ndarray, first_age: int
 ) -> np.ndarray:
     """Returns the log growth that would fill each case's total at each step, as that total grows too."""
@@ -87,7 +87,7 @@ def rooms_of(
     totals = history.total_rows[cases.rows]
     ages = (history.last_years[totals] - cases.origins - first_age).clip(0, paths.shape[1] - 1)
     growth = np.log(ratio(paths[totals, ages], cases.total[:, None]).clip(min=LOWEST))
-    rooms = gaps[:, None] + np.where(cases.known[:, None], np.nan_to_num(growth), 0.0)
+    rooms = gaps[:, None] + np.where(cases.has_total[:, None], np.nan_to_num(growth), 0.0)
     return np.minimum(rooms, cases.limit[:, None])
 
 

@@ -14,7 +14,6 @@ CLEAR_SHARE = 0.1  # of a change's tests: fewer wins or losses than this are no 
 def effects(scores: Scores) -> pd.DataFrame:
     """Returns a line for each change: `places_gained`, its tally of tests, and its `effect`.
 
-
     That is `helps`, `harms`, `mixed` or `none`.
     """
     changes = [(*pair, *change) for pair, change in single_changes().items()]

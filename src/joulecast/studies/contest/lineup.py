@@ -39,7 +39,6 @@ class Lineup:
 def line_up(contest: ContestSpec, chosen: Choice) -> Lineup:
     """Builds the lineup around the study's `chosen` tuner, which sets the budget.
 
-
     If that is `none`, the first tuner listed is the challenger.
     """
     budget = make_tuner(chosen).evaluations

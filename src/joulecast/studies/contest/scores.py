@@ -71,7 +71,6 @@ class Scores:
     def outcomes(self, suite: str) -> pd.Series:
         """Says if the challenger is `better`, `tied` or `worse` than each rival over a suite.
 
-
         The tuners must differ by the Friedman test. A lead must then hold on every problem, or on more of
         them than chance would give.
         """

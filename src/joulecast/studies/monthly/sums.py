@@ -117,7 +117,6 @@ class _Calculator:
     def _balanced(self, entity: str, start: int, names: Sequence[str], values: Values) -> list[np.ndarray]:
         """Returns a total and its parts, which share the gap to it by the width of their bands.
 
-
         So a month that is in does not move, and a reactor moves less than gas.
         """
         keys, history = [Key(entity, name) for name in names[1:]], self.history

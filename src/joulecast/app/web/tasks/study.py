@@ -53,7 +53,6 @@ class Basis:
     def questions(self, written: Written) -> tuple[Written, list[str]]:
         """Returns the questions that these data can answer, and the names of the series that they lack.
 
-
         The document keeps the rest, for when their country or their series is chosen again.
         """
         panel, written = self.fitted.plan.series, self.suggested | written
