@@ -41,6 +41,7 @@ def with_rows(book: io.BytesIO, bodies: Mapping[str, tuple[pd.DataFrame, Sequenc
 
 
 def _rows(frame: pd.DataFrame, first: int, styles: Sequence[int]) -> bytes:
+    # A cell's address is optional, but many readers fail without it.
     numbers = pa.array(np.arange(first, first + len(frame))).cast(pa.string())
     cells = [
         _joined(f'<c r="{xl_col_to_name(place)}', numbers, f'" s="{style}"', _contents(column)).fill_null("")

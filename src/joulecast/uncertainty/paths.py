@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from statistics import NormalDist
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from joulecast.core.arrays import codes_of, ratio
 from joulecast.core.forecast import Forecast, Levels
@@ -117,8 +118,9 @@ class _Coupling:
         """Returns these rows' shocks, by row, step and path."""
         accumulated = _accumulated_shocks(self.seed, horizon)
         common = np.tensordot(self.loadings[rows, :-1], accumulated[:-1], axes=1)
+        rolled = sliding_window_view(np.tile(accumulated[-1], 2), PATHS, axis=1)
         for shocks, row in zip(common, rows, strict=True):
-            shocks += self.loadings[row, -1] * np.roll(accumulated[-1], self.turns[row], axis=1)
+            shocks += self.loadings[row, -1] * rolled[:, PATHS - self.turns[row]]
         return common
 
 

@@ -130,6 +130,7 @@ class FittedElasticity(DriverFitted):
     def __init__(self, model: Elasticity, samples: Sequence[TrainingData]) -> None:
         self.model, self.samples = model, samples
         self.scales = [Growth.of(np.column_stack([sample.target, sample.drivers])) for sample in samples]
+        self._last_scaled: dict[int, tuple[tuple[np.ndarray, ...], np.ndarray]] = {}
         self.groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for index, sample in enumerate(samples):
             self.groups[sample.names].append(index)
@@ -173,9 +174,16 @@ class FittedElasticity(DriverFitted):
         years = (retained ** np.arange(1, drivers[0].shape[1])[:, None]).cumsum(axis=1)
         scaled = target(levels[:, None]) + estimates[:, :1] * years
         for column, (scale, values) in enumerate(zip(scales, drivers, strict=True), 1):
-            driver_scaled = scale(values)
+            driver_scaled = self._scaled(column, scale, values)
             scaled = scaled + estimates[:, column, None] * (driver_scaled[:, 1:] - driver_scaled[:, :1])
         return target.undo(scaled)
+
+    def _scaled(self, column: int, scale: Growth, values: np.ndarray) -> np.ndarray:
+        """Scales a driver. Its last paths are kept, as most scenarios and searches leave it as it was."""
+        inputs, scaled = self._last_scaled.get(column, ((), values))
+        if not (inputs and all(map(np.array_equal, inputs, (*scale, values)))):
+            self._last_scaled[column] = (*scale, values.copy()), (scaled := scale(values))
+        return scaled
 
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
         """Each origin uses estimates from the years up to it, which are renewed every few years."""
