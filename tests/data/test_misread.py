@@ -245,6 +245,63 @@ def test_a_second_table_of_one_column_keeps_its_name_under_a_title(write, lines)
     assert found["all", "oil"] == {2000: 3, 2001: 8, 2002: 7}
 
 
+COAL = {2010: 1.5, 2011: 2.5, 2012: 3.5}
+FIRST_TABLES = [
+    "fuel,2010,2011,2012\ncoal,1.5,2.5,3.5",
+    "year,coal\n2010,1.5\n2011,2.5\n2012,3.5",
+    ",coal\n2010,1.5\n2011,2.5\n2012,3.5",
+]
+
+
+@pytest.mark.parametrize("first", FIRST_TABLES)
+@pytest.mark.parametrize("between", ["", "\n", "Table 2\n"])
+@pytest.mark.parametrize("corner", ["", "Year", "Plants"])
+@pytest.mark.parametrize("years", [range(2010, 2014), range(2020, 2040, 5)])
+@pytest.mark.parametrize("across", [False, True])
+def test_stacked_tables_keep_their_own_names_and_years(first, between, corner, years, across, write, lines):
+    oil = dict(zip(years, [7.5, 9.5, 8.5, 6.5], strict=True))
+    rows = [(corner, "oil"), *oil.items()]
+    second = "\n".join(",".join(map(str, row)) for row in (zip(*rows, strict=True) if across else rows))
+    assert lines(read(write(f"{first}\n{between}{second}"))) == {("all", "coal"): COAL, ("all", "oil"): oil}
+
+
+def test_a_word_between_two_years_is_a_header_or_a_remark_as_the_user_says(write, lines):
+    text = "year,coal\n2010,1.5\n2011,2.5\n{},lignite\n2012,3.5\n2013,4.5"
+    with pytest.raises(InputError, match="cell B4: 'lignite' could head another table") as refused:
+        read(write(text.format("")))
+    assert refused.value.question == Question("missing", ("lignite",))
+    assert lines(read(write(text.format("")), missing="lignite")) == {("all", "coal"): COAL | {2013: 4.5}}
+    assert lines(read(write(text.format("\n"))))["all", "lignite"] == {2012: 3.5, 2013: 4.5}
+
+
+def test_three_years_under_a_table_of_three_are_not_taken_for_values(write):
+    with pytest.raises(InputError, match="cell B3: the values from here on are years"):
+        read(write(f"{FIRST_TABLES[0]}\nPlants,2015,2016,2017\noil,7.5,9.5,8.5"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",,,,Target\nfuel,2010,2011,2012,2013\ncoal,1.5,2.5,3.5,9",
+        ",Mt,,,Policy target\nfuel,2010,2011,2012,2030\ncoal,1.5,2.5,3.5,9",
+        ",Goal (Mt),,,\nfuel,2013,2012,2011,2010\ncoal,9,3.5,2.5,1.5",
+        "fuel,2010,2011,2012,2013\n,Mt,Mt,Mt,Target\ncoal,1.5,2.5,3.5,9",
+        "fuel,2010,2011,2012,2030 (policy target)\ncoal,1.5,2.5,3.5,9",
+        "year,coal,note\n2010,1.5,\n2011,2.5,\n2012,3.5,\n2013,9,Target",
+    ],
+)
+def test_a_year_captioned_as_a_target_is_not_observed(text, write, lines):
+    dataset = loaded(write(text))
+    assert lines(dataset.observed) == {("all", "coal"): COAL}
+    assert dataset.projections["value"].tolist() == [9]
+
+
+@pytest.mark.parametrize(("caption", "noted"), [("Net zero", True), ("Mt", False), ("Provisional", False)])
+def test_an_unknown_caption_of_the_last_year_is_named(caption, noted, write):
+    notes = loaded(write(f",,,{caption}\n{FIRST_TABLES[0]}")).notes
+    assert any(f"captioned '{caption}' in column D" in note for note in notes) == noted
+
+
 def test_columns_that_count_rows_or_years_are_left_out(write):
     rows = "".join(f"\n{n + 1},{2010 + n},{2011 + n},{n * n + 3},2015" for n in range(8))
     dataset = loaded(write(f"line,year,until,coal,base year{rows}"))

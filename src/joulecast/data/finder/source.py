@@ -115,11 +115,17 @@ def _read_sheet(sheet: Grid, year: str, options: ReadOptions) -> list[TableLines
     while True:
         tables = find_tables(sheet, options, year, headers)
         laid = [(table, layout) for table in tables if (layout := lay_out(table, options))]
-        inner = {(t.grid.top + row, t.grid.left) for t, layout in laid for row in inner_headers(t, layout)}
-        if inner <= headers or sheet.exact:
+        if sheet.exact:
+            break
+        inner = {
+            (table.grid.top + row, table.grid.left)
+            for table, layout in laid
+            for row in inner_headers(table, layout, options.missing)
+        }
+        if inner <= headers:
             break
         headers |= inner
-    found = [read_lines(layout, read_titles(table, sheet, options), options) for table, layout in laid]
+    found = [read_lines(table, layout, read_titles(table, sheet, options), options) for table, layout in laid]
     return [lines for lines in found if len(lines.cells) + len(lines.problems)]
 
 

@@ -16,7 +16,7 @@ import pandas as pd
 from babel import Locale
 
 from joulecast.data.finder.cells.grid import last_marked, text
-from joulecast.data.finder.cells.vocabulary import OBSERVED, STATUS_WORD, status_of
+from joulecast.data.finder.cells.vocabulary import OBSERVED, STATUS_WORD, status_of, status_of_caption
 
 FIRST_YEAR, LAST_YEAR = 1500, 2300
 # A period's `part`: 0 for a whole year, 1-12 for a month, and these plus a number for the rest.
@@ -137,9 +137,9 @@ def period(cell: object) -> Period:
 def _parse(written: str) -> Period:
     written = _LABELLED.sub(r"\1", written)
     if match := _WHOLE.fullmatch(written):
-        return Period(int(re.sub(r"\D", "", match[1])), status=status_of(match["marks"]) or OBSERVED)
+        return Period(int(re.sub(r"\D", "", match[1])), status=status_of_caption(match["marks"]) or OBSERVED)
     if (match := _SPLIT.fullmatch(written)) and str(int(match[1]) + 1).endswith(match[2]):
-        return Period(int(match[1]), fiscal=True, status=status_of(match["marks"]) or OBSERVED)
+        return Period(int(match[1]), fiscal=True, status=status_of_caption(match["marks"]) or OBSERVED)
     if match := re.fullmatch(r"(\d{4})[- ]?w([0-4]\d|5[0-3])", written):  # near enough to refuse it as weekly
         date = datetime.date(2001, 1, 1) + datetime.timedelta(min(7 * int(match[2]), 364))
         return Period(int(match[1]), DATE + date.month * 32 + date.day)
@@ -205,6 +205,12 @@ def counts_years(cells: Iterable[object]) -> bool:
     """Whether the first filled cells are three or more years in a row, which values seldom are."""
     years = [period(cell).year for cell in islice((cell for cell in cells if cell != ""), 10)]
     return len(years) >= 3 and set(np.diff(years)) in ({1}, {-1})
+
+
+def counts_round_years(cells: list) -> bool:
+    """Whether the cells are three or more rising years, five or ten apart, as those of an outlook are."""
+    years = np.array([period(cell).year for cell in cells[:10]], int)
+    return len(years) >= 3 and not (years % 5).any() and set(np.diff(years)) <= {5, 10}
 
 
 def is_mistyped_year(written: str) -> bool:

@@ -84,7 +84,10 @@ _PATTERNS = {role: re.compile(words) for role, words in _WORDS.items()}
 _STATUSES = {
     OBSERVED: r"actuals?|histor(y|ic|ical)|outturn|observed|final|rev(ised)?|prov(isional)?|prel(im\w*)?",
     ESTIMATE: r"e|est|estimate[ds]?|estimation|schätzung|估计",
-    PROJECTION: r"f|fc|proj|project(ed|ions?)|forecasts?( value)?|outlook|plan|prognose|prévisions?|预测",
+    PROJECTION: (
+        r"f|fc|proj|project(ed|ions?)|forecasts?( value)?|outlook|plan(ned)?|prognose|prévisions?|预测"
+        r"|targets?|goals?|ziele?|objectifs?|objetivos?|目标"
+    ),
 }
 STATUS_WORD = "|".join(_STATUSES.values())
 _SCALES = {"unit": 0, "ten": 1, "hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
@@ -148,6 +151,13 @@ def clean(cell: object) -> str:
 def status_of(written: str) -> int | None:
     word = written.casefold().strip(" .()[]*")
     return next((status for status, words in _STATUSES.items() if re.fullmatch(words, word)), None)
+
+
+def status_of_caption(caption: str) -> int | None:
+    """Returns the status that a caption gives a year. `Policy target` and `Plan (Mt)` mark projections."""
+    words = split_bracket(caption)[0].split()
+    qualified = 0 < len(words) <= 3 and len(words[-1]) > 2 and status_of(words[-1]) == PROJECTION
+    return PROJECTION if qualified else status_of(caption)
 
 
 def power_of(scale: str) -> int | None:

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
 from joulecast.core.errors import Question
-from joulecast.data.finder.cells.grid import text
+from joulecast.data.finder.cells.grid import Grid, text
 from joulecast.data.finder.cells.numbers import is_mistyped_number, is_number, is_word
-from joulecast.data.finder.cells.periods import is_timeline, periods
-from joulecast.data.finder.cells.vocabulary import NAMING, TIMES, is_unit, role_of, status_of
+from joulecast.data.finder.cells.periods import counts_round_years, counts_years, is_timeline, periods
+from joulecast.data.finder.cells.vocabulary import (
+    NAMING,
+    TIMES,
+    is_remark,
+    is_unit,
+    mentions_unit,
+    role_of,
+    status_of,
+)
 from joulecast.data.finder.roles.layout import Layout
-from joulecast.data.finder.tables.extent import SheetTable
+from joulecast.data.finder.tables.extent import SheetTable, year_captions
 
 _FEWEST_YEARS = 5  # in a row, before a named series of them is doubted
 _FEWEST_FALLS = 3
@@ -19,46 +30,120 @@ _FALL = 100  # times: a growth rate or a share beside amounts is about a thousan
 _MOST_ROWS = 500  # looked at one by one
 
 
-def inner_headers(table: SheetTable, layout: Layout) -> list[int]:
-    """The rows among a table's values that head another table: years without a name, or columns' names."""
-    cells, data, columns = table.grid.cells, layout.rows.places, layout.columns.places
+def inner_headers(table: SheetTable, layout: Layout, missing: Collection[str]) -> list[int]:
+    """Returns the rows among a table's values that head another table. `missing` are the user's marks."""
+    data, columns = layout.rows.places, layout.columns.places
     between = np.setdiff1d(np.arange(data[0], data[-1]), data, assume_unique=True)[:_MOST_ROWS]
-    found = [row for row in between if _names_columns(table, row, columns)]
+    found = [
+        row
+        for row in between
+        if _names_columns(table, row, columns) or _heads_years_down(table, row, missing)
+    ]
     if table.year_row is None:
         return found
     numbers = layout.values.numbers
     with np.errstate(invalid="ignore"):
         low, high = np.fmin.reduce(numbers, axis=1), np.fmax.reduce(numbers, axis=1)
     like_years = ~((low < 1900) | (high > 2200))  # so also a row whose years are text, such as 2016-17
-    for row in np.union1d(data[1:-1][like_years[1:-1]][:_MOST_ROWS], between):
-        filled = cells[row, columns][cells[row, columns] != ""]
-        dated = periods(filled)
-        if len(filled) < 2 or not dated["year"].all() or not is_timeline(dated):
-            continue
-        names = [text(cell) for cell in cells[row, : columns[0]] if cell != ""]
-        nameless = all(role_of(name) in TIMES or is_unit(name) for name in names)
-        steps = set(np.diff(dated["year"]))
-        yearly = steps in ({1}, {-1})
-        counts = yearly or (not (dated["year"] % 5).any() and 0 not in steps)
-        corner = table.grid.texts(table.year_row)[: columns[0]]
-        headed = yearly and len(filled) > 2 and all(role_of(n) in NAMING or n in corner for n in names)
-        apart = not any(map(is_number, cells[row - 1, columns]))
-        long = len(filled) > 3 or len(filled) < len(columns) or (cells[row - 2 : row] == "").all(axis=1).any()
-        outlook = not yearly and len(filled) > 2 and 0 <= dated["year"][0] - table.periods["year"].max() <= 10
-        unlike_values = nameless or headed or outlook or (apart and long) or dated["status"].any()
-        if not any(map(is_number, filled)) or (counts and unlike_values) or (nameless and apart):
-            found.append(row)
-    return found
+    rows = np.union1d(data[1:-1][like_years[1:-1]][:_MOST_ROWS], between)
+    return found + [row for row in rows if _heads_years_across(table, table.year_row, row, columns)]
+
+
+def _heads_years_across(table: SheetTable, year_row: int, row: int, columns: np.ndarray) -> bool:
+    """Whether a row holds the years of another table, and not values that happen to look like years."""
+    cells = table.grid.cells
+    filled = cells[row, columns][cells[row, columns] != ""]
+    dated = periods(filled)
+    if len(filled) < 2 or not dated["year"].all() or not is_timeline(dated):
+        return False
+    names = [text(cell) for cell in cells[row, : columns[0]] if cell != ""]
+    nameless = all(role_of(name) in TIMES or is_unit(name) for name in names)
+    steps = set(np.diff(dated["year"]))
+    yearly = steps in ({1}, {-1})
+    counts = yearly or (not (dated["year"] % 5).any() and 0 not in steps)
+    corner = table.grid.texts(year_row)[: columns[0]]
+    above, here, below = cells[row - 1 : row + 2, columns[0] :] != ""
+    new_width = (here == below).all() and (here != above).any()
+    headed = (
+        yearly and len(filled) > 2 and (new_width or all(role_of(n) in NAMING or n in corner for n in names))
+    )
+    apart = not any(map(is_number, cells[row - 1, columns]))
+    long = len(filled) > 3 or len(filled) < len(columns) or (cells[row - 2 : row] == "").all(axis=1).any()
+    outlook = not yearly and len(filled) > 2 and 0 <= dated["year"][0] - table.periods["year"].max() <= 10
+    unlike_values = nameless or headed or outlook or (apart and long) or dated["status"].any()
+    return not any(map(is_number, filled)) or (counts and unlike_values) or (nameless and apart)
+
+
+def _heads_years_down(table: SheetTable, row: int, missing: Collection[str]) -> bool:
+    """Whether a row names every column that has a number in the row under it, where a run of years begins.
+
+    Raises an InputError for a lone word that could as well be a remark between two years of one series.
+    """
+    grid, column = table.grid, table.year_column or 0
+    corner, *texts = grid.texts(row)[column:]
+    words = [word for word in texts if word]
+    if not words or not _are_names(words) or any(map(is_remark, (corner, *words))) or words[0] in missing:
+        return False
+    above, below = ([is_number(cell) for cell in grid.cells[at, column + 1 :]] for at in (row - 1, row + 1))
+    if not any(below) or not all(compress(texts, below)):
+        return False
+    if table.year_column is None:
+        labels = grid.cells[row + 1 : row + 4, 0].tolist()
+        return counts_years(labels) or counts_round_years(labels)
+    years = periods(grid.cells[row - 1 : row + 2 : 2, column])["year"]
+    if not years[1] or set(words) <= set(table.names):
+        return False
+    runs_on = above == below and years[1] - years[0] in (0, 1, -1)
+    if runs_on and len(words) == 1 and corner != table.names[column]:
+        problem = (
+            f"'{words[0]}' could head another table, or be a remark. Put an empty row above a header, or "
+            "name a remark with --missing."
+        )
+        raise grid.fault(row, column + 1 + texts.index(words[0]), problem, Question("missing", (words[0],)))
+    return True
 
 
 def _names_columns(table: SheetTable, row: int, columns: np.ndarray) -> bool:
-    """As opposed to a heading, units, the same header again, or remarks in place of a series' values."""
+    """Whether a row gives the columns of values several new names, which a heading or a remark does not."""
     words = [text(cell) for cell in table.grid.cells[row, columns] if cell != ""]
-    if len(set(words)) < max(len(words), 2, min(3, len(columns))) or not all(map(is_word, words)):
-        return False
-    if any(map(is_mistyped_number, words)) or all(is_unit(w) or status_of(w) is not None for w in words):
+    if len(set(words)) < max(len(words), 2, min(3, len(columns))) or not _are_names(words):
         return False
     return not set(words) <= {name for header in table.headers for name in table.grid.texts(header)}
+
+
+def _are_names(texts: list[str]) -> bool:
+    """Whether the texts could name series: none is a number, and not all are units or statuses."""
+    if not all(map(is_word, texts)) or any(map(is_mistyped_number, texts)):
+        return False
+    return not all(is_unit(each) or status_of(each) is not None for each in texts)
+
+
+def unknown_caption_notes(table: SheetTable) -> list[str]:
+    """Returns a note on a caption of the latest year alone that is not understood, as `Net zero` is not."""
+    if table.year_row is None:
+        return []
+    years, last = table.periods["year"], int(table.periods["year"].argmax())
+    if table.periods["status"][last] or (years == years[last]).sum() > 1:
+        return []
+    return [
+        f"The values of {years[last]} count as observed, though they are captioned '{caption}' in column "
+        f"{table.grid.letter(last)}. If they are targets or projections, pass --years :{years[last] - 1}."
+        for captions in year_captions(table.grid, table.year_row, table.periods)
+        if (caption := captions.get(last)) and list(captions.values()).count(caption) == 1
+        if _are_names([caption]) and not is_remark(caption) and not mentions_unit(caption)
+    ]
+
+
+def refuse_overlong_rows(grid: Grid, headers: list[int], rows: np.ndarray) -> None:
+    """A number beyond the last header means that a stray delimiter has shifted the row."""
+    if grid.widths is None or not headers:
+        return
+    width = grid.widths[grid.top + np.array(headers)].max()
+    cure = f"Put any name or number that contains '{grid.delimiter}' in quotes, or give the column a header."
+    for row in rows[grid.widths[grid.top + rows] > width]:
+        for column in range(width - grid.left, grid.cells.shape[1]):
+            if is_number(grid.cells[row, column]):
+                raise grid.fault(row, column, f"the row has more cells than the header. {cure}")
 
 
 def doubt_values(layout: Layout, lines: np.ndarray) -> None:
@@ -73,8 +158,13 @@ def doubt_values(layout: Layout, lines: np.ndarray) -> None:
             values.questions[at] = Question("layout", (way,))
 
     numbers = values.numbers.ravel()
+    of_years = _series_of_years(numbers, lines, year, _FEWEST_YEARS)
+    if way == "across" and 2 < len(across) < _FEWEST_YEARS:  # fewer will do in a row between two others
+        of_years = _series_of_years(numbers, lines, year, len(across))
+        rows = layout.rows.places[of_years // len(across)]
+        of_years = of_years[np.isin(rows - 1, layout.rows.places) & np.isin(rows + 1, layout.rows.places)]
     doubt(
-        _series_of_years(numbers, lines, year),
+        of_years,
         "the values from here on are years, so this may be the header of a table. Point to it with "
         "--header-row, or delete it.",
     )
@@ -86,20 +176,20 @@ def doubt_values(layout: Layout, lines: np.ndarray) -> None:
         )
 
 
-def _series_of_years(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray) -> np.ndarray:
+def _series_of_years(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray, fewest: int) -> np.ndarray:
     """The first cell of each line whose values all are years, and step as its years do, or backwards."""
     at = np.flatnonzero((numbers >= 1900) & (numbers <= 2100))
     at = at[numbers[at] % 1 == 0]
-    if len(at) < _FEWEST_YEARS:
+    if len(at) < fewest:
         return at[:0]
     sizes = np.bincount(lines.ravel(), ~np.isnan(numbers))
-    whole = (np.bincount(lines.flat[at], minlength=len(sizes)) == sizes) & (sizes >= _FEWEST_YEARS)
+    whole = (np.bincount(lines.flat[at], minlength=len(sizes)) == sizes) & (sizes >= fewest)
     at = at[whole[lines.flat[at]]]
     own, years = numbers[at], year.flat[at]
     cells = pd.DataFrame({"at": at, "year": years, "ahead": own - years, "back": own + years})
     each = cells.groupby(lines.flat[at]).agg(dict.fromkeys(cells, "nunique") | {"at": "min"})
     in_step = (each["ahead"] == 1) | (each["back"] == 1)
-    return each["at"][in_step & (each["year"] >= _FEWEST_YEARS)].to_numpy()
+    return each["at"][in_step & (each["year"] >= fewest)].to_numpy()
 
 
 def _sudden_falls(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray, last: int) -> np.ndarray:

@@ -14,10 +14,11 @@ from joulecast.data.finder.cells.numbers import Values
 from joulecast.data.finder.cells.periods import DATE, FINER_THAN_MONTHS, HALF, QUARTER, period
 from joulecast.data.finder.cells.uses import Claim
 from joulecast.data.finder.cells.vocabulary import PROJECTION, Role, power_of
-from joulecast.data.finder.observed.checks import doubt_values
+from joulecast.data.finder.observed.checks import doubt_values, refuse_overlong_rows, unknown_caption_notes
 from joulecast.data.finder.observed.naming import LineNames, name_lines
 from joulecast.data.finder.roles.labels import HEADER, HEADINGS, Label, combine, first_of_each
 from joulecast.data.finder.roles.layout import Layout
+from joulecast.data.finder.tables.extent import SheetTable
 from joulecast.data.finder.tables.titles import Titles
 from joulecast.data.spec import ReadOptions
 
@@ -37,8 +38,9 @@ class TableLines:
     claims: list[Claim]
 
 
-def read_lines(layout: Layout, titles: Titles, options: ReadOptions) -> TableLines:
+def read_lines(table: SheetTable, layout: Layout, titles: Titles, options: ReadOptions) -> TableLines:
     """The steps that settle values change `layout.values` and the names in place."""
+    refuse_overlong_rows(layout.grid, table.headers, layout.rows.places)
     names, lines = _named_lines(layout, options)
     values = layout.values
     assumed = _settle_decimal(values, lines)
@@ -51,9 +53,10 @@ def read_lines(layout: Layout, titles: Titles, options: ReadOptions) -> TableLin
             assumed.append(f"The fiscal year {written} counts as {counted} (--fiscal-year).")
     if not options.layout and not layout.grid.exact:
         doubt_values(layout, lines)
+        assumed += unknown_caption_notes(table)
     cells, problems = _with_plain_parts(*_cells(layout, lines, options))
     understood = [
-        f"{layout.description}, {count(len(lines), 'row')} (--layout, --header-row, --year-column)",
+        f"{table.description}, {count(len(lines), 'row')} (--layout, --header-row, --year-column)",
         *[f"entities in {names.entity_source} (--entity-column)"] * bool(names.entity_source),
         f"decimal {'comma' if values.decimal == ',' else 'point'} (--decimal)",
     ]

@@ -49,7 +49,6 @@ class Layout:
     rows: Axis
     columns: Axis
     values: Values
-    description: str
     skipped: list[str]
     claims: list[Claim]
 
@@ -60,7 +59,6 @@ def lay_out(table: SheetTable, options: ReadOptions) -> Layout | None:
         return None
     if not len((rows := classify_rows(table, columns, options)).data):
         return None
-    _refuse_overlong_rows(grid, table.headers, rows.data)
     _refuse_weeks_and_days(table, rows.data)
     labels = _row_labels(table, columns, rows)
     down = _timed(Axis(rows.data, rows.periods, labels))
@@ -73,9 +71,7 @@ def lay_out(table: SheetTable, options: ReadOptions) -> Layout | None:
         *_skipped_rows(grid, rows.notes, "notes"),
         *[f"column{'s' * (len(unused) > 1)} {named}: neither a year's values nor names"] * bool(unused),
     ]
-    return Layout(
-        grid, down, across, rows.values, table.description, skipped, claims_of(table, columns, rows, labels)
-    )
+    return Layout(grid, down, across, rows.values, skipped, claims_of(table, columns, rows, labels))
 
 
 def _row_labels(table: SheetTable, columns: Columns, rows: Rows) -> list[Label]:
@@ -186,18 +182,6 @@ def _skipped_rows(grid: Grid, rows: np.ndarray, why: str) -> list[str]:
     """A line for `inspect` on those of `rows` that are not empty."""
     rows = rows[(grid.cells[rows] != "").any(axis=1)]
     return [f"row{'s' * (len(rows) > 1)} {spans(grid.top + rows + 1)}: {why}"] if len(rows) else []
-
-
-def _refuse_overlong_rows(grid: Grid, headers: list[int], rows: np.ndarray) -> None:
-    """A number beyond the last header means that a stray delimiter has shifted the row."""
-    if grid.widths is None or not headers:
-        return
-    width = grid.widths[grid.top + np.array(headers)].max()
-    cure = f"Put any name or number that contains '{grid.delimiter}' in quotes, or give the column a header."
-    for row in rows[grid.widths[grid.top + rows] > width]:
-        for column in range(width - grid.left, grid.cells.shape[1]):
-            if is_number(grid.cells[row, column]):
-                raise grid.fault(row, column, f"the row has more cells than the header. {cure}")
 
 
 def _refuse_weeks_and_days(table: SheetTable, rows: np.ndarray) -> None:

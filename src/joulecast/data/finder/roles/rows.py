@@ -18,7 +18,15 @@ from joulecast.data.finder.cells.numbers import (
     read_values,
 )
 from joulecast.data.finder.cells.periods import FIRST_YEAR, is_mistyped_year
-from joulecast.data.finder.cells.vocabulary import RELATIVE, Role, is_remark, is_total_word, is_unit, role_of
+from joulecast.data.finder.cells.vocabulary import (
+    RELATIVE,
+    Role,
+    is_remark,
+    is_total_word,
+    is_unit,
+    role_of,
+    status_of_caption,
+)
 from joulecast.data.finder.roles.columns import Columns
 from joulecast.data.finder.roles.labels import HEADINGS, Label
 from joulecast.data.finder.tables.extent import SheetTable
@@ -111,7 +119,12 @@ def _with_merged_years(table: SheetTable, columns: Columns, column: int) -> np.n
 
 def _heading(table: SheetTable, columns: Columns, row: int) -> tuple[str, str] | None:
     """The name and the unit that a row without values gives to those below."""
-    texts = [name for name in table.grid.texts(row)[: max([*columns.values, *columns.labels]) + 1] if name]
+    texts = table.grid.texts(row)[: max([*columns.values, *columns.labels]) + 1]
+    if row - 1 == table.year_row:  # `Target` under a year is about that year alone
+        texts = [
+            name for c, name in enumerate(texts) if not (c in columns.values and status_of_caption(name))
+        ]
+    texts = list(filter(None, texts))
     units = [name for name in texts if is_unit(name)]
     names = [name for name in texts if name not in units]
     if not texts or len(names) > 1 or len(set(units)) > 1 or set(table.names).issuperset(texts):

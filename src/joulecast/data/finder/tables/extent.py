@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from joulecast.data.finder.cells.grid import Grid, last_marked, text
 from joulecast.data.finder.cells.numbers import is_missing, is_mistyped_number, is_number, is_word
-from joulecast.data.finder.cells.periods import counts_years, header_periods, part_of_year, periods
+from joulecast.data.finder.cells.periods import (
+    counts_round_years,
+    counts_years,
+    header_periods,
+    part_of_year,
+    periods,
+    stamps_of,
+)
 from joulecast.data.finder.cells.vocabulary import (
     NAMING,
     TIMES,
@@ -19,6 +27,7 @@ from joulecast.data.finder.cells.vocabulary import (
     is_unit,
     role_of,
     status_of,
+    status_of_caption,
     unit_in,
 )
 
@@ -83,6 +92,8 @@ def table_across(grid: Grid, row: int) -> SheetTable:
     end = _next_across(grid, row, start, columns[0])
     if lower := [grid.texts(header) for header in headers if header > row]:
         found = _spread(found, grid.cells[row], list(zip(*lower, strict=True)))
+    if years == len(columns):
+        _mark_captioned_years(found, grid, row)
     first = int((found["year"] > 0).argmax())
     names = [_label_header(grid, row, c) for c in range(first)] + grid.texts(row)[first:]
     return SheetTable(grid, headers, names, np.arange(start, end), found, row)
@@ -102,6 +113,24 @@ def table_down(
         found = _with_noted_years(periods(grid.cells[start:, column], grid.notes), grid.cells[start:, column])
         found = found[: _next_down(grid.cells[start:], found["year"] > 0, column)]
     return SheetTable(grid, sorted(headers), names, start + np.arange(len(found)), found, year_column=column)
+
+
+def year_captions(grid: Grid, year_row: int, found: np.ndarray) -> Iterator[dict[int, str]]:
+    """Yields the words over the years, and then those under them, by column."""
+    columns = np.flatnonzero(found["year"])
+    for row in (year_row - 1, year_row + 1):
+        if 0 <= row < len(grid.cells) and not _has_numbers(grid.cells[row, columns]):
+            yield {c: text(grid.cells[row, c]) for c in columns.tolist() if is_word(grid.cells[row, c])}
+
+
+def _mark_captioned_years(found: np.ndarray, grid: Grid, year_row: int) -> None:
+    """Gives the status of a caption such as `Target` to its year and later ones, up to the next caption."""
+    stamps = stamps_of(found)
+    for captions in year_captions(grid, year_row, found):
+        for start, end in pairwise([*captions, len(found)]):
+            status = status_of_caption(captions[start])
+            if status and stamps[start] > stamps[stamps > 0].min():  # over the first year, it is a title
+                found["status"][start:end][stamps[start:end] >= stamps[start]] = status
 
 
 def _with_noted_years(found: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -208,7 +237,7 @@ def _next_down(cells: np.ndarray, dated: np.ndarray, column: int) -> int:
         right = [cell for cell in cells[row, column + 1 :] if cell != ""]
         worded = len(right) > _has_numbers(cells[row - 1]) and all(map(is_word, right))
         is_header = role_of(text(cells[row, column])) in TIMES or (worded and cells[row, column] == "")
-        if (is_header and row < last) or (counts_years(right) and not _has_numbers(cells[row - 1])):
+        if (is_header and row < last) or counts_years(right) or counts_round_years(right):
             return int(row)
     return len(cells)
 
