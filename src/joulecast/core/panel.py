@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product, repeat
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -184,8 +186,8 @@ class Panel:
 
     def rows_of(self, entities: Iterable[str], names: Sequence[str]) -> np.ndarray:
         """By entity and name, the row of that series; -1 where there is none."""
-        rows = [self.rows.get(Key(entity, name), -1) for entity in entities for name in names]
-        return np.array(rows, int).reshape(-1, len(names))
+        pairs: Iterable[Any] = product(entities, names)  # plain pairs find a Key, and are quicker to make
+        return np.fromiter(map(self.rows.get, pairs, repeat(-1)), int).reshape(-1, len(names))
 
     def holding(self, names: Sequence[str], among: Iterable[str] | None = None) -> list[str]:
         """The entities that have all of these series."""

@@ -175,7 +175,7 @@ class Observations:
         reach = 1 if part else _PARTS if year else _stamp(1, 0, 0)
         if first == len(stamps) or stamps[self._order[first]] >= low + reach:
             return ""
-        return self._cell(next(cells.iloc[self._order[[first]]].itertuples()))
+        return self._place(*(cells[name].iat[self._order[first]] for name in ("line", "row", "column")))
 
     @cached_property
     def _keys(self) -> dict[tuple[str, str], int]:
@@ -243,8 +243,10 @@ class Observations:
             f"{second.value:.12g} ({self._cell(second)}). {cure}"
         )
 
-    def _cell(self, cell: tuple) -> str:
-        line, row, column = (getattr(cell, name) for name in ("line", "row", "column"))
+    def _cell(self, cell: Any) -> str:
+        return self._place(cell.line, cell.row, cell.column)
+
+    def _place(self, line: int, row: int, column: int) -> str:
         place = self.lines["place"][line]
         return f"{place}, position {row}" if column == NO_COLUMN else f"{place}, cell {address(row, column)}"
 

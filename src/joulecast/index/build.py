@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from joulecast.core.errors import InputError, unknown
@@ -145,9 +144,10 @@ def _indicators(panel: Panel, directions: Mapping[str, Any], method: IndexSpec) 
 def _scores(scored: Scored) -> pd.DataFrame:
     grading, cells = scored.method.grading, scored.cells
     index = scored.index[cells]
-    frame = scored.matrix.frame(cells).assign(index=index, grade=grading.name(index))
+    places = grading.place(index)
+    frame = scored.matrix.frame(cells).assign(index=index, grade=pd.Index(grading.names).take(places))
     if any(grading.meanings):
-        frame["meaning"] = np.array(grading.meanings)[grading.place(index)]
+        frame["meaning"] = pd.Index(grading.meanings).take(places)
     if scored.is_panel:
         frame["rank"] = scored.ranks[cells]
     flags = {

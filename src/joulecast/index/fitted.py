@@ -90,11 +90,12 @@ class FittedIndex:
         """Some indicators, as a sentence lists them."""
         return listing((self.indicators[name].label or name for name in names), most)
 
-    def scores(self, values: np.ndarray) -> np.ndarray:
+    def scores(self, values: Iterable[np.ndarray]) -> np.ndarray:
         """Each indicator on its scale; indicators lie along the last axis."""
-        return np.stack([scale(values[..., column]) for column, scale in enumerate(self.scales)], axis=-1)
+        return np.stack([scale(each) for scale, each in zip(self.scales, values, strict=True)], axis=-1)
 
-    def index(self, values: np.ndarray) -> np.ndarray:
+    def index(self, values: Iterable[np.ndarray]) -> np.ndarray:
+        """Returns the index, from one array of raw values for each indicator."""
         return self.aggregation(self.scores(values), self.weights)
 
     @property

@@ -60,11 +60,8 @@ class IndexForecaster:
         if unfinished and cells.any(axis=0).sum() < FEWEST_REFERENCE_YEARS:
             cells = matrix.within(Years(), self.apart)
         fitted_index = replace(self.fitted_index, reference=matrix.values[cells])
-        return (
-            fitted_index
-            if cells.any() and fitted_index.usable.any() and fitted_index.weighing.values.any()
-            else None
-        )
+        usable = cells.any() and fitted_index.usable.any() and fitted_index.weighing.values.any()
+        return fitted_index if usable else None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,9 +70,9 @@ class IndexFit(SystemFit):
     sources: tuple[str, ...]
 
     def observe(self, panel: Panel) -> Panel:
-        return (
-            panel.merged(index_panel(self.fitted_index, self.sources, panel)) if self.fitted_index else panel
-        )
+        if not self.fitted_index:
+            return panel
+        return panel.merged(index_panel(self.fitted_index, self.sources, panel))
 
 
 def with_index(structure: Structure, fitted_index: FittedIndex, sources: tuple[str, ...]) -> Structure:
@@ -100,7 +97,7 @@ def index_panel(fitted_index: FittedIndex, sources: tuple[str, ...], panel: Pane
     return Panel.of(
         [Key(entity, name) for entity in matrix.entities for name in INDEX_SERIES],
         int(matrix.years[0]),
-        fitted_index.index(matrix.values).repeat(len(INDEX_SERIES), axis=0),
+        fitted_index.index(matrix.by_indicator).repeat(len(INDEX_SERIES), axis=0),
         np.any(matrix.filled, axis=-1).repeat(len(INDEX_SERIES), axis=0),
         dict.fromkeys(INDEX_SERIES, Measure(INDEX_UNIT, fitted_index.reach, INDEX, signed=True)),
     )
@@ -113,8 +110,7 @@ class _Aggregate:
     looks_back = False
 
     def __call__(self, values: Mapping[str, np.ndarray]) -> np.ndarray:
-        stacked = np.stack(np.broadcast_arrays(*(values[name] for name in self.names)))
-        return self.fitted_index.index(np.moveaxis(stacked, 0, -1))
+        return self.fitted_index.index(np.broadcast_arrays(*(values[name] for name in self.names)))
 
     def __str__(self) -> str:
         return "the index of its indicators"

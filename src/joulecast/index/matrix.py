@@ -31,6 +31,11 @@ class IndicatorMatrix:
         values = np.where(held, panel.values[rows], np.nan).swapaxes(1, 2)
         return cls(panel.entities, panel.years, names, values, (held & panel.filled[rows]).swapaxes(1, 2))
 
+    @property
+    def by_indicator(self) -> np.ndarray:
+        """The values by indicator, entity and year."""
+        return np.moveaxis(self.values, -1, 0)
+
     @cached_property
     def complete(self) -> np.ndarray:
         """By entity and year: whether every indicator has a value."""

@@ -49,6 +49,10 @@ def _goalposts(indicator: Indicator) -> Curve:
     return lambda merits: line(merits).clip(0, 1)
 
 
+def _no_scale(merits: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(merits), merits, NO_SCALE)
+
+
 NORMALISATIONS = {"minmax": _minmax, "zscore": _zscore, "rank": _rank, "goalposts": _minmax}
 
 
@@ -72,11 +76,10 @@ class Scale:
         if normalisation == "goalposts" and indicator.goalposts:
             return cls(indicator, reference, _goalposts(indicator), varies, fixed=True)
         if not varies:
-            return cls(
-                indicator, reference, lambda x: np.where(np.isnan(x), x, NO_SCALE), varies, fixed=False
-            )
+            return cls(indicator, reference, _no_scale, varies, fixed=False)
         curve = NORMALISATIONS[normalisation](reference, indicator)
-        return cls(indicator, reference, lambda x: curve(x.clip(low, high)), varies, fixed=False)
+        clipped = (lambda merits: curve(merits.clip(low, high))) if winsorise else curve
+        return cls(indicator, reference, clipped, varies, fixed=False)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         return self.curve(merit(self.indicator, values))

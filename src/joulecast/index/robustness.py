@@ -10,6 +10,7 @@ import pandas as pd
 
 from joulecast.core.errors import InputError
 from joulecast.core.forecast import quantiles
+from joulecast.core.once import once
 from joulecast.core.progress import steps
 from joulecast.index.aggregate import Aggregation, aggregations
 from joulecast.index.grades import ranks
@@ -128,12 +129,10 @@ def _rescaled(
 
     A geometric mean lies below a sum, and z-scores crowd the middle. That alone must not change a grade.
     """
-    own, other = (
-        scored.index[scored.reference],
-        combine(scores[scored.reference], scored.fitted_index.weights),
-    )
-    stretch = own.std() / other.std() if min(own.std(), other.std()) > 1e-9 else 1.0
-    shift = own.mean() - stretch * other.mean()
+    chosen = scored.index[scored.reference]
+    other = combine(scores[scored.reference], scored.fitted_index.weights)
+    stretch = chosen.std() / other.std() if min(chosen.std(), other.std()) > 1e-9 else 1.0
+    shift = chosen.mean() - stretch * other.mean()
     return lambda scores, weights: shift + stretch * combine(scores, weights)
 
 
@@ -149,6 +148,7 @@ def _drawn_weights(scored: Scored, seed: int) -> np.ndarray:
     return weights / weights.sum(axis=0)
 
 
+@once
 def _rival_weights(scored: Scored) -> dict[str, np.ndarray]:
     fitted_index, method = scored.fitted_index, scored.method
     if not fitted_index.varying.any():
@@ -159,12 +159,13 @@ def _rival_weights(scored: Scored) -> dict[str, np.ndarray]:
     }
 
 
+@once
 def _rival_scores(scored: Scored) -> dict[str, np.ndarray]:
     """The scores under the other normalisations, where those can give them."""
     fitted_index, rivals = scored.fitted_index, {}
     for name in RIVAL_NORMALISATIONS:
         if name != fitted_index.normalisation:
             rival = replace(fitted_index, method=replace(fitted_index.method, normalisation=name))
-            scores = rival.scores(scored.matrix.values)
+            scores = rival.scores(scored.matrix.by_indicator)
             rivals[str(name)] = np.where(np.isnan(scores) | ~rival.usable, scored.scores, scores)
     return rivals

@@ -26,7 +26,7 @@ class Scored:
     @cached_property
     def scores(self) -> np.ndarray:
         """By entity, year and indicator."""
-        scores, weights = self.fitted_index.scores(self.matrix.values), self.fitted_index.weights
+        scores, weights = self.fitted_index.scores(self.matrix.by_indicator), self.fitted_index.weights
         held = ~np.isnan(scores)
         if self.method.missing == "omit":
             return np.where(self.matrix.complete[..., None], scores, np.nan)

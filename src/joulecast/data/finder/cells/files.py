@@ -32,6 +32,8 @@ _ZIP, _GZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\x
 _WESTERN = re.compile(
     rb"\A[^\xc0-\xff]*\Z|m\xb3(?![a-z\x80-\xff])|(?<![A-Z\x80-\xff])\xa3(?![aeouyAEOUY\x80-\xff])"
 )
+_LARGE_TEXT = 200_000  # characters
+_MOST_REGULAR_COLUMNS = 200  # in a wider table, the cost of each column outweighs the gain
 _PACKED = re.compile(r"(?!__MACOSX|.*meta_?data).*\.(csv|tsv|txt|xlsx?|ods|parquet|dta)", re.IGNORECASE)
 
 
@@ -152,13 +154,13 @@ def _text_file(content: bytes, name: str, options: ReadOptions) -> Opened:
     delimiter = options.delimiter or _delimiter(text[:100_000])
     if len(text) > workbooks.LIMITS["cells"]:
         within(text.count(delimiter) + text.count("\n"), "cells", name)
-    cells, widths = _split(text, delimiter, name)
-    shape = (len(widths), int(widths.max(initial=1)))
-    within(shape[0] * shape[1], "cells", name)
-    if len(cells) < shape[0] * shape[1]:
-        ragged, cells = cells, np.full(shape, "", object)
-        cells[np.arange(shape[1]) < widths[:, None]] = ragged
-    grid = Grid(cells.reshape(shape), name, delimiter=delimiter, widths=widths)
+    spaced = f'{delimiter} "' in text[:5000]  # otherwise leading spaces are kept, as an indent
+    cells = _split_regular(text, delimiter) if len(text) > _LARGE_TEXT and not spaced else None
+    if cells is None:
+        cells, widths = _split_any(text, delimiter, spaced, name)
+    else:
+        widths = np.full(len(cells), cells.shape[1])
+    grid = Grid(cells, name, delimiter=delimiter, widths=widths)
     separator = "tabs" if delimiter == "\t" else f"'{delimiter}'"
     return Opened([grid], f"{encoding} text separated by {separator}")
 
@@ -189,11 +191,41 @@ def _delimiter(start: str) -> str:
     return (dialect and dialect.delimiter) or ","
 
 
-def _split(text: str, delimiter: str, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """All cells in one run, and how many each row has. A list kept for each row would busy the collector."""
-    spaced = f'{delimiter} "' in text[:5000]  # otherwise leading spaces are kept, as an indent
+def _split_regular(text: str, delimiter: str) -> np.ndarray | None:
+    """Returns the cells of a long table quickly, or None unless all its rows have the same few cells."""
+    import pyarrow as pa
+    from pyarrow import csv as arrow_csv
+
+    names = [str(column) for column in range(text.count(delimiter, 0, text.find("\n")) + 1)]
+    if not 1 < len(names) <= _MOST_REGULAR_COLUMNS or not delimiter.isascii() or text.count('"') % 2:
+        return None
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(text.encode()),
+            arrow_csv.ReadOptions(use_threads=False, column_names=names),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values='"' in text, ignore_empty_lines=False
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if table.num_rows * len(names) > workbooks.LIMITS["cells"]:
+        return None
+    cells = np.empty((table.num_rows, len(names)), object, order="F")
+    for at, column in enumerate(table.columns):
+        if len(column[:1000].unique()) < 500:  # names and years recur, so each becomes one Python string
+            coded = column.combine_chunks().dictionary_encode()
+            cells[:, at] = coded.dictionary.to_numpy(zero_copy_only=False)[coded.indices.to_numpy()]
+        else:
+            cells[:, at] = column.to_numpy()
+    return cells
+
+
+def _split_any(text: str, delimiter: str, spaced: bool, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the cells, with short rows padded, and how many cells each row had."""
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes twice as long
-    cells: list[str] = []
+    cells: list[str] = []  # one list for each row would busy the garbage collector
     widths: list[int] = []
     try:
         for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced):
@@ -205,4 +237,8 @@ def _split(text: str, delimiter: str, name: str) -> tuple[np.ndarray, np.ndarray
     except csv.Error:
         at = len(widths) + 1
         raise InputError(f"{name}, row {at}: a quotation mark is never closed. Close it.") from None
-    return np.fromiter(cells, object, len(cells)), np.array(widths, int)
+    lengths = np.array(widths, int)
+    within(len(lengths) * (width := int(lengths.max(initial=1))), "cells", name)
+    padded = np.full((len(lengths), width), "", object)
+    padded[np.arange(width) < lengths[:, None]] = np.fromiter(cells, object, len(cells))
+    return padded, lengths

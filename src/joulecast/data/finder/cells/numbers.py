@@ -25,6 +25,7 @@ _DECIMAL = Question("decimal", (".", ","))
 _NUMERIC = (float, int, Real, Decimal)  # the first two are quick to check
 _LETTERS = "bcdeinprsuvz"  # flags, besides f for a forecast; not k, m or t, which could be a scale or a unit
 _BATCH = 500  # cells converted in one call, which one odd cell spoils
+_MANY = 10_000  # cells, from which pyarrow converts them
 _USUAL = r"(\d+|[1-9]\d{{0,2}}({0}\d{{3}})+)({1}\d+)?"  # {0} groups thousands, and {1} is the decimal mark
 _SEPARATORS = {".": (",", r"\."), ",": (r"\.", ",")}
 _KEY = r"(?:ie|n[aeo]|c|fx)"  # the notation keys of emission inventories
@@ -176,11 +177,23 @@ def usual_numbers(cells: np.ndarray, decimal: str | None, all_text: bool) -> np.
         is_text = np.array([isinstance(cell, str) for cell in cells], bool)
     texts = cells if all_text else cells[is_text]
     mostly_plain = decimal == "." and np.isnan(_floats(sample(cells, 100))).sum() < 3
+    if mostly_plain and all_text and len(cells) > _MANY and (plain := _all_floats(cells)) is not None:
+        return plain
     if mostly_plain and "_" not in "".join(texts.tolist()):  # Python would read the typo 1_0 as 10
         return _floats(cells)
     numbers = np.empty(len(cells))
     numbers[is_text], numbers[~is_text] = _from_texts(texts, decimal), _floats(cells[~is_text])
     return numbers
+
+
+def _all_floats(texts: np.ndarray) -> np.ndarray | None:
+    """Converts texts several times faster than Python does, or returns None if any is no plain number."""
+    import pyarrow as pa
+
+    try:
+        return pa.array(texts, pa.string()).cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
 
 
 def _floats(cells: np.ndarray) -> np.ndarray:

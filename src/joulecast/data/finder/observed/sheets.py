@@ -102,7 +102,7 @@ def _owners(tables: list[TableLines], captions: list[str], entity_column: str | 
         return sheets if entity_column == SHEET else [""] * len(tables)
     owners = [table.titles.entity for table in tables]
     for names in (captions, sheets):
-        if not any(owners) and sum(map(is_place, names)) > len(names) / 2:
+        if not any(owners) and sum(map(is_place, filter(None, names))) > len(names) / 2:
             owners = names
     return owners
 
