@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from joulecast.core import units
+from joulecast.core.capacity import TWH_A_GW
 from joulecast.core.errors import InputError
 from joulecast.core.words import amount, amounts
 
@@ -169,7 +170,9 @@ def test_a_weight_that_does_not_fit_is_refused(case):
 
 
 def test_capacity_at_full_load():
-    assert (units.full_load_output("GW", "TWh"), units.full_load_output("万千瓦", "GWh")) == (8.76, 87.6)
+    assert TWH_A_GW == 8.76
+    in_gwh = units.factor_or_nan("万千瓦", "GW") * TWH_A_GW * units.factor_or_nan("TWh", "GWh")
+    assert in_gwh == pytest.approx(87.6)
 
 
 def test_a_name_may_end_in_its_unit():

@@ -1,1 +1,1 @@
-"""The four types that carry everything, and the error that users see."""
+"""The types that all other packages share, with units, settings and the error that users see."""

@@ -28,7 +28,7 @@ class Means:
 
 @dataclass(frozen=True, eq=False)
 class Conditioning:
-    """Every path holds NaN in the years for which nothing is stated."""
+    """A scenario's statements as paths, which hold NaN in the years for which nothing is stated."""
 
     values: Forecast
     # The other forms of statement: "at_most", "at_least", "adds", "adds_share", and "departure" from the
@@ -46,7 +46,7 @@ class Conditioning:
 
     @cached_property
     def entities(self) -> dict[str, set[str]]:
-        """By series, the entities for which something is stated."""
+        """The entities for which something is stated, by series."""
         stated: dict[str, set[str]] = {}
         for paths in self.forms.values():
             for row in np.flatnonzero(np.isfinite(paths.point).any(axis=1)).tolist():
@@ -56,12 +56,13 @@ class Conditioning:
 
     @cached_property
     def gap_steps(self) -> int:
-        """How far the trend is needed, to lead up to a value that is stated after a gap."""
+        """How many steps of the trend are needed to lead up to a value that is stated after a gap."""
         known = np.isfinite(self.values.point)
         after_gap = (known[:, 1:] & ~known[:, :-1]).any(axis=0)
         return int(np.flatnonzero(after_gap).max(initial=-2)) + 2
 
     def changed(self, change: Callable[[Forecast], Forecast]) -> Conditioning:
+        """Returns the conditioning with `change` applied to the paths of every form of statement."""
         edits = {form: change(paths) for form, paths in self.edits.items()}
         return replace(self, values=change(self.values), edits=edits)
 
@@ -69,7 +70,7 @@ class Conditioning:
         return self.changed(lambda paths: paths.take(list(filter(kept, paths.keys))))
 
     def merged(self, other: Conditioning) -> Conditioning:
-        """`other` wins where both state a series for an entity."""
+        """Returns the statements of both. `other` wins where both state a series for an entity."""
         forms = self.where(lambda key: key.entity not in other.entities.get(key.series, ())).forms
         forms |= {form: forms.get(form, paths).merged(paths) for form, paths in other.forms.items()}
         means, precision = {**self.means, **other.means}, max(self.precision, other.precision)
@@ -85,15 +86,15 @@ class Conditioning:
     def window(
         self, form: str, series: str, entities: Sequence[str], years: np.ndarray, central: bool
     ) -> np.ndarray | None:
-        """What is stated in one form, by entity, year and path; None if nothing is."""
+        """Returns what is stated in one form, by entity, year and path, or None if nothing is."""
         stated = self.forms[form]
         rows = np.array([stated.rows.get(Key(entity, series), -1) for entity in entities])
-        if not (held := rows >= 0).any():
+        if not (present := rows >= 0).any():
             return None
-        steps = years - stated.origins[rows[held], None] - 1
+        steps = years - stated.origins[rows[present], None] - 1
         inside = steps.clip(0, stated.horizon - 1)
-        paths = stated.point[rows[held], :, None] if central else stated.paths(rows[held])
-        paths = paths[np.arange(held.sum())[:, None], inside]
+        paths = stated.point[rows[present], :, None] if central else stated.paths(rows[present])
+        paths = paths[np.arange(present.sum())[:, None], inside]
         window = np.full((len(rows), len(years), paths.shape[2]), np.nan)
-        window[held] = np.where((steps == inside)[..., None], paths, np.nan)
+        window[present] = np.where((steps == inside)[..., None], paths, np.nan)
         return window

@@ -11,7 +11,7 @@ from joulecast.core.words import listing
 
 @dataclass(frozen=True)
 class Question:
-    """What a file leaves open. Setting `option` under `data` to one of `choices` answers it."""
+    """A choice that a file leaves open. Setting `option` under `data` to one of `choices` makes it."""
 
     option: str
     choices: tuple[str | int, ...]
@@ -45,7 +45,7 @@ def about(key: str) -> Iterator[None]:
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
-    """The error for a name that is not among `choices`, with the nearest one offered."""
+    """Returns the error for a name that is not among `choices`, with the nearest one offered."""
     by_folded = {choice.casefold(): choice for choice in choices}
     wanted = str(name).casefold()
     near = difflib.get_close_matches(wanted, by_folded, n=1) or [c for c in by_folded if wanted in c][:1]

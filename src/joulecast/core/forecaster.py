@@ -1,4 +1,4 @@
-"""Forecaster: a model's settings. Fitted: what it learnt from a history."""
+"""The protocols of a model: a Forecaster holds its settings, and a Fitted what it learnt from a history."""
 
 from __future__ import annotations
 
@@ -25,9 +25,11 @@ class ModelSummary:
 
 @dataclass(frozen=True, eq=False)
 class GrowthDoubt:
-    """For the series that may turn out a multiple of their forecast, or a fraction: standard deviations of
-    ln(outturn / forecast), which the model knows from other series. For a technology's share, they are
-    those of its log odds."""
+    """The uncertainty of series that may turn out a multiple or a fraction of their forecast.
+
+    The scales are standard deviations of ln(outturn / forecast), known from other series. For a technology's
+    share, they are those of its log odds.
+    """
 
     rows: np.ndarray  # of the history; the other fields are by these rows
     weights: np.ndarray  # against the spread of the series' own past errors
@@ -38,14 +40,14 @@ class GrowthDoubt:
         return GrowthDoubt(**{name: values[places] for name, values in vars(self).items()})
 
     def merged(self, other: GrowthDoubt) -> GrowthDoubt:
-        """In the order of their rows. This one wins where they share a row."""
+        """Returns the rows of both, in order. This one wins where they share a row."""
         both = GrowthDoubt(**{k: np.concatenate([v, getattr(other, k)]) for k, v in vars(self).items()})
         return both.take(np.unique(both.rows, return_index=True)[1])
 
 
 class Forecaster(Protocol):
     def fit(self, history: Panel) -> Fitted:
-        """`history` is the whole panel up to the origin, and nothing later."""
+        """Fits the model to `history`, which is the whole panel up to the origin and nothing later."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +56,17 @@ class Fitted(ABC):
 
     @abstractmethod
     def forecast(self, horizon: int, conditioning: Conditioning | None = None) -> Forecast:
-        """`horizon` years after each series' last. A model of separate series ignores `conditioning`."""
+        """Forecasts `horizon` years after each series' last. Only a system heeds `conditioning`."""
 
     def summaries(self) -> Mapping[Key, ModelSummary]:
         return {}
 
     def rigidity(self) -> Mapping[Key, float]:
-        """How far a part keeps its own forecast when parts are made to add up: 0, the default, to 1."""
+        """Returns how far each part keeps its own forecast when parts must add up: 0, the default, to 1."""
         return {}
 
     def observe(self, panel: Panel) -> Panel:
-        """Later observations on the scale of this model's forecasts. Only an index changes them."""
+        """Returns later observations on the scale of this model's forecasts. Only an index changes them."""
         return panel
 
 
@@ -73,7 +75,7 @@ class PointForecaster(Protocol):
 
     @property
     def min_years(self) -> int:
-        """`fit` is never handed a shorter series."""
+        """The length of the shortest series that `fit` can take."""
 
     def fit(self, history: Panel) -> PointFitted: ...
 
@@ -82,12 +84,14 @@ class PointForecaster(Protocol):
 class PointFitted(Fitted):
     @abstractmethod
     def predict(self, horizon: int) -> np.ndarray:
-        """Point paths by row of `history` and step. A series that the model cannot take is a row of NaN,
-        and its summary says why."""
+        """Returns the point paths, by row of `history` and step.
+
+        A series that the model cannot take is a row of NaN, and its summary says why.
+        """
 
     @abstractmethod
     def hindcast(self, horizon: int, depth: int) -> np.ndarray:
-        """What the model would have said before, by row, origin and step; NaN where it could not.
+        """Returns what the model would have said before, by row, origin and step; NaN where it could not.
 
         Origin `k` lies `k + 1` years before the series' last. The errors of these paths set the bands, so
         a model with few parameters may hold them fixed, but one that can memorise must not have seen the
@@ -95,12 +99,12 @@ class PointFitted(Fitted):
         """
 
     def fitted_values(self) -> Sequence[np.ndarray]:
-        """In sample, by row: a value for each year of the series, NaN where the model has none."""
-        ahead = self.hindcast(1, int(self.history.lengths.max()))[..., 0]
-        return [ahead[row, length - 1 :: -1] for row, length in enumerate(self.history.lengths)]
+        """Returns each row's in-sample value for each of its years; NaN where the model has none."""
+        one_step = self.hindcast(1, int(self.history.lengths.max()))[..., 0]
+        return [one_step[row, length - 1 :: -1] for row, length in enumerate(self.history.lengths)]
 
     def optimism(self) -> np.ndarray:
-        """By row, how many times larger true errors are than those of hindcasts with fixed parameters."""
+        """Returns how many times larger each row's true errors are than those of its hindcasts."""
         return np.ones(len(self.history))
 
     def growth_doubt(self, horizon: int) -> GrowthDoubt | None:
@@ -111,12 +115,12 @@ class PointFitted(Fitted):
 
 
 def optimism_of(parameters: np.ndarray, years: np.ndarray) -> np.ndarray:
-    """Akaike's final prediction error, as a ratio of out-of-sample to in-sample error size."""
+    """Returns Akaike's final prediction error, as a ratio of out-of-sample to in-sample error size."""
     return np.sqrt((years + parameters) / np.maximum(years - parameters, 1))
 
 
 def outturns(history: Panel, horizon: int, depth: int) -> np.ndarray:
-    """What happened in the years of `hindcast(horizon, depth)`; NaN in filled and future years."""
+    """Returns what happened in the years of `hindcast(horizon, depth)`; NaN in filled and future years."""
     offsets = np.arange(horizon) - np.arange(depth)[:, None]
     rows = np.arange(len(history))[:, None, None]
     return history.observed().at(rows, history.last_years[:, None, None] + offsets)

@@ -8,7 +8,7 @@ V = TypeVar("V")
 
 
 def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
-    """Keys and values stay in their order. Unlike with `itertools.groupby`, they need not be sorted."""
+    """Collects the values of each key, in their order. Unlike in `groupby`, keys need not be sorted."""
     groups: dict[K, list[V]] = {}
     for key, value in pairs:
         groups.setdefault(key, []).append(value)

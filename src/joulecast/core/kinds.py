@@ -48,7 +48,7 @@ class Kind:
 
     @property
     def words(self) -> list[str]:
-        """As `kinds` would state it."""
+        """The source, if there is one, and the measure, as a study's `kinds` would state them."""
         return [self.source, self.measure] if self.source else [self.measure]
 
     def __str__(self) -> str:

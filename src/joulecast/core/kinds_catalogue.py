@@ -32,7 +32,7 @@ class _Catalogue:
 
 @lru_cache(maxsize=16384)
 def headings_in(text: str) -> frozenset[str]:
-    """The catalogue's headings that `text` has words of. A source that it rules out counts as "excluded"."""
+    """Returns the catalogue's headings that `text` has words of. A source ruled out gives "excluded"."""
     found: set[str] = set()
     excluding = negated = False
     for headings in _look_up(_words(text)):
@@ -46,7 +46,7 @@ def headings_in(text: str) -> frozenset[str]:
 
 
 def _look_up(words: Phrase) -> Iterator[set[str]]:
-    """From left to right, the longest phrase wins: "greenhouse gas" is not gas."""
+    """Yields the headings of each phrase in turn. The longest wins: "greenhouse gas" is not gas."""
     catalogue, at = _catalogue(), 0
     plain = tuple(map(_unaccented, words))
     while at < len(words):
@@ -62,7 +62,7 @@ def _look_up(words: Phrase) -> Iterator[set[str]]:
 
 
 def _words(text: str) -> Phrase:
-    """`netImports`, `net_imports` and `Net-import` are all `net import`, and any year is `yyyy`."""
+    """Splits a name into plain words: `netImports` and `Net-import` are `net import`; a year is `yyyy`."""
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", text)).casefold()
     words = _WORD.findall(re.sub(r"(?<!\d)(19|20)\d\d(?!\d)", " yyyy ", text))
     return tuple(word.removesuffix("s") if len(word) > 3 else word for word in words)

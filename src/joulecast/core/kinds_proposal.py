@@ -22,34 +22,34 @@ def propose_kinds(
     parts: Mapping[str, Sequence[str]] | None = None,
     by_values: Mapping[str, str] | None = None,
 ) -> dict[str, Kind]:
-    """The kind of each series: as `stated`, else from its name, label, unit, table title and total.
+    """Returns each series' kind: as `stated`, else from its name, label, unit, table title and total.
 
-    One of which nothing is known has the measure in `by_values`, or else is an amount.
+    A series of which nothing is known has the measure in `by_values`, or else is an amount.
     """
     stated, parts = stated or {}, parts or {}
     clues = {name: _Clues(name, measure, stated.get(name, ())) for name, measure in measures.items()}
-    total_of = {part: total for total, own in parts.items() for part in own if total in clues}
+    total_of = {part: total for total, members in parts.items() for part in members if total in clues}
     plants = [each for each in clues.values() if each.source in _PLANTS and "watt_hours" in each.headings]
     power_table = any(each.kind(()).measure == "generation" for each in plants)
 
     kinds = {}
-    for name, own in clues.items():
+    for name, its_clues in clues.items():
         totals = [clues[total] for total in _totals_over(name, total_of)]
-        if not own.source and NO_SOURCE not in own.stated and totals:
+        if not its_clues.source and NO_SOURCE not in its_clues.stated and totals:
             inner = [clues[part].source for part in parts.get(name, ()) if part in clues]
-            own.inherit(inner, totals[0].source, nested=len(totals) > 1)
+            its_clues.inherit(inner, totals[0].source, nested=len(totals) > 1)
         beside = [clues[part] for part in parts.get(total_of.get(name, ""), ()) if part in clues]
-        in_mix = own.source != "technology" and any(each.names_a_source for each in beside)
+        in_mix = its_clues.source != "technology" and any(each.names_a_source for each in beside)
         context = [("total", total.topics(in_mix)) for total in totals]
-        if own.source:
+        if its_clues.source:
             context.insert(0, ("title", _title_headings(measures[name].title)))
         if (
             power_table
-            and "watt_hours" in own.headings
-            and (own.names_a_source or "electricity" in own.headings)
+            and "watt_hours" in its_clues.headings
+            and (its_clues.names_a_source or "electricity" in its_clues.headings)
         ):
             context.append(("table", frozenset({"generation"})))
-        kinds[name] = own.kind(context)
+        kinds[name] = its_clues.kind(context)
 
     for total in sorted(parts, key=lambda name: -len(_totals_over(name, total_of))):
         shared = {kinds[part].measure for part in parts[total] if part in kinds}
@@ -67,15 +67,19 @@ class _Clues:
     def __init__(self, name: str, measure: Measure, stated: Sequence[str]) -> None:
         self.stated, self.between = stated, measure.between
         texts = [("name", name), ("name", measure.name_in_file), ("label", measure.label)]
-        self.said = [(clue, headings_in(text)) for clue, text in texts if text]
+        self.by_clue = [(clue, headings_in(text)) for clue, text in texts if text]
         self.source, self.source_from = next(
-            ((_source(each), clue) for clue, each in self.said if each & {*SOURCES, "excluded", "no_source"}),
+            (
+                (_source(each), clue)
+                for clue, each in self.by_clue
+                if each & {*SOURCES, "excluded", "no_source"}
+            ),
             ("", ""),
         )
         # Tonnes of coal equivalent are no sign of coal.
         in_unit = headings_in(f"unit {measure.unit}").difference(SOURCES)
-        self.said.append(("unit", in_unit | {"average"} if "slash" in in_unit else in_unit))
-        self.headings = frozenset().union(*(each for _, each in self.said))
+        self.by_clue.append(("unit", in_unit | {"average"} if "slash" in in_unit else in_unit))
+        self.headings = frozenset().union(*(each for _, each in self.by_clue))
         for word in stated:
             if word not in MEASURES:
                 self.source, self.source_from = "" if word == NO_SOURCE else word, STATED
@@ -93,14 +97,14 @@ class _Clues:
         return self.source not in ("", "technology")
 
     def topics(self, of_mix: bool) -> Headings:
-        """What it says of its parts. The sources that meet a demand for electricity are generation."""
+        """Returns what a total implies for its parts. Sources that meet a demand for power are generation."""
         topics = frozenset({self.stated_measure}) & _TOPICS or self.headings & _TOPICS
         if of_mix and "electricity" in topics:
             return topics - {"use"} | {"generation"}
         return frozenset({"use"}) if topics == {"energy"} else topics
 
     def inherit(self, of_parts: Sequence[str], of_total: str, nested: bool) -> None:
-        """A subtotal takes its parts' source, and a part its total's. Sectors that use a fuel take none."""
+        """Gives a subtotal its parts' source, or a part its total's. Sectors that use a fuel get none."""
         if of_parts and all(of_parts):
             self.source, self.source_from = _covering(set(of_parts)), "parts"
         elif of_total and not self.source_from and (nested or of_total not in FOSSIL):
@@ -119,18 +123,18 @@ class _Clues:
         return Kind(measure, self.source, known_from, net, percent, use and measure == "amount")
 
     def _measure(self, context: Iterable[tuple[str, Headings]]) -> tuple[str, str]:
-        """The measure, and the first clue that gives it."""
-        said, headings = list(self.said), self.headings
+        """Returns the measure, and the first clue that gives it."""
+        clues, headings = list(self.by_clue), self.headings
         for clue, more in context:
             if _certain(headings, self.source):
                 break
             more = more - {"use"} if "production" in self.headings else more  # output as a part of use
-            said, headings = [*said, (clue, more)], headings | more
+            clues, headings = [*clues, (clue, more)], headings | more
         measure = _measure(headings, self.source)
         if self.between in ((0, 1), (0, 100)) and measure not in ("share", "average", "change"):
             return "share" if self.between == (0, 100) else "average", "between"
         so_far: Headings = frozenset()
-        for clue, more in said if measure else ():
+        for clue, more in clues if measure else ():
             if _measure(so_far := so_far | more, self.source) == measure:
                 return measure, clue
         return "amount", ""
@@ -141,7 +145,7 @@ def _measure(headings: Headings, source: str) -> str:
 
 
 def _certain(headings: Headings, source: str) -> str:
-    """The measure that no title or total can change. The first that fits is taken."""
+    """Returns the measure that no title or total can change, or "". The first that fits is taken."""
     power = "electricity" in headings and ("production" in headings or source not in ("", "technology"))
     fits = [
         ("change", "change" in headings),
@@ -160,6 +164,7 @@ def _certain(headings: Headings, source: str) -> str:
 
 
 def _likely(headings: Headings, source: str) -> str:
+    """Returns the measure that the words suggest when none is certain, or ""."""
     if source == "technology":
         return ""
     some_source = source or headings & {*SOURCES, "excluded", "no_source"}
@@ -187,7 +192,7 @@ def _source(headings: Headings) -> str:
 
 
 def _covering(sources: set[str]) -> str:
-    """The one source that stands for all of these, if there is one."""
+    """Returns the one source that stands for all of these, or "" if none does."""
     if len(sources) <= 1:
         return next(iter(sources), "")
     if sources <= RENEWABLE:
@@ -196,14 +201,14 @@ def _covering(sources: set[str]) -> str:
 
 
 def _title_headings(title: str) -> Headings:
-    """A title that names two measures, as "Energy use and emissions" does, says nothing of one series."""
+    """Returns what a title says of its series: nothing if it names two measures, as "Use and CO2" does."""
     headings = headings_in(title)
     several = "and" in headings and len(headings & _TITLE_MEASURES) > 1
     return frozenset() if several else headings & (_TOPICS | _TITLE_MEASURES)
 
 
 def _totals_over(name: str, total_of: Mapping[str, str]) -> list[str]:
-    """The nearest first."""
+    """Returns the totals that a series is part of, the nearest first."""
     totals: list[str] = []
     while (name := total_of.get(name, "")) and name not in totals:
         totals.append(name)
@@ -211,6 +216,7 @@ def _totals_over(name: str, total_of: Mapping[str, str]) -> list[str]:
 
 
 def _as_its_parts(kind: Kind, measure: str) -> Kind:
+    """Gives a total the measure that all its parts share."""
     if measure in (kind.measure, "amount"):
         return kind
     clues = [*kind.known_from.split(", ")[: bool(kind.source)], "parts"]

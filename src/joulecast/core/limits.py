@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from joulecast.core.arrays import codes_of, ratio
+from joulecast.core.errors import InputError
 from joulecast.core.kinds import Kind
 from joulecast.core.quantities import Measure
 
@@ -16,6 +17,14 @@ SMALLEST_FRACTION = 0.25  # a share that has stayed under this is far from 1 and
 TAKE_OFF = 3.0  # a share under 1 that grows so many times in five years is a percentage taking off
 
 
+def declared_range(series: str, low: float | None, high: float | None) -> tuple[float, float]:
+    """Returns a user's `between`, with infinity for an open end."""
+    ends = -np.inf if low is None else low, np.inf if high is None else high
+    if not ends[0] < ends[1]:
+        raise InputError(f"between: give {series} its lowest and then its highest value: [0, 100].")
+    return ends
+
+
 def limits_of(
     names: Sequence[str],
     measure: Callable[[str], Measure],
@@ -23,7 +32,7 @@ def limits_of(
     values: np.ndarray,
     recent: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """By row: the (lowest, highest) possible value, and whether it is a share, which bends towards those.
+    """Returns each row's lowest and highest possible value, and whether it is a share, which bends.
 
     A declared range stands. Otherwise a series that has never been negative stays so, unless it is a
     balance, and a share that has never passed its whole stays within that. `recent` holds the `values`
@@ -35,9 +44,8 @@ def limits_of(
         (k.measure == "share", k.percent, k.can_be_negative or measures[n].signed) for n, k in kinds.items()
     ]
     share, percent, signed = np.array(flags, bool).reshape(-1, 3)[codes].T
-    declared = np.array([each.between or (np.nan, np.nan) for each in measures.values()]).reshape(-1, 2)[
-        codes
-    ]
+    ranges = [each.between or (np.nan, np.nan) for each in measures.values()]
+    declared = np.array(ranges).reshape(-1, 2)[codes]
 
     negative, top = (values < 0).any(axis=1), np.fmax.reduce(values, axis=1, initial=0.0)
     whole = np.where(~percent & _are_fractions(recent, codes, top), 1.0, 100.0) if share.any() else 100.0
@@ -51,12 +59,12 @@ def _are_fractions(recent: np.ndarray, codes: np.ndarray, top: np.ndarray) -> np
     """Whether a share with no unit runs from 0 to 1, judged by the entity in which it is largest."""
     leaders = np.lexsort((top, codes))[np.bincount(codes).cumsum() - 1]
     recent = recent[leaders, -6:]
-    settled = recent[:, -1] <= TAKE_OFF * np.fmin.reduce(recent, axis=1)
-    return (settled & (top[leaders] >= SMALLEST_FRACTION) & (top[leaders] <= ROUNDING))[codes]
+    steady = recent[:, -1] <= TAKE_OFF * np.fmin.reduce(recent, axis=1)
+    return (steady & (top[leaders] >= SMALLEST_FRACTION) & (top[leaders] <= ROUNDING))[codes]
 
 
 def bent(values: np.ndarray, start: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """`values` as they are near `start`, and from there ever closer to a limit that they would have passed.
+    """Returns `values` unchanged near `start`, and then ever closer to a limit that they would have passed.
 
     Their order is kept, so a quantile stays that quantile.
     """
@@ -68,7 +76,7 @@ def bent(values: np.ndarray, start: np.ndarray, low: np.ndarray, high: np.ndarra
 
 
 def unbent(values: np.ndarray, start: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """What `bent` turns into `values`, between finite limits."""
+    """Reverses `bent`, between finite limits."""
     move = values - start
     room = np.where(move > 0, high - start, start - low).clip(min=0)
     tail, beyond = (1 - STRAIGHT) * room, (np.abs(move) - STRAIGHT * room).clip(min=0)

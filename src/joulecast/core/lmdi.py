@@ -4,7 +4,7 @@ import numpy as np
 
 
 def log_mean_split(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """Each factor's part in the change of the product. Factors lie along the last axis.
+    """Returns each factor's part in the change of the product. Factors lie along the last axis.
 
     Where the product starts or ends at 0, the factors that are 0 share the whole change: the limit as they
     shrink. Beside a 0, a factor may be NaN, as 0/0 is. A factor that changes sign makes every part NaN.

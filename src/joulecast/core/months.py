@@ -17,7 +17,7 @@ MONTH_COLUMNS = ["entity", "series", "year", "period", "per_year", "value", "sum
 
 @dataclass(frozen=True, eq=False)
 class Months:
-    """One row for each key, and one column for each month of whole calendar years; NaN where none is in.
+    """Monthly values, with a row for each key and a column for each month of whole years; NaN if missing.
 
     A quarter fills its three months evenly. A row may have gaps, end in any month, and lie on another
     level than the yearly series of the same key.
@@ -33,7 +33,7 @@ class Months:
 
     @classmethod
     def from_long(cls, table: pd.DataFrame) -> Months:
-        """From `MONTH_COLUMNS`, in which `period` counts from 1 to `per_year`. No period may come twice."""
+        """Builds it from a frame of `MONTH_COLUMNS`. `period` counts from 1, and none may come twice."""
         if table["value"].hasnans:
             table = table.dropna(subset="value")
         if table.empty:
@@ -66,13 +66,13 @@ class Months:
         return 12 * self.first_year + last_true(~np.isnan(self.values))
 
     def at(self, rows: np.ndarray, months: np.ndarray) -> np.ndarray:
-        """The values of `rows` in `months`, which are counted as `ends` are; NaN where there is none."""
+        """Returns the values of `rows` in `months`, counted as `ends` are; NaN where there is none."""
         columns = months - 12 * self.first_year
         inside = columns.clip(0, self.values.shape[1] - 1)
         return np.where(columns == inside, self.values[rows, inside], np.nan)
 
     def take(self, keys: Iterable[Key]) -> Months:
-        """The rows of those `keys` that have any."""
+        """Returns the rows of those `keys` that have months."""
         if not self.keys:
             return self
         rows = [self.rows[key] for key in keys if key in self.rows]
@@ -81,36 +81,42 @@ class Months:
         return Months(picked, self.first_year, *by_row)
 
     def shifted(self, shifts: np.ndarray) -> Months:
-        """On years that begin so many months later, by row."""
+        """Returns the same values on years that begin `shifts` months later, by row."""
         months = np.arange(12 * (self.first_year - 1), 12 * (self.last_year + 2))
         values = self.at(np.arange(len(self))[:, None], months + shifts[:, None])
         return replace(self, first_year=self.first_year - 1, values=values, shifts=self.shifts + shifts)
 
-    def years_ago(self, years: np.ndarray) -> Months:
-        """What was in on the same date, so many years earlier, by row."""
+    def known_after(self, origins: np.ndarray, last_years: np.ndarray, latest: int) -> Months:
+        """Returns the months that were in on today's date in the year after each row's origin.
+
+        `last_years` are those of the yearly series, and `latest` is the year of the newest month of all.
+        """
+        # A year that is whole in the months and in the yearly series is not under way.
+        finished = np.minimum(last_years, (self.ends + 1) // 12 - 1)
+        years = np.maximum(latest - 1, finished) - origins
         months = 12 * self.first_year + np.arange(self.values.shape[1])
         values = np.where(months <= (self.ends - 12 * years)[:, None], self.values, np.nan)
         left = ~np.isnan(values).all(axis=1)
         return replace(self, values=values).take(self.keys[row] for row in np.flatnonzero(left))
 
     def merged(self, other: Months) -> Months:
-        """The rows of both; `other` wins where they share a key."""
-        own = self.take(key for key in self.keys if key not in other.rows)
-        if not own or not other:
-            return own or other
-        first, last = min(own.first_year, other.first_year), max(own.last_year, other.last_year)
+        """Returns the rows of both. `other` wins where they share a key."""
+        kept = self.take(key for key in self.keys if key not in other.rows)
+        if not kept or not other:
+            return kept or other
+        first, last = min(kept.first_year, other.first_year), max(kept.last_year, other.last_year)
         months = np.arange(12 * first, 12 * (last + 1))
         return Months(
-            own.keys + other.keys,
+            kept.keys + other.keys,
             first,
-            np.vstack([side.at(np.arange(len(side))[:, None], months) for side in (own, other)]),
-            np.concatenate([own.summed, other.summed]),
-            np.concatenate([own.per_year, other.per_year]),
-            np.concatenate([own.shifts, other.shifts]),
+            np.vstack([side.at(np.arange(len(side))[:, None], months) for side in (kept, other)]),
+            np.concatenate([kept.summed, other.summed]),
+            np.concatenate([kept.per_year, other.per_year]),
+            np.concatenate([kept.shifts, other.shifts]),
         )
 
     def to_long(self) -> pd.DataFrame:
-        """A frame of `MONTH_COLUMNS`, each series in the periods in which it was last reported."""
+        """Returns a frame of `MONTH_COLUMNS`, each series in the periods in which it was last reported."""
         spans = 12 // self.per_year
         starts = np.arange(self.values.shape[1]) % spans[:, None] == 0
         rows, columns = np.nonzero(starts & ~np.isnan(self.values))

@@ -16,9 +16,10 @@ from joulecast.core.errors import InputError, unknown
 from joulecast.core.key import NO_ENTITY as NO_ENTITY
 from joulecast.core.key import Key as Key
 from joulecast.core.key import key_columns as key_columns
+from joulecast.core.key import lines_of as lines_of
 from joulecast.core.kinds import Kind
 from joulecast.core.kinds_proposal import propose_kinds
-from joulecast.core.limits import bent, limits_of
+from joulecast.core.limits import bent, declared_range, limits_of
 from joulecast.core.months import Months
 from joulecast.core.quantities import Measure
 from joulecast.core.words import number
@@ -29,7 +30,7 @@ Ends = tuple[float | None, float | None]  # a lowest and a highest value; None l
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """One row for each key, in sorted order, and one column for each year.
+    """Yearly values, with one row for each key, in sorted order, and one column for each year.
 
     Each row is a single unbroken stretch of at least one value, with NaN before and after it.
     """
@@ -101,7 +102,7 @@ class Panel:
 
     @cached_property
     def total_rows(self) -> np.ndarray:
-        """By row, that of the total which it is a part of, or -1."""
+        """The row of the total that each row is a part of, or -1."""
         totals = {name: measure.part_of for name, measure in self.measures.items() if measure.part_of}
         rows = [
             self.rows.get(Key(entity, totals[name]), -1) if name in totals else -1
@@ -117,9 +118,8 @@ class Panel:
 
     @cached_property
     def _limits(self) -> tuple[np.ndarray, np.ndarray]:
-        return limits_of(
-            [key.series for key in self.keys], self.measure, self.kind, self.values, self.aligned
-        )
+        names = [key.series for key in self.keys]
+        return limits_of(names, self.measure, self.kind, self.values, self.aligned)
 
     @property
     def bounds(self) -> np.ndarray:
@@ -128,18 +128,15 @@ class Panel:
 
     @property
     def shares(self) -> np.ndarray:
-        """By row, whether a forecast bends towards its bounds. Any other stops at them."""
+        """Whether each row's forecast bends towards its bounds, as a share's does, and does not just stop."""
         return self._limits[1]
 
     @cached_property
     def adopting(self) -> np.ndarray:
-        """By row, whether it is a technology's share of some whole."""
+        """Whether each row is a technology's share of some whole."""
         names = {name for name in self.series_names if self.kind(name).source == "technology"}
-        return (
-            self.shares
-            & (self.bounds[:, 0] == 0)
-            & np.array([key.series in names for key in self.keys], bool)
-        )
+        of_technology = np.array([key.series in names for key in self.keys], bool)
+        return self.shares & (self.bounds[:, 0] == 0) & of_technology
 
     @property
     def stops(self) -> np.ndarray:
@@ -149,7 +146,7 @@ class Panel:
     def held(
         self, paths: np.ndarray, starts: np.ndarray, rows: np.ndarray | slice = slice(None)
     ) -> np.ndarray:
-        """A model's `paths`, by row, within their bounds: a share's bend on their way from `starts`."""
+        """Returns `paths` within their rows' bounds. Those of a share bend on their way from `starts`."""
         low, high = self.bounds[rows].T.reshape(2, -1, *[1] * (paths.ndim - 1))
         held, shares = paths.clip(low, high), self.shares[rows]
         held[shares] = bent(paths[shares], starts[shares], low[shares], high[shares])
@@ -159,7 +156,7 @@ class Panel:
         return self.measures.get(series, Measure())
 
     def kind(self, series: str) -> Kind:
-        """As it was settled when the data were loaded. For a panel built by hand, it is proposed now."""
+        """Returns the series' kind as it was loaded. For a panel built by hand, it is proposed now."""
         measure = self.measure(series)
         return measure.kind or propose_kinds({series: measure})[series]
 
@@ -170,48 +167,43 @@ class Panel:
         return self.measure(series).label or series
 
     def signed(self, series: Iterable[str]) -> Panel:
-        """The same panel, told that these series can be negative. A declared range still stands."""
-        told = {name: replace(self.measure(name), signed=True) for name in series}
-        return replace(self, measures={**self.measures, **told})
+        """Returns the panel with these series allowed below 0. A declared range still stands."""
+        measures = {name: replace(self.measure(name), signed=True) for name in series}
+        return replace(self, measures={**self.measures, **measures})
 
     def require(self, series: str, role: str = "series") -> None:
         if series not in self.series_names:
             raise unknown(role, series, self.series_names)
 
     def at(self, rows: np.ndarray | int, years: np.ndarray | int) -> np.ndarray:
-        """The values of `rows` in `years`, broadcast together; NaN where there is none."""
+        """Returns the values of `rows` in `years`, broadcast together; NaN where there is none."""
         columns = np.asarray(years) - self.first_year
         inside = columns.clip(0, self.values.shape[1] - 1)
         return np.where(columns == inside, self.values[rows, inside], np.nan)
 
     def rows_of(self, entities: Iterable[str], names: Sequence[str]) -> np.ndarray:
-        """By entity and name, the row of that series; -1 where there is none."""
+        """Returns the row of each series, by entity and name; -1 where there is none."""
         pairs: Iterable[Any] = product(entities, names)  # plain pairs find a Key, and are quicker to make
         return np.fromiter(map(self.rows.get, pairs, repeat(-1)), int).reshape(-1, len(names))
 
     def holding(self, names: Sequence[str], among: Iterable[str] | None = None) -> list[str]:
-        """The entities that have all of these series."""
+        """Returns the entities that have all of these series."""
         entities = self.entities if among is None else among
         return [entity for entity in entities if all(Key(entity, name) in self.rows for name in names)]
 
     def stretch(self, row: int) -> np.ndarray:
-        """One series' values, oldest first."""
+        """Returns one series' values, oldest first."""
         return self.aligned[row, -self.lengths[row] :]
 
     def by_year(self, key: Key) -> pd.Series:
         return pd.Series(self.values[self.rows[key]], index=self.years, name=key.series).dropna()
 
     def between(self, ends: Mapping[str, Ends]) -> Panel:
-        """The same series with declared (lowest, highest) values, which their observations must respect."""
-        ranges = {
-            name: (-np.inf if low is None else low, np.inf if high is None else high)
-            for name, (low, high) in ends.items()
-        }
-        for series, (low, high) in ranges.items():
-            self.require(series)
-            if not low < high:
-                raise InputError(f"between: give {series} its lowest and then its highest value: [0, 100].")
-        declared = {name: replace(self.measure(name), between=each) for name, each in ranges.items()}
+        """Returns the panel with declared lowest and highest values. An observation outside is refused."""
+        declared = {}
+        for name, (low, high) in ends.items():
+            self.require(name)
+            declared[name] = replace(self.measure(name), between=declared_range(name, low, high))
         panel = replace(self, measures={**self.measures, **declared})
         slack = 1e-9 * np.abs(self.values)  # shares that add up to 100 miss it by rounding
         outside = (self.values + slack < panel.bounds[:, :1]) | (self.values - slack > panel.bounds[:, 1:])
@@ -224,7 +216,7 @@ class Panel:
         return panel
 
     def keep(self, cells: np.ndarray) -> Panel:
-        """The panel of the cells marked True; a column of marks picks whole rows."""
+        """Returns the panel of the cells marked True. A column of marks picks whole rows."""
         values = np.where(cells, self.values, np.nan)
         return Panel.of(self.keys, self.first_year, values, self.filled, self.measures, self.months)
 
@@ -240,21 +232,19 @@ class Panel:
         return self.take(key for key in self.keys if key.series in wanted)
 
     def renamed(self, sources: Mapping[str, str]) -> Panel:
-        """Some series alone, each under a new name. `sources` gives the present name for each new one."""
+        """Returns some series alone, under new names. `sources` maps each new name to the present one."""
         rows = {
             Key(entity, name): self.rows[key]
             for entity in self.entities
             for name, source in sources.items()
             if (key := Key(entity, source)) in self.rows
         }
-        picked, measures = (
-            list(rows.values()),
-            {name: replace(self.measure(old), kind=self.kind(old)) for name, old in sources.items()},
-        )
+        picked = list(rows.values())
+        measures = {name: replace(self.measure(old), kind=self.kind(old)) for name, old in sources.items()}
         return Panel.of(rows, self.first_year, self.values[picked], self.filled[picked], measures)
 
     def until(self, origin: int | np.ndarray) -> Panel:
-        """What was known in the year `origin`, which may differ by row.
+        """Returns what was known in the year `origin`, which may differ by row.
 
         A fill rests on the next observed value, so it goes when that value goes. The months are those
         that were in on today's date in the year after the origin.
@@ -267,23 +257,22 @@ class Panel:
         if not then.months:
             return then
         rows = [self.rows[key] for key in then.months.keys]
-        latest = self.months.ends.max() // 12
-        # A year that is whole in the months and in the yearly series is not under way.
-        finished = np.minimum(self.last_years[rows], (then.months.ends + 1) // 12 - 1)
-        years_back = np.maximum(latest - 1, finished) - origins[rows, 0]
-        return replace(then, months=then.months.years_ago(years_back))
+        months = then.months.known_after(
+            origins[rows, 0], self.last_years[rows], self.months.ends.max() // 12
+        )
+        return replace(then, months=months)
 
     def with_months(self, months: Months) -> Panel:
-        """The same series, with those of `months` that belong to them."""
+        """Returns the panel with those rows of `months` that belong to its series."""
         return replace(self, months=months.take(self.keys))
 
     def observed(self) -> Panel:
-        """For scoring only: the same rows and years, with NaN in place of every fill."""
+        """Returns the same rows and years with NaN in place of every fill, for scoring only."""
         return replace(self, values=np.where(self.filled, np.nan, self.values))
 
     def merged(self, other: Panel) -> Panel:
-        """Both panels' rows; `other` wins where they share a key."""
-        own = [row for row, key in enumerate(self.keys) if key not in other.rows]
+        """Returns the rows of both panels. `other` wins where they share a key."""
+        kept = [row for row, key in enumerate(self.keys) if key not in other.rows]
         first, last = min(self.first_year, other.first_year), max(self.last_year, other.last_year)
 
         def widened(panel: Panel, cells: np.ndarray, blank: float) -> np.ndarray:
@@ -291,24 +280,19 @@ class Panel:
             return np.pad(cells, margins, constant_values=blank)
 
         return Panel.of(
-            [*(self.keys[row] for row in own), *other.keys],
+            [*(self.keys[row] for row in kept), *other.keys],
             first,
-            np.vstack([widened(self, self.values[own], np.nan), widened(other, other.values, np.nan)]),
-            np.vstack([widened(self, self.filled[own], False), widened(other, other.filled, False)]),
+            np.vstack([widened(self, self.values[kept], np.nan), widened(other, other.values, np.nan)]),
+            np.vstack([widened(self, self.filled[kept], False), widened(other, other.filled, False)]),
             {**self.measures, **other.measures},
-            self.months.take(self.keys[row] for row in own).merged(other.months),
+            self.months.take(self.keys[row] for row in kept).merged(other.months),
         )
 
     def to_long(self) -> pd.DataFrame:
-        """A long frame, with a `filled` column."""
+        """Returns a long frame, with a `filled` column."""
         rows, columns = np.nonzero(~np.isnan(self.values))
         return key_columns(self.keys, rows).assign(
             year=self.first_year + columns,
             value=self.values[rows, columns],
             filled=self.filled[rows, columns],
         )
-
-
-def lines_of(table: pd.DataFrame, key: Key) -> pd.DataFrame:
-    """The lines of a table that belong to one series."""
-    return table[(table["entity"] == key.entity) & (table["series"] == key.series)]

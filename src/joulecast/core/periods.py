@@ -28,7 +28,7 @@ LAG = 2  # years by which a series may end before another that rests on it
 
 
 def period_name(period: int, per_year: int) -> str:
-    """`September 2024`, `Q3 2024` or `2024`."""
+    """Names a period by its number: `September 2024`, `Q3 2024` or `2024`."""
     if per_year == 1:
         return str(period)
     return f"{NAMES[per_year][period % per_year]} {period // per_year}"
@@ -41,7 +41,7 @@ def period_span(first: int, last: int, per_year: int) -> str:
 
 
 def dated(frame: pd.DataFrame, per_year: int) -> pd.DataFrame:
-    """With `year`, and `month` or `quarter`, in place of each period's number; likewise for `origin`."""
+    """Replaces the periods' numbers in `year` and `origin` by a year and a `month` or `quarter`."""
     if per_year == 1:
         return frame
     frame, noun = frame.copy(), NOUNS[per_year]
@@ -54,12 +54,12 @@ def dated(frame: pd.DataFrame, per_year: int) -> pd.DataFrame:
 
 
 def periods_a_year(frame: pd.DataFrame) -> int:
-    """Of a table of results."""
+    """Returns 12, 4 or 1, by whether a table of results has months, quarters or neither."""
     return 12 if "month" in frame else 4 if "quarter" in frame else 1
 
 
 def numbered(frame: pd.DataFrame) -> pd.DataFrame:
-    """The reverse of `dated`. A yearly table stays as it is."""
+    """Reverses `dated`. A yearly table stays as it is."""
     frame, per_year = frame.copy(), periods_a_year(frame)
     for name, period in (("year", NOUNS[per_year]), ("origin", f"origin_{NOUNS[per_year]}")):
         if per_year > 1 and period in frame:
@@ -69,14 +69,14 @@ def numbered(frame: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class PeriodHorizon:
-    """So many months or quarters after each series' last."""
+    """A horizon of a number of months or quarters after each series' last."""
 
     steps: int
     per_year: int
 
     @classmethod
     def of(cls, written: object) -> PeriodHorizon | None:
-        """From `24 months` or `8 quarters`. None for a yearly horizon, which is a number."""
+        """Reads `24 months` or `8 quarters`. Returns None for a yearly horizon, which is a number."""
         if not isinstance(written, str):
             return None
         match = re.fullmatch(r"\s*([0-9]{1,6})\s*(month|quarter)s?\s*", written.casefold())
@@ -102,7 +102,7 @@ _YEARS: TypeAdapter[int] = TypeAdapter(Annotated[Whole, Field(ge=1)])
 
 
 def checked_horizon(written: Any) -> int | str:
-    """A number of years or a last year, or else `24 months` or `8 quarters` in that spelling."""
+    """Returns a horizon as a number of years or a last year, or spelt as `24 months` or `8 quarters`."""
     if isinstance(written, str) and not (written := re.sub(r"\s*years?$", "", written.strip())).isdigit():
         return str(PeriodHorizon.of(written))
     return _YEARS.validate_python(written)

@@ -12,6 +12,7 @@ _display: ContextVar[Display | None] = ContextVar("display", default=None)
 
 
 def steps(items: Sequence[T], label: str) -> Iterable[T]:
+    """Returns `items` to loop over, with their progress shown if a display is set."""
     display = _display.get()
     return display(items, label) if display else items
 

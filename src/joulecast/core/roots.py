@@ -1,4 +1,4 @@
-"""The roots of many equations at once, where one call works them all out."""
+"""Finds the roots of many equations at once, where one call evaluates them all."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ def root(
     closeness: float = 0.0,
     probe: float = 0.0,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Where `function` is 0 to within `tolerance`, or as near as it gets; and whether that is a root.
+    """Returns where `function` is within `tolerance` of 0, or nearest to it, and whether that is a root.
 
     Secant steps lead to a bracket, and the rule of Anderson and Björck closes it, until a step is below
     `closeness`. Where the function is flat, steps of at least `probe` look for a slope. Where it is NaN,
@@ -24,17 +24,17 @@ def root(
     """
     best = near = far = start
     at_best = at_near = at_far = function(start)
-    idle, closed = np.zeros(at_best.shape, int), np.zeros(at_best.shape, bool)
+    idle, converged = np.zeros(at_best.shape, int), np.zeros(at_best.shape, bool)
     for step in range(MOST_STEPS):
         bracketed = np.sign(at_near) * np.sign(at_far) < 0
-        unsolved = (np.abs(at_best) > tolerance) & ~closed & (idle < PATIENCE * (1 + bracketed))
+        unsolved = (np.abs(at_best) > tolerance) & ~converged & (idle < PATIENCE * (1 + bracketed))
         if not unsolved.any():
             break
         with np.errstate(all="ignore"):
             trial = near - at_near * (near - far) / (at_near - at_far) if step else 1.02 * near + 0.01
         if step and closeness:
-            closed |= unsolved & (np.abs(trial - near) <= closeness)
-            best, unsolved = np.where(closed & unsolved, trial, best), unsolved & ~closed
+            converged |= unsolved & (np.abs(trial - near) <= closeness)
+            best, unsolved = np.where(converged & unsolved, trial, best), unsolved & ~converged
         if (flat := unsolved & ~np.isfinite(trial)).any():  # look to one side, and then to the other
             stride = np.maximum(np.abs(near) / 2, probe) * idle.clip(min=1) ** 2
             trial = np.where(flat, near + np.where((at_near > 0) == (idle < 2), -stride, stride), trial)
@@ -55,4 +55,4 @@ def root(
         best, at_best = np.where(better, trial, best), np.where(better, at_trial, at_best)
         defined = np.isfinite(at_trial)  # where the function is not, go back half way
         near, at_near = np.where(defined, trial, (trial + best) / 2), np.where(defined, at_trial, at_best)
-    return best, closed | (np.abs(at_best) <= tolerance)
+    return best, converged | (np.abs(at_best) <= tolerance)

@@ -48,7 +48,7 @@ class Spec(BaseModel):
 
 
 class Years(Spec):
-    """`{from: 2005, to: 2022}`, both included; either end may be left open."""
+    """A range of years, `{from: 2005, to: 2022}`, with both ends included. Either may be left open."""
 
     first: int | None = PydanticField(default=None, alias="from")
     last: int | None = PydanticField(default=None, alias="to")
@@ -69,12 +69,12 @@ def name_of(choice: Choice) -> str:
 
 
 def field_values(instance: Any) -> dict[str, Any]:
-    """A dataclass's fields as they are. `dataclasses.asdict` would copy them, and take nested ones apart."""
+    """Returns a dataclass's fields as they are, where `dataclasses.asdict` would copy and unpack them."""
     return {each.name: getattr(instance, each.name) for each in dataclasses.fields(instance)}
 
 
 def checked(kind: type[T], written: Any, where: str = "") -> T:
-    """`written` as a Spec or dataclass, or an error that gives the key of each fault."""
+    """Validates `written` as a Spec or a dataclass. The InputError gives the key of each fault."""
     try:
         return _adapter(kind).validate_python(written)  # type: ignore[arg-type]
     except ValidationError as error:
@@ -92,7 +92,7 @@ def checked(kind: type[T], written: Any, where: str = "") -> T:
 def build(
     group: str, table: Mapping[str, type[T]], choice: Choice, also: Sequence[str] = (), **shared: Any
 ) -> T:
-    """The dataclass that `choice` names in `table`, with its settings.
+    """Builds the dataclass that `choice` names in `table`, with its settings.
 
     `shared` values, such as the seed, go to a class that has such a field and was given no other.
     `also` are settings that the caller takes itself, which an error offers too.

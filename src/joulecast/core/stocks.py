@@ -41,7 +41,7 @@ class StockSpec(Spec):
 
 @lru_cache(maxsize=256)
 def survival(life: float, ages: int) -> np.ndarray:
-    """The share of a year's inflow that is left at the end of that year, and of each later one.
+    """Returns the share of a year's inflow that is left at the end of that year, and of each later one.
 
     The inflow is spread over its year, so the shares of all ages add up to `life`.
     """
@@ -64,7 +64,7 @@ class Stock:
 
     @classmethod
     def of(cls, life: float, inflows: np.ndarray, observed: np.ndarray | None = None) -> Stock:
-        """`inflows` are by entity and year, oldest first, with NaN before each record opens.
+        """Builds the stock from `inflows` by entity and year, oldest first and NaN before a record opens.
 
         `observed` is the stock in the last of those years, or NaN. What the inflows do not explain of it
         came before the record opened, at no more than the first year's rate.
@@ -83,25 +83,22 @@ class Stock:
         return cls(life, past * (level / (past @ left))[:, None])
 
     def ahead(self, inflows: np.ndarray) -> np.ndarray:
-        """The stock at the end of each later year. Both are by entity and year, and perhaps by path."""
+        """Returns the stock at the end of each year of later `inflows`, by entity, year and perhaps path."""
         steps, ages = np.arange(inflows.shape[1]), np.arange(self.inflows.shape[1])
         left = survival(self.life, len(steps) + len(ages))
         old = self.inflows @ left[ages[:, None] + steps + 1]
         paths = np.atleast_3d(inflows)
-        new = (
-            self.per_inflow
-            * np.tril(left[np.abs(steps[:, None] - steps)])
-            @ np.where(unknown := np.isnan(paths), 0.0, paths)
-        )
+        unknown, surviving = np.isnan(paths), np.tril(left[np.abs(steps[:, None] - steps)])
+        new = self.per_inflow * surviving @ np.where(unknown, 0.0, paths)
         if unknown.any():
             new[np.logical_or.accumulate(unknown, axis=1)] = np.nan
         return (old[..., None] + new).reshape(inflows.shape)
 
 
 def stock_at(history: Panel, name: str, spec: StockSpec, entities: Sequence[str], years: np.ndarray) -> Stock:
-    """The stock of each entity at the end of its year in `years`. Each must have the inflow."""
-    inflow, own = history.rows_of(entities, [spec.inflow, name]).T
-    past = history.at(inflow[:, None], years[:, None] + np.arange(1 - len(history.years), 1))
+    """Returns the stock of each entity at the end of its year in `years`. Each must have the inflow."""
+    inflow_rows, stock_rows = history.rows_of(entities, [spec.inflow, name]).T
+    past = history.at(inflow_rows[:, None], years[:, None] + np.arange(1 - len(history.years), 1))
     both = history.unit(spec.inflow), history.unit(name)
     with about(f"stocks.{name}"):
         counts = all(both) and all(units.parse(each).is_count for each in both)  # "new cars" are "cars"
@@ -110,28 +107,32 @@ def stock_at(history: Panel, name: str, spec: StockSpec, entities: Sequence[str]
             if counts
             else units.required_factor(*both)
         )
-    stock = Stock.of(spec.life, times * past, np.where(own >= 0, history.at(own, years), np.nan))
+    stock = Stock.of(
+        spec.life, times * past, np.where(stock_rows >= 0, history.at(stock_rows, years), np.nan)
+    )
     return replace(stock, per_inflow=times)
 
 
 def with_stock(panel: Panel, name: str, spec: StockSpec) -> Panel:
-    """The panel with the stock up to the last year of its inflow.
+    """Returns the panel with the stock added, up to the last year of its inflow.
 
     Observed values stand. Those that carry an observed stock on are marked as filled.
     """
     entities = panel.holding([spec.inflow])
-    inflow, own = panel.rows_of(entities, [spec.inflow, name]).T
-    has = own >= 0
-    starts = np.where(has, panel.last_years[own], panel.last_years[inflow] - panel.lengths[inflow])
+    inflow_rows, stock_rows = panel.rows_of(entities, [spec.inflow, name]).T
+    is_observed = stock_rows >= 0
+    starts = np.where(
+        is_observed, panel.last_years[stock_rows], panel.last_years[inflow_rows] - panel.lengths[inflow_rows]
+    )
     steps = np.arange(1, len(panel.years) + 1)
     later = stock_at(panel, name, spec, entities, starts).ahead(
-        panel.at(inflow[:, None], starts[:, None] + steps)
+        panel.at(inflow_rows[:, None], starts[:, None] + steps)
     )
     step = panel.years - starts[:, None] - 1
-    made = np.take_along_axis(later, step.clip(min=0), axis=1)
-    values = np.where(step >= 0, made, np.where(has[:, None], panel.values[own], np.nan))
-    filled = has[:, None] & (panel.filled[own] | (step >= 0))
+    worked_out = np.take_along_axis(later, step.clip(min=0), axis=1)
+    values = np.where(step >= 0, worked_out, np.where(is_observed[:, None], panel.values[stock_rows], np.nan))
+    filled = is_observed[:, None] & (panel.filled[stock_rows] | (step >= 0))
     unit = panel.unit(name) or panel.unit(spec.inflow)
-    measure = replace(panel.measure(name) if has.any() else Measure(), unit=unit)
+    measure = replace(panel.measure(name) if is_observed.any() else Measure(), unit=unit)
     keys = [Key(entity, name) for entity in entities]
     return panel.merged(Panel.of(keys, panel.first_year, values, filled, {name: measure}))

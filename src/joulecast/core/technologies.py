@@ -31,7 +31,7 @@ FIGURES = {  # what a study may state, and how it is written
 
 @dataclass(frozen=True)
 class Technology:
-    """A figure that is not known is NaN."""
+    """The typical figures of one source. A figure that is not known is NaN."""
 
     source: str
     co2: float = np.nan  # tonnes a TJ of fuel, at its net heat value
@@ -48,7 +48,7 @@ class Technology:
     stated: tuple[str, ...] = ()  # the figures that the study gave
 
     def cost_in(self, years: np.ndarray) -> np.ndarray:
-        """US$ a kW. It changes by the same percentage each year, and is held after 2050."""
+        """Returns the cost in US$ a kW. It changes by one percentage each year, and is held after 2050."""
         way = np.interp(years, COST_YEARS, (0, 1))
         return self.investment * np.nan_to_num(self.cost_trend, nan=1.0) ** way
 
@@ -91,7 +91,7 @@ StatedTechnologies = Annotated[dict[str, TechnologySpec], BeforeValidator(_known
 
 
 def technology(source: str, stated: Mapping[str, TechnologySpec] | None = None) -> Technology:
-    """The typical figures of a source, with those of the study in their place."""
+    """Returns the typical figures of a source, with those that the study states in their place."""
     typical = _shipped().get(source, Technology(source))
     given = stated[source].model_dump(exclude_none=True) if stated and source in stated else {}
     # A stated cost is the cost, unless its trend is stated too.
@@ -102,23 +102,21 @@ def technology(source: str, stated: Mapping[str, TechnologySpec] | None = None) 
 def emission_weights(
     panel: Panel, driver: str, target: str, stated: Mapping[str, TechnologySpec] | None = None
 ) -> tuple[float, float] | None:
-    """The lowest and highest weight that physics allows, in the target's unit for each of the driver's.
+    """Returns the lowest and highest emissions that physics allows for each unit of the driver.
 
-    None unless the driver is a fossil fuel or its power, the target is emissions, and both units fit.
+    They are in the target's unit. The result is None unless the driver is a fossil fuel or its power, the
+    target is emissions, and both units fit.
     """
     kind, unit = panel.kind(driver), panel.unit(driver)
     if panel.kind(target).measure != "emissions" or kind.measure not in ("generation", "amount"):
         return None
-    typical, own = technology(kind.source), technology(kind.source, stated)
-    try:
-        tonnes, tj = units.factor(panel.unit(target), "t CO2"), units.factor(unit, "TJ")
-    except units.Incompatible:
+    typical, actual = technology(kind.source), technology(kind.source, stated)
+    tonnes, tj = units.factor_or_nan(panel.unit(target), "t CO2"), units.factor_or_nan(unit, "TJ")
+    if np.isnan([tonnes, tj, typical.fuel_co2_low]).any():
         return None
-    if not tonnes or not tj or np.isnan(typical.fuel_co2_low):
-        return None
-    carbon, burnt = np.nan_to_num([own.co2 / typical.co2, typical.efficiency / own.efficiency], nan=1.0)
-    fuel = carbon * np.array([own.fuel_co2_low, own.fuel_co2_high])
-    power = carbon * burnt * np.array([own.power_co2_low, own.power_co2_high]) / 0.0036  # TJ in a MWh
+    carbon, burnt = np.nan_to_num([actual.co2 / typical.co2, typical.efficiency / actual.efficiency], nan=1.0)
+    fuel = carbon * np.array([actual.fuel_co2_low, actual.fuel_co2_high])
+    power = carbon * burnt * np.array([actual.power_co2_low, actual.power_co2_high]) / 0.0036  # TJ in a MWh
     if kind.measure == "generation":
         low, high = power
     elif not kind.use and "wh" in unit.casefold():  # `coal` in TWh may be the fuel or its power

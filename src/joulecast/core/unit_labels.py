@@ -119,7 +119,7 @@ GASES = {
 
 @dataclass
 class Unit:
-    """The counters give each name's power, which is negative after `per`."""
+    """A unit taken apart. The counters give each name's power, which is negative after `per`."""
 
     exponent: int = 0  # of ten
     known: Counter[str] = field(default_factory=Counter)
@@ -127,24 +127,23 @@ class Unit:
     unknown: Counter[str] = field(default_factory=Counter)  # such as `car`, which cancels only with itself
     bases: dict[str, str] = field(default_factory=dict)
     equivalent_of: str = ""  # the one gas, if any, that an amount of CO2 equivalent stands for
-    either: str = ""  # what to write in place of an ambiguous label
+    clarification: str = ""  # what to write in place of an ambiguous label
 
     @property
     def is_count(self) -> bool:
         """Whether it counts people or things, as `million` and `thousand cars` do."""
-        return not self.either and set(self.known) <= {"person"} and self.exponent >= 0
+        return not self.clarification and set(self.known) <= {"person"} and self.exponent >= 0
 
 
 @lru_cache(maxsize=4096)
 def parse(label: str) -> Unit:
-    if (both := re.fullmatch(r"(.+) \((.+)\)", label)) and parse(both[1]) == parse(
-        both[2]
-    ):  # `Petajoules (PJ)`
+    both = re.fullmatch(r"(.+) \((.+)\)", label)
+    if both and parse(both[1]) == parse(both[2]):  # `Petajoules (PJ)`
         return parse(both[1])
     text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", label)).replace("−", "-").replace("_", " ")
-    for pattern, either in _AMBIGUOUS.items():
+    for pattern, clarification in _AMBIGUOUS.items():
         if re.search(pattern, text):
-            return Unit(unknown=Counter([label]), either=either)
+            return Unit(unknown=Counter([label]), clarification=clarification)
     unit, text = Unit(), re.sub(r"(?<!\^)-|(?<=[a-z])\.|,(?!\d)", " ", text.casefold())
     text = " ".join(text.split())
     for short, long in _SHORTHANDS.items():
@@ -193,7 +192,7 @@ def _take_side(unit: Unit, text: str, sign: int) -> None:
 
 
 def _first_word(text: str) -> tuple[int, int, str] | None:
-    """The length, power of ten and unit of the word that `text` starts with."""
+    """Returns the length, power of ten and unit of the word that `text` starts with, if it is known."""
     if number := _POWER.match(text):
         return number.end(), int(number[1] or (number[2] or number[3]).count("0")), ""
     for prefix, raised in _PREFIXES.items():

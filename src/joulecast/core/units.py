@@ -16,7 +16,6 @@ from typing import Any
 from joulecast.core.errors import InputError
 from joulecast.core.unit_labels import GASES, parse
 
-HOURS_A_YEAR = 8760
 _SUFFIXES = ("EJ", "PJ", "TJ", "TWh", "GWh", "Mtoe", "ktoe", "Mtce", "Mt", "kt", "bcm", "tcm", "GW", "MW")
 _AMOUNT = re.compile(
     r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?<=\d)(?:[eE][-+]?\d+)?)\s*([^\d\s.,].*|(?<=\s)1.+|)"
@@ -39,35 +38,40 @@ class UnknownUnit(InputError):
     """A label that is no known unit, or that could be either of two."""
 
 
-def same(one: str, other: str) -> bool:
-    return "".join(one.split()) == "".join(other.split())
-
-
 def required_factor(unit: str, to: str, warming_potential: str | None = None) -> float:
-    """What turns an amount in `unit` into one in `to`. Raises an InputError with the cure if nothing does.
+    """Returns the factor from `unit` to `to`. Raises an InputError with the cure if there is none.
 
     Equal labels give 1, and so does a missing one.
     """
-    return 1.0 if not (unit and to) or same(unit, to) else ratio({unit: 1}, {to: 1}, warming_potential)
+    same = "".join(unit.split()) == "".join(to.split())
+    return 1.0 if not (unit and to) or same else ratio({unit: 1}, {to: 1}, warming_potential)
 
 
 def factor(unit: str, to: str) -> float | None:
-    """As `required_factor`, but None if either is missing or only a label."""
+    """Returns the factor from `unit` to `to`, or None if either is missing or unknown. Unlike units raise."""
     try:
         return required_factor(unit, to) if bool(unit) == bool(to) else None
     except UnknownUnit:
         return None
 
 
+def factor_or_nan(unit: str, to: str) -> float:
+    """Returns the factor from `unit` to `to`, or NaN if there is none for any reason."""
+    try:
+        return factor(unit, to) or math.nan
+    except Incompatible:
+        return math.nan
+
+
 def split_amount(written: str) -> tuple[float, str]:
-    """`-1.8 t` as -1.8 and `t`."""
+    """Splits `-1.8 t` into -1.8 and `t`."""
     if not (match := _AMOUNT.fullmatch(written.strip().replace("−", "-"))):
         raise InputError(f"Cannot read '{written}'. Write a number and then its unit, as in 2 MWh.")
     return float(match[1].replace(",", "")), match[2]
 
 
 def weight_factor(unit: str, driver: str, to: str, warming_potential: str | None = None) -> float:
-    """What turns a weight in `unit` into `to` for each unit of `driver`.
+    """Returns the factor that turns a weight in `unit` into `to` for each unit of `driver`.
 
     A weight without a `per` is for each thing that the driver counts, so MWh with `million cars` is 1 TWh.
     With any other driver it is for each unit as labelled.
@@ -87,13 +91,8 @@ def weight_factor(unit: str, driver: str, to: str, warming_potential: str | None
     return ratio(Counter([unit, driver]), {to: 1}, warming_potential)
 
 
-def full_load_output(capacity: str, energy: str) -> float:
-    """The energy that one unit of capacity gives in a year at full load: 8.76 for GW and TWh."""
-    return float(f"{required_factor(capacity, 'W') * HOURS_A_YEAR * required_factor('Wh', energy):.14g}")
-
-
 def ratio(units: Mapping[str, float], to: Mapping[str, float], warming_potential: str | None = None) -> float:
-    """`required_factor` for products of units, each given with its power. Labels that both have cancel."""
+    """Returns the factor between two products of units, each unit with its power. Shared labels cancel."""
     powers = {unit: power for unit in {**units, **to} if (power := units.get(unit, 0) - to.get(unit, 0))}
     pair = f"{_written(units)} and {_written(to)}"
     known, gases, unknown = (_net(powers, part) for part in ("known", "gases", "unknown"))
@@ -129,7 +128,7 @@ def ratio(units: Mapping[str, float], to: Mapping[str, float], warming_potential
 
 
 def in_co2_equivalents(labels: Iterable[str], label: str, warming_potential: str) -> str:
-    """The unit of a sum of `labels`: `label`, as CO2 equivalent if the sum weighs one gas against another."""
+    """Returns the unit of a sum of `labels`: `label`, in CO2 equivalent if the sum mixes gases."""
     parsed = list(map(parse, labels))
     gases = {gas for unit in parsed for gas in unit.gases}
     weighed = (len(gases) > 1 and gases & {"ch4", "n2o"}) or any(unit.equivalent_of for unit in parsed)
@@ -143,7 +142,7 @@ def in_co2_equivalents(labels: Iterable[str], label: str, warming_potential: str
 
 
 def in_name(series: str) -> str:
-    """`Mt` from `co2_mt`, and nothing from `co2_per_twh`."""
+    """Returns the unit that ends a series' name: `Mt` for `co2_mt`, and nothing for `co2_per_twh`."""
     *before, last = series.casefold().split("_")
     if not before or {"per", "price", "cost"} & set(before):
         return ""
@@ -153,19 +152,19 @@ def in_name(series: str) -> str:
 
 
 def _net(powers: Mapping[str, float], part: str) -> dict[str, float]:
-    """The power of each name in one `part` of the labels, without those that cancel."""
+    """Returns the power of each name in one `part` of the labels, without those that cancel."""
     net: dict[str, float] = {}
     for label, power in powers.items():
-        for name, own in getattr(parse(label), part).items():
-            net[name] = net.get(name, 0) + own * power
+        for name, times in getattr(parse(label), part).items():
+            net[name] = net.get(name, 0) + times * power
     return {name: power for name, power in net.items() if power}
 
 
 def _refuse_unknown(labels: Iterable[str], unknown: Mapping[str, float], measured: bool, pair: str) -> None:
     for label in labels:
         unit = parse(label)
-        if unit.either:
-            raise UnknownUnit(f"'{label}' is ambiguous. State its 'unit' with {unit.either}.")
+        if unit.clarification:
+            raise UnknownUnit(f"'{label}' is ambiguous. State its 'unit' with {unit.clarification}.")
         says_nothing = measured and not unit.known and not unit.unknown and unit.exponent > 0  # `Millions`
         if says_nothing or not set(unknown).isdisjoint(unit.unknown):
             raise UnknownUnit(
@@ -175,6 +174,7 @@ def _refuse_unknown(labels: Iterable[str], unknown: Mapping[str, float], measure
 
 
 def _one_basis(stated: list[tuple[str, str]], pair: str) -> dict[str, str]:
+    """Returns the basis of each kind, such as constant prices, and refuses two that differ."""
     bases = dict(stated)
     for kind, basis in stated:
         if basis != bases[kind]:
@@ -190,7 +190,7 @@ def _written(units: Mapping[str, float]) -> str:
 
 @cache
 def _in_co2(gas: str, report: str | None) -> float:
-    """NaN for a gas that needs a warming potential, if no `report` gives one."""
+    """Returns the tonnes of CO2 that a tonne of `gas` counts as; NaN if that needs a `report`."""
     return float(_registry().Quantity(1.0, gas).to("co2", *[report] * bool(report)).magnitude)
 
 

@@ -12,7 +12,7 @@ _POWER_OF_TEN = re.compile(r"10\^(\d{1,2}) +")
 
 
 def number(value: float, digits: int = 4) -> str:
-    """`digits` significant digits, with thousands separators; an exponent only for extremes."""
+    """Writes `digits` significant digits, with thousands separators, and an exponent only for extremes."""
     if not math.isfinite(value):
         return "n/a"
     if value == 0:
@@ -25,22 +25,22 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def amount(value: float, unit: str = "", digits: int = 4) -> str:
-    """A number with its unit, as it is said: 707,300 in `10^4 tce` is `7.07 billion tce`."""
+    """Writes a number with its unit as it is said: 707,300 in `10^4 tce` is `7.07 billion tce`."""
     return amounts([value], unit, digits)
 
 
 def amounts(values: Sequence[float], unit: str = "", digits: int = 4) -> str:
-    """Several numbers on one scale, with the unit said once: `6.50 to 7.60 billion tce`."""
+    """Writes several numbers on one scale, with the unit said once: `6.50 to 7.60 billion tce`."""
     size = max((abs(value) for value in values if math.isfinite(value)), default=0)
-    times, said, digits = spoken(unit, size, digits)
+    times, shown_unit, digits = spoken(unit, size, digits)
     text = " to ".join(number(value * times, digits) for value in values)
-    if said[:1].isdigit():  # its digits must stand apart
-        return f"{text} ({said})"
-    return f"{text}{said}" if said.startswith("%") else f"{text} {said}".rstrip()
+    if shown_unit[:1].isdigit():  # its digits must stand apart
+        return f"{text} ({shown_unit})"
+    return f"{text}{shown_unit}" if shown_unit.startswith("%") else f"{text} {shown_unit}".rstrip()
 
 
 def spoken(unit: str, size: float, digits: int = 4) -> tuple[float, str, int]:
-    """As `spoken_unit`, but millions are said so in any unit; and the digits that then suit."""
+    """Returns the factor and unit of `spoken_unit`, with millions named in any unit, and digits to suit."""
     if 1e7 <= size < 1e15 and not _SCALED.search(unit):
         unit = f"10^0 {unit}"
     return *spoken_unit(unit, size), min(digits, 3) if _POWER_OF_TEN.match(unit) else digits
@@ -51,7 +51,7 @@ def is_in_percent(unit: str) -> bool:
 
 
 def difference_unit(unit: str) -> str:
-    """That of a difference between two amounts in `unit`."""
+    """Returns the unit of a difference between two amounts in `unit`."""
     return "percentage points" if is_in_percent(unit) else unit
 
 
@@ -60,7 +60,7 @@ def difference(value: float, unit: str, digits: int = 4) -> str:
 
 
 def spoken_unit(unit: str, size: float) -> tuple[float, str]:
-    """For amounts of about `size`: what to multiply them by, and the unit that they are then in."""
+    """Returns what to multiply amounts of about `size` by, and the unit that they are then in."""
     power = _POWER_OF_TEN.match(unit)
     if not power:
         return 1.0, "%" if unit == "PC" else unit  # Eurostat's code
@@ -70,12 +70,12 @@ def spoken_unit(unit: str, size: float) -> tuple[float, str]:
 
 
 def odds(share: float) -> float:
-    """The share of paths on which a future event happens, as a table holds it: to a percent, never 0 or 1."""
+    """Rounds a probability for a table: to a whole percent, and never to 0 or 1."""
     return 0.005 if share < 0.01 else 0.995 if share > 0.99 else round(float(share), 2)
 
 
 def chance(probability: float) -> str:
-    """Odds for a future year: whole percents, which is all that the paths support, and never certain."""
+    """Writes a probability in whole percents, which is all that the paths support, and never as certain."""
     if probability < 0.01:
         return "under 1%"
     return "over 99%" if probability > 0.99 else f"{probability:.0%}"
@@ -90,7 +90,7 @@ def count(how_many: int, noun: str) -> str:
 
 
 def runs(years: Iterable[int]) -> list[str]:
-    """Rising years as `2001` and `2005-2007`."""
+    """Writes rising years as `2001` and `2005-2007`."""
     groups = (list(group) for _, group in groupby(enumerate(years), lambda each: each[1] - each[0]))
     return [span(group[0][1], group[-1][1]) for group in groups]
 
@@ -100,7 +100,7 @@ def span(first: int, last: int) -> str:
 
 
 def listing(items: Iterable[object], most: int = 6, last: str = " and ") -> str:
-    """`a, b and c`, cut short after `most` items."""
+    """Writes `a, b and c`, cut short after `most` items."""
     names = [str(item) for item in items]
     if len(names) > most:
         return f"{', '.join(names[:most])} and {len(names) - most:,} more"

@@ -1,4 +1,4 @@
-"""Scores and weights to an index, and a change in the index back to its indicators.
+"""Combines scores and weights into an index, and splits a change in the index among its indicators.
 
 Indicators lie along the last axis of the scores. Weights sum to 1; a matrix of them, one set a column,
 gives one index for each set. The parts that `change` returns add up to the change exactly.
@@ -63,7 +63,7 @@ class Topsis:
         return gained / (gained + lacking)
 
     def change(self, before: np.ndarray, after: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Each distance changes by its squares' changes over the sum of its old and new length."""
+        """Splits each distance's change as its squares' changes over the sum of its old and new length."""
         old, new = self._squares(before) * weights**2, self._squares(after) * weights**2
         was, now = np.sqrt(old.sum(axis=-1, keepdims=True)), np.sqrt(new.sum(axis=-1, keepdims=True))
         gained, lacking = ratio(new - old, was + now)

@@ -32,7 +32,7 @@ def build_index(
     reference_years: Period = None,
     **settings: Any,
 ) -> Index:
-    """`directions` gives each indicator "higher", "lower", or a mapping as in a study file's `indicators`.
+    """Builds an index. `directions` gives each indicator "higher", "lower", or a mapping as in a study.
 
     `settings` are those of the `index` group. The reference years are all years by default. An indicator
     that is constant or missing gets a warning, since a caller may never read `cautions`.
@@ -51,7 +51,7 @@ def index_of(
     reference_years: Period,
     apart: Collection[str] = (),
 ) -> Index:
-    """The entities `apart` are scored, but have no say in the scales and weights."""
+    """Builds an index, in which the entities `apart` are scored but do not affect scales or weights."""
     chosen = make_index(method)
     if chosen is None:
         raise InputError("The method 'none' builds no index. Choose a weighting rule, such as 'entropy'.")
@@ -88,20 +88,20 @@ class Index:
 
     @cached_property
     def subindices(self) -> pd.DataFrame:
-        """`entity, year, dimension, weight, subindex`."""
+        """The index of each dimension: `entity, year, dimension, weight, subindex`."""
         return explain.subindices(self.scored)
 
     @cached_property
     def contributions(self) -> pd.DataFrame:
-        """`entity, year, indicator, value, score, contribution, shortfall, obstacle`."""
+        """A frame of `entity, year, indicator, value, score, contribution, shortfall, obstacle`."""
         return explain.contributions(self.scored, self.scored.cells)
 
     def change(self, first: int | None = None, last: int | None = None) -> pd.DataFrame:
-        """`entity, from, to, indicator, score_from, score_to, change`."""
+        """Splits the index's change: `entity, from, to, indicator, score_from, score_to, change`."""
         return explain.change(self.scored, first or self.method.change_from, last or self.method.change_to)
 
     def robustness(self, seed: int = 0) -> pd.DataFrame:
-        """For each entity and year, the 5% to 95% range of scores and ranks, and the share of each grade."""
+        """Returns the 5% to 95% range of each score and rank over other methods, and each grade's share."""
         return robustness.robustness(self.scored, seed)
 
     @cached_property
@@ -129,8 +129,10 @@ def _indicators(panel: Panel, directions: Mapping[str, Any], method: IndexSpec) 
     indicators = {}
     for name, written in directions.items():
         panel.require(name, "indicator")
-        own = checked(Indicator, written, f"indicators.{name}")
-        indicators[name] = own.model_copy(update={"label": own.label or panel.measure(name).label})
+        indicator = checked(Indicator, written, f"indicators.{name}")
+        indicators[name] = indicator.model_copy(
+            update={"label": indicator.label or panel.measure(name).label}
+        )
     for name in dict.fromkeys(method.reverse):
         if name not in indicators:
             raise unknown("indicator in index.reverse:", name, indicators)

@@ -16,7 +16,7 @@ FEWEST_OBSERVATIONS = 5  # below this, strong correlations are commonplace
 
 
 def overlaps(scored: Scored) -> pd.DataFrame:
-    """Indicators that duplicate or mirror another, or pull against the index, in the reference years."""
+    """Finds indicators that duplicate or mirror another, or oppose the index, in the reference years."""
     fitted_index, index = scored.fitted_index, scored.index[scored.reference]
     varying = fitted_index.varying & (fitted_index.weights > 0)
     names = list(compress(scored.matrix.names, varying))
@@ -52,7 +52,7 @@ def cautions(scored: Scored) -> Iterator[str]:
 
 
 def left_out(scored: Scored) -> Iterator[str]:
-    """Indicators that count for nothing, and scores that lack one."""
+    """Yields a sentence on the indicators that count for nothing, and on the scores that lack one."""
     fitted_index = scored.fitted_index
     if flat := list(compress(scored.matrix.names, ~fitted_index.usable)):
         winsorised = " once winsorised" if fitted_index.method.winsorise else ""
@@ -117,7 +117,7 @@ def _gaps(scored: Scored) -> Iterator[str]:
 
 
 def notes(scored: Scored) -> Iterator[str]:
-    """Values that were interpolated, or held at a limit."""
+    """Yields a sentence on each indicator's values that were interpolated, or held at a limit."""
     fitted_index, matrix = scored.fitted_index, scored.matrix
     for column, (name, scale) in enumerate(zip(matrix.names, fitted_index.scales, strict=True)):
         values = np.where(scored.cells, matrix.values[..., column], np.nan)

@@ -10,7 +10,7 @@ from joulecast.index.scored import Scored
 
 
 def subindices(scored: Scored) -> pd.DataFrame:
-    """The index of each dimension alone, with the dimension's share of the weight."""
+    """Returns the index of each dimension alone, with the dimension's share of the weight."""
     fitted_index, scores = scored.fitted_index, scored.scores[scored.cells]
     groups = {
         name: at for name, at in dimensions(fitted_index.indicators).items() if fitted_index.weights[at].any()
@@ -25,9 +25,10 @@ def subindices(scored: Scored) -> pd.DataFrame:
 
 
 def contributions(scored: Scored, cells: np.ndarray) -> pd.DataFrame:
-    """`contribution` adds up to the index, `shortfall` to 1 less the index, and `obstacle` to 1.
+    """Returns each indicator's part in the index of the marked `cells`.
 
-    The obstacle degree is an indicator's share of the way still to go; a score above 1 has none left.
+    `contribution` adds up to the index, `shortfall` to 1 less the index, and `obstacle` to 1. The obstacle
+    degree is an indicator's share of the way still to go; a score above 1 has none left.
     """
     aggregation, weights = scored.fitted_index.aggregation, scored.fitted_index.weights
     scores = scored.scores[cells]
@@ -49,7 +50,7 @@ def contributions(scored: Scored, cells: np.ndarray) -> pd.DataFrame:
 
 
 def change(scored: Scored, first: int | None, last: int | None) -> pd.DataFrame:
-    """Each indicator's part in the change between two years: by default, each entity's first and last."""
+    """Returns each indicator's part in the change between two years, by default the first and last."""
     matrix = scored.matrix
     start, end = _marks(scored, first), _marks(scored, last)
     starts, ends = start.argmax(axis=1), last_true(end)
@@ -74,7 +75,7 @@ def _marks(scored: Scored, year: int | None) -> np.ndarray:
 
 
 def _long(lines: pd.DataFrame, column: str, names: list[str], **values: np.ndarray) -> pd.DataFrame:
-    """Each line repeated for each name, with `values` given by line and name."""
+    """Repeats each line for each name, and adds `values`, which are by line and name."""
     shape = (len(lines), len(names))
     frame = lines.take(np.arange(len(lines)).repeat(len(names))).reset_index(drop=True)
     frame[column] = pd.Index(names).take(np.tile(np.arange(len(names)), len(lines)))

@@ -50,7 +50,7 @@ class FittedIndex:
 
     @cached_property
     def usable(self) -> np.ndarray:
-        """An indicator that never varied has no scale but its goalposts, and nothing for a rule to read."""
+        """Whether each indicator can count: it varied, or it has goalposts and the rule reads no data."""
         return np.array([s.varies or (s.fixed and not self.method.rule.reads_data) for s in self.scales])
 
     @cached_property
@@ -74,24 +74,24 @@ class FittedIndex:
         return self.weighing.values / self.weighing.values.sum()
 
     def weights_without(self, position: int) -> np.ndarray:
-        """The weights that the rule gives once an indicator is left out. Another must have weight."""
+        """Returns the rule's weights once an indicator is left out. Another must have weight."""
         values = self._weigh(self.usable & (np.arange(len(self.usable)) != position)).values
         return values / values.sum()
 
     def _weigh(self, kept: np.ndarray) -> Weighing:
         shown = kept if self.method.rule.reads_data else np.ones_like(kept)
-        evidence = np.column_stack([scale.evidence for scale in compress(self.scales, shown)])
-        weighing = self.method.rule.weigh(evidence, dict(compress(self.indicators.items(), shown)))
+        minmax_scores = np.column_stack([scale.minmax_scores for scale in compress(self.scales, shown)])
+        weighing = self.method.rule.weigh(minmax_scores, dict(compress(self.indicators.items(), shown)))
         values = np.zeros(len(kept))
         values[shown] = weighing.values
         return replace(weighing, values=values * kept)
 
     def labels(self, names: Iterable[str], most: int = 6) -> str:
-        """Some indicators, as a sentence lists them."""
+        """Lists some indicators by their labels, for a sentence."""
         return listing((self.indicators[name].label or name for name in names), most)
 
     def scores(self, values: Iterable[np.ndarray]) -> np.ndarray:
-        """Each indicator on its scale; indicators lie along the last axis."""
+        """Scores one array of raw values for each indicator. Indicators lie along the result's last axis."""
         return np.stack([scale(each) for scale, each in zip(self.scales, values, strict=True)], axis=-1)
 
     def index(self, values: Iterable[np.ndarray]) -> np.ndarray:

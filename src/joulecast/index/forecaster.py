@@ -28,7 +28,7 @@ FEWEST_REFERENCE_YEARS = 5
 
 @dataclass(frozen=True, eq=False)
 class IndexForecaster:
-    """Each fit takes the method and the indicators from `fitted_index`, and its own reference values."""
+    """Forecasts an index with its indicators. Each fit rescales and reweighs it on its own history."""
 
     system: System
     fitted_index: FittedIndex
@@ -49,11 +49,11 @@ class IndexForecaster:
                 structure = with_index(system.structure, fitted_index, self.sources)
                 system, history = replace(system, structure=structure), history.merged(index)
         fitted = system.fit(history)
-        own = {each.name: vars(fitted)[each.name] for each in fields(fitted) if each.init}
-        return IndexFit(**own, fitted_index=fitted_index, sources=self.sources)
+        state = {each.name: vars(fitted)[each.name] for each in fields(fitted) if each.init}
+        return IndexFit(**state, fitted_index=fitted_index, sources=self.sources)
 
     def _refitted(self, history: Panel) -> FittedIndex | None:
-        """On the reference years so far; on all years so far if the reference has only just begun."""
+        """Fits the index on the reference years so far, or on all years if those have only just begun."""
         matrix = IndicatorMatrix.of(history, self.sources)
         cells, last = matrix.within(self.reference_years, self.apart), self.reference_years.last
         unfinished = last is None or last > history.last_year
@@ -76,6 +76,7 @@ class IndexFit(SystemFit):
 
 
 def with_index(structure: Structure, fitted_index: FittedIndex, sources: tuple[str, ...]) -> Structure:
+    """Returns the structure with a formula for the index under each approach."""
     indicators, direct, combined = APPROACHES.values()
     aggregate = _Aggregate(sources, fitted_index)
     formulas: dict[str, Calculation] = {
@@ -92,7 +93,7 @@ def with_index(structure: Structure, fitted_index: FittedIndex, sources: tuple[s
 
 
 def index_panel(fitted_index: FittedIndex, sources: tuple[str, ...], panel: Panel) -> Panel:
-    """The index in the years that have every indicator, under each of its names. It may go below 0."""
+    """Returns the index in the years that have every indicator, under each of its names."""
     matrix = IndicatorMatrix.of(panel, sources)
     return Panel.of(
         [Key(entity, name) for entity in matrix.entities for name in INDEX_SERIES],
@@ -118,7 +119,7 @@ class _Aggregate:
 
 @dataclass(frozen=True)
 class _Mean:
-    """Where the model could take only one approach, that one stands for both."""
+    """The mean of one or two series. Where one is NaN, the other stands for both."""
 
     names: tuple[str, ...]
     looks_back = False

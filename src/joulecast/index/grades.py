@@ -15,7 +15,7 @@ DECIMALS = 12  # scores are compared at this precision, so 0.1 + 0.2 + 0.3 is 0.
 
 @dataclass(frozen=True)
 class Grading:
-    """Best first. A grade includes its lower threshold; the outer grades extend beyond 0 and 1."""
+    """The grades, best first. Each includes its lower threshold, and the outer ones extend past 0 and 1."""
 
     labels: tuple[str, ...]  # "II (basically secure)": a name, then an optional meaning in brackets
     thresholds: tuple[float, ...]
@@ -49,7 +49,7 @@ class Grading:
         return list(pairwise((1.0, *self.thresholds, 0.0)))
 
     def place(self, scores: np.ndarray | float) -> np.ndarray:
-        """The position of each score's grade: 0 for the best."""
+        """Returns the position of each score's grade: 0 for the best."""
         rounded = np.round(scores, DECIMALS)
         return np.sum([rounded < threshold for threshold in self.thresholds], axis=0)
 
@@ -57,14 +57,14 @@ class Grading:
         return np.array(self.names)[self.place(scores)]
 
     def odds(self, paths: np.ndarray) -> np.ndarray:
-        """The share of the last axis in each grade, among the paths that are defined."""
+        """Returns the share of the defined paths in each grade. Paths lie along the last axis."""
         rounded, size = np.round(paths, DECIMALS), np.count_nonzero(~np.isnan(paths), axis=-1, keepdims=True)
         reached = np.stack([np.count_nonzero(rounded >= each, axis=-1) for each in self.thresholds], axis=-1)
         return np.diff(reached, prepend=0, append=size) / np.where(size > 0, size, np.nan)
 
 
 def ranks(scores: np.ndarray) -> np.ndarray:
-    """1 for the highest along the last axis. Equal scores share the better rank; NaN ranks last."""
+    """Ranks along the last axis, with 1 for the highest. Equal scores share the better rank; NaN is last."""
     falling = -np.round(scores, DECIMALS)
     order = np.argsort(falling, axis=-1)
     ordered = np.take_along_axis(falling, order, axis=-1)

@@ -1,4 +1,4 @@
-"""IndicatorMatrix: the indicators of a panel, lined up by entity and year."""
+"""IndicatorMatrix: the indicators of a panel as one array, by entity, year and indicator."""
 
 from __future__ import annotations
 
@@ -27,9 +27,9 @@ class IndicatorMatrix:
     def of(cls, panel: Panel, names: tuple[str, ...]) -> IndicatorMatrix:
         panel = panel.select(names)
         rows = panel.rows_of(panel.entities, names)
-        held = (rows >= 0)[..., None]
-        values = np.where(held, panel.values[rows], np.nan).swapaxes(1, 2)
-        return cls(panel.entities, panel.years, names, values, (held & panel.filled[rows]).swapaxes(1, 2))
+        present = (rows >= 0)[..., None]
+        values = np.where(present, panel.values[rows], np.nan).swapaxes(1, 2)
+        return cls(panel.entities, panel.years, names, values, (present & panel.filled[rows]).swapaxes(1, 2))
 
     @property
     def by_indicator(self) -> np.ndarray:
@@ -38,28 +38,28 @@ class IndicatorMatrix:
 
     @cached_property
     def complete(self) -> np.ndarray:
-        """By entity and year: whether every indicator has a value."""
+        """Whether every indicator has a value, by entity and year."""
         return ~np.isnan(self.values).any(axis=-1)
 
     def within(self, period: Years, apart: Collection[str] = ()) -> np.ndarray:
-        """The complete entity-years of `period`, but for the entities `apart`."""
+        """Marks the complete entity-years of `period`, except those of the entities `apart`."""
         first = -np.inf if period.first is None else period.first
         last = np.inf if period.last is None else period.last
         among = np.array([entity not in apart for entity in self.entities], bool)[:, None]
         return self.complete & among & (self.years >= first) & (self.years <= last)
 
     def reference(self, period: Years, apart: Collection[str] = ()) -> np.ndarray:
-        """As `within`, but there must be some."""
+        """Marks the entity-years that `within` does, and raises an InputError if there are none."""
         cells = self.within(period, apart)
         if cells.any():
             return cells
         if self.complete.any():
             years = self.span(self.complete)
             raise InputError(f"none has every indicator. Choose years within {years}.", key="reference_years")
-        held = ~np.isnan(self.values)
+        present = ~np.isnan(self.values)
         covered = [
-            f"{name} covers {self.span(held[..., column])}"
-            + (f" for {self.who(held[..., column])}" if len(self.entities) > 1 else "")
+            f"{name} covers {self.span(present[..., column])}"
+            + (f" for {self.entities_in(present[..., column])}" if len(self.entities) > 1 else "")
             for column, name in enumerate(self.names)
         ]
         raise InputError(
@@ -71,17 +71,17 @@ class IndicatorMatrix:
         years = self.years[cells.any(axis=0)]
         return span(years[0], years[-1])
 
-    def who(self, cells: np.ndarray) -> str:
+    def entities_in(self, cells: np.ndarray) -> str:
         return listing(np.array(self.entities)[cells.any(axis=1)], most=3)
 
     def where(self, cells: np.ndarray) -> str:
-        """`in 1990-1992 and 2020`, with the entities if they have names."""
+        """Words the marked cells as `in 1990-1992 and 2020`, with the entities if they have names."""
         years = self.years[cells.any(axis=0)]
         alike = cells.sum() == len(years) * cells.any(axis=1).sum()  # the same years for every entity
         when = f"{'in' if alike else 'in some of'} {listing(runs(years), most=3)}"
-        return when if self.entities == (NO_ENTITY,) else f"for {self.who(cells)}, {when}"
+        return when if self.entities == (NO_ENTITY,) else f"for {self.entities_in(cells)}, {when}"
 
     def frame(self, cells: np.ndarray) -> pd.DataFrame:
-        """The `entity` and `year` columns of the marked cells, in the order that `array[cells]` has."""
+        """Returns the `entity` and `year` columns of the marked cells, in the order of `array[cells]`."""
         rows, columns = np.nonzero(cells)
         return pd.DataFrame({"entity": pd.Index(self.entities).take(rows), "year": self.years[columns]})

@@ -15,7 +15,7 @@ NO_SCALE = 0.5  # the score of an indicator that never varied; its weight is 0
 
 
 def merit(indicator: Indicator, values: np.ndarray) -> np.ndarray:
-    """The values turned so that more is better."""
+    """Returns the values turned so that more is better."""
     if indicator.to is not None:
         return -np.abs(values - indicator.to)
     return values if indicator.better == "higher" else -values
@@ -26,18 +26,18 @@ def _line(worst: float, best: float) -> Curve:
 
 
 def _minmax(reference: np.ndarray, indicator: Indicator) -> Curve:
-    """Only the ideal itself scores 1, where there is one."""
+    """Scores from the worst reference value to the best, or to the ideal value if there is one."""
     return _line(reference.min(), reference.max() if indicator.to is None else 0.0)
 
 
 def _zscore(reference: np.ndarray, indicator: Indicator) -> Curve:
-    """0.5 + z / 4: the order that plain z-scores give, on a scale where grades apply."""
+    """Scores as 0.5 + z / 4, which keeps the order of z-scores on a scale where grades apply."""
     mean, spread = reference.mean(), reference.std(ddof=1)
     return _line(mean - 2 * spread, mean + 2 * spread)
 
 
 def _rank(reference: np.ndarray, indicator: Indicator) -> Curve:
-    """The share of the other reference values that are worse, a tie counting as half."""
+    """Scores by the share of the other reference values that are worse, a tie counting as half."""
     distinct, repeats = np.unique(reference, return_counts=True)
     places = (repeats.cumsum() - (repeats + 1) / 2) / (len(reference) - 1)
     return lambda merits: np.interp(merits, distinct, places)
@@ -85,8 +85,8 @@ class Scale:
         return self.curve(merit(self.indicator, values))
 
     @cached_property
-    def evidence(self) -> np.ndarray:
-        """Min-max scores of the reference years. Weights rest on these under every normalisation."""
+    def minmax_scores(self) -> np.ndarray:
+        """The min-max scores of the reference years, on which weights rest under every normalisation."""
         if not self.varies:
             return np.full(len(self.reference), NO_SCALE)
         return (self.reference - self.reference.min()) / np.ptp(self.reference)

@@ -48,7 +48,7 @@ def register_weighting(name: str, rule: Callable[[pd.DataFrame], Any]) -> None:
 
 
 def make_index(choice: Choice) -> IndexSpec | None:
-    """A study writes the rule's settings and the index's side by side."""
+    """Builds an IndexSpec from a study's `index`, which mixes the rule's settings with the index's."""
     written = {"name": choice} if isinstance(choice, str) else choice
     shared = {} if name_of(choice) == "none" else {key: written[key] for key in SHARED if key in written}
     rule: object = build("index", INDICES, {k: v for k, v in written.items() if k not in shared}, also=SHARED)
@@ -56,6 +56,6 @@ def make_index(choice: Choice) -> IndexSpec | None:
 
 
 def index_settings(choice: Choice) -> dict[str, Any]:
-    """All of them, as a study would write them."""
+    """Returns every setting of an index and its rule, defaults included, as a study would write them."""
     spec = make_index(choice)
     return {key: vars(spec)[key] for key in SHARED} | vars(spec.rule) if spec else {}

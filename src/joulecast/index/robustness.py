@@ -1,4 +1,4 @@
-"""Would other choices change the answer? All varied together, one at a time, and each indicator left out."""
+"""Tests whether other methods would change the index: all varied, one at a time, or an indicator left out."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,7 +25,7 @@ RIVAL_NORMALISATIONS: Final = ("minmax", "zscore", "rank")
 
 
 def robustness(scored: Scored, seed: int, only: int | None = None) -> pd.DataFrame:
-    """Ranges of scores and ranks, and shares of grades, over the draws; in every year or `only` in one."""
+    """Returns the draws' ranges of scores and ranks, and shares of grades, in all years or `only` one."""
     method = scored.method
     grading, cells = method.grading, scored.cells & (only is None or scored.matrix.years == only)
     most = MOST_CELLS // int(cells.sum(axis=0).max())
@@ -63,7 +63,7 @@ def _slices(length: int, pieces: int) -> list[slice]:
 
 
 def one_at_a_time(scored: Scored) -> pd.DataFrame:
-    """How far scores, grades and ranks move when one choice alone is made differently."""
+    """Returns how far scores, grades and ranks move when one choice alone is made differently."""
     fitted_index, method = scored.fitted_index, scored.method
     combine, weights = fitted_index.aggregation, fitted_index.weights
     indices = {
@@ -82,7 +82,7 @@ def one_at_a_time(scored: Scored) -> pd.DataFrame:
 
 
 def leave_one_out(scored: Scored) -> pd.DataFrame:
-    """The same, when the index is rebuilt without each indicator."""
+    """Returns how far scores, grades and ranks move when the index is rebuilt without each indicator."""
     fitted_index, weighted = scored.fitted_index, np.flatnonzero(scored.fitted_index.weights).tolist()
     lines = []
     for position in weighted if len(weighted) > 1 else ():
@@ -106,7 +106,7 @@ def _shifts(scored: Scored, index: np.ndarray) -> dict[str, float]:
 
 
 def _drawer(scored: Scored, seed: int) -> Callable[[np.ndarray, int], np.ndarray]:
-    """A function from rows and a year to their indices, by row and draw. A draw is one method for all."""
+    """Returns a function from rows and a year to the index by row and draw. A draw is one method for all."""
     method = scored.method
     variants = [scored.scores, *(_rival_scores(scored).values() if "normalisation" in method.vary else ())]
     combiners = [scored.fitted_index.aggregation]
@@ -125,7 +125,7 @@ def _drawer(scored: Scored, seed: int) -> Callable[[np.ndarray, int], np.ndarray
 def _rescaled(
     scored: Scored, scores: np.ndarray, combine: Aggregation
 ) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-    """`combine`, moved and stretched to give the study's own mean and spread in the reference years.
+    """Returns `combine`, moved and stretched to the study's own mean and spread in the reference years.
 
     A geometric mean lies below a sum, and z-scores crowd the middle. That alone must not change a grade.
     """
@@ -137,7 +137,7 @@ def _rescaled(
 
 
 def _drawn_weights(scored: Scored, seed: int) -> np.ndarray:
-    """By indicator and draw: a rule's weights, each then moved by up to `weight_noise` of itself."""
+    """Returns weights by indicator and draw: a rule's, each then moved by up to `weight_noise` of itself."""
     method = scored.method
     rules = [scored.fitted_index.weights, *(_rival_weights(scored).values() if "rule" in method.vary else ())]
     weights = np.array(rules)[np.arange(method.draws) % len(rules)].T
@@ -161,7 +161,7 @@ def _rival_weights(scored: Scored) -> dict[str, np.ndarray]:
 
 @once
 def _rival_scores(scored: Scored) -> dict[str, np.ndarray]:
-    """The scores under the other normalisations, where those can give them."""
+    """Returns the scores under each other normalisation, or the study's own where that gives none."""
     fitted_index, rivals = scored.fitted_index, {}
     for name in RIVAL_NORMALISATIONS:
         if name != fitted_index.normalisation:

@@ -25,14 +25,14 @@ class Scored:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        """By entity, year and indicator."""
+        """Each indicator's score, by entity, year and indicator."""
         scores, weights = self.fitted_index.scores(self.matrix.by_indicator), self.fitted_index.weights
-        held = ~np.isnan(scores)
+        present = ~np.isnan(scores)
         if self.method.missing == "omit":
             return np.where(self.matrix.complete[..., None], scores, np.nan)
-        weight_held = np.round(held @ weights, DECIMALS)
-        means = np.nan_to_num(scores) @ weights / np.where(weight_held >= 0.5, weight_held, np.nan)
-        return np.where(held & ~np.isnan(means)[..., None], scores, means[..., None])
+        weight_present = np.round(present @ weights, DECIMALS)
+        means = np.nan_to_num(scores) @ weights / np.where(weight_present >= 0.5, weight_present, np.nan)
+        return np.where(present & ~np.isnan(means)[..., None], scores, means[..., None])
 
     @cached_property
     def index(self) -> np.ndarray:
@@ -40,11 +40,12 @@ class Scored:
 
     @cached_property
     def cells(self) -> np.ndarray:
+        """Whether each entity has an index in each year."""
         return ~np.isnan(self.index)
 
     @cached_property
     def ranks(self) -> np.ndarray:
-        """Among the entities with a score in the same year."""
+        """Each entity's rank among those with an index in the same year."""
         return ranks(self.index.T).T
 
     @cached_property
@@ -54,9 +55,10 @@ class Scored:
 
     @cached_property
     def is_panel(self) -> bool:
+        """Whether more than one entity has an index."""
         return bool(self.cells.any(axis=1).sum() > 1)
 
 
 def outside(values: np.ndarray) -> np.ndarray:
-    """Beyond either end of the scale."""
+    """Whether each value lies beyond 0 to 1."""
     return np.round(np.abs(values - 0.5), DECIMALS) > 0.5

@@ -69,7 +69,7 @@ class IndexSpec:
 
     @property
     def route(self) -> str:
-        """The approach by its name."""
+        """The name of the approach, which a study may also give by its number."""
         return (
             self.approach if isinstance(self.approach, str) else ("indicators", "direct")[self.approach - 1]
         )

@@ -14,7 +14,7 @@ Direction = Literal["higher", "lower", "closest"]
 
 
 class Indicator(Spec):
-    """`higher`, or `{better: lower, dimension: Environment}`, or `{better: closest, to: 100}`."""
+    """An indicator's entry: `higher`, `{better: lower, dimension: Air}` or `{better: closest, to: 100}`."""
 
     better: Direction
     """Which way is better. `so2: lower` is short for `so2: {better: lower}`."""
@@ -55,6 +55,6 @@ class Indicator(Spec):
 
 
 def as_written(settings: dict[str, Any]) -> str:
-    """One line of YAML for a message, quoted so that it can be pasted whatever the names hold."""
+    """Writes settings as one line of YAML that can be pasted, whatever the names hold."""
     line = yaml.safe_dump(settings, default_flow_style=True, allow_unicode=True, sort_keys=False, width=10**9)
     return line.strip()

@@ -45,7 +45,7 @@ class Ahp(WeightingRule):
         return Weighing(weights, words, facts={"consistency_ratio": ratio})
 
     def _judgements(self, known: list[str]) -> Judgements:
-        """Every stated pair, both ways round."""
+        """Returns every stated comparison, both ways round."""
         judged: Judgements = {}
         for first, row in self.comparisons.items():
             for second, written in row.items():
@@ -65,7 +65,7 @@ class Ahp(WeightingRule):
     def _two_levels(
         self, names: list[str], groups: dict[str, list[int]], judged: Judgements
     ) -> tuple[np.ndarray, float]:
-        """Dimensions against each other, then indicators within each: alike unless they are compared."""
+        """Weighs the dimensions, and then the indicators within each, which are equal unless compared."""
         families = [list(groups), *([names[position] for position in each] for each in groups.values())]
         for first, second in judged:
             if not any(first in family and second in family for family in families):
@@ -83,6 +83,7 @@ class Ahp(WeightingRule):
         return weights, worst
 
     def _priorities(self, names: list[str], judged: Judgements) -> tuple[np.ndarray, float]:
+        """Returns the weights of `names` and their consistency ratio, and refuses one that is too high."""
         if any(pair not in judged for pair in combinations(names, 2)):
             raise _incomplete(names, judged)
         size = len(names)

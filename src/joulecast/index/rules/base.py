@@ -15,6 +15,8 @@ Indicators = Mapping[str, Indicator]
 
 @dataclass(frozen=True, eq=False)
 class Weighing:
+    """The weights that a rule gives, and what to say of them."""
+
     values: np.ndarray  # one for each indicator, in any unit: they are rescaled to sum to 1
     words: str  # completes "The weights ..."
     cautions: tuple[str, ...] = ()
@@ -22,16 +24,16 @@ class Weighing:
 
 
 class WeightingRule(ABC):
-    """Subclasses are frozen dataclasses, whose fields are their settings."""
+    """A way to weigh indicators. Subclasses are frozen dataclasses, whose fields are their settings."""
 
     reads_data: ClassVar[bool] = True  # if so, it is shown only the indicators that vary
 
     @abstractmethod
     def weigh(self, scores: np.ndarray, indicators: Indicators) -> Weighing:
-        """`scores` are the reference years' min-max scores, by observation and indicator; 1 is best."""
+        """Weighs the indicators by their min-max `scores` in the reference years, where 1 is best."""
 
 
 def dimensions(indicators: Indicators) -> dict[str, list[int]]:
-    """The positions of each dimension's indicators; empty if none declares a dimension."""
+    """Returns the positions of each dimension's indicators; nothing if none declares a dimension."""
     names = [indicator.dimension for indicator in indicators.values()]
     return grouped((name or "Other", position) for position, name in enumerate(names)) if any(names) else {}

@@ -12,6 +12,8 @@ from joulecast.index.rules.base import Indicators, Weighing, WeightingRule
 
 
 def rule_of(name: str, weigh: Callable[[pd.DataFrame], Any]) -> type[WeightingRule]:
+    """Wraps a user's function from a frame of scores to weights as a weighting rule."""
+
     @dataclass(frozen=True)
     class Custom(WeightingRule):
         def weigh(self, scores: np.ndarray, indicators: Indicators) -> Weighing:
