@@ -334,6 +334,17 @@ def test_a_doubtful_last_year_can_be_left_out(write):
     assert read(write(GROWTH_AS_LAST_YEAR), years={"to": 2022})["year"].max() == 2022
 
 
+@pytest.mark.parametrize(
+    ("above", "last"), [("", "2.5"), ("", "n/a"), ("", "2.5 p"), ("Energy\n", "2.5")], ids=str
+)
+def test_a_long_file_is_read_as_a_short_one_is(above, last, write):
+    rows = [(f"Plant {n}, unit 1", year, n + year / 7) for n in range(400) for year in range(1990, 2020)]
+    body = "".join(f'"{entity}",{year},{value}\r\n' for entity, year, value in rows)
+    found = read(write(f"{above}entity,year,coal\n{body}Last,2019,{last}"))
+    rows += [("Last", 2019, 2.5)] * (last != "n/a")
+    assert list(found[["entity", "year", "value"]].itertuples(index=False, name=None)) == rows
+
+
 SOUND = [["year", "coal"], [2019, 1], [2020, 2]]
 
 

@@ -24,14 +24,17 @@ _WIDEST_NAME = 70  # a longer name is not cut, but the others are not padded to 
 
 
 def account(spec: DataSpec, gathered: Gathered, everything: bool = False) -> str:
+    """Returns the text that `joulecast inspect` prints."""
     most = len(gathered.table) + SHOWN if everything else SHOWN
     dataset = prepare(spec, {}, gathered)
     first, *notes = dataset.notes
-    several = len(gathered.sources) > 1
-    understood = [f"{s.name}: " * several + line for s in gathered.sources for line in s.understood]
-    skipped = [f"{s.name}: " * several + line for s in gathered.sources for line in s.skipped]
+    several_files = len(gathered.sources) > 1
+    understood = [f"{s.name}: " * several_files + line for s in gathered.sources for line in s.understood]
+    skipped = [f"{s.name}: " * several_files + line for s in gathered.sources for line in s.skipped]
     sections = {
-        "Series": _series(observed(gathered.table), _beyond(gathered.table), _kinds(dataset.panel), most),
+        "Series": _series(
+            observed(gathered.table), _further_periods(gathered.table), _kinds(dataset.panel), most
+        ),
         "Entities": _entities(gathered, most),
         "Understood (each option overrides its guess)": _cut(understood, most),
         "Skipped": _cut(skipped + _empty_series(gathered), most),
@@ -44,13 +47,13 @@ def account(spec: DataSpec, gathered: Gathered, everything: bool = False) -> str
 
 
 def _kinds(panel: Panel) -> dict[str, str]:
-    """As `init` would write them, so with what the totals in the file show."""
+    """Returns each series' kind as `init` would write it, which uses the totals in the file."""
     panel = with_kinds(panel, None, find_totals(panel, panel.series_names))
     return {name: str(panel.kind(name)) for name in panel.series_names}
 
 
-def _beyond(table: pd.DataFrame) -> dict[str, str]:
-    """How far each series' months, quarters or projections reach."""
+def _further_periods(table: pd.DataFrame) -> dict[str, str]:
+    """Says how far each series' months, quarters or projections reach."""
     if "kind" not in table:
         return {}
     rest = table[table["kind"] != ""].sort_values(["year", "period"]).drop_duplicates("series", keep="last")
@@ -59,7 +62,7 @@ def _beyond(table: pd.DataFrame) -> dict[str, str]:
     return {r["series"]: forms.get(r["per_year"], "months to {year}-{period:02}").format(**r) for r in rows}
 
 
-def _series(table: pd.DataFrame, beyond: dict[str, str], kinds: dict[str, str], most: int) -> list[str]:
+def _series(table: pd.DataFrame, further: dict[str, str], kinds: dict[str, str], most: int) -> list[str]:
     each = table.groupby(["series", "entity"], sort=False)["year"].agg(["min", "max", "size"])
     gaps = (each["max"] - each["min"] + 1 - each["size"]).groupby("series", sort=False).sum()
     by_series = table.groupby("series", sort=False)
@@ -80,7 +83,7 @@ def _series(table: pd.DataFrame, beyond: dict[str, str], kinds: dict[str, str], 
             f"{f.entities:,}",
             f"{gaps[name]:,}",
             f"{number(f.low)} to {number(f.high)}",
-            beyond.get(name, ""),
+            further.get(name, ""),
         ]
         for name, f in zip(facts.index[:most], facts.itertuples(), strict=False)
     ]

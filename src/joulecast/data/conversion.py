@@ -1,4 +1,4 @@
-"""Series in other units: `convert_to`, and formulas and parts whose terms are in different ones."""
+"""Converts units: for `convert_to`, and in formulas whose terms are in different ones."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _UNLABELLED = "the unit of "
 def converted(
     table: pd.DataFrame, formulas: Mapping[str, Formula], spec: DataSpec
 ) -> tuple[pd.DataFrame, dict[str, Formula], dict[str, str], list[str]]:
-    """The observations and formulas in the units wanted, the unit of every series, and notes.
+    """Returns the observations and formulas in the units wanted, the unit of every series, and notes.
 
     A factor is written into its formula, so that it holds on every path as it does in the data.
     """
@@ -38,7 +38,7 @@ def converted(
     declared: dict[str, Declared] = {**spec.series, **spec.derived}
     notes: list[str] = []
 
-    def wanted(group: str, name: str) -> float:
+    def convert(group: str, name: str) -> float:
         if name not in declared or not (to := declared[name].convert_to):
             return 1.0
         with about(f"{group}.{name}.convert_to"):
@@ -51,7 +51,9 @@ def converted(
         return times
 
     for name in unit_of:
-        if (times := wanted("series", name)) != 1:  # with its new unit, a stored table is not converted twice
+        if (
+            times := convert("series", name)
+        ) != 1:  # with its new unit, a stored table is not converted twice
             rows = table["series"] == name
             table = table.assign(
                 value=table["value"].mask(rows, table["value"] * times),
@@ -67,14 +69,14 @@ def converted(
                 raise InputError("This formula is too deep. Split it into several derived series.") from None
         unit_of[name] = stated or terms.unit
         notes += [f"In {name}, {note}" for note in dict.fromkeys(terms.notes)]
-        times = wanted("derived", name)
+        times = convert("derived", name)
         changed = terms.converts or times != 1
         rewritten[name] = Formula(written(_times(times, terms.tree))) if changed else formula
     return table, rewritten, unit_of, notes
 
 
 def check_parts(parts: Mapping[str, Sequence[str]], panel: Panel) -> None:
-    """Converting a part unasked would change the meaning of the numbers that scenarios state for it."""
+    """Refuses parts in different units, since converting one would change what scenarios state for it."""
     for total, names in parts.items():
         first, *others = [name for name in (total, *names) if panel.unit(name)] or [total]
         for at, name in enumerate(others):
@@ -91,8 +93,11 @@ def check_parts(parts: Mapping[str, Sequence[str]], panel: Panel) -> None:
 
 @dataclass
 class _Terms:
-    """A formula's tree with its terms brought to one unit. A term times a number is left as it is written,
-    since the number may be the user's own conversion, or an emission factor."""
+    """A formula's tree with its terms brought to one unit.
+
+    A term times a number is left as written, since that may be the user's own conversion or an emission
+    factor.
+    """
 
     unit_of: Mapping[str, str]
     stated: str
@@ -114,7 +119,7 @@ class _Terms:
             )
 
     def _walk(self, node: ast.expr) -> tuple[Powers, bool]:
-        """The node's units, and whether a number has scaled it."""
+        """Returns the node's units, and whether a number has scaled it."""
         match node:
             case ast.Name(id=name):
                 return {self.unit_of.get(name) or _UNLABELLED + name: 1}, False
@@ -155,6 +160,7 @@ class _Terms:
         return {unit: power for unit, power in powers.items() if power}, left_scaled or right_scaled
 
     def _alike(self, nodes: list[ast.expr]) -> tuple[list[ast.expr], tuple[Powers, bool]]:
+        """Converts terms to a common unit. Returns them, and what `_walk` would for their sum."""
         walked = [self._walk(node) for node in nodes]
         terms = [(place, *each) for place, each in enumerate(walked) if each[0]]
         labelled = [each for each in terms if not all(unit.startswith(_UNLABELLED) for unit in each[1])]
@@ -183,7 +189,7 @@ class _Terms:
         return nodes, (common, walked[first][1])
 
     def _ratio(self, powers: Powers, to: Powers) -> float:
-        """1 where a series without a unit leaves the answer open."""
+        """Returns the factor between two products of units, or 1 if a missing unit leaves it open."""
         if any(u.startswith(_UNLABELLED) and powers.get(u) != to.get(u) for u in {**powers, **to}):
             return 1
         return units.ratio(powers, to, self.warming_potential)

@@ -18,7 +18,7 @@ from joulecast.data.fiscal import on_fiscal_years
 from joulecast.data.gaps import GapRules, cells_note, spread
 from joulecast.data.month_corrections import checked_months, month_cells
 from joulecast.data.months import months_of
-from joulecast.data.names import resolve
+from joulecast.data.names import resolve, unit_aliases
 from joulecast.data.spec import Correction
 from joulecast.data.stored import observed
 from joulecast.data.suspects import Suspect, suspects_in
@@ -29,7 +29,7 @@ _ROUNDS = 3  # a mistyped value hides the next, by making leaps look usual
 @dataclass(frozen=True, eq=False)
 class Checked:
     panel: Panel
-    suspects: tuple[Suspect, ...]  # that no correction speaks of, the latest first
+    suspects: tuple[Suspect, ...]  # those without a correction, the latest first
     notes: list[str]  # on corrections and gaps
 
 
@@ -40,30 +40,30 @@ def checked_panel(
     corrections: Sequence[Correction] = (),
     cell: Callable[..., str] = lambda *place: "",
 ) -> Checked:
-    """The panel of a Dataset's table: corrected, with plainly wrong values set aside and its gaps mended.
+    """Builds a table's panel: corrected, with plainly wrong values set aside and its gaps filled.
 
-    `measures` has every series, with its kind.
+    `measures` has every series, with its kind. `cell` says where a value stands in its file.
     """
     (keys, first_year, values), months = spread(observed(table)), months_of(table)
-    read, settled, of_months = values.copy(), np.zeros(values.shape, bool), []
+    read, corrected, of_months = values.copy(), np.zeros(values.shape, bool), []
     for correction in corrections:
         with about("corrections"):
             wanted = _keys_of(correction, keys, measures)
             of_months.append((correction, month_cells(correction, wanted, months, keys, first_year, read)))
             cells = _cells_of(correction, wanted, keys, first_year, read, bool(of_months[-1][1].any()))
-        settled[cells] = True
+        corrected[cells] = True
         if correction.times is not None:
             values[cells] *= correction.times
         elif correction.value != "keep":
             values[cells] = np.nan if correction.value == "drop" else correction.value
     if np.isnan(values).all():
         raise InputError("These drop every value. Keep some years.", key="corrections")
-    changed = settled & (values != read) & ~np.isnan(np.fmax(values, read))
+    changed = corrected & (values != read) & ~np.isnan(np.fmax(values, read))
     notes = cells_note("Corrected or dropped {}, as asked: {}.", changed, keys, first_year)
     suspects: dict[tuple[Key, int, int], Suspect] = {}
     if months:
         checked = checked_months(months, of_months, cell)
-        months, values = checked.months, checked.remake(keys, first_year, values)
+        months, values = checked.months, checked.updated_years(keys, first_year, values)
         suspects = {(each.key, each.year, each.period): each for each in checked.suspects}
         if stated := sum(each.months is not None for each in corrections):
             notes.append(f"Made {count(stated, 'correction')} to months or quarters, as asked.")
@@ -76,15 +76,17 @@ def checked_panel(
     for _ in range(_ROUNDS):
         absent = np.isnan(values).sum()
         for found in suspects_in(keys, first_year, values, signed, growing):
-            own = np.s_[rows[found.key], found.year - first_year : found.year - first_year + found.years]
-            if not settled[own].any():
+            its_years = np.s_[
+                rows[found.key], found.year - first_year : found.year - first_year + found.years
+            ]
+            if not corrected[its_years].any():
                 set_aside = found.set_aside and found.years <= rules.longest_gap  # or it would cut the series
                 where = cell(found.key, found.year)
                 suspects[found.key, found.year, 0] = replace(found, set_aside=set_aside, cell=where)
-                values[own] = np.nan if set_aside else values[own]
+                values[its_years] = np.nan if set_aside else values[its_years]
         if np.isnan(values).sum() == absent:
             break
-    values, filled, gap_notes = rules.mend(keys, first_year, values)
+    values, filled, gap_notes = rules.fill(keys, first_year, values)
     panel = Panel.of(keys, first_year, values, filled, measures)
     months, fiscal_notes = on_fiscal_years(months, panel)
     latest_first = sorted(suspects.values(), key=lambda each: (-each.year, -each.period))
@@ -92,8 +94,7 @@ def checked_panel(
 
 
 def _keys_of(correction: Correction, keys: Sequence[Key], measures: Mapping[str, Measure]) -> set[Key]:
-    units = {name: [f"{name} ({measure.unit})"] for name, measure in measures.items()}
-    series = resolve("series", correction.series, {key.series for key in keys}, units)
+    series = resolve("series", correction.series, {key.series for key in keys}, unit_aliases(measures))
     entities = [key.entity for key in keys if key.series == series]
     if correction.entity is not None:
         entities = [resolve("entity", correction.entity, entities)]
@@ -112,6 +113,7 @@ def _cells_of(
     values: np.ndarray,
     has_months: bool,
 ) -> np.ndarray:
+    """Marks the yearly values that a correction is about, and refuses one that is about none."""
     series, (first, last) = min(wanted).series, correction.year
     if correction.months:
         if not has_months:
@@ -129,17 +131,18 @@ def _cells_of(
 def sentences(
     suspects: Sequence[Suspect], most: int = 3, in_python: bool = False, called: Callable[[Key], str] = str
 ) -> list[str]:
-    """The first few, each with its cell and its cure, and a count of the rest."""
-    said = [f"{finding(each, called(each.key))} {_cure(each, in_python)}" for each in suspects[:most]]
+    """Words the first `most` suspects, each with its cell and its cure, and counts the rest."""
+    lines = [f"{finding(each, called(each.key))} {_cure(each, in_python)}" for each in suspects[:most]]
     if rest := suspects[most:]:
         set_aside = sum(each.set_aside for each in rest)
-        said.append(
+        lines.append(
             f"{count(len(rest), 'more value')} stood out: {set_aside:,} set aside, and the rest used."
         )
-    return said
+    return lines
 
 
 def finding(suspect: Suspect, name: str) -> str:
+    """Says what a suspect value is, and what was done with it."""
     where = f" ({suspect.cell})" if suspect.cell else ""
     when = period_span(*_extent(suspect), suspect.per_year)
     beside = "a usual " * bool(suspect.period) + number(suspect.beside)
@@ -158,13 +161,13 @@ def finding(suspect: Suspect, name: str) -> str:
 
 
 def _extent(suspect: Suspect) -> tuple[int, int]:
-    """Its first and last year, or the numbers of its first and last period."""
+    """Returns a suspect's first and last year, or the numbers of its first and last period."""
     first = suspect.per_year * suspect.year + max(suspect.period - 1, 0)
     return first, first + suspect.years - 1
 
 
 def correction_for(suspect: Suspect) -> dict[str, str | int]:
-    """The correction that reverses what was done with it."""
+    """Returns the correction that reverses what was done with a suspect value."""
     entity, series = suspect.key
     (first, last), per_year = _extent(suspect), suspect.per_year
     if suspect.kind == "step" and not suspect.period:
@@ -183,7 +186,7 @@ def correction_for(suspect: Suspect) -> dict[str, str | int]:
 
 
 def _cure(suspect: Suspect, in_python: bool) -> str:
-    """As Python reads it, or else as both a study file and the command line do."""
+    """Says how to reverse what was done with a suspect value, in Python or in a study's YAML."""
     correction = correction_for(suspect)
     fields = ", ".join(f"{name}: {json.dumps(each, ensure_ascii=False)}" for name, each in correction.items())
     cure = f"pass corrections={[correction]}" if in_python else f"set data.corrections to [{{{fields}}}]"

@@ -10,10 +10,9 @@ from pathlib import Path
 from babel import Locale
 from babel.core import get_global
 
-_LATIN, _OTHER_SCRIPTS = (
-    ("en", "de", "fr", "es", "pt", "it", "nl"),
-    ("zh", "ja", "ko", "ru"),
-)  # the first wins
+# Where two languages have the same name for different countries, the first wins.
+_LATIN = ("en", "de", "fr", "es", "pt", "it", "nl")
+_OTHER_SCRIPTS = ("zh", "ja", "ko", "ru")
 _NO_COUNTRY = re.compile(r"\d+|E[AUZ]|UN|QO|X[AB]|ZZ")
 _GONE = {"DDR", "YMD", "FXX"}  # parts of the countries that the table gives for them
 _SHORT = {"&": "and", "saint": "st", "democratic": "dem", "republic": "rep"}
@@ -22,7 +21,7 @@ _FORMS_OF_STATE = {"rep", "islamic", "arab", "bolivarian", "plurinational", "sta
 
 @lru_cache(maxsize=4096)
 def country_of(label: str) -> str:
-    """`DE` for Germany, Deutschland, DE and DEU; nothing for a label that is no country.
+    """Returns `DE` for Germany, Deutschland, DE and DEU, and "" for a label that is no country.
 
     Codes count only in capitals, since `NO` is Norway and `no` is not.
     """
@@ -39,7 +38,7 @@ def english_name(code: str) -> str:
 
 
 def _words(name: str) -> frozenset[str]:
-    """A name without its accents, its punctuation or the order of its words."""
+    """Returns a name's words, without their accents, punctuation or order."""
     plain = re.sub("[.'’\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
     return frozenset(_SHORT.get(word, word) for word in re.findall(r"\w+|&", plain)) - {"the", "of"}
 
@@ -50,19 +49,20 @@ def _codes() -> dict[str, str]:
     for alias, (code, *successors) in get_global("territory_aliases").items():
         if len(alias) == 3 and alias.isalpha() and not successors and code in codes and alias not in _GONE:
             codes[alias] = code
-    return codes | {label: code for code, label in _of_offices() if label.isupper()}
+    return codes | {label: code for code, label in _labels_of_offices() if label.isupper()}
 
 
 @cache
 def _names(language: str) -> dict[frozenset[str], str]:
-    """One language at a time, since each takes as long to load as a small file does to read."""
+    """Maps each country's name in one language to its code. Each language takes a while to load."""
     named = [pair for pair in Locale(language).territories.items() if not _NO_COUNTRY.fullmatch(pair[0])]
     if language in (_LATIN[0], _OTHER_SCRIPTS[0]):
-        named += [(code, label) for code, label in _of_offices() if not label.isupper()]
+        named += [(code, label) for code, label in _labels_of_offices() if not label.isupper()]
     return {_words(name): code for code, name in named}
 
 
-def _of_offices() -> list[tuple[str, str]]:
+def _labels_of_offices() -> list[tuple[str, str]]:
+    """Returns the codes and labels in countries.txt, which statistical offices use and CLDR lacks."""
     lines = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()[1:]
     parts = (line.partition(": ") for line in lines)
     return [(code, label) for code, _, labels in parts for label in labels.split("; ")]

@@ -14,7 +14,7 @@ from joulecast.data.gaps import GapRules, cells_note
 
 
 def with_derived(panel: Panel, formulas: Mapping[str, Formula], rules: GapRules) -> tuple[Panel, list[str]]:
-    """The panel with each formula's series, for every entity that has its inputs."""
+    """Adds each formula's series to the panel, for every entity that has its inputs. Also returns notes."""
     notes: list[str] = []
     for name, formula in formulas.items():
         if name in panel.series_names:
@@ -22,21 +22,23 @@ def with_derived(panel: Panel, formulas: Mapping[str, Formula], rules: GapRules)
         for used in formula.names:
             if used not in panel.series_names:
                 raise InputError(f"derived.{name}: {unknown('series', used, panel.series_names)}")
-        made, said = derive(panel, name, formula, rules, panel.entities)
+        made, its_notes = derive(panel, name, formula, rules, panel.entities)
         if not len(made):
             raise InputError(
                 f"Cannot derive {name} = {formula}: it is undefined in every year, or no entity has all its "
                 "series in one year. Check the formula and the data."
             )
         if lacking := sorted(set(panel.entities) - set(made.entities)):
-            said.append(f"No {name} for {listing(lacking)}: no year has all of {listing(formula.names)}.")
+            its_notes.append(
+                f"No {name} for {listing(lacking)}: no year has all of {listing(formula.names)}."
+            )
         panel = panel.merged(made)
-        notes += said
+        notes += its_notes
     return panel, notes
 
 
 def with_inputs(names: Iterable[str], formulas: Mapping[str, Formula]) -> set[str]:
-    """`names` and everything that they are made from. `formulas` are in dependency order."""
+    """Returns `names` and everything that they are made from. `formulas` are in dependency order."""
     needed = set(names)
     for name in reversed(list(formulas)):
         if name in needed:
@@ -47,6 +49,7 @@ def with_inputs(names: Iterable[str], formulas: Mapping[str, Formula]) -> set[st
 def derive(
     panel: Panel, name: str, formula: Formula, rules: GapRules, among: Iterable[str]
 ) -> tuple[Panel, list[str]]:
+    """Returns the panel of one formula's series, for the entities `among` that have its inputs, and notes."""
     entities = panel.holding(formula.names, among)
     rows = panel.rows_of(entities, formula.names).T
     if not entities:
@@ -62,7 +65,6 @@ def derive(
         "A formula is undefined for {}, taken as gaps: {}.", known & ~defined, keys, panel.first_year
     )
     inside_only = GapRules(rules.longest_gap, fill_ends=False)
-    values, filled, notes = inside_only.mend(keys, panel.first_year, np.where(defined, values, np.nan))
-    return Panel.of(
-        keys, panel.first_year, values, filled | panel.filled[rows].any(axis=0)
-    ), undefined + notes
+    values, filled, notes = inside_only.fill(keys, panel.first_year, np.where(defined, values, np.nan))
+    filled = filled | panel.filled[rows].any(axis=0)
+    return Panel.of(keys, panel.first_year, values, filled), undefined + notes

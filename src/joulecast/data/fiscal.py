@@ -16,7 +16,7 @@ CLEARER = 4.0  # times, than under calendar years
 
 
 def on_fiscal_years(months: Months, yearly: Panel) -> tuple[Months, list[str]]:
-    """The months, moved to the years in which they clearly add up to the yearly figures, and notes."""
+    """Moves the months to the years in which they clearly add up to the yearly figures, with notes."""
     months = months.take(yearly.keys)
     if not months:
         return months, []
@@ -25,7 +25,7 @@ def on_fiscal_years(months: Months, yearly: Panel) -> tuple[Months, list[str]]:
     values = np.where(values > 0, values / np.where(months.summed, 12, 1)[:, None], np.nan)
 
     def gaps(rows: np.ndarray, shift: int) -> tuple[np.ndarray, np.ndarray]:
-        """In level and in growth; infinite where too few years can be compared."""
+        """Returns how far shifted months miss the years in level and growth; infinity for too few."""
         means = months.at(rows[:, None, None], 12 * years[:, None] + shift + np.arange(12)).mean(axis=2)
         logs = np.log(np.where(means > 0, means, np.nan) / values[rows])
         level, growth = (
@@ -44,9 +44,8 @@ def on_fiscal_years(months: Months, yearly: Panel) -> tuple[Months, list[str]]:
     # Years that straddle two others are smoother, so the months must also follow the yearly ups and downs.
     changes = np.diff(np.log(values[rows]))
     unevenness = known_mean(np.abs(changes - known_mean(changes)))
-    by_growth = (CLEARER * growths < np.minimum(growth[rows, None], unevenness)) & np.isfinite(
-        growth[rows, None]
-    )
+    calendar_growth = growth[rows, None]
+    by_growth = (CLEARER * growths < np.minimum(calendar_growth, unevenness)) & np.isfinite(calendar_growth)
     misfits = np.where(by_level, levels - 1, np.where(by_growth, growths, np.inf))
     misfits[shifts % (12 // months.per_year[rows, None]) != 0] = np.inf
     chosen = np.zeros(len(months), int)

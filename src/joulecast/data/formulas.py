@@ -32,7 +32,7 @@ _Step = Callable[[Mapping[str, Any]], Any]
 
 @dataclass(frozen=True)
 class Formula:
-    """`Formula("energy / gdp")({"energy": a, "gdp": b})`. What is undefined comes out as NaN or infinity."""
+    """Arithmetic on series: `Formula("a / b")({"a": x, "b": y})`. What is undefined is NaN or infinite."""
 
     text: str
 
@@ -66,7 +66,7 @@ class Formula:
 
 
 def in_dependency_order(formulas: Mapping[str, Formula]) -> dict[str, Formula]:
-    """Each formula after those that it uses."""
+    """Sorts the formulas so that each comes after those that it uses."""
     uses = {name: [used for used in formula.names if used in formulas] for name, formula in formulas.items()}
     try:
         return {name: formulas[name] for name in graphlib.TopologicalSorter(uses).static_order()}
@@ -76,7 +76,7 @@ def in_dependency_order(formulas: Mapping[str, Formula]) -> dict[str, Formula]:
 
 
 def syntax_tree(text: str) -> ast.expr:
-    """A name in backticks, such as `Natural gas (TWh)`, may hold any sign. A backtick in it is doubled."""
+    """Parses a formula. A name in backticks may hold any sign, with a backtick in it doubled."""
     quoted: dict[str, str] = {}
 
     def stand_in(match: re.Match) -> str:
@@ -91,7 +91,7 @@ def syntax_tree(text: str) -> ast.expr:
 
 
 def written(tree: ast.expr) -> str:
-    """The text from which `syntax_tree` makes this tree."""
+    """Returns the text from which `syntax_tree` makes this tree."""
     names = {node: node.id for node in _series_in(tree)}
     for node, name in names.items():
         bare = name.isidentifier() and not keyword.iskeyword(name) and is_normalized("NFKC", name)
@@ -110,6 +110,7 @@ def _series_in(tree: ast.expr) -> list[ast.Name]:
 
 @lru_cache(maxsize=1024)
 def _parsed(text: str) -> tuple[_Step, tuple[str, ...], bool]:
+    """Returns a formula's function, the series that it uses, and whether it looks back over years."""
     if len(text) > LONGEST:
         raise InputError(f"A formula may have {LONGEST:,} characters. Split it into several derived series.")
     names: list[str] = []
@@ -128,6 +129,7 @@ def _parsed(text: str) -> tuple[_Step, tuple[str, ...], bool]:
 
 
 def _step(node: ast.expr, names: list[str]) -> _Step:
+    """Returns the function that evaluates a node, and adds the series that it uses to `names`."""
     match node:
         case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
             constant = float(number)  # so 9**9**9 overflows at once
@@ -136,11 +138,8 @@ def _step(node: ast.expr, names: list[str]) -> _Step:
             names.append(name)
             return lambda values: np.asarray(values[name], float)
         case ast.BinOp() if type(node.op) in _OPERATORS:
-            operator, left, right = (
-                _OPERATORS[type(node.op)],
-                _step(node.left, names),
-                _step(node.right, names),
-            )
+            operator = _OPERATORS[type(node.op)]
+            left, right = _step(node.left, names), _step(node.right, names)
             return lambda values: operator(left(values), right(values))
         case ast.UnaryOp() if type(node.op) in _OPERATORS:
             sign, operand = _OPERATORS[type(node.op)], _step(node.operand, names)

@@ -1,4 +1,4 @@
-"""pandas frames, long or wide."""
+"""Reads pandas frames, long or wide."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ from joulecast.data.finder.observed.sheets import FRAME
 from joulecast.data.finder.roles.labels import combine, first_of_each
 from joulecast.data.finder.source import Source, read_grids
 from joulecast.data.gaps import GapRules
-from joulecast.data.kinds import settled, with_kinds
-from joulecast.data.months import sort_out, stated_ways
+from joulecast.data.kinds import measures_with_kinds, with_kinds
+from joulecast.data.months import stated_sum_or_mean, to_dataset_table
 from joulecast.data.observations import NO_COLUMN, Observations
 from joulecast.data.spec import Corrections, ReadOptions
 from joulecast.data.stored import TABLE_COLUMNS
@@ -40,22 +40,24 @@ def to_panel(
     corrections: Any = (),
     kinds: Any = None,
 ) -> Panel:
-    """The panel of a long or wide frame, under the default rules.
+    """Returns the panel of a long or wide frame, under the default rules.
 
-    `on_gaps` is told of suspect values, and of what was corrected, filled or left out.
+    `on_gaps` is called with a note on suspect values, and on what was corrected, filled or left out.
     """
     options = checked(ReadOptions, {"monthly": monthly})
     observations = read_frame(frame, options).observations
     table = observations.table()
     if not len(table):
         raise InputError("The frame has no values. Pass one with the columns entity, series, year and value.")
-    stated = stated_ways(options.monthly, observations.names("series"))
+    stated = stated_sum_or_mean(options.monthly, observations.names("series"))
     in_parts = table["series"].array[table["part"].to_numpy() > 0].unique()
-    table, _ = sort_out(table, stated, observations.cell_of, option='monthly="{}"')
+    table, _ = to_dataset_table(table, stated, observations.cell_of, option='monthly="{}"')
     lines = observations.lines[observations.lines["unit"] != ""]
     units = dict(zip(lines["series"], lines["unit"], strict=True))
     kinds = checked(StatedKinds, kinds or {}, "kinds")
-    measures = settled({name: Measure(units.get(name, "")) for name in observations.names("series")}, kinds)
+    measures = measures_with_kinds(
+        {name: Measure(units.get(name, "")) for name in observations.names("series")}, kinds
+    )
     made = checked_panel(table, measures, GapRules(), checked(Corrections, corrections, "corrections"))
     panel, notes = made.panel, [*sentences(made.suspects, in_python=True), *made.notes]
     if unused := sorted(set(in_parts.tolist()) - {key.series for key in panel.months.keys}):
@@ -83,7 +85,7 @@ def read_frame(frame: pd.DataFrame | pd.Series, options: ReadOptions) -> Source:
 
 
 def _long_columns(frame: pd.DataFrame) -> dict[str, pd.Series] | None:
-    """The standard columns, if the frame is long and its years and values are plain numbers."""
+    """Returns the standard columns, if the frame is long and its years and values are plain numbers."""
     names = [str(name).strip().casefold() for name in frame.columns]
     if any(map(FINER_COLUMN.fullmatch, names)):  # the reader says how to bring those
         return None
@@ -116,10 +118,8 @@ def _long_observations(columns: dict[str, pd.Series], entity: str) -> Observatio
         found, distinct = pd.factorize(columns[name]) if name in columns else (np.full(len(values), -1), [])
         if name in columns and name != "unit" and (found[rows] < 0).any():
             raise InputError(f"The frame, position {rows[found[rows].argmin()]}: no {name}. Fill it in.")
-        codes[name], texts[name] = (
-            found[rows] + 1,
-            np.array([default, *map(str, np.asarray(distinct))], object),
-        )
+        codes[name] = found[rows] + 1
+        texts[name] = np.array([default, *map(str, np.asarray(distinct))], object)
     line = combine(codes.values(), len(rows))
     firsts = first_of_each(line)
     lines = pd.DataFrame(

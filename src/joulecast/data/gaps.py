@@ -1,4 +1,4 @@
-"""From observed values to a Panel, whose series are unbroken."""
+"""Fills the gaps in observed values, so that each series is unbroken."""
 
 from __future__ import annotations
 
@@ -20,10 +20,10 @@ class GapRules:
     longest_gap: int = DataSpec.model_fields["longest_gap"].default
     fill_ends: bool = DataSpec.model_fields["fill_ends"].default
 
-    def mend(
+    def fill(
         self, keys: Sequence[Key], first_year: int, values: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, list[str]]:
-        """Each row's latest stretch with its short gaps filled, the marks of the fills, and notes."""
+        """Returns each row's latest stretch with its short gaps filled, the marks of the fills, and notes."""
         absent = np.isnan(values)
         if not absent.any():
             return values, absent, []
@@ -34,13 +34,13 @@ class GapRules:
         bridged = inside & short & ~cut
         carried = absent & ~inside & short & ~cut & ((before >= 0) | (after < width)) & self.fill_ends
 
-        mended = np.where(cut, np.nan, values)
+        unbroken = np.where(cut, np.nan, values)
         rows, at = np.nonzero(bridged)
         left, right = before[rows, at], after[rows, at]
         share = (at - left) / (right - left)
-        mended[rows, at] = values[rows, left] + share * (values[rows, right] - values[rows, left])
+        unbroken[rows, at] = values[rows, left] + share * (values[rows, right] - values[rows, left])
         rows, at = np.nonzero(carried)
-        mended[rows, at] = values[rows, np.where(before[rows, at] < 0, after[rows, at], before[rows, at])]
+        unbroken[rows, at] = values[rows, np.where(before[rows, at] < 0, after[rows, at], before[rows, at])]
 
         notes = [
             *cells_note("Interpolated {}, never scored: {}.", bridged, keys, first_year),
@@ -49,7 +49,7 @@ class GapRules:
             ),
             *self._cut_note(cut, keys, first_year),
         ]
-        return mended, bridged | carried, notes
+        return unbroken, bridged | carried, notes
 
     def _cut_note(self, cut: np.ndarray, keys: Sequence[Key], first_year: int) -> list[str]:
         rows = np.flatnonzero(cut[:, 0])
@@ -64,13 +64,13 @@ class GapRules:
 
 
 def usual_gap(table: pd.DataFrame) -> int:
-    """The most years missing between a series' last few values, as in a table of every fifth year."""
+    """Returns the most years missing between a series' last few values, as in a five-yearly table."""
     keys = ["entity", "series"]
     return int(np.nan_to_num(table.groupby(keys).tail(5).groupby(keys)["year"].diff().max() - 1))
 
 
 def spread(table: pd.DataFrame) -> tuple[list[Key], int, np.ndarray]:
-    """A long frame as its keys, its first year, and one row of values for each key."""
+    """Returns a long frame's keys, its first year, and one row of values for each key."""
     rows, keys = factorize_keys(table)
     years = table["year"].to_numpy()
     first_year = int(years.min())
@@ -80,7 +80,7 @@ def spread(table: pd.DataFrame) -> tuple[list[Key], int, np.ndarray]:
 
 
 def cells_note(sentence: str, marked: np.ndarray, keys: Sequence[Key], first_year: int) -> list[str]:
-    """`sentence` with the number of marked values and where they are; nothing if none is marked."""
+    """Fills `sentence` with the number of marked values and where they are; nothing if none is marked."""
     rows = np.flatnonzero(marked.any(axis=1))
     shown = 6
     places = [f"{keys[row]} in {spans(first_year + np.flatnonzero(marked[row]))}" for row in rows[:shown]]
@@ -89,5 +89,5 @@ def cells_note(sentence: str, marked: np.ndarray, keys: Sequence[Key], first_yea
 
 
 def spans(years: np.ndarray) -> str:
-    """Rising years as `2001, 2005-2007`."""
+    """Writes rising years as `2001, 2005-2007`."""
     return listing(runs(years), last=", ")

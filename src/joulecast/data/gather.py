@@ -21,7 +21,7 @@ from joulecast.data.finder.cells.vocabulary import SCENARIO
 from joulecast.data.finder.source import Source, read_file
 from joulecast.data.formulas import Formula
 from joulecast.data.joining import countries_in, join
-from joulecast.data.months import sort_out, stated_ways
+from joulecast.data.months import stated_sum_or_mean, to_dataset_table
 from joulecast.data.names import Aliases, matches, resolve
 from joulecast.data.observations import Observations
 from joulecast.data.spec import DataSpec, FileSpec
@@ -29,12 +29,14 @@ from joulecast.data.spec import DataSpec, FileSpec
 
 @dataclass(frozen=True, eq=False)
 class Gathered:
-    table: pd.DataFrame  # as in a Dataset
+    table: pd.DataFrame  # with the columns of `Dataset.table`
     sources: Sequence[Source] = ()
     chosen: Observations | None = None
     notes: tuple[str, ...] = ()
-    file_names: Mapping[str, str] = field(default_factory=dict)  # of the series with short names
-    years: Years | None = None  # those chosen
+    file_names: Mapping[str, str] = field(
+        default_factory=dict
+    )  # short name -> the file's name for the series
+    years: Years | None = None  # the years that the study chose
 
     @property
     def faults(self) -> tuple[str, ...]:
@@ -50,13 +52,13 @@ class Gathered:
 
 
 def gather(spec: DataSpec, formulas: Mapping[str, Formula], sources: Sequence[Source] = ()) -> Gathered:
-    """`sources`, if given, take the place of the files."""
+    """Reads the files, or takes `sources` in their place, and returns one table of what the study chose."""
     files = spec.files if sources else files_of(spec)
     sources = sources or [read_file(Path(file.path), spec.options_of(file)) for file in files]
     if not spec.series and not spec.only:
-        sources = [_without_doubts(_without_scenarios(source), spec) for source in sources]
+        sources = [_without_faulty_series(_without_scenarios(source), spec) for source in sources]
     everything, notes = join(sources, spec.same_entity)
-    everything = _with_borrowed_months(everything, spec)
+    everything = _with_months_of_other_series(everything, spec)
     chosen = everything
     if spec.entities:
         chosen = chosen.where("entity", (_entity(wanted, everything, sources) for wanted in spec.entities))
@@ -82,36 +84,36 @@ def gather(spec: DataSpec, formulas: Mapping[str, Formula], sources: Sequence[So
         notes.append(f"No values for {listing(sorted(empty))}.")
     notes += _partial_entities_note(chosen) if len(sources) > 1 else []
     if short_names:
-        table, said = _under_short_names(table, short_names, spec)
-        notes += said
+        table, more_notes = _under_short_names(table, short_names, spec)
+        notes += more_notes
     gathered = Gathered(table, sources, chosen, file_names=short_names, years=spec.years)
-    stated = _ways(spec, files, gathered, everything) if table["part"].any() else {}
+    stated = _sum_or_mean(spec, files, gathered, everything) if table["part"].any() else {}
     workbooks = [source for source in sources if source.unchosen_sheets and not short_names]
     optional = {name for source in workbooks for name in source.observations.names("series")}
-    table, said = sort_out(table, stated, gathered.cell, optional)
-    return replace(gathered, table=table, notes=tuple(dict.fromkeys(notes + said)))
+    table, more_notes = to_dataset_table(table, stated, gathered.cell, optional)
+    return replace(gathered, table=table, notes=tuple(dict.fromkeys(notes + more_notes)))
 
 
-def _without_doubts(source: Source, spec: DataSpec) -> Source:
-    """Nobody asked for a series by name, so one that is in doubt is left out, if some sheet is sound."""
+def _without_faulty_series(source: Source, spec: DataSpec) -> Source:
+    """Leaves out the series with faults in a workbook that has a sound sheet, with a note on each sheet."""
     if not source.unchosen_sheets:
         return source
-    lines, doubts = source.observations.lines, source.observations.during(spec.years).doubts()
-    doubtful = lines.loc[doubts.index]
-    if not len(doubts) or lines["place"].isin(doubtful["place"]).all():
+    lines, faults = source.observations.lines, source.observations.during(spec.years).faults_by_line()
+    doubtful = lines.loc[faults.index]
+    if not len(faults) or lines["place"].isin(doubtful["place"]).all():
         return source
     keys = pd.MultiIndex.from_frame(lines[["entity", "series"]])
-    sound = lines[~keys.isin(keys[lines.index.isin(doubts.index)])]
+    sound = lines[~keys.isin(keys[lines.index.isin(faults.index)])]
     notes = [
-        f"Left out {listing(map(Key, own['entity'], own['series']), most=3)}. {doubts[own.index[0]]}"
-        for _, own in doubtful.groupby("place", sort=False)
+        f"Left out {listing(map(Key, some['entity'], some['series']), most=3)}. {faults[some.index[0]]}"
+        for _, some in doubtful.groupby("place", sort=False)
     ]
     kept = source.keeping(replace(source.observations, lines=sound), Use.DOUBTFUL) if len(sound) else None
     return replace(kept, faults=source.faults + notes) if kept else source
 
 
 def _without_scenarios(source: Source) -> Source:
-    """A publisher's projections that stand beside the history as series of their own are no observations."""
+    """Leaves out a publisher's projections that stand beside the history as series of their own."""
     lines, cells = source.observations.lines, source.observations.cells
     if not (marked := cells["status"].to_numpy() == SCENARIO).any():
         return source
@@ -124,8 +126,8 @@ def _without_scenarios(source: Source) -> Source:
     return replace(kept, assumed=[*source.assumed, note])
 
 
-def _with_borrowed_months(observations: Observations, spec: DataSpec) -> Observations:
-    """A series that `months` names goes under the name of its yearly one, whatever its unit."""
+def _with_months_of_other_series(observations: Observations, spec: DataSpec) -> Observations:
+    """Puts the series that an entry's `months` names under its yearly series, whatever its unit."""
     lines, names = observations.lines, observations.names("series")
     for short, entry in spec.series.items():
         if entry.months:
@@ -143,16 +145,16 @@ def _with_borrowed_months(observations: Observations, spec: DataSpec) -> Observa
     return observations
 
 
-def _ways(
+def _sum_or_mean(
     spec: DataSpec, files: Sequence[FileSpec], gathered: Gathered, everything: Observations
 ) -> dict[str, str]:
-    """Sum or mean for each series, as the study says for all files and then for single ones."""
+    """Returns "sum" or "mean" by series, as the study says for all files and then for single ones."""
     aliases = {name: list(codes) for name, codes in _series_aliases(everything).items()}
     for short, name in gathered.file_names.items():
         aliases[name].append(short)
-    ways = stated_ways(spec.monthly, everything.names("series"), aliases)
+    ways = stated_sum_or_mean(spec.monthly, everything.names("series"), aliases)
     for file, source in zip(files, gathered.sources, strict=False):
-        ways |= stated_ways(file.monthly, source.observations.names("series"), aliases)
+        ways |= stated_sum_or_mean(file.monthly, source.observations.names("series"), aliases)
     return ways | {short: ways[name] for short, name in gathered.file_names.items() if name in ways}
 
 
@@ -183,7 +185,7 @@ def _entity(wanted: str, observations: Observations, sources: Sequence[Source]) 
 def _short_names(
     spec: DataSpec, formulas: Mapping[str, Formula], observations: Observations
 ) -> dict[str, str]:
-    """The name that each chosen series gets -> its name in the file. Empty if all are kept as they are."""
+    """Maps each chosen series' name to its name in the file. It is empty if all are kept as they are."""
     if not spec.series and not spec.only:
         return {}
     names, aliases = observations.names("series"), _series_aliases(observations)
@@ -217,11 +219,14 @@ def _under_short_names(
         if name not in rows:
             notes.append(f"No values for {name}.")
             continue
-        own, declared = table["unit"].iloc[rows[name][0]], spec.series[short].unit if spec.series else None
-        units[short] = own if declared is None else declared
-        if own and declared and own.casefold() != declared.casefold():
+        in_file, declared = (
+            table["unit"].iloc[rows[name][0]],
+            spec.series[short].unit if spec.series else None,
+        )
+        units[short] = in_file if declared is None else declared
+        if in_file and declared and in_file.casefold() != declared.casefold():
             notes.append(
-                f"{short} is labelled '{declared}' where the file says '{own}'. Nothing is converted."
+                f"{short} is labelled '{declared}' where the file says '{in_file}'. Nothing is converted."
             )
     picked = [rows[short_names[short]] for short in units]
     sizes = [len(part) for part in picked]

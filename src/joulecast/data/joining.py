@@ -1,4 +1,4 @@
-"""Several files as one, though they label their entities differently."""
+"""Joins several files, though they label their entities differently."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _BELOW_NATIONS = re.compile(
 
 
 def join(sources: Sequence[Source], same_entity: Sequence[Sequence[str]]) -> tuple[Observations, list[str]]:
-    """All the files' observations, and a note on the labels that were matched."""
+    """Returns all the files' observations, and a note on the labels that were matched."""
     parts = [source.observations for source in sources]
     if len(parts) == 1 and not same_entity:
         return parts[0], []
@@ -38,7 +38,7 @@ def join(sources: Sequence[Source], same_entity: Sequence[Sequence[str]]) -> tup
 
 
 def _months_beside_years(parts: Sequence[Observations]) -> list[Observations]:
-    """`Coal (TWh)` by month is the `Coal` that another file gives by year, if their units agree."""
+    """Renames `Coal (TWh)` by month to the `Coal` that another file gives by year, if their units agree."""
 
     def forms(part: Observations) -> dict[str, tuple[str, str]]:
         first = part.lines.drop_duplicates("series")
@@ -48,12 +48,8 @@ def _months_beside_years(parts: Sequence[Observations]) -> list[Observations]:
         }
 
     by_month = [bool((part.cells["part"] > 0).all()) for part in parts]
-    yearly = {
-        name: form
-        for part, no in zip(parts, by_month, strict=True)
-        if not no
-        for name, form in forms(part).items()
-    }
+    by_year = [part for part, monthly in zip(parts, by_month, strict=True) if not monthly]
+    yearly = {name: form for part in by_year for name, form in forms(part).items()}
     named = {form: name for name, form in yearly.items()}
 
     def paired(part: Observations) -> Observations:
@@ -68,35 +64,33 @@ def _months_beside_years(parts: Sequence[Observations]) -> list[Observations]:
 
 
 def countries_in(source: Source) -> dict[str, str]:
-    """Entity -> its country's code, if the file is one of countries. CA among US states is none."""
+    """Maps each entity to its country's code, if the file is one of countries. CA among states is none."""
     names = source.observations.names("entity")
     found = {name: code for name in names if (code := country_of(name))}
     doubtful = [name for name in found if is_province(name) or (name.isupper() and len(name) <= 3)]
     others = [name for name in names if name not in found and not is_total(name) and name != NO_ENTITY]
     provinces = sum(map(is_province, names))
-    if (
-        _BELOW_NATIONS.search(source.entity_header)
-        or len(others) > max(len(found), 1) * (1 if len(doubtful) < len(found) / 2 else 0.4)
-        or (
-            provinces > 1
-            and provinces >= len(names) - sum(country_of(n) == "US" or is_total(n) for n in names)
-        )
-    ):
+    many_others = len(others) > max(len(found), 1) * (1 if len(doubtful) < len(found) / 2 else 0.4)
+    wholes = sum(country_of(name) == "US" or is_total(name) for name in names) if provinces > 1 else 0
+    only_provinces = provinces > 1 and provinces >= len(names) - wholes
+    if _BELOW_NATIONS.search(source.entity_header) or many_others or only_provinces:
         found = {name: code for name, code in found.items() if name not in doubtful or code == "US"}
     uses = Counter(found.values())
     return {name: code for name, code in found.items() if uses[code] == 1}
 
 
 def _common_names(sources: Sequence[Source], same_entity: Sequence[Sequence[str]]) -> dict[str, str]:
-    """Entities that share a name, a code or a country take one name: the first in `same_entity`, else a
-    file's, and a name rather than a code."""
+    """Gives one name to the entities that share a name, a code or a country.
+
+    It is the first in `same_entity`, else a file's, and a name rather than a code.
+    """
     labelled = []
     for source in sources:
         countries, codes = countries_in(source), source.observations.entity_codes
         for name in source.observations.names("entity"):
             # Numbers are no common ground: each office counts in its own way.
-            own = [code for code in sorted(codes.get(name, ())) if not code.isdecimal()]
-            labelled.append([name, *own, *([f"country:{countries[name]}"] if name in countries else [])])
+            lettered = [code for code in sorted(codes.get(name, ())) if not code.isdecimal()]
+            labelled.append([name, *lettered, *([f"country:{countries[name]}"] if name in countries else [])])
     names = list(dict.fromkeys(labels[0] for labels in labelled))
     declared = [
         [*group, *(m[0] for label in group if len(m := matches(label, names)) == 1)] for group in same_entity
@@ -108,7 +102,7 @@ def _common_names(sources: Sequence[Source], same_entity: Sequence[Sequence[str]
 
 
 def _first_labels(groups: list[list[str]]) -> dict[str, str]:
-    """Each folded label -> the first label of the first group that it is linked to, however indirectly."""
+    """Maps each folded label to the first label of the first group that it is linked to, at any remove."""
     first_group: dict[str, int] = {}
     for index, group in enumerate(groups):
         linked = {first_group[fold(label)] for label in group if fold(label) in first_group}
@@ -119,22 +113,22 @@ def _first_labels(groups: list[list[str]]) -> dict[str, str]:
     return {label: groups[index][0] for label, index in first_group.items()}
 
 
-def _refuse_empty_join(name: str, own: Observations, others: Observations) -> None:
-    if set(own.names("series")) & set(others.names("series")):
+def _refuse_empty_join(name: str, file: Observations, others: Observations) -> None:
+    if set(file.names("series")) & set(others.names("series")):
         return  # the same series for more entities or years
-    mine, theirs = own.names("entity"), others.names("entity")
-    if not set(mine) & set(theirs):
-        if NO_ENTITY in (*mine, *theirs):
+    entities, their_entities = file.names("entity"), others.names("entity")
+    if not set(entities) & set(their_entities):
+        if NO_ENTITY in (*entities, *their_entities):
             cure = "One file names no entity. Pass --entity, or set 'entity' beside its path in a study."
         else:
             cure = (
                 "Say which labels are the same, as in --same-entity Germany=DE, or 'same_entity' in a study."
             )
         raise InputError(
-            f"The files have no entity in common: {name} has {listing(mine, most=4)}; "
-            f"the rest have {listing(theirs, most=4)}. {cure}"
+            f"The files have no entity in common: {name} has {listing(entities, most=4)}; "
+            f"the rest have {listing(their_entities, most=4)}. {cure}"
         )
-    years, their_years = own.cells["year"], others.cells["year"]
+    years, their_years = file.cells["year"], others.cells["year"]
     if len(years) and len(their_years) and not years.isin(their_years.unique()).any():
         raise InputError(
             f"The files have no year in common: {name} covers {span(years.min(), years.max())}, "

@@ -18,12 +18,9 @@ _MOST_PLACES = 3  # named in one line
 
 
 def sheets_of(gathered: Gathered, with_choices: bool = False) -> list[SheetUses]:
-    """Every sheet that was opened. `with_choices` also leaves out what the study did not choose."""
-    sheets, chosen, table = (
-        [s for source in gathered.sources for s in source.sheets],
-        gathered.chosen,
-        gathered.table,
-    )
+    """Returns the use of each cell of each sheet. `with_choices` also marks what was not chosen."""
+    sheets = [sheet for source in gathered.sources for sheet in source.sheets]
+    chosen, table = gathered.chosen, gathered.table
     if chosen is None or gathered.years is None:
         return sheets
     chosen = chosen.during(gathered.years)
@@ -48,7 +45,7 @@ def sheets_of(gathered: Gathered, with_choices: bool = False) -> list[SheetUses]
 
 
 def places(sheets: Sequence[SheetUses]) -> list[str]:
-    """A line for each sheet and reason."""
+    """Returns a line for each sheet and reason, with the cells of the numbers that were left out."""
     return [
         f"{_prefix(sheet, sheets)}{listing(where, most=_MOST_PLACES)}: {count(numbers, 'number')}, {reason}"
         for sheet in sheets
@@ -57,7 +54,7 @@ def places(sheets: Sequence[SheetUses]) -> list[str]:
 
 
 def summary(sheets: Sequence[SheetUses]) -> str:
-    """A sentence on how many numbers were left out, and where most of them are. Empty if none was."""
+    """Says how many numbers were left out, and where most of them are. It is empty if none was."""
     found = sorted(((s, left) for s in sheets for left in s.left_out), key=lambda pair: -pair[1].numbers)
     if not found:
         return ""

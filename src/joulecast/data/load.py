@@ -20,7 +20,7 @@ from joulecast.data.finder.source import Source
 from joulecast.data.formulas import Formula, in_dependency_order
 from joulecast.data.gaps import GapRules, usual_gap
 from joulecast.data.gather import Gathered, gather
-from joulecast.data.kinds import settled, with_kinds
+from joulecast.data.kinds import measures_with_kinds, with_kinds
 from joulecast.data.left_out import sheets_of, summary
 from joulecast.data.months import with_derived_months
 from joulecast.data.names import matches, resolve
@@ -44,7 +44,7 @@ class Dataset:
     table: pd.DataFrame
     # Where the value of a key in a year stands: `my.xlsx, sheet 'Coal', cell C7`. Empty for stored data.
     cell: Callable[[Key, int], str] = lambda key, year: ""
-    faults: tuple[str, ...] = ()  # for which sheets or series were left out
+    faults: tuple[str, ...] = ()  # why some sheets or series were left out
     suspects: tuple[Suspect, ...] = ()  # the latest first
 
     @cached_property
@@ -63,7 +63,7 @@ class Dataset:
         return fingerprint(self.table)
 
     def named(self, series: str, role: str = "series") -> str:
-        """The panel's name for a series as a user typed it: `coal` finds `Coal (Mt)`.
+        """Returns the panel's name for a series as a user typed it: `coal` finds `Coal (Mt)`.
 
         Pass every name from a study or the command line through this: target, drivers, indicators.
         """
@@ -75,7 +75,7 @@ class Dataset:
 
 def load(spec: DataSpec, table: pd.DataFrame | None = None, sources: Sequence[Source] = ()) -> Dataset:
     """Reads the files, or takes `sources`, or the `table` of an earlier Dataset, in their place."""
-    formulas = in_dependency_order({name: Formula(entry.formula) for name, entry in spec.derived.items()})
+    formulas = spec.formulas()
     dataset = prepare(spec, formulas, gather(spec, formulas, sources) if table is None else Gathered(table))
     if dataset.panel.lengths.max() == 1 and (gap := usual_gap(dataset.observed)) and table is None:
         raise InputError(
@@ -87,6 +87,7 @@ def load(spec: DataSpec, table: pd.DataFrame | None = None, sources: Sequence[So
 
 
 def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered) -> Dataset:
+    """Turns a gathered table into a Dataset: converted, corrected, filled, and with derived series."""
     names = [*gathered.table["series"].unique(), *formulas]
     stocks = under_known_names(spec.stocks, names)
     formulas = _under_known_names(formulas, list(dict.fromkeys([*names, *stocks])))
@@ -100,22 +101,24 @@ def prepare(spec: DataSpec, formulas: Mapping[str, Formula], gathered: Gathered)
     measures = _measures(dict.fromkeys(stocks, "") | units, declared, spec, _titles(gathered))
     # `only` may have left out a series whose kind is stated.
     stated = {name: kind for name, kind in spec.kinds.items() if not spec.only or matches(name, measures)}
-    checked = checked_panel(read, settled(measures, stated), rules, spec.corrections, gathered.cell)
+    checked = checked_panel(
+        read, measures_with_kinds(measures, stated), rules, spec.corrections, gathered.cell
+    )
     panel, derived_notes = with_stocks_and_derived(checked.panel, stocks, formulas, rules)
     panel = with_derived_months(panel, formulas)
     ranges = {name: entry.between for name, entry in declared.items() if entry.between}
     panel = panel.between({name: ends for name, ends in ranges.items() if name in panel.series_names})
     panel = with_kinds(panel, stated)
-    read = _with_telling_titles(read, panel)
-    held = contents(table) + _months_to(panel)
-    first = f"Read {gathered.origin}: {held}. {summary(sheets_of(gathered))}".rstrip()
+    read = _with_deciding_titles(read, panel)
+    extent = contents(table) + _months_to(panel)
+    first = f"Read {gathered.origin}: {extent}. {summary(sheets_of(gathered))}".rstrip()
     notes = [first, *gathered.notes, *unit_notes, *checked.notes]
     notes += [*derived_notes, *_zeros_note(panel), *_totals_note(panel), *_ends_note(panel)]
     return Dataset(panel, formulas, tuple(notes), read, gathered.cell, gathered.faults, checked.suspects)
 
 
 def contents(table: pd.DataFrame) -> str:
-    """`3 series for China, 1990-2024`."""
+    """Describes a table as `3 series for China, 1990-2024`."""
     entities = list(table["entity"].unique())
     whose = entities[0] if len(entities) == 1 else count(len(entities), "entity")
     series = count(table["series"].nunique(), "series")
@@ -124,7 +127,7 @@ def contents(table: pd.DataFrame) -> str:
 
 
 def _under_known_names(formulas: Mapping[str, Formula], names: list[str]) -> dict[str, Formula]:
-    """`coal` in a formula finds `Coal (TWh)`."""
+    """Renames the formulas' series as the data name them, so that `coal` finds `Coal (TWh)`."""
     renamed = {}
     for name, formula in formulas.items():
         others = [other for other in names if other != name]
@@ -158,7 +161,7 @@ def _measures(
 
 
 def _titles(gathered: Gathered) -> dict[str, str]:
-    """Of the table that each series came from."""
+    """Returns the title of the table that each series came from."""
     lines = gathered.chosen.lines if gathered.chosen else gathered.table
     if "title" not in lines:
         return {}
@@ -166,14 +169,14 @@ def _titles(gathered: Gathered) -> dict[str, str]:
     return titles | {short: titles.get(name, "") for short, name in gathered.file_names.items()}
 
 
-def _with_telling_titles(table: pd.DataFrame, panel: Panel) -> pd.DataFrame:
-    """A title that decided a kind is stored with the data, so that a run can be repeated without the file."""
-    told = {n: panel.measure(n).title for n in panel.series_names if "title" in panel.kind(n).known_from}
-    return table.assign(title=table["series"].map(told).fillna("").astype(str)) if told else table
+def _with_deciding_titles(table: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    """Stores each title that decided a kind with the data, so that a run repeats without the file."""
+    titles = {n: panel.measure(n).title for n in panel.series_names if "title" in panel.kind(n).known_from}
+    return table.assign(title=table["series"].map(titles).fillna("").astype(str)) if titles else table
 
 
 def _zeros_note(panel: Panel) -> list[str]:
-    """Some offices write 0 for a country that they do not report yet, or any more."""
+    """Warns of zeros at a series' end, which some offices write for a country that they do not report."""
     sizes = np.abs(np.nan_to_num(panel.values))
     rows = np.arange(len(panel))
     doubtful = np.zeros(len(panel), bool)
@@ -198,18 +201,18 @@ def _ends_note(panel: Panel) -> list[str]:
     ends = np.unique(panel.last_years)[::-1]
     if len(ends) == 1:
         return []
-    said = []
+    phrases = []
     for end in ends[:_MOST_ENDS]:
         keys = [panel.keys[row] for row in np.flatnonzero(panel.last_years == end)]
         names = listing((_shortest(key, panel) for key in keys), most=3)
-        said.append(f"{end} for {f'{len(keys):,} series' if end == ends[0] and len(keys) > 3 else names}")
+        phrases.append(f"{end} for {f'{len(keys):,} series' if end == ends[0] and len(keys) > 3 else names}")
     if len(ends) > _MOST_ENDS:
-        said.append(f"earlier for {(panel.last_years <= ends[_MOST_ENDS]).sum():,} more")
-    return [f"Series end in different years, and each forecast starts from its own: {'; '.join(said)}."]
+        phrases.append(f"earlier for {(panel.last_years <= ends[_MOST_ENDS]).sum():,} more")
+    return [f"Series end in different years, and each forecast starts from its own: {'; '.join(phrases)}."]
 
 
 def _shortest(key: Key, panel: Panel) -> str:
-    """As much of a key as tells it from the others."""
+    """Returns as much of a key as tells it from the others."""
     if len(panel.entities) == 1:
         return key.series
     return key.entity if len(panel.series_names) == 1 else str(key)

@@ -26,7 +26,7 @@ RECENT = 3  # years; an older doubt hardly touches a forecast
 
 
 def month_suspects(keys: Sequence[Key], first_year: int, values: np.ndarray, per_year: int) -> list[Suspect]:
-    """`values` are by key and period of whole years, with NaN where there is none."""
+    """Finds the suspect values. `values` are by key and period of whole years, and NaN where missing."""
     months = _Months(keys, first_year, values, per_year)
     found: dict[tuple[Key, int, int], Suspect] = {}
     for each in (*months.last_zeros(), *months.latest(), *months.zeros(), *months.lone(), *months.dwarfing()):
@@ -67,7 +67,7 @@ class _Months:
 
     @cached_property
     def around(self) -> np.ndarray:
-        """By row and period, the adjusted values of its neighbours: those before it, and then those after."""
+        """The adjusted values of each period's neighbours: those before it, and then those after."""
         padded = np.pad(self.adjusted, ((0, 0), (NEIGHBOURS, NEIGHBOURS)), constant_values=np.nan)
         return np.delete(sliding_window_view(padded, 2 * NEIGHBOURS + 1, axis=1), NEIGHBOURS, axis=2)
 
@@ -77,13 +77,15 @@ class _Months:
 
     @cached_property
     def usual(self) -> np.ndarray:
-        """By row and period: a large miss for the row, or for that month, by the level of its neighbours."""
+        """How far each period may ordinarily miss its neighbours' level, for its row or its month."""
         misses = np.abs(self.adjusted - self.level)
         by_month = misses.reshape(len(self.keys), -1, self.per_year).swapaxes(1, 2)
         seen = (~np.isnan(by_month)).sum(axis=2)
-        own = np.tile(np.where(seen > FEWEST_YEARS, known_quantile(by_month, 0.7), 0.0), by_month.shape[2])
+        of_month = np.tile(
+            np.where(seen > FEWEST_YEARS, known_quantile(by_month, 0.7), 0.0), by_month.shape[2]
+        )
         enough = seen.sum(axis=1) >= 2 * NEIGHBOURS + 2
-        return np.maximum(own, np.where(enough, known_quantile(misses, 0.85), np.inf)[:, None])
+        return np.maximum(of_month, np.where(enough, known_quantile(misses, 0.85), np.inf)[:, None])
 
     def suspect(
         self, row: int, at: int, kind: Kind, level: float, set_aside: bool, periods: int = 1
@@ -97,7 +99,7 @@ class _Months:
         )
 
     def lone(self) -> Iterator[Suspect]:
-        """One period amid ordinary ones. A fall may be an outage, unless a decimal point explains it."""
+        """Yields single periods amid ordinary ones. A fall may be an outage, unless a decimal point fits."""
         leaps = np.log(np.abs(np.where(self.values == 0, np.nan, self.values))) - self.seasons - self.level
         stray = (self.values < 0) & (self.usual <= CALM)  # a sign, or a code such as -999
         for row, at in np.argwhere(stray | (np.abs(leaps) > np.maximum(STEP, UNUSUAL * self.usual))).tolist():
@@ -115,7 +117,7 @@ class _Months:
                 yield self.suspect(row, at, "lone", level, plain)
 
     def latest(self) -> Iterator[Suspect]:
-        """The last period, or the last few together, against the three before."""
+        """Yields a last period, or the last few together, that leap from the three before."""
         rows, found = np.arange(len(self.keys)), set[int]()
         for periods in range(self.per_year - 1, 0, -1):
             starts = (self.ends + 1 - periods).clip(min=0)
@@ -138,7 +140,7 @@ class _Months:
                     yield self.suspect(row, at, "last", level[row], leap > PLAIN)
 
     def is_unheard_of(self, row: int, at: int, leap: float) -> bool:
-        """A plant that comes back from an outage is no news, and neither is one that has another."""
+        """Whether recent years show nothing like the leap, as they do for a plant that has outages."""
         before = slice(max(at - RECENT * self.per_year, 0), at)
         if leap > 0:
             return not (self.values[row, before] > self.values[row, at] / 1.5).any()
@@ -153,11 +155,8 @@ class _Months:
         runs, reach = [], RECENT * self.per_year
         for row, start, stop in zip(rows, starts, np.nonzero(~zero[:, 1:] & zero[:, :-1])[1], strict=True):
             alone = (self.values[row, max(start - reach, 0) : stop + reach] == 0).sum() == stop - start
-            if (
-                alone
-                and self.usual[row, start] <= CALM
-                and np.isfinite(self.around[row, start, NEIGHBOURS - 1])
-            ):
+            follows_a_value = np.isfinite(self.around[row, start, NEIGHBOURS - 1])
+            if alone and follows_a_value and self.usual[row, start] <= CALM:
                 runs.append((int(row), int(start), int(stop - start)))
         return runs
 
@@ -167,9 +166,10 @@ class _Months:
                 yield self.suspect(row, at, "zeros", self.level[row, at], True, periods)
 
     def last_zeros(self) -> Iterator[Suspect]:
-        """A few zeros are unreported. More may be a closure, unless all an entity's series agree.
+        """Yields the zeros at a series' end. A few count as unreported, and more may be a closure.
 
-        A series on its own agrees if they fill up its last year, as in a form with twelve cells.
+        More count as unreported too if all the entity's series have them, or if they fill up the last year of
+        its only series, as in a form with twelve cells.
         """
         entities = codes_of(key.entity for key in self.keys)
         for row, at, periods in self._zero_runs:
@@ -180,10 +180,9 @@ class _Months:
                 yield self.suspect(row, at, "zeros", self.level[row, at], unreported, periods)
 
     def dwarfing(self) -> Iterator[Suspect]:
-        """A balance passes through 0, so ratios to its neighbours mean nothing."""
-        for row in np.flatnonzero(
-            self.signed & ((~np.isnan(self.values)).sum(axis=1) > self.per_year)
-        ).tolist():
+        """Yields a value that dwarfs all others of a balance, whose ratios to its neighbours mean nothing."""
+        over_a_year = (~np.isnan(self.values)).sum(axis=1) > self.per_year
+        for row in np.flatnonzero(self.signed & over_a_year).tolist():
             second, at = np.nan_to_num(np.abs(self.values[row])).argsort()[-2:]
             if abs(self.values[row, at]) > DWARFS * (size := abs(self.values[row, second])):
                 yield self.suspect(row, at, "lone", np.log(size), True)

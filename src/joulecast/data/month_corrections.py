@@ -1,4 +1,4 @@
-"""The months as the study corrects them and the checks leave them, and the yearly values that they make."""
+"""Applies corrections and checks to months, and updates the yearly values that they make."""
 
 from __future__ import annotations
 
@@ -26,9 +26,11 @@ class CheckedMonths:
     expected: np.ndarray  # `months.values`, with a likely value in place of each that was set aside
     suspects: tuple[Suspect, ...]
 
-    def remake(self, keys: Sequence[Key], first_year: int, values: np.ndarray) -> np.ndarray:
-        """`values`, by key and year. One that was just its months' sum or mean follows what was done to them,
-        and is dropped if its last months were set aside, so that it becomes the year under way."""
+    def updated_years(self, keys: Sequence[Key], first_year: int, values: np.ndarray) -> np.ndarray:
+        """Returns yearly `values` in which each sum or mean of months follows what was done to those.
+
+        One whose last months were set aside is dropped, so that it becomes the year under way.
+        """
         read, values, rows = self.read, values.copy(), {key: row for row, key in enumerate(keys)}
         before, after = (each.reshape(len(read), -1, 12) for each in (read.values, self.expected))
         changed = (self.months.values != read.values) & ~np.isnan(np.fmax(self.months.values, read.values))
@@ -52,19 +54,19 @@ def month_cells(
     first_year: int,
     yearly: np.ndarray,
 ) -> np.ndarray:
-    """By row and month, those that a correction is about.
+    """Marks the months that a correction is about, by row and month.
 
-    One for whole years reaches the months of a series whose `yearly` values are just their sums or means.
+    A correction of whole years reaches the months of a series whose `yearly` values are their sums or means.
     """
     rows = np.array([key in wanted for key in months.keys], bool)
     if correction.months is None:
         for row in np.flatnonzero(rows):
             made = months.values[row].reshape(-1, 12).mean(axis=1) * (12 if months.summed[row] else 1)
-            own = pd.Series(yearly[keys.index(months.keys[row])]).reindex(
+            given = pd.Series(yearly[keys.index(months.keys[row])]).reindex(
                 np.arange(len(made)) + months.first_year - first_year
             )
             rows[row] = (
-                not isinstance(correction.value, float) and np.isclose(made, own, rtol=1e-6, atol=0).any()
+                not isinstance(correction.value, float) and np.isclose(made, given, rtol=1e-6, atol=0).any()
             )
     (first, last), (start, end) = correction.year, correction.months or (1, 12)
     dates = 12 * months.first_year + np.arange(months.values.shape[1]) + 1
@@ -75,11 +77,11 @@ def month_cells(
 def checked_months(
     read: Months, corrections: Sequence[tuple[Correction, np.ndarray]], cell: Callable[..., str]
 ) -> CheckedMonths:
-    """Each correction comes with its cells, by row and month."""
-    values, settled = read.values.copy(), np.zeros(read.values.shape, bool)
+    """Applies the corrections, each with its cells by row and month, and sets aside plainly wrong months."""
+    values, corrected = read.values.copy(), np.zeros(read.values.shape, bool)
     per_month = np.where(read.summed, read.per_year / 12, 1.0)  # a quarter's sum lies spread over its months
     for correction, cells in corrections:
-        settled |= cells
+        corrected |= cells
         if correction.times is not None:
             values[cells] *= correction.times
         elif correction.value != "keep":
@@ -91,17 +93,15 @@ def checked_months(
         for _ in range(_ROUNDS):
             periods, again = values[rows, ::span] / per_month[rows, None], set()
             for found in month_suspects([read.keys[row] for row in rows], read.first_year, periods, per_year):
-                row, at = (
-                    read.rows[found.key],
-                    12 * (found.year - read.first_year) + span * (found.period - 1),
-                )
-                own = np.s_[row, at : at + span * found.years]
-                if settled[own].any():
+                row = read.rows[found.key]
+                at = 12 * (found.year - read.first_year) + span * (found.period - 1)
+                its_months = np.s_[row, at : at + span * found.years]
+                if corrected[its_months].any():
                     continue
                 where = cell(found.key, found.year, _FIRST_PART[per_year] + found.period)
                 suspects[found.key, at] = replace(found, cell=where)
                 if found.set_aside:
-                    values[own], expected[own] = np.nan, found.beside * per_month[row]
+                    values[its_months], expected[its_months] = np.nan, found.beside * per_month[row]
                     again.add(row)
             if not len(rows := np.array(sorted(again), int)):
                 break

@@ -19,7 +19,7 @@ from joulecast.data.finder.cells.periods import HALF, QUARTER
 from joulecast.data.finder.cells.vocabulary import PROJECTION
 from joulecast.data.finder.roles.labels import first_of_each
 from joulecast.data.formulas import Formula
-from joulecast.data.kinds import settled
+from joulecast.data.kinds import measures_with_kinds
 from joulecast.data.names import Aliases, resolve
 from joulecast.data.projections import marked_years
 from joulecast.data.spec import BY_KIND, OTHER_SERIES
@@ -31,27 +31,27 @@ _RATE = re.compile(r"(per |/ ?|a )(d|day)\b|daily|\b[km]?bpd\b|^[kMGT]?W$", re.I
 
 
 def ways_for_periods(monthly: Any) -> Any:
-    """The setting `monthly` of a run in months or quarters, which needs none."""
+    """Returns the setting `monthly` for a run in months or quarters, where it goes by kind unless stated."""
     return {OTHER_SERIES: BY_KIND, **monthly} if isinstance(monthly, dict) else monthly or BY_KIND
 
 
-def stated_ways(
+def stated_sum_or_mean(
     monthly: str | Mapping[str, str] | None, names: Collection[str], aliases: Aliases | None = None
 ) -> dict[str, str]:
-    """The setting `monthly` as sum or mean for each of the series `names` that it covers."""
+    """Returns what the setting `monthly` says for each of the series `names` that it covers."""
     written = {OTHER_SERIES: monthly} if isinstance(monthly, str) else dict(monthly or {})
     ways = dict.fromkeys(names, written.pop(OTHER_SERIES)) if OTHER_SERIES in written else {}
     return ways | {resolve("monthly series", name, names, aliases): way for name, way in written.items()}
 
 
-def sort_out(
+def to_dataset_table(
     table: pd.DataFrame,
     stated: Mapping[str, str],
     cell: Callable[[Key], str],
     optional: Collection[str] = (),
     option: str = "--monthly {}",
 ) -> tuple[pd.DataFrame, list[str]]:
-    """A Dataset's table from that of Observations, and notes.
+    """Turns the table of Observations into that of a Dataset, and also returns notes.
 
     A series without yearly values gets those of its complete years. It is refused if nothing says how,
     unless it is `optional`.
@@ -65,7 +65,7 @@ def sort_out(
     year, value, part, status = (table[name].to_numpy() for name in ("year", "value", "part", "status"))
     yearly = np.flatnonzero(part == 0)
     kinds, notes = marked_years(table.take(yearly))
-    parts, period, per_year = _latest_kind(
+    parts, period, per_year = _in_latest_frequency(
         key, year, part, np.flatnonzero((part > 0) & (status < PROJECTION))
     )
     group = pd.factorize(key[parts] * (year.max() + 1) + year[parts])[0]
@@ -76,11 +76,11 @@ def sort_out(
             {"key": key, "year": year, "series": series, "per_year": per_year, "value": value}
         )
         years = lines.take(firsts).drop(columns="value").assign(mean=sums / sizes, size=sizes)
-        shown = {names[code]: way for code, way in _shown_ways(years, lines.take(yearly)).items()}
+        shown = {names[code]: way for code, way in _sum_or_mean_by_totals(years, lines.take(yearly)).items()}
     ways = {**stated, **shown}
     if open_names := [name for name in names if ways.get(name) == BY_KIND]:
         units = dict(zip(names, table["unit"].iloc[first_of_each(series)], strict=True))
-        ways |= _ways_by_kind({name: units[name] for name in open_names})
+        ways |= _sum_or_mean_by_kind({name: units[name] for name in open_names})
     way = np.array([ways.get(name, "") for name in names], object)[series]
     known, has_years = way != "", np.isin(key, key[yearly])
 
@@ -120,22 +120,24 @@ def sort_out(
     return pd.DataFrame(columns, copy=False), notes
 
 
-def _ways_by_kind(units: Mapping[str, str]) -> dict[str, str]:
-    """Amounts and degree days add up. Stocks, capacities, prices, shares and rates such as kb/d average."""
+def _sum_or_mean_by_kind(units: Mapping[str, str]) -> dict[str, str]:
+    """Sums amounts and degree days, and averages stocks, capacities, prices, shares and daily rates."""
     ways = {}
-    for name, measure in settled({name: Measure(unit) for name, unit in units.items()}).items():
-        said = headings_in(name)
-        level = "level" in said and said.isdisjoint(_FLOWS)
+    for name, measure in measures_with_kinds({name: Measure(unit) for name, unit in units.items()}).items():
+        headings = headings_in(name)
+        level = "level" in headings and headings.isdisjoint(_FLOWS)
         adds = measure.kind and measure.kind.additive and measure.kind.measure != "capacity" and not level
-        ways[name] = "sum" if (adds or "accrues" in said) and not _RATE.search(measure.unit) else "mean"
+        ways[name] = "sum" if (adds or "accrues" in headings) and not _RATE.search(measure.unit) else "mean"
     return ways
 
 
-def _latest_kind(
+def _in_latest_frequency(
     key: np.ndarray, year: np.ndarray, part: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """Of a series in both months and quarters, the `rows` that reach further; then every row's period, and
-    how many of those make a year."""
+    """Keeps those `rows` of a series in both months and quarters that reach further.
+
+    It also returns every row's period, and how many of those make a year.
+    """
     per_year = np.select([part > HALF, part > QUARTER], [2, 4], 12)
     period = np.where(part > QUARTER, part % 10, part).astype(int)
     reach = np.zeros(key.max() + 1, int)
@@ -143,8 +145,8 @@ def _latest_kind(
     return rows[reach[key[rows]] % 100 == per_year[rows]], period, per_year
 
 
-def _shown_ways(years: pd.DataFrame, yearly: pd.DataFrame) -> dict[int, str]:
-    """Sum or mean, by the code of each series whose yearly values lie near one of them.
+def _sum_or_mean_by_totals(years: pd.DataFrame, yearly: pd.DataFrame) -> dict[int, str]:
+    """Returns "sum" or "mean", by the code of each series whose yearly values lie near one of them.
 
     Complete years with a yearly value are compared; failing those, any months with the nearest year.
     """
@@ -180,7 +182,7 @@ def _notes(
 
 
 def months_of(table: pd.DataFrame) -> Months:
-    """The months and quarters of a Dataset's table."""
+    """Returns the months and quarters of a Dataset's table."""
     if "kind" not in table:
         return Months()
     parts = table[table["period"] > 0]
@@ -188,7 +190,7 @@ def months_of(table: pd.DataFrame) -> Months:
 
 
 def with_derived_months(panel: Panel, formulas: Mapping[str, Formula]) -> Panel:
-    """A sum or a remainder of series with months has months too. A ratio's would not make its years."""
+    """Gives months to each sum or remainder of series that have them. A ratio's would not make its years."""
     for name, formula in formulas.items() if panel.months else ():
         months = panel.months
         keys = [key for key in panel.keys if key.series == name and not formula.looks_back]

@@ -1,4 +1,4 @@
-"""Finding the series or entity that a user means."""
+"""Finds the series or entity that a user means."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from joulecast.core.errors import InputError, unknown
+from joulecast.core.quantities import Measure
 from joulecast.core.words import listing
 
 Aliases = Mapping[str, Collection[str]]  # a name -> the codes that a file gives for it
@@ -15,19 +16,24 @@ _LAST_BRACKET = re.compile(rf"(.*?\S)\s*{BRACKET.pattern}", re.DOTALL)
 
 
 def split_bracket(name: str) -> tuple[str, str]:
-    """`Coal (Mt)` as `Coal` and `Mt`."""
+    """Splits `Coal (Mt)` into `Coal` and `Mt`."""
     match = _LAST_BRACKET.fullmatch(name) if name.endswith((")", "]", "）", "】")) else None
     return (match[1], match[2].strip()) if match else (name, "")
 
 
 def fold(name: str, keep_case: bool = False) -> str:
-    """A name without what people type differently: case, width, spaces and footnote marks."""
+    """Returns a name without what people type differently: case, width, spaces and footnote marks."""
     plain = re.sub(r"[\s*†‡]+", "", unicodedata.normalize("NFKC", name))
     return plain if keep_case else plain.casefold()
 
 
+def unit_aliases(measures: Mapping[str, Measure]) -> Aliases:
+    """Returns aliases by which `Coal (Mt)` finds the series `Coal` in Mt."""
+    return {name: [f"{name} ({measure.unit})"] for name, measure in measures.items()}
+
+
 def matches(wanted: str, names: Collection[str], aliases: Aliases | None = None) -> list[str]:
-    """The names that fit best: exactly, in another case, by a code, or without the unit in brackets."""
+    """Returns the names that fit best: exactly, in another case, by a code, or without their brackets."""
     if wanted in names:
         return [wanted]
     ways: list[Callable[[str], Iterable[str]]] = [
@@ -43,7 +49,7 @@ def matches(wanted: str, names: Collection[str], aliases: Aliases | None = None)
 
 
 def resolve(kind: str, wanted: str, names: Collection[str], aliases: Aliases | None = None) -> str:
-    """The one name that `wanted` stands for. A misspelt or partial name is refused with the nearest."""
+    """Returns the one name that `wanted` stands for. A misspelt or partial name is refused."""
     found = matches(wanted, names, aliases)
     if len(found) == 1:
         return found[0]

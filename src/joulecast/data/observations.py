@@ -29,7 +29,10 @@ _PARTS = 100  # more than any `part`
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """Choosing and renaming change only `lines`. Faults are raised last, and only for what was chosen."""
+    """The values that were read, in *lines*: runs of cells with one entity, series and unit.
+
+    Choosing and renaming change only `lines`. Faults are raised last, and only for what was chosen.
+    """
 
     lines: pd.DataFrame  # entity, series, unit, place, and for a file title; the index numbers the lines
     cells: pd.DataFrame  # line, year, part (as of a Period), status, value, row, column
@@ -64,15 +67,14 @@ class Observations:
         return replace(self, lines=self.lines[self.lines[column].isin(list(names))])
 
     def with_entities_renamed(self, new_names: Mapping[str, str]) -> Observations:
-        """The old names live on as codes."""
+        """Renames entities, and keeps their old names as codes."""
         lines = self.lines.assign(entity=self.lines["entity"].map(lambda name: new_names.get(name, name)))
         moved = ((new_names.get(name, name), codes) for name, codes in self.entity_codes.items())
         old = ((new, [name]) for name, new in new_names.items())
         return replace(self, lines=lines, entity_codes=_merged([moved, old]))
 
     def with_one_spelling_each(self) -> Observations:
-        """`germany` among rows of `Germany` is the same entity. Names that each have a value in the same
-        place, as `CO` and `Co` may, stay apart."""
+        """Merges `germany` into `Germany`. Names with values for the same year, as `CO` and `Co`, stay."""
         lines = self.lines
         for column in NAMING:
             forms = {name: name.casefold() for name in set(lines[column].tolist())}
@@ -86,13 +88,15 @@ class Observations:
             usual = cells.groupby("folded")[column].agg(lambda names: names.value_counts().index[0])
             alike = folded.isin(usual.index) & ~folded.isin(distinct)
             if column == "unit":  # one entity's MT may be tonnes where another's Mt is a million of them
-                own = (lines[column] == folded.map(usual)).groupby(lines["entity"]).transform("any")
-                alike &= own | ~folded.isin([forms[name] for name in forms if parse(name).either])
+                has_usual = (lines[column] == folded.map(usual)).groupby(lines["entity"]).transform("any")
+                alike &= has_usual | ~folded.isin(
+                    [forms[name] for name in forms if parse(name).clarification]
+                )
             lines = lines.assign(**{column: lines[column].mask(alike, folded.map(usual))})
         return replace(self, lines=lines)
 
     def with_one_unit_each(self) -> Observations:
-        """A series that comes in several units becomes one for each: `Coal (TJ)`, `Coal (ktoe)`."""
+        """Splits a series that comes in several units into one for each: `Coal (TJ)`, `Coal (ktoe)`."""
         lines = self.lines
         pairs = set(zip(lines["series"].tolist(), lines["unit"].tolist(), strict=True))
         if len(pairs) == len(dict(pairs)):
@@ -111,7 +115,7 @@ class Observations:
         return replace(self, cells=self.cells[self.cells["year"].between(first, last)], problems=problems)
 
     def table(self) -> pd.DataFrame:
-        """The long frame with `unit`, `part` and `status`: series by series as in the file, oldest first."""
+        """Returns a long frame with `unit`, `part` and `status`, in the file's order and oldest first."""
         self._raise_problems()
         cells, at, stamps = self._chosen
         order = slice(None) if (np.diff(stamps) > 0).all() else self._without_repeats()
@@ -119,19 +123,19 @@ class Observations:
         numbers = {column: cells[column].to_numpy()[order] for column in ("year", "value", "part", "status")}
         return pd.DataFrame(texts | numbers, copy=False)
 
-    def doubts(self) -> pd.Series:
-        """For each line with a bad cell or a contradiction, the first of them in words."""
+    def faults_by_line(self) -> pd.Series:
+        """Words the first bad cell or contradiction of each line that has any."""
         problems = self.problems[self.problems["line"].isin(self.lines.index)].drop_duplicates("line")
-        said = {row.line: f"{self._cell(row)}: {row.problem}" for row in problems.itertuples()}
+        worded = {row.line: f"{self._cell(row)}: {row.problem}" for row in problems.itertuples()}
         clashes = self._repeats()[1]
         firsts = self._chosen[0]["line"].iloc[self._order[clashes + 1]]
         once = ~firsts.duplicated().to_numpy()
         return pd.Series(
-            dict(zip(firsts[once], map(self._clash, clashes[once]), strict=True)) | said, dtype=object
+            dict(zip(firsts[once], map(self._clash, clashes[once]), strict=True)) | worded, dtype=object
         )
 
     def without_unreported_zeros(self) -> tuple[Observations, list[str]]:
-        """Some offices fill the years that they have not yet reported with 0, for every entity at once.
+        """Drops the zeros with which some offices fill unreported years for all entities, with a note.
 
         That shows as a series whose total falls from near its highest to nothing, in its last few years.
         """
@@ -160,13 +164,16 @@ class Observations:
         ]
 
     def cells_in(self, place: str) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and columns of the values on one sheet."""
-        own = self.cells["line"].isin(self.lines.index[self.lines["place"] == place]).to_numpy()
-        return self.cells["row"].to_numpy()[own], self.cells["column"].to_numpy()[own]
+        """Returns the rows and columns of the values on one sheet."""
+        on_sheet = self.cells["line"].isin(self.lines.index[self.lines["place"] == place]).to_numpy()
+        return self.cells["row"].to_numpy()[on_sheet], self.cells["column"].to_numpy()[on_sheet]
 
     def cell_of(self, key: Key, year: int | None = None, part: int = 0) -> str:
-        """Where the value of a year's `part` stands. Without a part it is the year's value, or the first of
-        its months; without a year, the series' first value."""
+        """Says where a value stands in its file, or returns "" if there is none.
+
+        Without a `part` it is the year's value, or the first of its months; without a year, the series' first
+        value.
+        """
         cells, _, stamps = self._chosen
         if key not in self._keys:
             return ""
@@ -212,7 +219,7 @@ class Observations:
             raise InputError("\n".join(shown + more), question=question)
 
     def _repeats(self) -> tuple[np.ndarray, np.ndarray]:
-        """The places in `_order` of the cells that the next one repeats, and of those that it contradicts.
+        """Returns the places in `_order` of the cells that the next one repeats, and of those it contradicts.
 
         A month that one line gives twice is most likely a slip for another, even with the same value.
         """
@@ -224,7 +231,7 @@ class Observations:
         return repeats, repeats[differ | ((parts[first] > 0) & (at[first] == at[second]))]
 
     def _without_repeats(self) -> np.ndarray:
-        """The order of the cells. A value that stands twice counts once; two different ones are refused."""
+        """Returns the cells' order, with a repeated value once. Two different values are refused."""
         repeats, clashes = self._repeats()
         if len(clashes):
             raise InputError(self._clash(clashes[0]))

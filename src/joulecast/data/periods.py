@@ -31,7 +31,7 @@ class PeriodData:
 
 
 def period_data(yearly: Panel, per_year: int, formulas: Mapping[str, Formula] | None = None) -> PeriodData:
-    """The months behind `yearly`, or the whole quarters that they make, with gaps of up to a year filled."""
+    """Returns the months behind `yearly`, or their whole quarters, with gaps of up to a year filled."""
     months, span, noun = yearly.months, 12 // per_year, NOUNS[per_year]
     rows = np.flatnonzero(months.per_year >= per_year)
     dates = np.arange(12 * (months.first_year - 1), 12 * (months.last_year + 2))
@@ -43,7 +43,7 @@ def period_data(yearly: Panel, per_year: int, formulas: Mapping[str, Formula] | 
         cure = "Give it in quarters." if (months.per_year == 4).any() else "Give it in years."
         raise InputError(f"the data have no {noun}s. {cure}", key="horizon")
     keys, first = [months.keys[row] for row in rows], per_year * (months.first_year - 1)
-    lines, filled, _ = GapRules(per_year, fill_ends=False).mend(keys, first, values)
+    lines, filled, _ = GapRules(per_year, fill_ends=False).fill(keys, first, values)
     panel = Panel.of(keys, first, _with_seasons(lines, filled, per_year), filled, yearly.measures)
     notes = _notes(keys, first, filled, np.isnan(lines) & ~np.isnan(values), per_year)
 
@@ -63,7 +63,7 @@ def period_data(yearly: Panel, per_year: int, formulas: Mapping[str, Formula] | 
 
 
 def read_periods(frame: pd.DataFrame, per_year: int) -> pd.DataFrame:
-    """A frame's months or quarters as they stand: `entity, series, year, value, unit`, by period's number."""
+    """Returns a frame's months or quarters as they stand, with each period's number in `year`."""
     table = read_frame(frame, ReadOptions.model_validate({})).observations.table()
     periods = table.pop("part") - (QUARTER if per_year == 4 else 0)
     if not periods.between(1, per_year).all():
@@ -72,7 +72,7 @@ def read_periods(frame: pd.DataFrame, per_year: int) -> pd.DataFrame:
 
 
 def _with_seasons(lines: np.ndarray, filled: np.ndarray, per_year: int) -> np.ndarray:
-    """A straight line across a gap, bent as the same months were a year before.
+    """Bends the straight line across each gap as the same months were bent a year before.
 
     So a fill rests on nothing later than the next observed value, which is what `Panel.until` assumes.
     """

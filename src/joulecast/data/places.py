@@ -53,7 +53,7 @@ def is_province(label: str) -> bool:
 
 @cache
 def _places() -> frozenset[str]:
-    """Codes as they are, since `OR` is Oregon and `or` is not; names in lower case without spaces."""
+    """Returns the provinces: codes as they are, since `or` is not Oregon, and names folded."""
     lines = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
     names = [name.strip() for line in lines if not line.startswith("#") for name in line.split(",")]
     return frozenset(n if n.isupper() and n.isascii() else n.replace(" ", "").casefold() for n in names if n)

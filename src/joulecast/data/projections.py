@@ -12,7 +12,7 @@ MARKS = ("estimate", "projection")
 
 
 def marked_years(yearly: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
-    """Each row's `kind`, and a note.
+    """Returns whether each row is an "estimate", a "projection" or observed (""), and a note.
 
     A mark counts only after the last firmer value: a series that is projected throughout is all that its
     file has to say, and an estimate between observations is part of the history.

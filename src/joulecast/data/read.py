@@ -16,7 +16,6 @@ from joulecast.core.settings import checked
 from joulecast.data.finder.cells.files import open_file
 from joulecast.data.finder.cells.uses import SheetUses
 from joulecast.data.finder.source import not_understood, read_grids
-from joulecast.data.formulas import Formula, in_dependency_order
 from joulecast.data.frames import read_frame
 from joulecast.data.gather import files_of, gather
 from joulecast.data.left_out import sheets_of
@@ -59,8 +58,7 @@ def inspect(source: str | os.PathLike[str] | Sequence[Any], **options: Any) -> d
             sheets += map(not_understood, opened.grids)
             sources.append(read_grids(Path(file.path).name, opened, spec.options_of(file)))
             sheets = [sheet for each in sources for sheet in each.sheets]
-        formulas = in_dependency_order({name: Formula(entry.formula) for name, entry in spec.derived.items()})
-        sheets = sheets_of(gather(spec, formulas, sources), with_choices=True)
+        sheets = sheets_of(gather(spec, spec.formulas(), sources), with_choices=True)
     except InputError as error:
         option, choices = astuple(error.question) if error.question else (None, ())
         refusal = {"message": str(error), "option": option, "choices": list(choices)}

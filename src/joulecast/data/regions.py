@@ -31,7 +31,7 @@ class Regions:
 def with_regions(
     panel: Panel, regions: Mapping[str, Sequence[str]], formulas: Mapping[str, Formula]
 ) -> Regions:
-    """A region that the data hold keeps its own history. Shares and averages are never summed."""
+    """Adds each region's sums. One that the data hold keeps its history; shares are never summed."""
     found, given = Regions(panel), panel.entities
     names = [*(name for name in panel.series_names if name not in formulas), *formulas]
     for region in graphlib.TopologicalSorter(regions).static_order():
@@ -59,7 +59,7 @@ def with_regions(
 
 
 def _with_sum(panel: Panel, key: Key, members: Sequence[str], derived: bool, found: Regions) -> Panel:
-    """Adds the sum if the region lacks the series, and notes in `found` whether the series is one."""
+    """Adds the members' sum if the region lacks the series, and notes in `found` how the two compare."""
     rows = [panel.rows[Key(member, key.series)] for member in members]
     total = panel.values[rows].sum(axis=0)
     if key not in panel.rows:
@@ -69,20 +69,20 @@ def _with_sum(panel: Panel, key: Key, members: Sequence[str], derived: bool, fou
         found.summed.add(key)
         filled = np.any(panel.filled[rows], axis=0, keepdims=True)
         return panel.merged(Panel.of([key], panel.first_year, total[None], filled))
-    own = panel.values[panel.rows[key]]
-    both = np.flatnonzero(np.isfinite(total + own))
+    reported = panel.values[panel.rows[key]]
+    both = np.flatnonzero(np.isfinite(total + reported))
     # A derived series is a sum only if its formula is linear, as a remainder's is; that shows in every year.
     years = both if derived else both[-1:]
     sizes = np.abs(panel.values[rows][:, years]).sum(axis=0)
-    if years.size and (np.abs(own - total)[years] <= LARGEST_DISCREPANCY * sizes).all():
+    if years.size and (np.abs(reported - total)[years] <= LARGEST_DISCREPANCY * sizes).all():
         found.summed.add(key)
     elif years.size and not derived:
-        found.mismatched[key] = total[years[0]] / own[years[0]] if own[years[0]] else np.inf
+        found.mismatched[key] = total[years[0]] / reported[years[0]] if reported[years[0]] else np.inf
     return panel
 
 
 def _years_of(panel: Panel, rows: Sequence[int]) -> str:
-    """In words, those that end first and begin last leading."""
+    """Words the members' years, led by the member that ends first and the one that begins last."""
     ends = panel.last_years
     starts = ends - panel.lengths + 1
     ordered = dict.fromkeys([min(rows, key=ends.__getitem__), max(rows, key=starts.__getitem__), *rows])

@@ -13,7 +13,7 @@ from joulecast.core.kinds import StatedKinds
 from joulecast.core.panel import Ends
 from joulecast.core.settings import Spec, Years
 from joulecast.core.stocks import StockSpec
-from joulecast.data.formulas import Formula
+from joulecast.data.formulas import Formula, in_dependency_order
 
 
 def _as_list(written: Any) -> Any:
@@ -171,7 +171,7 @@ class Correction(Spec):
 
     @property
     def months(self) -> tuple[int, int] | None:
-        """The first and the last, unless it is about whole years."""
+        """The first and the last month that it corrects, or None if it is about whole years."""
         return (3 * self.quarter[0] - 2, 3 * self.quarter[1]) if self.quarter else self.month
 
     @model_validator(mode="after")
@@ -216,7 +216,7 @@ class DataSpec(ReadOptions):
     warming_potential: Literal["AR4", "AR5", "AR6"] | None = None
     """The IPCC report by which other gases are converted to CO₂."""
     kinds: StatedKinds = Field(default_factory=dict, exclude=True)  # the study's, which loading needs
-    stocks: dict[str, StockSpec] = Field(default_factory=dict, exclude=True)  # the same
+    stocks: dict[str, StockSpec] = Field(default_factory=dict, exclude=True)  # the study's too
 
     @model_validator(mode="before")
     @classmethod
@@ -228,10 +228,14 @@ class DataSpec(ReadOptions):
     def _from_names(cls, written: Any) -> Any:
         return written if isinstance(written, dict) else dict.fromkeys(map(str, _as_list(written)))
 
+    def formulas(self) -> dict[str, Formula]:
+        """Returns the formulas of the derived series, each after those that it uses."""
+        return in_dependency_order({name: Formula(entry.formula) for name, entry in self.derived.items()})
+
     def options_of(self, file: FileSpec) -> ReadOptions:
-        """The file's own overrides, on top of those for all files."""
-        own = {key: value for key, value in file if value != FileSpec.model_fields[key].default}
-        merged = {key: own.get(key, getattr(self, key)) for key in ReadOptions.model_fields}
+        """Returns the options for one file: its own, on top of those for all files."""
+        of_file = {key: value for key, value in file if value != FileSpec.model_fields[key].default}
+        merged = {key: of_file.get(key, getattr(self, key)) for key in ReadOptions.model_fields}
         if merged["entity"] is None and len(self.entities) == 1:
             merged["entity"] = self.entities[0]
         return ReadOptions(**merged)

@@ -66,7 +66,7 @@ horizon: 5  # years ahead, or a last year
 
 
 def starter_study(spec: DataSpec, dataset: Dataset, destination: Path) -> tuple[str, list[str]]:
-    """The study's text, and what to tell its user of it."""
+    """Returns the study's text, and notes for its user."""
     totals = find_totals(dataset.panel, dataset.panel.series_names)
     panel, table = with_kinds(dataset.panel, None, totals), dataset.observed
     short = {name: each for each, name in short_names(table["series"].unique()).items()}
@@ -77,11 +77,11 @@ def starter_study(spec: DataSpec, dataset: Dataset, destination: Path) -> tuple[
         for total, parts in totals.items()
         if {total, *parts} <= {*used} and not (mix and {total, *parts} & {*mix.parts})
     }
-    said = [
+    notes = [
         f"{total} is the sum of {listing(parts, 12)} in every year: see 'parts' in the study."
         for total, parts in totals.items()
     ]
-    parts = {short[total]: [short[part] for part in own] for total, own in totals.items()}
+    parts = {short[total]: [short[part] for part in members] for total, members in totals.items()}
     kinds = {short[name]: panel.kind(name).words for name in used if panel.kind(name).words != ["amount"]}
 
     years = table[table["series"].isin(used)].groupby("series")["year"].agg(["min", "max"])
@@ -96,13 +96,15 @@ def starter_study(spec: DataSpec, dataset: Dataset, destination: Path) -> tuple[
         total = short[mix.total] if mix.total else _unused("power", short.values())
         parts[total] = [short[name] for name in mix.parts]
         derived, questions = _about_mix(mix, short, total)
-        said.append(
+        notes.append(
             f"{total} is the sum of {listing(parts[total], 12)}: see 'parts' in the study, and the example "
             "scenarios and target."
         )
         if mix.unit_is_assumed:
             assumed = dict.fromkeys([*mix.parts, mix.total or ""], mix.unit)
-            said.append(f"The table gives the power mix no unit. If it is not {mix.unit}, correct the study.")
+            notes.append(
+                f"The table gives the power mix no unit. If it is not {mix.unit}, correct the study."
+            )
     text = _STUDY.format(
         study=_comment(destination.name),
         files=_yaml([_relative(file.path, destination.parent) for file in spec.files]),
@@ -121,11 +123,11 @@ def starter_study(spec: DataSpec, dataset: Dataset, destination: Path) -> tuple[
         start=start,
         end=end,
     )
-    return text, said
+    return text, notes
 
 
 def _used(names: list[str], panel: Panel, mix: PowerMix | None) -> list[str]:
-    """The series that are not commented out. Of a wide table with a power mix, only the mix is used."""
+    """Returns the series that are not commented out: only the power mix, if a wide table has one."""
     if mix is None:
         return names
     if len(names) <= _MOST_BESIDE_A_MIX:
@@ -135,7 +137,7 @@ def _used(names: list[str], panel: Panel, mix: PowerMix | None) -> list[str]:
 
 
 def _about_mix(mix: PowerMix, short: Mapping[str, str], total: str) -> tuple[str, str]:
-    """The study's derived series, and its questions."""
+    """Returns the text of the study's derived series, and that of its questions."""
     share, co2 = (_unused(name, short.values()) for name in ("renewable_share", "power_co2"))
     derived = mix.derived(short, total, share, co2)
     heading = "derived:  # the CO2 factors are typical ones: put in your own if you have them"
@@ -156,7 +158,7 @@ def _block(heading: str, entries: Mapping[str, Any]) -> str:
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
-    """For each name, one that can stand in a formula: `GDP (current US$)` becomes `gdp`."""
+    """Maps a name that can stand in a formula to each of `names`: `gdp` to `GDP (current US$)`."""
     forms = {name: _forms(name) for name in names}
     users = Counter(form for options in forms.values() for form in set(options))
     shorts: dict[str, str] = {}
@@ -169,7 +171,7 @@ def short_names(names: Iterable[str]) -> dict[str, str]:
 
 
 def _forms(name: str) -> list[str]:
-    """Ever longer identifiers for a name."""
+    """Returns ever longer identifiers for a name."""
     if name.isidentifier() and name == unicodedata.normalize("NFKC", name) and name not in _TAKEN:
         return [name]
     main, whole = _words(split_bracket(name)[0]), _words(name)
@@ -188,7 +190,7 @@ def _words(name: str) -> list[str]:
 
 
 def _settings(spec: DataSpec, dataset: Dataset) -> list[str]:
-    """The options that were given, and comments that show the main ones that were not."""
+    """Returns lines for the options that were given, and comments for the main ones that were not."""
     given = spec.model_dump(mode="json", exclude_defaults=True, exclude={"files", "only", "years"})
     lines = [f"{key}: {_yaml(value)}" for key, value in given.items()]
     entities = dataset.panel.entities
@@ -219,7 +221,7 @@ def _relative(path: str, folder: Path) -> str:
 
 
 def _yaml(value: Any) -> str:
-    """On one line, with quotes round every text that could be read as something else."""
+    """Writes a value on one line, with quotes round every text that could be read as something else."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_yaml, value))}]"
     if isinstance(value, dict):

@@ -53,7 +53,7 @@ class PowerMix:
         return float(self.panel.select(names).aligned[:, -1].sum()) if names else 0.0
 
     def derived(self, short: Mapping[str, str], total: str, share: str, co2: str) -> dict[str, Any]:
-        """The entries of `data.derived`. `short` gives each series' name in the study."""
+        """Returns the entries of `data.derived`. `short` gives each series' name in the study."""
 
         def added(names: Sequence[str]) -> str:
             return " + ".join(short[name] for name in names)
@@ -86,13 +86,13 @@ class PowerMix:
         return made
 
     def target(self, share: str) -> dict[str, Any]:
-        """A third of the way from today's renewable share to all of it."""
+        """Returns a target a third of the way from today's renewable share to 100%."""
         now = 100 * self.level(self.of(*RENEWABLE)) / self.level(self.parts)
         goal = min(5 * math.ceil((now + (100 - now) / 3) / 5), 99)
         return {"name": f"{goal}% renewable power", "series": share, "at_least": goal, "in": self.goal_year}
 
     def _emission_factor(self, name: str) -> float:
-        """In Mt: the middle of the range for that fuel's power stations."""
+        """Returns the Mt of CO2 for a unit of a fuel's power: the middle of its stations' range."""
         fuel = technology(self.panel.kind(name).source)
         return (fuel.power_co2_low + fuel.power_co2_high) / 2 * units.required_factor(self.unit, "TWh")
 
@@ -100,7 +100,7 @@ class PowerMix:
 def find_power_mix(
     panel: Panel, names: Sequence[str], totals: Mapping[str, Sequence[str]]
 ) -> PowerMix | None:
-    """Among `names`, in a panel of one entity. `totals` are those that its numbers show."""
+    """Finds the mix among `names`, in a panel of one entity. `totals` are those that its numbers show."""
     sourced = [n for n in names if panel.kind(n).measure == "generation" and panel.kind(n).source]
     if len(panel.entities) > 1 or not sourced:
         return None
@@ -108,12 +108,12 @@ def find_power_mix(
     sourced = [name for name in sourced if ends[name] >= max(ends.values()) - LAG]
     unit = max((panel.unit(name) for name in sourced), key=[panel.unit(name) for name in sourced].count)
     parts, subtotals = _without_subtotals(panel, [name for name in sourced if panel.unit(name) == unit])
-    if len(parts) < FEWEST_SOURCES or not _is_energy(unit or USUAL_UNIT):
+    if len(parts) < FEWEST_SOURCES or math.isnan(units.factor_or_nan(unit or USUAL_UNIT, "TWh")):
         return None
     running = {name for name in parts if _values(panel, name).any()}
-    whole = [total for total in totals if running <= set(_under(total, totals))]
-    total = min(whole, key=lambda name: len(_under(name, totals)), default=None)
-    for name in _under(total, totals) if total else ():
+    whole = [total for total in totals if running <= set(_all_parts(total, totals))]
+    total = min(whole, key=lambda name: len(_all_parts(name, totals)), default=None)
+    for name in _all_parts(total, totals) if total else ():
         if name not in (*parts, *subtotals):
             (subtotals if name in totals else parts).append(name)
     mix = PowerMix(panel, parts, total, subtotals)
@@ -121,7 +121,7 @@ def find_power_mix(
 
 
 def _without_subtotals(panel: Panel, names: Sequence[str]) -> tuple[list[str], list[str]]:
-    """`fossil` beside coal and gas is their sum if it is as large, and other fuels if it is not."""
+    """Splits `names` into parts and subtotals. `fossil` is a subtotal if as large as coal plus gas."""
     parts: list[str] = []
     general = {name: panel.kind(name).source in ("fossil", "renewables") for name in names}
     for name in sorted(
@@ -129,24 +129,17 @@ def _without_subtotals(panel: Panel, names: Sequence[str]) -> tuple[list[str], l
     ):
         source = panel.kind(name).source
         covered = [part for part in parts if panel.kind(part).source in _COVERS.get(source, {source})]
-        own, theirs = _values(panel, name), sum(_values(panel, part) for part in covered)
+        values, covered_sum = _values(panel, name), sum(_values(panel, part) for part in covered)
         most = np.inf if general[name] else 1 + SLACK
-        if not (np.any(theirs) and 1 - SLACK <= own.sum() / np.sum(theirs) <= most):
+        if not (np.any(covered_sum) and 1 - SLACK <= values.sum() / np.sum(covered_sum) <= most):
             parts.append(name)
     return [name for name in names if name in parts], [name for name in names if name not in parts]
 
 
 def _values(panel: Panel, name: str) -> np.ndarray:
-    """Those of the last ten years."""
+    """Returns the series' values in the last ten years."""
     return np.nan_to_num(panel.values[panel.rows[Key(panel.entities[0], name)], -10:])
 
 
-def _under(total: str, totals: Mapping[str, Sequence[str]]) -> list[str]:
-    return [name for part in totals.get(total, ()) for name in (part, *_under(part, totals))]
-
-
-def _is_energy(unit: str) -> bool:
-    try:
-        return units.factor(unit, "TWh") is not None
-    except units.Incompatible:
-        return False
+def _all_parts(total: str, totals: Mapping[str, Sequence[str]]) -> list[str]:
+    return [name for part in totals.get(total, ()) for name in (part, *_all_parts(part, totals))]

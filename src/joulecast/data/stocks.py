@@ -15,12 +15,12 @@ from joulecast.data.names import matches, resolve
 
 
 def under_known_names(stocks: Mapping[str, StockSpec], names: list[str]) -> dict[str, StockSpec]:
-    """Each stock and its inflow as the data name them. A stock that they lack keeps its name."""
-    own = {name: resolve("series", name, names) if matches(name, names) else name for name in stocks}
-    known, named = list(dict.fromkeys([*names, *own.values()])), {}
+    """Renames each stock and its inflow as the data name them. A stock that they lack keeps its name."""
+    in_data = {name: resolve("series", name, names) if matches(name, names) else name for name in stocks}
+    known, named = list(dict.fromkeys([*names, *in_data.values()])), {}
     for name, stock in stocks.items():
         with about(f"stocks.{name}.inflow"):
-            named[own[name]] = stock.model_copy(update={"inflow": resolve("series", stock.inflow, known)})
+            named[in_data[name]] = stock.model_copy(update={"inflow": resolve("series", stock.inflow, known)})
     return named
 
 
@@ -40,6 +40,6 @@ def with_stocks_and_derived(
         if name in stocks:
             panel = with_stock(panel, name, stocks[name])
         elif name in formulas:
-            panel, said = with_derived(panel, {name: formulas[name]}, rules)
-            notes += said
+            panel, its_notes = with_derived(panel, {name: formulas[name]}, rules)
+            notes += its_notes
     return panel, notes

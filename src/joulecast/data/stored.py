@@ -21,17 +21,17 @@ _RISKY_START = r"^(?=[=+\-@\t\r'])"
 
 
 def observed(table: pd.DataFrame) -> pd.DataFrame:
-    """The observed values for whole years."""
+    """Returns the rows that are observed values for whole years."""
     return table.loc[table["kind"] == "", TABLE_COLUMNS] if "kind" in table else table
 
 
 def with_kinds(table: pd.DataFrame) -> pd.DataFrame:
-    """With FURTHER_COLUMNS, which a table of observed years lacks."""
+    """Adds FURTHER_COLUMNS to a table of observed years, which lacks them."""
     return table if "kind" in table else table.assign(period=0, per_year=1, kind="")
 
 
 def past_years(table: pd.DataFrame) -> pd.DataFrame:
-    """What the publisher gives for whole past years, its estimates included, as a long frame."""
+    """Returns the publisher's values for whole past years, its estimates included, as a long frame."""
     past = table[table["kind"].isin(["", "estimate"])].reset_index(drop=True) if "kind" in table else table
     return past[LONG_COLUMNS]
 
@@ -56,7 +56,7 @@ def table_from_csv(text: str) -> pd.DataFrame:
 
 
 def fingerprint(table: pd.DataFrame) -> str:
-    """The same for the same values, names and units, in any row order."""
+    """Returns a hash that is the same for the same values, names and units, in any row order."""
     rows = pd.util.hash_pandas_object(table[[c for c in _TYPES if c in table]], index=False).sort_values()
     return hashlib.sha256(rows.to_numpy().astype("<u8").tobytes()).hexdigest()[:16]
 

@@ -53,8 +53,10 @@ def suspects_in(
     signed: Collection[str] = (),
     growing: Collection[str] = (),
 ) -> list[Suspect]:
-    """`values` are by key and year, with NaN where there is none. `signed` names balances and changes,
-    and `growing` wind, solar and other technologies that take off."""
+    """Finds the suspect values. `values` are by key and year, with NaN where there is none.
+
+    `signed` names balances and changes, and `growing` wind, solar and other technologies that take off.
+    """
     if values.shape[1] <= FEWEST_CHANGES + 1:
         return []
     with np.errstate(all="ignore"):
@@ -62,7 +64,7 @@ def suspects_in(
         changes = np.where(ratios < 0, np.inf, np.log(ratios))  # to or from 0 is infinite as well
     changes[(values[:, 1:] == 0) & (values[:, :-1] == 0)] = np.inf
     rows, columns = np.nonzero((np.abs(changes) > SHOCK) & (values[:, :-1] != 0))
-    usual = _usual(np.abs(changes), rows, columns)
+    usual = _usual_change(np.abs(changes), rows, columns)
     leaps = np.abs(changes[rows, columns]) > UNUSUAL * np.where(usual > 0, usual, STEADY)
     rows, columns, usual = rows[leaps], columns[leaps], usual[leaps]
     entities = codes_of(key.entity for key in keys)
@@ -74,7 +76,7 @@ def suspects_in(
         if found and found[-1].key == key and year <= found[-1].year + found[-1].years:
             continue  # the way back from the last one
         alone = shocks[entities[row], column] <= np.isfinite(changes[row, column])
-        judged = _judged(key, first_year, values[row], column + 1, calm, bool(alone))
+        judged = _judge_leap(key, first_year, values[row], column + 1, calm, bool(alone))
         if key.series in growing:
             judged = (each for each in judged if not _takes_off(each, calm))
         if key.series not in signed and (values[row, : column + 1] < 0).sum() == 0:
@@ -98,7 +100,7 @@ def _takes_off(suspect: Suspect, usual: float) -> bool:
 def _first_zeros(
     keys: Sequence[Key], first_year: int, values: np.ndarray, changes: np.ndarray
 ) -> Iterator[Suspect]:
-    """A year or two of zeros before a series that is at its full, steady size at once."""
+    """Yields a year or two of zeros before a series that is at its full, steady size at once."""
     starts, firsts = np.isnan(values).argmin(axis=1), (np.nan_to_num(values) != 0).argmax(axis=1)
     for row in np.flatnonzero((firsts > starts) & (firsts - starts <= LONGEST_ZEROS)).tolist():
         start, first = int(starts[row]), int(firsts[row])
@@ -108,9 +110,10 @@ def _first_zeros(
             yield Suspect(keys[row], year, "zeros", 0.0, beside, years=first - start, since=year)
 
 
-def _usual(sizes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """The second largest change before each leap, which spares one crisis unless that has just
-    happened; NaN if there are too few.
+def _usual_change(sizes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Returns the usual size of a change before each leap; NaN if there are too few.
+
+    It is the second largest, which spares one crisis unless that has just happened.
 
     In a series' first years, the changes after the leap and its way back stand in.
     """
@@ -126,10 +129,10 @@ def _usual(sizes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarr
     return np.where(known >= FEWEST_CHANGES, np.fmax(usual, before[:, -1] / 2), np.nan)
 
 
-def _judged(
+def _judge_leap(
     key: Key, first_year: int, values: np.ndarray, at: int, usual: float, alone: bool
 ) -> Iterator[Suspect]:
-    """The leap to `values[at]`. It is `alone` if no other series of the entity fell sharply with it."""
+    """Yields what is suspect in the leap to `values[at]`, which is `alone` if no sibling fell with it."""
     known = np.flatnonzero(~np.isnan(values))
     before, value, later = float(values[at - 1]), float(values[at]), values[at + 1 : known[-1] + 1]
 
@@ -167,10 +170,10 @@ def _judged(
     elif at - 1 == known[0]:
         if abs(leap) > PLAIN:
             yield Suspect(key, first_year + at - 1, "lone", before, value, since=first_year + at - 1)
-    elif abs(leap) > STEP and _stays(values[at : at + 1 + FEWEST_CHANGES], leap):
+    elif abs(leap) > STEP and _is_lasting_step(values[at : at + 1 + FEWEST_CHANGES], leap):
         yield suspect("step")
 
 
-def _stays(values: np.ndarray, leap: float) -> bool:
+def _is_lasting_step(values: np.ndarray, leap: float) -> bool:
     with np.errstate(all="ignore"):
         return bool((np.abs(np.log(values[1:] / values[:-1])) < abs(leap) / UNUSUAL).all())

@@ -1,4 +1,4 @@
-"""Totals that a table holds beside their parts, told from the numbers."""
+"""Finds the totals that a table holds beside their parts, from the numbers."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ SLACK = 0.002  # of the total, for rounding
 
 
 def find_totals(panel: Panel, names: Sequence[str]) -> dict[str, list[str]]:
-    """Each total whose parts add up to it in every year and entity, with no part under two totals.
+    """Returns each total whose parts add up to it in every year and entity, with no part under two.
 
     Where a total can be split in several ways, the finest split is found, and subtotals are nested in it.
     """
@@ -24,11 +24,8 @@ def find_totals(panel: Panel, names: Sequence[str]) -> dict[str, list[str]]:
     if not 3 <= len(names) <= MOST_SERIES:
         return {}
     rows = panel.rows_of(panel.entities, names)
-    values = (
-        np.where(rows[..., None] >= 0, panel.observed().values[rows], np.nan)
-        .swapaxes(1, 2)
-        .reshape(-1, len(names))
-    )
+    values = np.where(rows[..., None] >= 0, panel.observed().values[rows], np.nan)
+    values = values.swapaxes(1, 2).reshape(-1, len(names))  # a line for each entity and year
     sizes = np.nansum(np.abs(values), axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
     usable = [column for column in np.argsort(sizes, kind="stable").tolist() if sizes[column] > 0]
     leaves: dict[int, frozenset[int]] = {}
@@ -41,14 +38,11 @@ def find_totals(panel: Panel, names: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _same_unit(unit: str, other: str) -> bool:
-    try:
-        return unit == other or not (unit and other) or units.factor(unit, other) == 1
-    except units.Incompatible:
-        return False
+    return not (unit and other) or units.factor_or_nan(unit, other) == 1
 
 
 def _parts_of(values: np.ndarray, total: int, candidates: list[int]) -> list[int]:
-    """By least squares without negative weights: a part gets a weight of 1, and anything else none."""
+    """Finds a total's parts by non-negative least squares, which gives a part 1 and anything else 0."""
     known = ~np.isnan(values) & (np.abs(values[:, total, None]) > 0)
     candidates = [c for c in candidates if known[:, c].sum() >= max(known[:, total].sum() / 2, FEWEST_YEARS)]
     complete = values[known[:, candidates].all(axis=1)]
@@ -76,7 +70,7 @@ def _parts_of(values: np.ndarray, total: int, candidates: list[int]) -> list[int
 
 
 def _rounding(lines: np.ndarray) -> float:
-    """The most that a sum can be off, if its figures are rounded to the decimals that they show."""
+    """Returns the most that a sum can be off, if its figures are rounded to the decimals that they show."""
     for decimals in range(4):
         if np.allclose(lines, lines.round(decimals), rtol=0, atol=1e-9):
             return min(0.5 * 10.0**-decimals * lines.shape[1], 0.02 * np.abs(lines[:, 0]).mean())
@@ -84,17 +78,19 @@ def _rounding(lines: np.ndarray) -> float:
 
 
 def _nested(leaves: dict[int, frozenset[int]], names: Sequence[str]) -> dict[str, list[str]]:
-    """The widest totals first; one that cuts across another, or repeats it, is left out."""
+    """Nests the totals, widest first. One that cuts across another, or repeats it, is left out."""
     kept: dict[int, frozenset[int]] = {}
-    for total, own in sorted(leaves.items(), key=lambda item: -len(item[1])):
-        if all(own < other or own.isdisjoint(other) for other in kept.values()):
-            kept[total] = own
+    for total, its_leaves in sorted(leaves.items(), key=lambda item: -len(item[1])):
+        if all(its_leaves < other or its_leaves.isdisjoint(other) for other in kept.values()):
+            kept[total] = its_leaves
     totals = {}
-    for total, own in kept.items():
+    for total, its_leaves in kept.items():
         inner = [
-            t for t, each in kept.items() if each < own and not any(each < o < own for o in kept.values())
+            t
+            for t, each in kept.items()
+            if each < its_leaves and not any(each < o < its_leaves for o in kept.values())
         ]
         totals[names[total]] = [
-            names[c] for c in sorted({*inner, *own.difference(*(kept[t] for t in inner))})
+            names[c] for c in sorted({*inner, *its_leaves.difference(*(kept[t] for t in inner))})
         ]
     return totals

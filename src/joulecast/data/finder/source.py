@@ -33,7 +33,7 @@ class Source:
     understood: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)  # for which sheets or series were left out
+    faults: list[str] = field(default_factory=list)  # why some sheets or series were left out
     entity_header: str = ""  # such as State
     unchosen_sheets: bool = False  # it has several, so a fault in one need not stop the rest
     sheets: Sequence[SheetUses] = ()
@@ -42,7 +42,7 @@ class Source:
         return f"{self.name} ({self.form})" if self.form else self.name
 
     def keeping(self, kept: Observations, reason: Use) -> Source:
-        """The source with only some of its observations, and the `reason` on the cells of the rest."""
+        """Returns the source with only some observations, and the `reason` on the cells of the rest."""
         sheets = with_use(with_use(self.sheets, self.observations, reason), kept, Use.VALUE)
         return replace(self, observations=kept, sheets=sheets)
 
@@ -99,9 +99,9 @@ def read_grids(name: str, opened: Opened, options: ReadOptions) -> Source:
     )
     if "0" in options.zero or tables[0].grid.exact:
         return source
-    reported, said = source.observations.without_unreported_zeros()
+    reported, notes = source.observations.without_unreported_zeros()
     return (
-        replace(source.keeping(reported, Use.UNREPORTED), assumed=source.assumed + said) if said else source
+        replace(source.keeping(reported, Use.UNREPORTED), assumed=source.assumed + notes) if notes else source
     )
 
 
@@ -135,7 +135,7 @@ def _claims(table: TableLines) -> list[Claim]:
 
 
 def _by_sheet(remarks: Iterable[tuple[str, str]]) -> list[str]:
-    """Each remark once, after the sheets that it holds for."""
+    """Returns each remark once, after the names of the sheets that it holds for."""
     sheets: dict[str, dict[str, None]] = {}
     for sheet, remark in remarks:
         sheets.setdefault(remark, {}).update({f"'{sheet}'": None} if sheet else {})

@@ -73,7 +73,7 @@ def _open(content: bytes, name: str, options: ReadOptions) -> Opened:
 
 
 def _archive(content: bytes, name: str, options: ReadOptions) -> Opened:
-    """Its data files count as the sheets of a workbook."""
+    """Opens a zip, whose data files count as the sheets of a workbook."""
     archive = zipfile.ZipFile(io.BytesIO(content))
     members = [member for member in archive.namelist() if _PACKED.fullmatch(member)]
     if not members:
@@ -122,7 +122,7 @@ def _typed_file(content: bytes, name: str) -> Opened:
 
 
 def _stata(content: bytes) -> pd.DataFrame:
-    """pandas refuses two codes with one label, so the later one is told apart by its code."""
+    """Reads a Stata file. pandas refuses two codes with one label, so the later one gets its code added."""
     with pd.read_stata(io.BytesIO(content), iterator=True) as reader:
         for labels in reader.value_labels().values():
             first = {label: code for code, label in reversed(labels.items())}
@@ -131,7 +131,7 @@ def _stata(content: bytes) -> pd.DataFrame:
 
 
 def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
-    """An index of plain row numbers says nothing, unless the years are nowhere else."""
+    """Moves the index to columns. Plain row numbers are ignored, unless no column holds the years."""
     dated = any(
         (role := role_of(str(name))) in TIMES
         or period(name).year

@@ -31,7 +31,7 @@ class Grid:
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, name: str) -> Grid:
-        """The frame as a spreadsheet would show it, with its column names on top."""
+        """Lays out a frame as a spreadsheet would show it, with its column names on top."""
         levels = [frame.columns.get_level_values(level) for level in range(frame.columns.nlevels)]
         cells = np.vstack([*(level.to_numpy(object) for level in levels), frame.to_numpy(object)])
         cells[pd.isna(cells)] = ""
@@ -58,7 +58,7 @@ class Grid:
         return replace(self, cells=self.cells[top:, left:right], top=self.top + top, left=self.left + left)
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The cells of rising `rows` and `columns`. Slicing, where it serves, copies nothing."""
+        """Returns the cells of rising `rows` and `columns`, without a copy if they are unbroken."""
         return self.cells[as_slice(rows)][:, as_slice(columns)]
 
     def texts(self, row: int) -> list[str]:
@@ -85,7 +85,7 @@ def text(cell: object) -> str:
 
 
 def letter(column: int) -> str:
-    """A column's name in a spreadsheet: 0 is A, 26 is AA."""
+    """Returns a column's name in a spreadsheet: 0 is A, 26 is AA."""
     return (letter(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
@@ -94,10 +94,10 @@ def address(row: int, column: int) -> str:
 
 
 def sample(cells: np.ndarray, size: int) -> np.ndarray:
-    """Up to `size` cells, evenly spread."""
+    """Returns up to `size` cells, evenly spread."""
     return cells[np.linspace(0, len(cells) - 1, size).astype(int)] if len(cells) > size else cells
 
 
 def last_marked(marks: np.ndarray) -> np.ndarray:
-    """For each position, the nearest marked one at or before it; 0 if there is none."""
+    """Returns the nearest marked position at or before each one; 0 if there is none."""
     return np.maximum.accumulate(np.where(marks, np.arange(len(marks)), 0))

@@ -90,7 +90,7 @@ class Values:
     problems: dict[int, str] = field(default_factory=dict)
     questions: dict[int, Question] = field(default_factory=dict)  # for the problems that a choice cures
     units: dict[int, str] = field(default_factory=dict)
-    either: dict[int, tuple[float, float]] = field(default_factory=dict)  # with a point, with a comma
+    ambiguous: dict[int, tuple[float, float]] = field(default_factory=dict)  # read with "." and with ","
     accounting: bool = True  # whether brackets mean a minus
     bracketed: str = ""  # the first number in brackets
     statuses: dict[int, int] = field(default_factory=dict)
@@ -100,11 +100,11 @@ class Values:
     def of_rows(self, kept: np.ndarray) -> Values:
         if kept.all():
             return self
-        own = kept.repeat(self.numbers.shape[1])
-        moved = np.cumsum(own) - 1
+        kept_cells = kept.repeat(self.numbers.shape[1])
+        moved = np.cumsum(kept_cells) - 1
         facts: dict = {
-            name: {int(moved[at]): fact for at, fact in vars(self)[name].items() if own[at]}
-            for name in ("problems", "questions", "units", "either", "statuses", "marked")
+            name: {int(moved[at]): fact for at, fact in vars(self)[name].items() if kept_cells[at]}
+            for name in ("problems", "questions", "units", "ambiguous", "statuses", "marked")
         }
         return replace(self, numbers=self.numbers[kept], **facts)
 
@@ -120,7 +120,7 @@ def is_number(cell: object) -> bool:
 
 
 def is_mistyped_number(cell: object) -> bool:
-    """`2O41.5` or `<0.1`, as opposed to a word, a code such as `C0350`, or a date."""
+    """Whether a cell is like `2O41.5` or `<0.1`, and no word, date or code such as `C0350`."""
     written = text(cell)
     digits = sum(map(str.isdigit, written))
     return digits > len(written) / 3 and not written[0].isalpha() and not period(written).year
@@ -168,7 +168,7 @@ def read_values(block: np.ndarray, grid: Grid, options: ReadOptions) -> Values:
 
 
 def usual_numbers(cells: np.ndarray, decimal: str | None, all_text: bool) -> np.ndarray:
-    """The usual forms, converted many at a time. The rest stay NaN, to be looked at one by one."""
+    """Converts the usual forms many at a time. The rest stay NaN, to be looked at one by one."""
     kinds = {str} if all_text else set(map(type, cells))
     if bool in kinds:  # Python would read FALSE as 0
         cells = np.array([str(cell).upper() if isinstance(cell, bool) else cell for cell in cells], object)
@@ -246,7 +246,7 @@ def _read_odd_cell(values: Values, at: int, cell: object, missing: Collection[st
         else:
             values.numbers[at] = readings[0]
         if len(set(readings)) > 1 and (values.accounting or not number.bracketed):
-            values.either[at] = (readings[0], readings[1])
+            values.ambiguous[at] = (readings[0], readings[1])
         values.bracketed = values.bracketed or written * number.bracketed
         if re.search(r"\d ?\(?f\)?$|^F ", written):
             values.statuses[at] = PROJECTION
@@ -277,7 +277,7 @@ def _take_apart(cell: str) -> Written | None:
 
 
 def _decimal_mark(cells: np.ndarray, grid: Grid) -> str | None:
-    """The mark that most clues point to; None if the cells leave it open."""
+    """Returns the decimal mark that most clues point to, or None if the cells leave it open."""
     for part in (cells[:1000], cells):
         joined = "\n".join(part if grid.delimiter else [cell for cell in part if isinstance(cell, str)])
         # 1.234 is in doubt only where commas, semicolons, or a 987 between tabs hint at a continental sheet.

@@ -21,7 +21,7 @@ from joulecast.data.finder.cells.vocabulary import OBSERVED, STATUS_WORD, status
 FIRST_YEAR, LAST_YEAR = 1500, 2300
 # A period's `part`: 0 for a whole year, 1-12 for a month, and these plus a number for the rest.
 QUARTER, HALF, DATE = 20, 30, 100
-Notes = Mapping[str, str] | None  # as of a Grid
+Notes = Mapping[str, str] | None  # a sheet's footnotes, by their marks
 FINER_THAN_MONTHS = (
     "these are weekly, daily or hourly figures. Add them up to months first, or average prices and rates: in "
     "pandas, frame.resample('MS', on='date').sum(); in a spreadsheet, a pivot table by year and month. Leave "
@@ -46,9 +46,8 @@ _PART_FIRST = re.compile(r"(?P<part>.+?)[-/ ]+(?P<year>\d{4}|(?<=[a-z]{3}-)\d\d)
 _QUARTER = re.compile(
     r"(?:q|qtr|quarter|t|kw?) ?0?(\d)|第?(\d)(?:\.|st|nd|rd|th|er?)? ?(?:q|qtr|quart\w+|trim\w*|季度|/4)"
 )
-_LABELLED = re.compile(
-    r"^(?:\([rp]\) ?)?((\d{4})[\w-]*)(?:: .*\2.*)?$"
-)  # `2012-01: January 2012`, `(R) 2019`
+# As in `2012-01: January 2012` and `(R) 2019`.
+_LABELLED = re.compile(r"^(?:\([rp]\) ?)?((\d{4})[\w-]*)(?:: .*\2.*)?$")
 _INSIDE = re.compile(r"(\D*?|.*?\D)[(\[]?((?:19|20)\d\d)(?:[-/]\d\d)?年?[)\]]?(\D.*|)")
 
 
@@ -60,7 +59,7 @@ class Period(NamedTuple):
 
 
 def periods(cells: np.ndarray, notes: Notes = None) -> np.ndarray:
-    """A record array of Periods, for a row or column. A cell's neighbours settle what it leaves open."""
+    """Reads a row or column as a record array of Periods. Neighbours decide what a cell leaves open."""
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     found = [period(cell) for cell in distinct]
     if not any(p.year for p in found):
@@ -88,12 +87,12 @@ def periods(cells: np.ndarray, notes: Notes = None) -> np.ndarray:
 
 
 def stamps_of(found: np.ndarray) -> np.ndarray:
-    """A number for each distinct period."""
+    """Returns a number for each period, which is the same only for the same period."""
     return found["year"].astype(int) * 2000 + found["part"]
 
 
 def header_periods(cells: np.ndarray, notes: Notes = None) -> tuple[np.ndarray, np.ndarray]:
-    """A header's periods, and the names that are left of `gdp_2020` and `gdp_2021`."""
+    """Returns a header's periods, and the names that are left of `gdp_2020` and `gdp_2021`."""
     found, names = periods(cells, notes), np.full(len(cells), "", object)
     undated = np.flatnonzero(found["year"] == 0)
     inside = {c: split_year(cells[c]) for c in undated if isinstance(cells[c], str)}
@@ -108,7 +107,7 @@ def header_periods(cells: np.ndarray, notes: Notes = None) -> tuple[np.ndarray, 
 
 
 def years_in(titles: list[str]) -> list[str]:
-    """The year of each title that differs from another by that alone."""
+    """Returns the year of each title that differs from another by that alone, and else ""."""
     split = {title: split_year(title) for title in titles}
     alike = Counter(name for name, year in set(split.values()) if year)
     years = {t: t if period(t).year else str(y) for t, (name, y) in split.items() if y and alike[name] > 1}
@@ -116,7 +115,7 @@ def years_in(titles: list[str]) -> list[str]:
 
 
 def split_year(name: str) -> tuple[str, int]:
-    """`gdp_2020` as `gdp` and 2020; the year is 0 if the name holds none, or several."""
+    """Splits `gdp_2020` into `gdp` and 2020. The year is 0 if the name holds none, or several."""
     match = _INSIDE.fullmatch(text(name)) if len(re.findall(r"\d{4}", name[:200])) == 1 else None
     if not match:
         return name, 0
@@ -164,7 +163,7 @@ def _with_part(written: str) -> Period:
 
 @lru_cache(maxsize=4096)
 def part_of_year(written: str) -> int | None:
-    """`3`, `Mar` or `Q1` as a period's part. Month 13 is the yearly total."""
+    """Reads `3`, `Mar` or `Q1` as a period's `part`, or returns None. Month 13 is the yearly total."""
     written = written.lower().removesuffix(".0").rstrip(".")
     if re.fullmatch(r"|(ann(ual)?|year(ly)?)?( ?(total|average|avg))?|j-d|jahr|insgesamt|全年", written):
         return 0
@@ -185,7 +184,7 @@ def _month_names() -> dict[str, int]:
 
 
 def part_name(year: int, part: int) -> str:
-    """`2020`, `2020-03` or `2020-Q1`."""
+    """Writes a period as `2020`, `2020-03` or `2020-Q1`."""
     named = f"H{part - HALF}" if part > HALF else f"Q{part - QUARTER}" if part > QUARTER else f"{part:02}"
     return f"{year}-{named}" if part else str(year)
 
@@ -214,13 +213,13 @@ def counts_round_years(cells: list) -> bool:
 
 
 def is_mistyped_year(written: str) -> bool:
-    """`2O19`, `219` or `20199`, as opposed to `Total` or `2014-24`."""
+    """Whether a text is like `2O19`, `219` or `20199`, and unlike `Total` or `2014-24`."""
     looks_so = len(written) <= 6 and sum(map(str.isdigit, written)) >= 2 and written[0].isdigit()
     return looks_so and not period(written).year
 
 
 def serial_dates(cells: np.ndarray) -> dict[object, datetime.date]:
-    """The dates behind a spreadsheet's day numbers, such as 43831, if these step by whole months."""
+    """Returns the dates behind a spreadsheet's day numbers, such as 43831, if they step by months."""
     days = {cell: text(cell)[:5] for cell in set(cells) if re.fullmatch(r"[1-7]\d{4}(\.0+)?", text(cell))}
     dates = {cell: datetime.date(1899, 12, 30) + datetime.timedelta(int(day)) for cell, day in days.items()}
     after = [date + datetime.timedelta(1) for date in sorted(dates.values())]  # so months' ends are alike too

@@ -56,7 +56,7 @@ class Claim(NamedTuple):
 
     @classmethod
     def block(cls, use: Use, part: Grid, rows: Iterable[int], columns: Iterable[int] | None = None) -> Claim:
-        """Rising `rows` and `columns` of a part of a sheet; by default all its columns."""
+        """Claims rising `rows` and `columns` of a part of a sheet; by default, all its columns."""
         down = as_slice(part.top + np.asarray(rows, int))
         across = as_slice(
             part.left + np.asarray(range(part.cells.shape[1]) if columns is None else columns, int)
@@ -84,12 +84,16 @@ class SheetUses:
         rows, columns = self._left_out
         reasons = self._codes[rows, columns]
         return [
-            LeftOut(USES[code], int((own := reasons == code).sum()), _ranges(rows[own], columns[own]))
+            LeftOut(
+                USES[code],
+                int((has_reason := reasons == code).sum()),
+                _ranges(rows[has_reason], columns[has_reason]),
+            )
             for code in np.unique(reasons)
         ]
 
     def uses(self) -> np.ndarray:
-        """The Use of each cell. Only numbers are left out: a word that is not needed is just text."""
+        """Returns the Use of each cell. Only numbers are left out: a word that is not needed is just text."""
         cells, codes = self.grid.cells, self._codes
         uses, why = np.array(USES, object)[codes], np.array(USES, object)[codes[self._left_out]]
         uses[(codes >= FIRST_REASON) & (codes != USES.index(Use.UNREADABLE))] = Use.TEXT
@@ -119,7 +123,7 @@ def _are_numbers(cells: np.ndarray) -> np.ndarray:
 
 
 def _ranges(rows: np.ndarray, columns: np.ndarray) -> list[str]:
-    """A range around each run of neighbouring columns, or of neighbouring rows if that makes fewer cells."""
+    """Returns ranges such as B2:D9 around the cells, by runs of columns or, if tighter, of rows."""
     options = []
     for along in (columns, rows):
         order = np.argsort(along, kind="stable")

@@ -127,7 +127,7 @@ _TRAILING_UNIT = re.compile(  # after a mere space, only what cannot be the end 
 
 @lru_cache(maxsize=65_536)
 def role_of(header: str) -> Role:
-    """What a column holds, by its header. `data.GeoCode` and `REF_AREA: Reference area` are understood."""
+    """Returns what a column holds, by its header, even `data.GeoCode` or `REF_AREA: Reference area`."""
     if packed := re.fullmatch(r"([A-Z][A-Z\d_]+): ?(.+)", header):
         return min(map(role_of, packed.groups()), key=lambda role: role is Role.UNKNOWN)
     name, bracket = split_bracket(_WORD_BREAK.sub(" ", header).casefold().rstrip(":：*").strip())
@@ -138,7 +138,7 @@ def role_of(header: str) -> Role:
 
 
 def clean(cell: object) -> str:
-    """A label without its bullets and footnote marks."""
+    """Returns a label without its bullets and footnote marks."""
     written = text(cell)
     if written.startswith(("·", "•", ".")):
         written = re.sub(r"^[·•. ]+(?=[^\W\d])", "", written)
@@ -161,7 +161,7 @@ def status_of_caption(caption: str) -> int | None:
 
 
 def power_of(scale: str) -> int | None:
-    """6 for `6`, `Millions` or `million`."""
+    """Returns a scale's power of ten: 6 for `6`, `Millions` or `million`."""
     word = scale.casefold().removesuffix(".0")
     return int(word) if re.fullmatch(r"-?\d\d?", word) else _SCALES.get(word.removesuffix("s"))
 
@@ -186,19 +186,18 @@ def is_total_word(written: str) -> bool:
 
 
 def mentions_unit(written: str) -> bool:
-    worded = re.search(r"= ?100|^[a-z]+s per \w+$", written) or any(
-        map(_UNIT_WORD.fullmatch, _words(written))
-    )
-    return bool(worded) or _converts(written)
+    if re.search(r"= ?100|^[a-z]+s per \w+$", written):
+        return True
+    return any(map(_UNIT_WORD.fullmatch, _words(written))) or _converts(written)
 
 
 def _converts(written: str) -> bool:
-    """A single letter is more likely a footnote's mark than a gram."""
+    """Whether the text is a known unit. A single letter is more likely a footnote's mark than a gram."""
     return 1 < len(written) < 60 and is_known(written)
 
 
 def unit_in(name: str) -> str:
-    """`Mt` from `Coal (Mt)`, `Coal, Mt` or `Coal in Mt`, and nothing from `Coal (including lignite)`."""
+    """Returns `Mt` for `Coal (Mt)`, `Coal, Mt` or `Coal in Mt`, and "" for `Coal (including lignite)`."""
     bracketed = (inside.strip() for inside in reversed(BRACKET.findall(name)) if mentions_unit(inside))
     cuts = _TRAILING_UNIT.finditer(name)
     cuts = (cut for cut in cuts if cut[0] != " " or not mentions_unit(name[: cut.start()].split()[-1]))

@@ -29,6 +29,7 @@ class Opened(NamedTuple):
 
 
 def within(size: int, what: str, name: str, cure: str = "Export only the series that you need.") -> None:
+    """Refuses a file whose `size` is over the limit on `what`."""
     if size > LIMITS[what]:
         raise InputError(f"{name} is too large: {size:,} {what}, where the limit is {LIMITS[what]:,}. {cure}")
 
@@ -39,14 +40,14 @@ def is_workbook(archive: bytes) -> bool:
 
 
 def chosen(wanted: Sequence[str], names: list[str]) -> list[str]:
-    """Sheets by name, or by their number from 1."""
+    """Returns the sheets that are `wanted` by name, or by their number from 1."""
     numbered = {str(at + 1): name for at, name in enumerate(names) if not matches(str(at + 1), names)}
     return list(dict.fromkeys(numbered.get(one) or resolve("sheet", one, names) for one in wanted))
 
 
 def open_workbook(content: bytes, name: str, wanted: Sequence[str]) -> Opened:
     try:
-        content, too_large = _mended(content, name) if content.startswith(b"PK") else (content, {})
+        content, too_large = _repaired(content, name) if content.startswith(b"PK") else (content, {})
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except CalamineError as error:
         raise InputError(
@@ -61,7 +62,7 @@ def open_workbook(content: bytes, name: str, wanted: Sequence[str]) -> Opened:
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         except CalamineError as error:
             unreadable = f"cannot open it ({error}). Save the workbook again as xlsx."
-            problem = next((said for part, said in too_large.items() if part in str(error)), unreadable)
+            problem = next((fault for part, fault in too_large.items() if part in str(error)), unreadable)
             faults.append(InputError(f"{name}, sheet '{title}': {problem}"))
             continue
         within(cells := cells + (sheet.total_height + 1) * (sheet.total_width + 1), "cells", name)
@@ -69,8 +70,8 @@ def open_workbook(content: bytes, name: str, wanted: Sequence[str]) -> Opened:
     return Opened(grids, "workbook", [(sheet, "hidden") for sheet in hidden], faults)
 
 
-def _mended(content: bytes, name: str) -> tuple[bytes, dict[str, str]]:
-    """The archive without what the library gets wrong, and the fault of each part that is too large for it.
+def _repaired(content: bytes, name: str) -> tuple[bytes, dict[str, str]]:
+    """Returns the archive without what the library gets wrong, and the fault of each part too large for it.
 
     The library runs raised text into the rest, so that 44.1 with a note 3 would become 44.13, and it refuses
     an extent without columns, which LibreOffice writes.
@@ -109,7 +110,7 @@ def _as_note_mark(run: re.Match) -> str:
 
 
 def _check_size(filled: Iterator[tuple[int, int]], name: str) -> None:
-    """The library allocates a sheet's whole rectangle, so one stray far cell could exhaust the memory."""
+    """Refuses a sheet with a stray far cell, since the library allocates the whole rectangle."""
     rows = columns = 0
     for row, column in filled:
         rows, columns = max(rows, row), max(columns, column)
@@ -119,7 +120,7 @@ def _check_size(filled: Iterator[tuple[int, int]], name: str) -> None:
 
 
 def _xlsx_cells(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, int]]:
-    """The filled cells, unless the sheet declares a small extent, which counts formatted cells too."""
+    """Yields the filled cells' rows and columns, unless the sheet declares a small extent."""
     with archive.open(part) as sheet:
         declared = re.search(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"', sheet.read(4096))
     if not declared or _column_number(declared[1]) * int(declared[2]) > LIMITS["cells"]:
@@ -128,7 +129,7 @@ def _xlsx_cells(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, int]
 
 
 def _ods_cells(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, int]]:
-    """The last filled cell of each row. One tag may stand for many rows or cells."""
+    """Yields the last filled cell of each row. One tag may stand for many rows or cells."""
     for sheet in archive.read(part).split(b"</table:table>"):
         height = 0
         for row in sheet.split(b"<table:table-row")[1:]:

@@ -71,7 +71,7 @@ def _heads_years_across(table: SheetTable, year_row: int, row: int, columns: np.
     long = len(filled) > 3 or len(filled) < len(columns) or (cells[row - 2 : row] == "").all(axis=1).any()
     outlook = not yearly and len(filled) > 2 and 0 <= dated["year"][0] - table.periods["year"].max() <= 10
     unlike_values = nameless or headed or outlook or (apart and long) or dated["status"].any()
-    return not any(map(is_number, filled)) or (counts and unlike_values) or (nameless and apart)
+    return not any(map(is_number, filled)) or bool(counts and unlike_values) or (nameless and apart)
 
 
 def _heads_years_down(table: SheetTable, row: int, missing: Collection[str]) -> bool:
@@ -135,7 +135,7 @@ def unknown_caption_notes(table: SheetTable) -> list[str]:
 
 
 def refuse_overlong_rows(grid: Grid, headers: list[int], rows: np.ndarray) -> None:
-    """A number beyond the last header means that a stray delimiter has shifted the row."""
+    """Refuses a number beyond the last header, which means that a stray delimiter has shifted the row."""
     if grid.widths is None or not headers:
         return
     width = grid.widths[grid.top + np.array(headers)].max()
@@ -177,7 +177,7 @@ def doubt_values(layout: Layout, lines: np.ndarray) -> None:
 
 
 def _series_of_years(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray, fewest: int) -> np.ndarray:
-    """The first cell of each line whose values all are years, and step as its years do, or backwards."""
+    """Returns the first cell of each line whose values are years that step as its own do, or backwards."""
     at = np.flatnonzero((numbers >= 1900) & (numbers <= 2100))
     at = at[numbers[at] % 1 == 0]
     if len(at) < fewest:
@@ -185,15 +185,15 @@ def _series_of_years(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray, f
     sizes = np.bincount(lines.ravel(), ~np.isnan(numbers))
     whole = (np.bincount(lines.flat[at], minlength=len(sizes)) == sizes) & (sizes >= fewest)
     at = at[whole[lines.flat[at]]]
-    own, years = numbers[at], year.flat[at]
-    cells = pd.DataFrame({"at": at, "year": years, "ahead": own - years, "back": own + years})
+    values, years = numbers[at], year.flat[at]
+    cells = pd.DataFrame({"at": at, "year": years, "offset": values - years, "back": values + years})
     each = cells.groupby(lines.flat[at]).agg(dict.fromkeys(cells, "nunique") | {"at": "min"})
-    in_step = (each["ahead"] == 1) | (each["back"] == 1)
+    in_step = (each["offset"] == 1) | (each["back"] == 1)
     return each["at"][in_step & (each["year"] >= fewest)].to_numpy()
 
 
 def _sudden_falls(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray, last: int) -> np.ndarray:
-    """The cells of the `last` year, if most of them are a tiny part of the year before. Zero is not tiny."""
+    """Returns the cells of the `last` year, if most are a tiny part of the year before. Zero is not tiny."""
     now, then = np.flatnonzero(year == last), np.flatnonzero(year == year[year < last].max())
     before = np.full(lines.max() + 1, np.nan)
     before[lines.flat[then]] = np.abs(numbers[then])

@@ -30,7 +30,7 @@ class TableLines:
     grid: Grid
     names: LineNames
     titles: Titles
-    cells: pd.DataFrame  # as in Observations
+    cells: pd.DataFrame  # with the columns of `Observations.cells`
     problems: pd.DataFrame
     understood: list[str]
     skipped: list[str]
@@ -39,11 +39,11 @@ class TableLines:
 
 
 def read_lines(table: SheetTable, layout: Layout, titles: Titles, options: ReadOptions) -> TableLines:
-    """The steps that settle values change `layout.values` and the names in place."""
+    """Reads a table's values as lines. Its steps change `layout.values` and the names in place."""
     refuse_overlong_rows(layout.grid, table.headers, layout.rows.places)
     names, lines = _named_lines(layout, options)
     values = layout.values
-    assumed = _settle_decimal(values, lines)
+    assumed = _infer_decimal_mark(values, lines)
     assumed += _take_units(values, lines, names) + _one_scale(values, lines, names)
     if values.bracketed and (values.numbers < 0).any():
         assumed.append(f"Numbers in brackets, such as {values.bracketed}, are read as negative.")
@@ -69,7 +69,7 @@ def read_lines(table: SheetTable, layout: Layout, titles: Titles, options: ReadO
 
 
 def _named_lines(layout: Layout, options: ReadOptions) -> tuple[LineNames, np.ndarray]:
-    """The names of the table's lines, and each cell's line."""
+    """Returns the names of the table's lines, and each cell's line."""
     down, across = layout.rows, layout.columns
     of_row, of_column = (combine((x.codes for x in axis.labels), len(axis.places)) for axis in (down, across))
     unnamed = not across.labels and not (across.periods["year"] + across.periods["part"]).any()
@@ -87,14 +87,14 @@ def _named_lines(layout: Layout, options: ReadOptions) -> tuple[LineNames, np.nd
     return names, of_row.astype(np.int32)[:, None] + (of_column * len(rows)).astype(np.int32)
 
 
-def _settle_decimal(values: Values, lines: np.ndarray) -> list[str]:
-    """`1,020` after `987` is a thousand: the same line's plain values are a clue, if they all agree.
+def _infer_decimal_mark(values: Values, lines: np.ndarray) -> list[str]:
+    """Reads `1,020` after `987` as a thousand: a line's plain values are a clue, if they all agree.
 
     Failing that, decimals would not come in threes many times over, while the small numbers have none.
     """
-    if not values.either:
+    if not values.ambiguous:
         return []
-    at, readings = np.array(list(values.either)), np.array(list(values.either.values()))
+    at, readings = np.array(list(values.ambiguous)), np.array(list(values.ambiguous.values()))
     sizes = pd.Series(np.abs(values.numbers).ravel()).replace(0, np.nan)
     doubtful = pd.DataFrame(np.abs(readings)).groupby(lines.flat[at]).min()
     apart = np.log10(doubtful.div(sizes.groupby(lines.ravel()).median(), axis=0).dropna())
@@ -104,13 +104,13 @@ def _settle_decimal(values: Values, lines: np.ndarray) -> list[str]:
     if close.sum() != 1:
         return []
     values.decimal, values.numbers.flat[at] = ".,"[close.argmax()], readings[:, close.argmax()]
-    for index in values.either:
+    for index in values.ambiguous:
         del values.problems[index]
     return [f"Took '{values.decimal}' for the decimal mark, by the size of the other values (--decimal)."]
 
 
 def _take_units(values: Values, lines: np.ndarray, names: LineNames) -> list[str]:
-    """A unit written in the cells becomes the line's. Beside `20%`, 0.19 is 19%, and 19 is too."""
+    """Gives a line the unit that its cells are written with. Beside `20%`, both 0.19 and 19 are 19%."""
     seen: dict[int, str] = {}
     for at, unit in values.units.items():
         line = lines.flat[at]
@@ -122,17 +122,17 @@ def _take_units(values: Values, lines: np.ndarray, names: LineNames) -> list[str
     signed, scaled = np.zeros(lines.shape, bool), False
     signed.flat[[at for at, unit in values.units.items() if unit == "%"]] = True
     sized = np.flatnonzero(np.abs(values.numbers) > 0)
-    for own in (sized[at] for at in pd.Series(sized).groupby(lines.flat[sized]).indices.values()):
-        sizes, marked = np.abs(values.numbers.flat[own]), signed.flat[own]
+    for cells in (sized[at] for at in pd.Series(sized).groupby(lines.flat[sized]).indices.values()):
+        sizes, marked = np.abs(values.numbers.flat[cells]), signed.flat[cells]
         meet = np.flatnonzero(np.diff(marked))[:1]  # where the two ways of writing first do
         if ((sizes[meet + 1] / sizes[meet]) ** np.where(marked[meet], -1, 1) > 10).any():
-            bare, scaled = own[~marked], True
+            bare, scaled = cells[~marked], True
             values.numbers.flat[bare] = np.round(values.numbers.flat[bare] * 100, 12)
     return ["Fractions in a series with percent signs are read as percentages."] * scaled
 
 
 def _one_scale(values: Values, lines: np.ndarray, names: LineNames) -> list[str]:
-    """A series given now in thousands and now in millions goes to the smaller of them."""
+    """Brings a series that is given now in thousands and now in millions to the smaller of them."""
     if len(set(names.scale)) == 1:
         return []
     powers = pd.Series([power_of(scale) for scale in names.scale], dtype=float).dropna()
@@ -181,7 +181,7 @@ def _cells(layout: Layout, lines: np.ndarray, options: ReadOptions) -> tuple[pd.
 
 
 def _with_plain_parts(cells: pd.DataFrame, problems: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Whether a date or a month stands for a year, a quarter or a month shows in its line's other ones."""
+    """Decides from a line's other dates whether each stands for a year, a half, a quarter or a month."""
     part, line = cells["part"].to_numpy(), cells["line"].to_numpy()
     if not part.any():
         return cells, problems

@@ -47,7 +47,7 @@ def name_lines(labels: list[Label], size: int, entity_column: str | None, exact:
     rest = [label for label in rest if label not in about_entity]
     parts = _series_labels(rest, [label for label in (entity, *units[:1]) if label])
 
-    parts = parts or _stand_ins(rest, units)
+    parts = parts or _fallback_names(rest, units)
     series = _joined(parts, size)
     entities = entity.texts if entity else _blank(size)
     return LineNames(
@@ -63,15 +63,15 @@ def name_lines(labels: list[Label], size: int, entity_column: str | None, exact:
 
 
 def _with_plain_places(labels: list[Label]) -> list[Label]:
-    """Places within places: `All districts` beside `Wales` is Wales, and a name that two have takes both."""
+    """Merges nested places: `All districts` beside `Wales` is Wales, and a shared name takes its parent's."""
     if not any(label.role is Role.ENTITY or label.holds_places for label in labels):
         return [part for label in labels for part in _places_apart(label)]
     places = [label for label in labels if label.role is Role.ENTITY and not label.holds_codes]
     for outer, inner in pairwise(places):
-        own, whole = inner.texts, inner.each(_WHOLE.match)
-        parents = Counter(name for name, _ in set(zip(own[~whole], outer.texts[~whole], strict=True)))
+        inner_names, whole = inner.texts, inner.each(_WHOLE.match)
+        parents = Counter(name for name, _ in set(zip(inner_names[~whole], outer.texts[~whole], strict=True)))
         shared = {name for name, seen in parents.items() if seen > 1}
-        names = np.where(inner.each(shared.__contains__), own + ", " + outer.texts, own)
+        names = np.where(inner.each(shared.__contains__), inner_names + ", " + outer.texts, inner_names)
         both = Label.of(np.where(whole, outer.texts, names), inner.where, inner.header, str)
         crossed = 2 * len(shared) > len(parents) or any(map(country_of, shared))  # as Rural, or a partner
         if not crossed and len(both.names) == distinct([outer, inner]) > len(outer.names):
@@ -80,7 +80,7 @@ def _with_plain_places(labels: list[Label]) -> list[Label]:
 
 
 def _places_apart(label: Label) -> list[Label]:
-    """`Texas : coal`, `Homes : Texas` and `Chile - Coal (Mt)` as a place and a name."""
+    """Splits `Texas : coal`, `Homes : Texas` and `Chile - Coal (Mt)` into a place and a name."""
     for form in _PACKED:
         if 2 * sum(map(bool, map(form.fullmatch, label.examples))) > len(label.examples):
             found = [form.fullmatch(name) or {"place": "", "name": name} for name in label.names]
@@ -103,7 +103,7 @@ def _chosen_entity(labels: list[Label], wanted: str) -> Label | None:
 
 
 def _guessed_entity(labels: list[Label]) -> Label | None:
-    """The finest label that is called a place or holds places; names before codes."""
+    """Returns the finest label that is called a place or holds places, and names before codes."""
     candidates = [label for label in labels if label.role is Role.ENTITY]
     plain = [label for label in labels if label.role in (Role.UNKNOWN, Role.CODE)]
     if not candidates:
@@ -131,7 +131,7 @@ def _is_place_code(header: str) -> bool:
 
 
 def _unit_labels(labels: list[Label]) -> list[Label]:
-    """The labels that hold units, the most readable first."""
+    """Returns the labels that hold units, the most readable first."""
     units = [label for label in labels if label.role is Role.UNIT]
     several = sum(label.role is not Role.CODE or label.where == HEADER for label in labels) > 1
     several |= any(not label.varies and label.where != HEADER for label in labels)
@@ -147,10 +147,10 @@ def _is_scale(label: Label) -> bool:
 
 
 def _units(units: list[Label], naming: list[Label], size: int) -> np.ndarray:
-    """Each line's own unit, else that in its name, else that of its heading."""
+    """Returns each line's own unit, else that in its name, else that of its heading."""
     found = _blank(size)
-    own = [label for label in units if label.where != HEADINGS][:1]
-    for label in (*own, *naming, *(label for label in units if label.where == HEADINGS)):
+    in_columns = [label for label in units if label.where != HEADINGS][:1]
+    for label in (*in_columns, *naming, *(label for label in units if label.where == HEADINGS)):
         found = np.where(found == "", label.each(bare_unit if label in units else unit_in, object), found)
     return found
 
@@ -166,20 +166,26 @@ def _describes(label: Label, entity: Label) -> bool:
 
 
 def _series_labels(labels: list[Label], others: list[Label]) -> list[Label]:
-    """The labels that make up a series' name. Codes and headings stay only where they are needed."""
-    kept = [label for label in labels if _is_main(label) or label.varies]
+    """Returns the labels that make up a series' name. Codes and headings stay only where needed."""
+    kept = [label for label in labels if _names_series(label) or label.varies]
     many = sum(not label.holds_codes and not label.merged for label in kept) > 4  # attributes, not one name
-    spare = [x for x in reversed(kept) if x.holds_codes or x.where == HEADINGS or (many and not _is_main(x))]
-    for label in sorted(spare, key=lambda x: (x.role is not Role.CODE, x.where == HEADINGS, _is_main(x))):
+    spare = [
+        x for x in reversed(kept) if x.holds_codes or x.where == HEADINGS or (many and not _names_series(x))
+    ]
+    for label in sorted(
+        spare, key=lambda x: (x.role is not Role.CODE, x.where == HEADINGS, _names_series(x))
+    ):
         without = [other for other in kept if other is not label]
-        if _is_main(label):  # a code for the same thing as a name
-            replaced = any(_is_main(x) and (x.where == HEADER) == (label.where == HEADER) for x in without)
+        if _names_series(label):  # a code for the same thing as a name
+            replaced = any(
+                _names_series(x) and (x.where == HEADER) == (label.where == HEADER) for x in without
+            )
         else:
             replaced = bool(without) or label.where == HEADINGS
-        told = [
+        known = [
             x for x in others if x.role is not Role.UNIT or label.role is Role.CODE or not label.holds_codes
         ]
-        if replaced and distinct([*told, *without]) == distinct([*told, *kept]):
+        if replaced and distinct([*known, *without]) == distinct([*known, *kept]):
             kept = without
     named = [label for label in kept if label.role in (Role.SERIES, Role.DIMENSION) and not label.holds_codes]
     plain = [label for label in kept if label.role is Role.UNKNOWN and label.where not in (HEADER, HEADINGS)]
@@ -188,19 +194,19 @@ def _series_labels(labels: list[Label], others: list[Label]) -> list[Label]:
 
 
 def _echoes(label: Label, other: Label) -> bool:
-    """`01. Coal` beside `Coal`."""
+    """Whether a label only repeats another at more length, as `01. Coal` does `Coal`."""
     return all(name in longer for name, longer in zip(other.texts, label.texts, strict=True))
 
 
-def _stand_ins(labels: list[Label], units: list[Label]) -> list[Label]:
-    """For a table where nothing else names the series: unit codes that differ, or what every row says."""
+def _fallback_names(labels: list[Label], units: list[Label]) -> list[Label]:
+    """Returns what names the series if nothing else does: unit codes that differ, or a constant text."""
     if units and units[0].varies and units[0].holds_codes:
         return units[:1]
     constant = [x for x in labels if not x.varies and x.names[0].strip("0123456789.") and not x.holds_places]
     return [label for label in constant if not label.holds_codes] or constant
 
 
-def _is_main(label: Label) -> bool:
+def _names_series(label: Label) -> bool:
     return label.role is Role.SERIES or (label.where == HEADER and label.role is Role.UNKNOWN)
 
 
@@ -212,7 +218,7 @@ def _joined(labels: list[Label], size: int) -> np.ndarray:
 
 
 def _codes(names: np.ndarray, labels: list[Label]) -> dict[str, set[str]]:
-    """For each name, the texts of `labels` that belong to it alone."""
+    """Returns the texts of `labels` that belong to one name alone, by name."""
     codes: dict[str, set[str]] = defaultdict(set)
     for label in labels:
         pairs = set(zip(label.texts, names, strict=True))

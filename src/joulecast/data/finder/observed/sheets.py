@@ -1,4 +1,4 @@
-"""All the tables of a file under one set of names."""
+"""Joins all the tables of a file under one set of names."""
 
 from __future__ import annotations
 
@@ -25,10 +25,12 @@ _DEFAULT_SHEET = re.compile(r"((sheet|tabelle|feuil|hoja|blad|工作表|data) ?\
 
 def observations_of(tables: list[TableLines], options: ReadOptions) -> Observations:
     captions = _captions(tables)
-    owners = _owners(tables, captions, options.entity_column)
+    entities = _table_entities(tables, captions, options.entity_column)
     stacked = Counter(table.grid.sheet for table in tables)
-    owned = zip(tables, owners, strict=True)
-    lines = [_lines(table, owner, options, stacked[table.grid.sheet] > 1) for table, owner in owned]
+    pairs = zip(tables, entities, strict=True)
+    lines = [
+        _lines(table, table_entity, options, stacked[table.grid.sheet] > 1) for table, table_entity in pairs
+    ]
     plain = [named.copy() for named in lines] if len(tables) > 1 else []
     for index in _without_main_table(_colliding(tables, lines), tables):
         if caption := captions[index]:
@@ -43,7 +45,7 @@ def observations_of(tables: list[TableLines], options: ReadOptions) -> Observati
 
 
 def _without_main_table(colliding: list[int], tables: list[TableLines]) -> list[int]:
-    """A table keeps its names if all that share them are estimates or projections on the same sheet."""
+    """Returns the colliding tables to rename: all, unless one is observed and the rest project it."""
     observed = [at for at in colliding if not tables[at].cells["status"].all()]
     main = observed if len(observed) == len({tables[at].grid.sheet for at in colliding}) == 1 else []
     return [at for at in colliding if at not in main]
@@ -59,31 +61,31 @@ def _pair_months(
     in_parts = [bool(table.cells["part"].all()) for table in tables]
     if all(in_parts) or not any(in_parts):
         return
-    for told in ([""] * len(tables), captions):
+    for table_captions in ([""] * len(tables), captions):
         keys = [
             [
-                (_timeless(name), unit, _timeless(caption))
-                for name, unit in zip(own["series"], own["unit"], strict=True)
+                (_without_frequency(name), unit, _without_frequency(caption))
+                for name, unit in zip(of_table["series"], of_table["unit"], strict=True)
             ]
-            for own, caption in zip(plain, told, strict=True)
+            for of_table, caption in zip(plain, table_captions, strict=True)
         ]
         users: dict[tuple, set[str]] = defaultdict(set)
-        for own, named, monthly in zip(keys, lines, in_parts, strict=True):
-            for key, name in zip(own, named["series"], strict=True):
+        for of_table, named, monthly in zip(keys, lines, in_parts, strict=True):
+            for key, name in zip(of_table, named["series"], strict=True):
                 users[key, monthly].add(name)
-        for own, named in compress(zip(keys, lines, strict=True), in_parts):
+        for of_table, named in compress(zip(keys, lines, strict=True), in_parts):
             named["series"] = [
                 min(users[key, False]) if len(users[key, False]) == len(users[key, True]) == 1 else name
-                for key, name in zip(own, named["series"], strict=True)
+                for key, name in zip(of_table, named["series"], strict=True)
             ]
 
 
-def _timeless(name: str) -> str:
+def _without_frequency(name: str) -> str:
     return " ".join(_FREQUENCY.sub(" ", name).casefold().split())
 
 
 def _captions(tables: list[TableLines]) -> list[str]:
-    """What tells each table from the others: facts such as `Partner: Russia`, its sheet, or its title."""
+    """Returns what tells each table from the others: facts such as `Partner: Russia`, sheet or title."""
     keys = dict.fromkeys(key for table in tables for key in table.titles.facts)
     differing = [key for key in keys if len({table.titles.facts.get(key) for table in tables}) > 1]
     facts = [", ".join(filter(None, map(table.titles.facts.get, differing))) for table in tables]
@@ -95,19 +97,19 @@ def _captions(tables: list[TableLines]) -> list[str]:
     return max(options, key=lambda captions: len(set(filter(None, captions))))
 
 
-def _owners(tables: list[TableLines], captions: list[str], entity_column: str | None) -> list[str]:
-    """The entity of each table whose labels name none."""
+def _table_entities(tables: list[TableLines], captions: list[str], entity_column: str | None) -> list[str]:
+    """Returns the entity of each table, for lines whose labels name none."""
     sheets = [table.titles.sheet for table in tables]
     if entity_column in (SHEET, NOWHERE):
         return sheets if entity_column == SHEET else [""] * len(tables)
-    owners = [table.titles.entity for table in tables]
+    entities = [table.titles.entity for table in tables]
     for names in (captions, sheets):
-        if not any(owners) and sum(map(is_place, filter(None, names))) > len(names) / 2:
-            owners = names
-    return owners
+        if not any(entities) and sum(map(is_place, filter(None, names))) > len(names) / 2:
+            entities = names
+    return entities
 
 
-def _lines(table: TableLines, owner: str, options: ReadOptions, stacked: bool) -> pd.DataFrame:
+def _lines(table: TableLines, table_entity: str, options: ReadOptions, stacked: bool) -> pd.DataFrame:
     names, titles, grid = table.names, table.titles, table.grid
     sheet = "" if _DEFAULT_SHEET.fullmatch(titles.sheet) else titles.sheet
     candidates = [
@@ -116,7 +118,7 @@ def _lines(table: TableLines, owner: str, options: ReadOptions, stacked: bool) -
         names.last_resort,
         "value" if grid.file == FRAME else PurePath(grid.file).name.partition(".")[0],
     ]
-    title = next(name for name in candidates if (name and name != owner) or name is candidates[-1])
+    title = next(name for name in candidates if (name and name != table_entity) or name is candidates[-1])
     series = np.where(names.series == "", UNNAMED if names.series.any() else title, names.series)
     named = set(series) - {UNNAMED}
     for line in np.flatnonzero(series == UNNAMED):
@@ -129,9 +131,9 @@ def _lines(table: TableLines, owner: str, options: ReadOptions, stacked: bool) -
     units = np.where(names.unit == "", unit, names.unit)
     for scale in filter(None, set(names.scale)):
         if (power := power_of(scale)) != 0:
-            shown, own = scale if scale.isalpha() or power is None else f"10^{power}", names.scale == scale
-            units[own] = [f"{shown}, {unit}".rstrip(", ") for unit in units[own]]
-    nobody = NO_ENTITY if names.entity.any() else owner or options.entity or NO_ENTITY
+            shown, scaled = scale if scale.isalpha() or power is None else f"10^{power}", names.scale == scale
+            units[scaled] = [f"{shown}, {unit}".rstrip(", ") for unit in units[scaled]]
+    nobody = NO_ENTITY if names.entity.any() else table_entity or options.entity or NO_ENTITY
     entity, series = np.where(names.entity == "", nobody, names.entity), options.prefix + series
     about = ", ".join(filter(None, [*titles.lines, sheet]))
     return pd.DataFrame(
@@ -140,7 +142,7 @@ def _lines(table: TableLines, owner: str, options: ReadOptions, stacked: bool) -
 
 
 def _colliding(tables: list[TableLines], lines: list[pd.DataFrame]) -> list[int]:
-    """The tables that use a series' name under which two of them differ, for one entity and period."""
+    """Returns the tables that share a series' name, but differ in a value for one entity and period."""
     users = Counter(name for named in lines for name in set(named["series"]))
     if max(users.values()) == 1:
         return []

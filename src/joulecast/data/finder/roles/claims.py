@@ -20,11 +20,11 @@ _FRACTION = re.compile(r"-?\d+[.,]\d*[1-9]\d*")  # a figure, where a code or a y
 
 
 def claims_of(table: SheetTable, columns: Columns, rows: Rows, labels: list[Label]) -> list[Claim]:
-    """The cells of values count as empty here. Those that turn out to be read get their use later."""
+    """Returns the use of each cell of a table. Values count as empty until they have been read."""
     grid = table.grid
     down, across = np.divmod(np.array(list(rows.values.marked), int), len(columns.values))
     claims = [
-        *_above(table),
+        *_header_claims(table),
         Claim.block(Use.NOTE, grid, rows.notes),
         Claim.block(Use.NAME, grid, rows.heading_rows),
         Claim.block(Use.COLUMN, grid, rows.data),
@@ -33,9 +33,8 @@ def claims_of(table: SheetTable, columns: Columns, rows: Rows, labels: list[Labe
         Claim.block(Use.NO_VALUE, grid, rows.data, columns.values),
         Claim(Use.MARKED, (grid.top + rows.data[down], grid.left + columns.values[across])),
     ]
-    lettered = {
-        grid.letter(column): column for column in columns.labels if column
-    }  # the first may be 1.1, 1.2
+    # The first column is spared, since it may number the rows as 1.1, 1.2.
+    lettered = {grid.letter(column): column for column in columns.labels if column}
     for label in (label for label in labels if label.where in lettered and label.role is not Role.CODE):
         if any(map(_FRACTION.fullmatch, label.examples)):
             figures = rows.data[label.each(_FRACTION.fullmatch)]
@@ -45,8 +44,8 @@ def claims_of(table: SheetTable, columns: Columns, rows: Rows, labels: list[Labe
     return claims
 
 
-def _above(table: SheetTable) -> Iterator[Claim]:
-    """The titles and the headers, and the years and figures among them."""
+def _header_claims(table: SheetTable) -> Iterator[Claim]:
+    """Claims the titles and the headers, and the years and figures among them."""
     grid, start = table.grid, int(table.body[0])
     headers = sorted({*table.headers, *range(max(table.headers, default=start), start)})
     yield Claim.block(Use.TITLE, grid, range(start))

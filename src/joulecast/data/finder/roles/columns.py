@@ -46,11 +46,13 @@ def classify_columns(table: SheetTable, options: ReadOptions) -> Columns:
     if len(values) < 40 and set(parts) >= set(range(1, 13)):  # beside twelve months: seasons, changes
         values = values[[part is not None for part in parts]]
     no_periods = np.zeros(len(values), table.periods.dtype)
-    return Columns(values, labels, no_periods, with_parents(_above(table, table.headers, values)), counters)
+    return Columns(
+        values, labels, no_periods, with_parents(_header_labels(table, table.headers, values)), counters
+    )
 
 
-def _above(table: SheetTable, rows: list[int], columns: np.ndarray) -> list[Label]:
-    """A label from each header row. A text may begin over a column without values, and span to the right."""
+def _header_labels(table: SheetTable, rows: list[int], columns: np.ndarray) -> list[Label]:
+    """Returns a label from each header row. A text may begin over a spacer, and span to the right."""
     grid, labels = table.grid, []
     for row in rows if len(columns) else ():
         cells = _captions(table, row, columns)
@@ -63,18 +65,17 @@ def _above(table: SheetTable, rows: list[int], columns: np.ndarray) -> list[Labe
         if not label.varies and role_of(label.names[0]) is Role.VALUE:  # no name, but it may have a unit
             labels += [replace(label, role=Role.VALUE), Label.of(label.each(unit_in, object), HEADER, "unit")]
         elif label.examples and all(status_of(name) is not None for name in label.examples):
-            labels.append(label.filled_on() if table.year_row is not None else label)
+            labels.append(label.filled_forward() if table.year_row is not None else label)
         elif grid.exact:
             labels.append(label)
-        elif row == rows[-1] or list(map(role_of, label.examples)) != [
-            Role.SERIES
-        ]:  # as `Indicator` over all
+        # A lone `Indicator` over all the names is no part of them.
+        elif row == rows[-1] or list(map(role_of, label.examples)) != [Role.SERIES]:
             labels += label.unpacked() if label.holds_places else [label]
     return unmerged([label for label in labels if any(label.names)], np.zeros(len(columns), int))
 
 
 def _captions(table: SheetTable, row: int, columns: np.ndarray) -> np.ndarray:
-    """A header row's cells. A lone one over a group of recurring names or years moves to its start."""
+    """Returns a header row's cells, with a lone one over a recurring group moved to the group's start."""
     cells, lowest = table.grid.cells[row, columns], max(table.headers)
     if row == lowest or cells[0] != "":
         return cells
@@ -85,9 +86,8 @@ def _captions(table: SheetTable, row: int, columns: np.ndarray) -> np.ndarray:
             starts, seen = [*starts, at], set()
         seen.add(name)
     written = np.flatnonzero(cells != "")
-    if len(starts) < 2 or np.searchsorted(starts, written, side="right").tolist() != [
-        *range(1, len(starts) + 1)
-    ]:
+    groups = np.searchsorted(starts, written, side="right").tolist()
+    if len(starts) < 2 or groups != list(range(1, len(starts) + 1)):
         return cells
     moved = np.full(len(cells), "", object)
     moved[starts] = cells[written]
@@ -95,7 +95,7 @@ def _captions(table: SheetTable, row: int, columns: np.ndarray) -> np.ndarray:
 
 
 def _by_years(table: SheetTable, row: int) -> Columns:
-    """Years across: the columns under a year hold values, and those before them labels."""
+    """Sorts the columns where years run across: those under a year hold values, and those before labels."""
     grid, found, names = table.grid, table.periods, table.names
     lower = [header for header in table.headers if header > row]
     flags = [any(role_of(text(cell)) is Role.REMARK for cell in cells) for cells in grid.cells[lower].T]
@@ -112,10 +112,10 @@ def _by_years(table: SheetTable, row: int) -> Columns:
         )
     elif lower:
         columns = _without_relative_groups(table, columns, [*upper, row], lower[0])
-    above = [label for label in _above(table, upper, columns) if label.varies]
-    above = [label if label.role is Role.VALUE else label.filled_on() for label in above]
+    above = [label for label in _header_labels(table, upper, columns) if label.varies]
+    above = [label if label.role is Role.VALUE else label.filled_forward() for label in above]
     inside = Label.of(header_periods(grid.cells[row])[1][columns], HEADER)
-    above += [*[inside] * any(inside.names), *_above(table, lower, columns)]
+    above += [*[inside] * any(inside.names), *_header_labels(table, lower, columns)]
 
     def is_figures(column: int) -> bool:
         cells = [cell for cell in grid.cells[table.body[:50], column] if not is_missing(cell)]
@@ -134,7 +134,7 @@ def _by_years(table: SheetTable, row: int) -> Columns:
 
 
 def _without_extras(columns: np.ndarray, found: np.ndarray, captions: Label) -> np.ndarray:
-    """Where years repeat, a caption above tells a second series from a growth rate or a share."""
+    """Drops repeated years whose caption shows a growth rate or a share, and no second series."""
     stamps = stamps_of(found)
     years, counts = np.unique(stamps, return_counts=True)
     plain = captions.texts == ""
@@ -142,7 +142,7 @@ def _without_extras(columns: np.ndarray, found: np.ndarray, captions: Label) -> 
         return columns
     if (counts > 1).mean() < 0.5 and sorted(stamps[plain]) == list(years):
         return columns[plain]
-    codes = captions.filled_on().codes
+    codes = captions.filled_forward().codes
     sizes = np.array([len(set(stamps[codes == code])) for code in range(codes.max() + 1)])
     return columns[sizes[codes] > min(2, sizes.max() - 1)]
 
@@ -150,7 +150,7 @@ def _without_extras(columns: np.ndarray, found: np.ndarray, captions: Label) -> 
 def _without_relative_groups(
     table: SheetTable, columns: np.ndarray, captions: list[int], lower: int
 ) -> np.ndarray:
-    """A year's group of names that comes again under `Growth rate` or `Share` holds none of its values."""
+    """Drops a year's group of columns that comes again under `Growth rate` or `Share`."""
     cells = table.grid.cells
     keys = list(zip(stamps_of(table.periods[columns]), cells[lower, columns], strict=True))
     again = np.array([keys.index(key) < at for at, key in enumerate(keys)]) & (cells[lower, columns] != "")
@@ -162,7 +162,7 @@ def _without_relative_groups(
 
 
 def _by_content(table: SheetTable, options: ReadOptions) -> tuple[np.ndarray, list[int], dict[int, Use]]:
-    """Years down: the columns of values, labels and counters, by their headers and some of their cells."""
+    """Sorts the columns where years run down into values, labels and counters, by headers and cells."""
     grid, dated = table.grid, table.body[table.periods["year"] > 0]
     roles, year_column = [role_of(name) for name in table.names], table.year_column or 0
     value_names = {fold(name) for name, role in zip(table.names, roles, strict=True) if role is Role.VALUE}
@@ -173,7 +173,7 @@ def _by_content(table: SheetTable, options: ReadOptions) -> tuple[np.ndarray, li
     marks = (*options.missing, *options.zero)
 
     def holds_values(column: int, cells: list) -> bool | None:
-        """None for a column that is of no use."""
+        """Returns True for values, False for labels, and None for a column that is of no use."""
         name, role = table.names[column], roles[column]
         if options.entity_column and fold(options.entity_column) in (fold(name), grid.letter(column).lower()):
             return False
@@ -199,16 +199,16 @@ def _by_content(table: SheetTable, options: ReadOptions) -> tuple[np.ndarray, li
                 return False
         return None if is_long or (table.headers and not name) else True
 
-    def telling(cells: Iterable) -> list:
+    def informative(cells: Iterable) -> list:
         return [cell for cell in cells if not is_missing(cell) and cell not in marks]
 
     shown, kinds = grid.cells[sample(dated, 40 if len(roles) < 200 else 8)], {}
     for column in range(len(roles)):
-        cells = telling(shown[:, column]) or telling(set(grid.cells[dated, column]))
+        cells = informative(shown[:, column]) or informative(set(grid.cells[dated, column]))
         if column != table.year_column and (cells or table.names[column]):
             kinds[column] = holds_values(column, cells[:40])
     values = [c for c in kinds if kinds[c]]
-    counters = {c: what for c in values if (what := _counted(table, dated, c, years_repeat, options))}
+    counters = {c: what for c in values if (what := _counter_use(table, dated, c, years_repeat, options))}
     counters = counters if len(counters) < len(values) else {}
     values = [c for c in values if c not in counters]
     return np.array(values, int), [c for c in kinds if kinds[c] is False], counters
@@ -218,10 +218,10 @@ def _is_part(written: str) -> bool:
     return period(written).part > 0 or part_of_year(written) is not None
 
 
-def _counted(
+def _counter_use(
     table: SheetTable, rows: np.ndarray, column: int, repeat: bool, options: ReadOptions
 ) -> Use | None:
-    """Whether a column of numbers only counts the years or the rows.
+    """Returns the Use of a column of numbers that only counts the years or the rows, and else None.
 
     A series may rise by 1 a year, so it takes more: the name or the place of a counter, or a count that
     runs on where the years `repeat`.
@@ -236,14 +236,10 @@ def _counted(
         [int(t) if (t := text(c)).isdecimal() and len(t) < 12 else -1 for c in cells[rows[shown]]]
     )
     guessing = not options.layout and not table.grid.exact
-    ahead = set(numbers - years[shown])
-    called_so = re.search(r"(?i)(\b|_)(year|jahr|ann[ée]e|vintage)(\b|_)", table.names[column])
-    called_so = (
-        called_so
-        if not unit_in(table.names[column]) and 1900 < numbers.min() <= numbers.max() < 2100
-        else None
-    )
-    if ahead == {0} or (guessing and (called_so or (len(set(years)) >= 5 and ahead in ({1}, {-1})))):
+    offsets, name = set(numbers - years[shown]), table.names[column]
+    like_years = not unit_in(name) and 1900 < numbers.min() <= numbers.max() < 2100
+    called_so = like_years and re.search(r"(?i)(\b|_)(year|jahr|ann[ée]e|vintage)(\b|_)", name)
+    if offsets == {0} or (guessing and (called_so or (len(set(years)) >= 5 and offsets in ({1}, {-1})))):
         return Use.SECOND_YEAR
     first = column < (table.year_column or 0) and numbers[0] <= 1
     likely = _COUNTER.fullmatch(table.names[column]) or (guessing and len(rows) >= 8 and (repeat or first))

@@ -48,7 +48,7 @@ class Label:
 
     @classmethod
     def typed(cls, grid: Grid, cells: np.ndarray, where: str, header: str = "") -> Label:
-        """Without a dash for nothing, and without the marks that the sheet's footnotes explain."""
+        """Reads labels that a person typed, without a dash for nothing or the marks of footnotes."""
         if grid.exact:
             return cls.of(cells, where, header, lambda cell: cell if isinstance(cell, str) else text(cell))
         label = cls.of(cells, where, header, lambda cell: "" if cell in ("-", "–", "—") else clean(cell))
@@ -67,7 +67,7 @@ class Label:
         return replace(self, codes=codes, names=self.names[used])
 
     def each(self, test: Callable[[str], object], kind: type = bool) -> np.ndarray:
-        """A function of each text, worked out once for each distinct one."""
+        """Applies a function to each text, calling it once for each distinct one."""
         return np.array(list(map(test, self.names)), kind)[self.codes]
 
     @property
@@ -96,12 +96,12 @@ class Label:
     def holds_units(self) -> bool:
         return self.role is Role.UNIT or sum(map(is_unit, self.examples)) > len(self.examples) / 2
 
-    def filled_on(self) -> Label:
-        """Each blank takes the text before it."""
+    def filled_forward(self) -> Label:
+        """Returns the label with each blank replaced by the text before it."""
         return self[last_marked(self.each(bool))]
 
     def respelt(self) -> Label:
-        """`china` and `China.` as one name, spelt as it is most often."""
+        """Merges `china` and `China.` into one name, spelt as it is most often."""
         folded = [fold(name, keep_case=self.role is Role.UNIT).rstrip(".") for name in self.names]
         if len(set(folded)) == len(folded):
             return self
@@ -110,7 +110,7 @@ class Label:
         return self.renamed(map(usual.__getitem__, folded))
 
     def unpacked(self) -> list[Label]:
-        """`DE:Germany` or `Germany [DE]` as a code and a name; under `unit,geo`, `TJ,DE` as two labels."""
+        """Splits `DE:Germany` or `Germany [DE]` into a code and a name, and `TJ,DE` into two labels."""
         headers, examples = self.header.split(","), self.examples
         if len(headers) > 1 and 2 * sum(n.count(",") == len(headers) - 1 for n in examples) > len(examples):
             parts = np.array([(name.split(",") + [""] * len(headers))[: len(headers)] for name in self.names])
@@ -126,7 +126,7 @@ class Label:
 
 
 def combine(codes: Iterable[np.ndarray], size: int) -> np.ndarray:
-    """A number from 0 up for each distinct combination, in order of appearance."""
+    """Numbers each distinct combination of codes from 0 up, in order of appearance."""
     combined = np.zeros(size, np.int64)
     for more in codes:
         if (top := int(more.max(initial=0))) > 0:
@@ -135,17 +135,18 @@ def combine(codes: Iterable[np.ndarray], size: int) -> np.ndarray:
 
 
 def first_of_each(codes: np.ndarray) -> np.ndarray:
-    """`codes` are numbered in order of appearance, so each new maximum is a first."""
+    """Returns where each code first stands. The codes must be numbered in order of appearance."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
 
 def distinct(labels: Iterable[Label], *also: np.ndarray) -> int:
+    """Counts the distinct combinations of the labels and of the codes `also`."""
     codes = [*also, *(label.codes for label in labels)]
     return int(combine(codes, len(codes[0])).max()) + 1 if codes else 1
 
 
 def with_parents(labels: list[Label]) -> list[Label]:
-    """Names that recur, as `% change` or each sector's fuels do, belong to the last one that does not.
+    """Adds a label that ties recurring names, such as `% change`, to the last name that does not recur.
 
     A single name that stands twice is more likely a slip.
     """
@@ -163,7 +164,7 @@ def with_parents(labels: list[Label]) -> list[Label]:
 
 
 def unmerged(labels: list[Label], stamps: np.ndarray) -> list[Label]:
-    """Labels, outermost first, with each blank that means "the same again" filled, as under a merged cell.
+    """Fills each blank that means "the same again", as under a merged cell. Labels come outermost first.
 
     A table that writes a text again in the next row has no such blanks there or further in. `stamps` number
     the periods along the labels.
@@ -182,8 +183,10 @@ def unmerged(labels: list[Label], stamps: np.ndarray) -> list[Label]:
         plausible = (written[0] or label.where == HEADER) and not repeats
         if label.holds_units:
             if plausible and (starts.any() or written.mean() <= 0.5):
-                own = np.any([other.each(_has_own_unit) for other in labels if other is not label], axis=0)
-                labels[at] = label[np.where(own, np.arange(len(stamps)), last_marked(written))]
+                has_unit = np.any(
+                    [other.each(_has_own_unit) for other in labels if other is not label], axis=0
+                )
+                labels[at] = label[np.where(has_unit, np.arange(len(stamps)), last_marked(written))]
         elif at < len(labels) - 1 or stamps.any():
             if label.role is Role.ENTITY or (label.where != HEADER and label.holds_places):
                 named = written & ~label.each(is_total_word)

@@ -61,8 +61,8 @@ def lay_out(table: SheetTable, options: ReadOptions) -> Layout | None:
         return None
     _refuse_weeks_and_days(table, rows.data)
     labels = _row_labels(table, columns, rows)
-    down = _timed(Axis(rows.data, rows.periods, labels))
-    across = _timed(Axis(columns.values, columns.periods, columns.above))
+    down = _with_labels_as_periods(Axis(rows.data, rows.periods, labels))
+    across = _with_labels_as_periods(Axis(columns.values, columns.periods, columns.above))
     used = {table.year_column, *columns.values, *columns.labels}
     unused = [c for c in range(len(table.names)) if c not in used and any(grid.cells[rows.data[:200], c])]
     named = listing(grid.letter(c) + (f" ({table.names[c]:.40})" if table.names[c] else "") for c in unused)
@@ -93,7 +93,7 @@ def _row_labels(table: SheetTable, columns: Columns, rows: Rows) -> list[Label]:
 
 
 def _with_totals(labels: list[Label], numbers: np.ndarray) -> list[Label]:
-    """A row without a name that adds up those above is called Total, and belongs to none of their groups."""
+    """Names a nameless row that adds up those above Total, so that it joins none of their groups."""
     if not labels or "" not in labels[0].names:
         return labels
     names = labels[0].texts
@@ -106,8 +106,8 @@ def _with_totals(labels: list[Label], numbers: np.ndarray) -> list[Label]:
     return [Label.of(names, labels[0].where, labels[0].header, str), *labels[1:]]
 
 
-def _timed(axis: Axis) -> Axis:
-    """Labels that say when, or how firm a value is, go into the periods. Those that name nothing go."""
+def _with_labels_as_periods(axis: Axis) -> Axis:
+    """Moves labels that give a month or a status into the periods, and drops those that are remarks."""
     found, labels = axis.periods.copy(), []
     for label in axis.labels:
         if (parts := _parts(label, found)) is None:
@@ -125,7 +125,7 @@ def _timed(axis: Axis) -> Axis:
 
 
 def _statuses(label: Label) -> np.ndarray:
-    """Of one-letter flags only the forecast's counts, and as a capital only in SDMX's columns."""
+    """Returns the status that each text marks. Of single letters only f counts, and F in SDMX's columns."""
     if _names_scenarios(label):
         return label.each(lambda name: PROJECTION if name and not _HISTORY.fullmatch(name) else OBSERVED, int)
     flags = dict.fromkeys("fF" if "obs" in label.header.casefold() else "f", PROJECTION)
@@ -133,7 +133,7 @@ def _statuses(label: Label) -> np.ndarray:
 
 
 def _status(name: str) -> int | None:
-    """`Projection-STEPS` is a projection too."""
+    """Returns the status that a name marks. `Projection-STEPS` is a projection too."""
     return PROJECTION if re.match(r"(?i)(projections?|forecasts?) ?[-–:(]", name) else status_of(name)
 
 
@@ -142,12 +142,12 @@ def _holds_statuses(label: Label) -> bool:
 
 
 def _names_scenarios(label: Label) -> bool:
-    """In a column of scenarios that has the history too, all the others are projections."""
+    """Whether a column of scenarios has the history too, so that all the others are projections."""
     return label.header.casefold() == "scenario" and any(map(_HISTORY.fullmatch, label.names))
 
 
 def _parts(label: Label, found: np.ndarray) -> np.ndarray | None:
-    """The months or quarters that a label holds. `QUARTER` itself stands for an impossible one."""
+    """Returns the months or quarters that a label holds, or None. `QUARTER` marks an impossible one."""
     if label.role in (Role.MONTH, *TIMES):
         prefix = "q" if label.header.casefold().startswith(("q", "tri", "季")) else ""
         dates = zip(label.names, periods(label.names)["part"], strict=True)
@@ -164,11 +164,8 @@ def _parts(label: Label, found: np.ndarray) -> np.ndarray | None:
 def _is_remark(label: Label, others: list[Label], found: np.ndarray) -> bool:
     """Whether a label changes along a series without telling series apart, as `estimated` does."""
     statuses = _holds_statuses(label)
-    if (
-        not label.varies
-        or not found["year"].any()
-        or not (statuses or label.role in (Role.UNKNOWN, Role.CODE))
-    ):
+    unnamed = label.role in (Role.UNKNOWN, Role.CODE)
+    if not label.varies or not found["year"].any() or not (statuses or unnamed):
         return False
     if (label.where == HEADER and not statuses) or label.holds_places or label.holds_units:
         return False
@@ -179,18 +176,15 @@ def _is_remark(label: Label, others: list[Label], found: np.ndarray) -> bool:
 
 
 def _skipped_rows(grid: Grid, rows: np.ndarray, why: str) -> list[str]:
-    """A line for `inspect` on those of `rows` that are not empty."""
+    """Returns a line for `inspect` on those of `rows` that are not empty."""
     rows = rows[(grid.cells[rows] != "").any(axis=1)]
     return [f"row{'s' * (len(rows) > 1)} {spans(grid.top + rows + 1)}: {why}"] if len(rows) else []
 
 
 def _refuse_weeks_and_days(table: SheetTable, rows: np.ndarray) -> None:
-    """A column so named that counts up is part of the time, unlike a tariff called Day."""
+    """Refuses a column of weeks, days or hours that counts up, unlike a tariff called Day."""
     for column in (c for c, name in enumerate(table.names) if FINER_COLUMN.fullmatch(name)):
         counts = {text(cell) for cell in table.grid.cells[rows[:5000], column]}
-        if (
-            table.year_column is not None
-            and counts >= {"1", "2", "3", "4"}
-            and all(map(str.isdecimal, counts))
-        ):
+        counts_up = counts >= {"1", "2", "3", "4"} and all(map(str.isdecimal, counts))
+        if table.year_column is not None and counts_up:
             raise table.grid.fault(rows[0], column, FINER_THAN_MONTHS)

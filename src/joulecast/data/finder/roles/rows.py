@@ -55,7 +55,7 @@ def classify_rows(table: SheetTable, columns: Columns, options: ReadOptions) -> 
         values = read_values(grid.block(body[is_data], columns.values), grid, options)
     last = np.flatnonzero(is_data).max(initial=-1)
     others = np.flatnonzero(~is_data).tolist()
-    headings = {at: said for at in others if at < last and (said := _heading(table, columns, body[at]))}
+    headings = {at: heading for at in others if at < last and (heading := _heading(table, columns, body[at]))}
     notes = [at for at in others if at not in headings and (at < last or not table.more_below)]
     labels = [label[is_data] for label in _heading_labels(headings, len(body))]
     if table.year_row is not None and columns.labels and not grid.exact and last >= 0:
@@ -68,7 +68,7 @@ def classify_rows(table: SheetTable, columns: Columns, options: ReadOptions) -> 
 
 
 def _with_numbers(table: SheetTable, columns: Columns, values: Values) -> np.ndarray:
-    """Which rows are series, if only empty ones."""
+    """Marks the rows that are series, even empty ones."""
     cells = table.grid.cells[table.body[0] : table.body[-1] + 1]
     numbers = (~np.isnan(values.numbers)).sum(axis=1)
     is_data, worded = numbers > 0, np.zeros(len(cells), bool)
@@ -90,7 +90,7 @@ def _with_numbers(table: SheetTable, columns: Columns, values: Values) -> np.nda
 
 
 def _with_merged_years(table: SheetTable, columns: Columns, column: int) -> np.ndarray:
-    """The body's periods, with a year that is written once given to all its rows. Typos are refused."""
+    """Returns the body's periods, with a year written once given to all its rows. Typos are refused."""
     grid, body, dated = table.grid, table.body, table.periods["year"] > 0
     last = np.flatnonzero(dated).max(initial=-1)
     continues = np.zeros(len(body), bool)
@@ -118,7 +118,7 @@ def _with_merged_years(table: SheetTable, columns: Columns, column: int) -> np.n
 
 
 def _heading(table: SheetTable, columns: Columns, row: int) -> tuple[str, str] | None:
-    """The name and the unit that a row without values gives to those below."""
+    """Returns the name and the unit that a row without values gives to those below, if it is a heading."""
     texts = table.grid.texts(row)[: max([*columns.values, *columns.labels]) + 1]
     if row - 1 == table.year_row:  # `Target` under a year is about that year alone
         texts = [
@@ -134,14 +134,14 @@ def _heading(table: SheetTable, columns: Columns, row: int) -> tuple[str, str] |
 
 
 def _heading_labels(headings: dict[int, tuple[str, str]], size: int) -> list[Label]:
-    """The heading over each row, the one over that where two follow each other, and their unit."""
+    """Returns labels for each row's heading, the heading over that if there is one, and their unit."""
     names, units = np.full((2, size), "", object)
     for row, heading in headings.items():
         names[row], units[row] = heading
     named = names != ""
     is_outer = named & np.append(named[1:], False)
     levels = [marks for marks in (is_outer, named & ~is_outer) if marks.any()]
-    labels = [Label.of(np.where(marks, names, ""), HEADINGS).filled_on() for marks in levels]
+    labels = [Label.of(np.where(marks, names, ""), HEADINGS).filled_forward() for marks in levels]
     if not units.any():
         return labels
     alone = (named[units != ""]).mean() <= 0.5  # units have rows of their own, so a name does not end one
@@ -149,7 +149,7 @@ def _heading_labels(headings: dict[int, tuple[str, str]], size: int) -> list[Lab
 
 
 def _indent_parents(cells: np.ndarray, units: list[np.ndarray], sections: np.ndarray) -> list[Label]:
-    """The rows above that are indented less, as `Industry` is for `  of which coal`, and their unit.
+    """Returns labels for the rows above that are indented less, as `Industry` is for `  of which coal`.
 
     A heading starts a new section, in which no row belongs to one before.
     """
@@ -166,5 +166,5 @@ def _indent_parents(cells: np.ndarray, units: list[np.ndarray], sections: np.nda
         levels.insert(0, higher)
     labels = [replace(Label.of(np.append(cells, "")[up], HEADINGS), role=Role.DIMENSION) for up in levels]
     passed = ~Label.of(cells, HEADINGS).each(RELATIVE.search)
-    inherited = (np.append(own, "")[np.where(passed, up, -1)] for own in units for up in levels[::-1])
+    inherited = (np.append(unit, "")[np.where(passed, up, -1)] for unit in units for up in levels[::-1])
     return [*labels, *(Label.of(names, HEADINGS, "unit") for names in inherited)]

@@ -37,7 +37,7 @@ _NOTED_YEAR = re.compile(r"((?:1[89]|20)\d\d) ?[1-9]\d?(?:, ?\d\d?)*")
 
 @dataclass(frozen=True, eq=False)
 class SheetTable:
-    """Its years stand in `year_row`, or in `year_column`, or in neither but in the name of its sheet."""
+    """One table of a sheet. Its years are in `year_row`, in `year_column`, or else in the sheet's name."""
 
     grid: Grid
     headers: list[int]
@@ -60,7 +60,7 @@ class SheetTable:
         return "one year" if row is None else f"years across row {self.grid.top + row + 1}"
 
     def cut_at(self, row: int) -> SheetTable:
-        """The table as far as the header of another."""
+        """Returns the table as far as `row`, where the header of another stands."""
         kept = self.body < row
         found = self.periods[kept] if self.year_row is None else self.periods
         return replace(self, body=self.body[kept], periods=found)
@@ -77,6 +77,7 @@ class SheetTable:
 
 
 def table_across(grid: Grid, row: int) -> SheetTable:
+    """Returns the table whose years run across `row`."""
     found = _with_noted_years(header_periods(grid.cells[row], grid.notes)[0], grid.cells[row])
     columns = np.flatnonzero(found["year"])
     years = len(set(found[["year", "part"]][columns].tolist()))
@@ -89,9 +90,9 @@ def table_across(grid: Grid, row: int) -> SheetTable:
     while (below := headers[-1] + 1) < len(grid.cells) and _is_lower_header(grid, below, columns, years):
         headers.append(below)
     start = below + (below < len(grid.cells) and _numbers_columns(grid.cells[below : below + 2]))
-    end = _next_across(grid, row, start, columns[0])
+    end = _end_across(grid, row, start, columns[0])
     if lower := [grid.texts(header) for header in headers if header > row]:
-        found = _spread(found, grid.cells[row], list(zip(*lower, strict=True)))
+        found = _with_group_years(found, grid.cells[row], list(zip(*lower, strict=True)))
     if years == len(columns):
         _mark_captioned_years(found, grid, row)
     first = int((found["year"] > 0).argmax())
@@ -102,7 +103,7 @@ def table_across(grid: Grid, row: int) -> SheetTable:
 def table_down(
     grid: Grid, first: int, column: int | None, header_row: int | None, year: str = ""
 ) -> SheetTable:
-    """`first` is the first row with values. Without a `column` of years, all rows are of one `year`."""
+    """Returns the table whose values start in row `first`. Without a `column`, all are of one `year`."""
     headers = _headers_over(grid, first, column or 0, header_row)
     texts = [grid.texts(row) for row in headers] or [[""] * grid.cells.shape[1]]
     names = [next(filter(None, cells), "") for cells in zip(*texts, strict=True)]
@@ -111,7 +112,7 @@ def table_down(
         found = periods(np.full(len(grid.cells) - start, year, object))
     else:
         found = _with_noted_years(periods(grid.cells[start:, column], grid.notes), grid.cells[start:, column])
-        found = found[: _next_down(grid.cells[start:], found["year"] > 0, column)]
+        found = found[: _end_down(grid.cells[start:], found["year"] > 0, column)]
     return SheetTable(grid, sorted(headers), names, start + np.arange(len(found)), found, year_column=column)
 
 
@@ -134,7 +135,7 @@ def _mark_captioned_years(found: np.ndarray, grid: Grid, year_row: int) -> None:
 
 
 def _with_noted_years(found: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """`19968` between 1995 and 1997 is 1996 with a note's number, and so is `199611` among whole years."""
+    """Reads `19968` between 1995 and 1997 as 1996 with a note's number, and so `199611` among years."""
     whole = (found["year"] > 0) & (found["part"] == 0)
     doubtful = np.flatnonzero(~whole & (whole.sum() > (found["part"] > 0).sum()))
     noted = {at: match for at in doubtful[:5000] if (match := _NOTED_YEAR.fullmatch(text(cells[at])))}
@@ -155,7 +156,7 @@ def _with_noted_years(found: np.ndarray, cells: np.ndarray) -> np.ndarray:
     return found
 
 
-def _spread(found: np.ndarray, captions: np.ndarray, names: list[tuple]) -> np.ndarray:
+def _with_group_years(found: np.ndarray, captions: np.ndarray, names: list[tuple]) -> np.ndarray:
     """Gives a year that is written once to all the columns of its group, which have `names` under it.
 
     It stands over the first of them, unless names that recur further on show that the group began before.
@@ -175,7 +176,7 @@ def _spread(found: np.ndarray, captions: np.ndarray, names: list[tuple]) -> np.n
 
 
 def _is_lower_header(grid: Grid, row: int, columns: np.ndarray, years: int) -> bool:
-    """Names, quarters or units under the years, as opposed to a heading or a series with remarks."""
+    """Whether a row under the years holds names, quarters or units, and is no heading or series."""
     words = [text(cell) for cell in grid.cells[row, columns[0] :] if is_word(cell)]
     if not words or any(map(is_number, grid.cells[row, columns])) or any(map(is_mistyped_number, words)):
         return False
@@ -192,21 +193,21 @@ def _numbers_columns(rows: np.ndarray) -> bool:
 
 
 def _label_header(grid: Grid, header: int, column: int) -> str:
-    """A label column's name. Where the corner says TIME or nothing, it may stand just below or above."""
-    own = text(grid.cells[header, column])
-    if (parts := re.fullmatch(r"(.*)[\\/](.*)", own)) and role_of(parts[2].strip()) in TIMES:
+    """Returns a label column's name, which may be just above or below if the corner says TIME or nothing."""
+    corner = text(grid.cells[header, column])
+    if (parts := re.fullmatch(r"(.*)[\\/](.*)", corner)) and role_of(parts[2].strip()) in TIMES:
         return parts[1].strip()
-    if (unit := unit_in(own)) and role_of(bare := own[: own.rindex(unit)].strip(" ,([")) in NAMING:
+    if (unit := unit_in(corner)) and role_of(bare := corner[: corner.rindex(unit)].strip(" ,([")) in NAMING:
         return bare
-    if own and role_of(own) not in TIMES:
-        return own
+    if corner and role_of(corner) not in TIMES:
+        return corner
     rows = (row for row in (header + 1, header - 1) if 0 <= row < len(grid.cells))
     near = (text(grid.cells[row, column]) for row in rows if not any(map(is_number, grid.cells[row])))
     return next((name for name in near if role_of(name) in (*NAMING, Role.UNIT, Role.SCALE, Role.CODE)), "")
 
 
-def _next_across(grid: Grid, header: int, start: int, first: int) -> int:
-    """The row where the same years or another table's column names stand, or the end of the grid."""
+def _end_across(grid: Grid, header: int, start: int, first: int) -> int:
+    """Returns the row where the same years or another table's column names stand, or the grid's end."""
     cells = grid.cells
     again, follows_gap = cells[start:, first] == cells[header, first], cells[start - 1 : -1, first] == ""
     for row in (start + np.flatnonzero((again | follows_gap) & (cells[start:, first] != ""))).tolist():
@@ -223,15 +224,15 @@ def _has_numbers(cells: np.ndarray) -> bool:
 
 
 def _names_columns(cells: np.ndarray, first: int) -> bool:
-    """As opposed to a heading, a row of units, or a series with remarks in place of values."""
+    """Whether a row names another table's columns, and is no heading, row of units or remarks."""
     names = [text(cell) for cell in cells[first:] if cell != ""]
     if not all(map(is_word, names)) or any(map(is_mistyped_number, names)):
         return False
     return (role_of(text(cells[0])) in TIMES and not is_unit(names[0])) or len(set(names)) == len(names) > 1
 
 
-def _next_down(cells: np.ndarray, dated: np.ndarray, column: int) -> int:
-    """The row where another table's column names stand, or the end of the cells."""
+def _end_down(cells: np.ndarray, dated: np.ndarray, column: int) -> int:
+    """Returns the row where another table's header stands, or the end of the cells."""
     first, last = dated.argmax(), len(dated) - dated[::-1].argmax()
     for row in first + np.flatnonzero(~dated[first:]):
         right = [cell for cell in cells[row, column + 1 :] if cell != ""]
@@ -243,7 +244,7 @@ def _next_down(cells: np.ndarray, dated: np.ndarray, column: int) -> int:
 
 
 def _headers_over(grid: Grid, first: int, corner: int, header_row: int | None) -> list[int]:
-    """The header rows over `first`, the main one first. `corner` is the column of years."""
+    """Returns the header rows over `first`, the main one first. `corner` is the column of years."""
     above = {row: grid.texts(row) for row in range(max(first - 30, 0), first)}
     named = {row: [c for c, name in enumerate(texts) if name and c != corner] for row, texts in above.items()}
     right = {row: [c for c in named[row] if c > corner] for row in above}
@@ -278,5 +279,5 @@ def _headers_over(grid: Grid, first: int, corner: int, header_row: int | None) -
 
 
 def _is_values(texts: list[str]) -> bool:
-    """A row of data whose year is mistyped is no header."""
+    """Whether a row ends in values, as a row of data does even if its year is mistyped."""
     return any(map(is_number, texts)) and (is_number(texts[-1]) or is_missing(texts[-1]))

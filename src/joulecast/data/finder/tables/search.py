@@ -41,7 +41,7 @@ class YearColumn(NamedTuple):
 def find_tables(
     sheet: Grid, options: ReadOptions, year: str, headers: Collection[Corner]
 ) -> list[SheetTable]:
-    """`year` is that of a sheet among one for each year. A table ends before any of the known `headers`."""
+    """Returns a sheet's tables, each ending before any known `headers`. `year` is the sheet's, if any."""
     if not sheet.cells.size or (options.header_row or 0) >= len(sheet.cells):
         return []
     if tables := list(_tables(sheet, options, headers)):
@@ -58,7 +58,7 @@ def find_tables(
 
 
 def _year_blocks(sheet: Grid) -> list[tuple[Grid, str]]:
-    """A table for each year, one under another."""
+    """Splits a sheet that has a table for each year, one under another, into those and their years."""
     rows = np.flatnonzero((sheet.cells != "").sum(axis=1) == 1)[:1000].tolist()
     years = years_in(["".join(sheet.texts(row)) for row in rows])
     starts = {row: year for row, year in zip(rows, years, strict=True) if year}
@@ -69,8 +69,8 @@ def _year_blocks(sheet: Grid) -> list[tuple[Grid, str]]:
 
 def _tables(sheet: Grid, options: ReadOptions, headers: Collection[Corner]) -> Iterator[SheetTable]:
     below = options.model_copy(update={"header_row": None})
-    for side in _cut_at(sheet, _apart_columns(sheet)):
-        for part in _cut_at(side, _twin_columns(side, options)):
+    for side in _cut_at(sheet, _side_table_starts(sheet)):
+        for part in _cut_at(side, _second_year_columns(side, options)):
             while len(part.cells) and (table := _first_table(part, below if part.top else options)):
                 for row in (row - part.top for row, left in headers if left == part.left):
                     table = table.cut_at(row) if row > table.body[:1].sum() else table
@@ -91,8 +91,8 @@ def _cut_at(grid: Grid, columns: list[int]) -> list[Grid]:
     return [grid.part(left=left, right=right) for left, right in pairwise([0, *columns, grid.cells.shape[1]])]
 
 
-def _apart_columns(grid: Grid) -> list[int]:
-    """Where something of its own starts after an empty column. A mere spacer cuts nothing."""
+def _side_table_starts(grid: Grid) -> list[int]:
+    """Returns the columns where a separate table starts after an empty column that is no mere spacer."""
     cells = grid.cells[:60]
     filled = (cells != "").sum(axis=0)
     starts = (np.flatnonzero((filled[:-1] == 0) & (filled[1:] > 0)) + 1).tolist()
@@ -105,7 +105,7 @@ def _apart_columns(grid: Grid) -> list[int]:
 
 
 def _stands_alone(block: np.ndarray, height: int) -> bool:
-    """Whether it has its own years, or is a list of names and numbers no higher than the table."""
+    """Whether a block has its own years, or is a list of names and numbers no higher than the table."""
     first, rest = block[:, 0], block[:, 1:30]
     if not any(map(is_number, rest.flat)):
         return False
@@ -118,8 +118,8 @@ def _stands_alone(block: np.ndarray, height: int) -> bool:
     return any(map(counts_years, lines)) or (len(names) > 0 and sum(map(is_word, first)) <= height)
 
 
-def _twin_columns(grid: Grid, options: ReadOptions) -> list[int]:
-    """Where a second table with its own column of years begins."""
+def _second_year_columns(grid: Grid, options: ReadOptions) -> list[int]:
+    """Returns the columns where a second table with its own column of years begins."""
     down = None if options.year_column or options.layout == "across" else _named_column(grid, options)
     if down is None or down.header is None:
         return []
@@ -152,7 +152,7 @@ def _is_year_row(cells: np.ndarray) -> bool:
 
 
 def _runs_down(grid: Grid, down: YearColumn, row: int) -> bool:
-    """Settles it where both a row and a column look like years."""
+    """Whether the years run down, where both a row and a column look like years."""
     dated = periods(grid.cells[row])["year"] > 0
     if not dated.any():  # years inside names, such as the base years of prices
         return True
@@ -165,7 +165,7 @@ def _runs_down(grid: Grid, down: YearColumn, row: int) -> bool:
 
 
 def _named_column(grid: Grid, options: ReadOptions) -> YearColumn | None:
-    """A column of years under a header that says so, or that the user named."""
+    """Finds a column of years under a header that says so, or that the user named."""
     rows = [options.header_row - 1] if options.header_row else range(min(len(grid.cells), SEARCHED_ROWS))
     seen: list[str] = []
     for row in rows:
@@ -205,7 +205,7 @@ def _unnamed_column(grid: Grid, options: ReadOptions, stop: int) -> YearColumn |
 
 
 def _is_register(grid: Grid, first: int, column: int) -> bool:
-    """Years without values, or things with a number each: industries' codes, or when plants were built."""
+    """Whether a column is no timeline: it has no values, or gives each thing a code or a building year."""
     found = periods(grid.cells[first : first + 500, column])
     dated = found["year"] > 0
     others = np.delete(grid.cells[first : first + 500][dated], column, axis=1)
@@ -217,7 +217,7 @@ def _is_register(grid: Grid, first: int, column: int) -> bool:
 
 
 def _first_year(grid: Grid, rows: range, column: int) -> int | None:
-    """The first row with a year in this column that is no title: it has values, or a period follows."""
+    """Finds the first row with a year in this column that is no title: it has values, or a period follows."""
     cells = grid.cells
     for row in range(rows.start, min(rows.stop, len(cells))):
         if period(cells[row, column]).year:

@@ -75,12 +75,12 @@ def read_titles(table: SheetTable, sheet: Grid, options: ReadOptions) -> Titles:
     lines = [_TABLE_NUMBER.sub("", line, count=1) for line in lines]
     names = list(filter(None, (*declared, *numbered, *filter(unit_in, lines), *lines)))
     unit = next(filter(None, (unit, *units, *map(unit_in, (*declared, *lines)))), "")
-    own = split_year(grid.sheet)[0] if yearless else grid.sheet
-    return Titles(names, list(filter(None, (*lines, *declared))), facts, unit, entity, own)
+    sheet_name = split_year(grid.sheet)[0] if yearless else grid.sheet
+    return Titles(names, list(filter(None, (*lines, *declared))), facts, unit, entity, sheet_name)
 
 
 def _unit_among_words(line: str) -> str:
-    """`metric tons` from `All figures in metric tons of metal unless stated`. A short line is kept whole."""
+    """Picks `metric tons` from `All figures in metric tons of metal`. A short line is kept whole."""
     words = line.rstrip(".").split()[:30]
     if not _ON_UNITS.match(line) and (len(words) < 7 or is_unit(line)) and " unless " not in line:
         return line
@@ -102,7 +102,7 @@ def _stated_unit(written: str) -> str:
 
 
 def _corner(table: SheetTable) -> tuple[str, str]:
-    """The header of a lone column of labels left of the years often is a title or a unit."""
+    """Returns the title and the unit that a table's top left corner gives, as it often does."""
     first = int((table.periods["year"] > 0).argmax())
     if table.year_row is None:
         return "", _stated_unit(table.names[table.year_column or 0])
@@ -120,6 +120,6 @@ def _corner(table: SheetTable) -> tuple[str, str]:
 
 
 def _as_name(title: str, yearless: bool) -> str:
-    """Without a dataset code or its years, so that it still holds next year."""
+    """Returns a title without its dataset code or its years, so that it still holds next year."""
     title = re.sub(rf",? ?[(（]{_YEARS}[)）]|,? ?{_YEARS}| \[\w+_\w+\]", "", title)
     return clean((split_year(title)[0] if yearless else title).strip(" ,:"))
