@@ -256,13 +256,25 @@ FIRST_TABLES = [
 @pytest.mark.parametrize("first", FIRST_TABLES)
 @pytest.mark.parametrize("between", ["", "\n", "Table 2\n"])
 @pytest.mark.parametrize("corner", ["", "Year", "Plants"])
-@pytest.mark.parametrize("years", [range(2010, 2014), range(2020, 2040, 5)])
+@pytest.mark.parametrize("years", [range(2010, 2014), range(2020, 2040, 5), range(2005, 1985, -5)])
 @pytest.mark.parametrize("across", [False, True])
 def test_stacked_tables_keep_their_own_names_and_years(first, between, corner, years, across, write, lines):
     oil = dict(zip(years, [7.5, 9.5, 8.5, 6.5], strict=True))
     rows = [(corner, "oil"), *oil.items()]
     second = "\n".join(",".join(map(str, row)) for row in (zip(*rows, strict=True) if across else rows))
     assert lines(read(write(f"{first}\n{between}{second}"))) == {("all", "coal"): COAL, ("all", "oil"): oil}
+
+
+@pytest.mark.parametrize("first", FIRST_TABLES)
+@pytest.mark.parametrize("second", [",oil\n,Mt\n2000,7.5\n2001,9.5", "fuel,2001,2000\noil,9.5,7.5"])
+def test_a_second_table_may_have_two_years_and_a_row_of_units(first, second, write, lines):
+    found = lines(read(write(f"{first}\n\n{second}")))
+    assert found == {("all", "coal"): COAL, ("all", "oil"): {2000: 7.5, 2001: 9.5}}
+
+
+def test_years_in_a_row_under_a_five_yearly_table_head_another(write, lines):
+    found = lines(read(write("fuel,2010,2015,2020\ncoal,1,2,3\nPlants,2000,2001,2002\noil,7,9,8")))
+    assert found["all", "oil"] == {2000: 7, 2001: 9, 2002: 8}
 
 
 def test_a_word_between_two_years_is_a_header_or_a_remark_as_the_user_says(write, lines):

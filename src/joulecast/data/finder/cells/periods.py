@@ -206,10 +206,13 @@ def counts_years(cells: Iterable[object]) -> bool:
     return len(years) >= 3 and set(np.diff(years)) in ({1}, {-1})
 
 
-def counts_round_years(cells: list) -> bool:
-    """Whether the cells are three or more rising years, five or ten apart, as those of an outlook are."""
-    years = np.array([period(cell).year for cell in cells[:10]], int)
-    return len(years) >= 3 and not (years % 5).any() and set(np.diff(years)) <= {5, 10}
+def steps_like_years(cells: Iterable[object]) -> bool:
+    """Whether the first cells are two or more years, up or down: in a row, or round and five or ten apart."""
+    years = np.array([period(cell).year for cell in islice(cells, 10)], int)
+    steps = np.diff(years)
+    if len(years) < 2 or not years.all():
+        return False
+    return set(steps * np.sign(steps[0])) <= ({1} if (years % 5).any() else {5, 10})
 
 
 def is_mistyped_year(written: str) -> bool:

@@ -11,7 +11,7 @@ import pandas as pd
 from joulecast.core.errors import Question
 from joulecast.data.finder.cells.grid import Grid, text
 from joulecast.data.finder.cells.numbers import is_mistyped_number, is_number, is_word
-from joulecast.data.finder.cells.periods import counts_round_years, counts_years, is_timeline, periods
+from joulecast.data.finder.cells.periods import counts_years, is_timeline, periods, steps_like_years
 from joulecast.data.finder.cells.vocabulary import (
     NAMING,
     TIMES,
@@ -64,18 +64,21 @@ def _heads_years_across(table: SheetTable, year_row: int, row: int, columns: np.
     corner = table.grid.texts(year_row)[: columns[0]]
     above, here, below = cells[row - 1 : row + 2, columns[0] :] != ""
     new_width = (here == below).all() and (here != above).any()
-    headed = (
-        yearly and len(filled) > 2 and (new_width or all(role_of(n) in NAMING or n in corner for n in names))
-    )
+    headed = new_width or all(role_of(name) in NAMING or name in corner for name in names)
     apart = not any(map(is_number, cells[row - 1, columns]))
     long = len(filled) > 3 or len(filled) < len(columns) or (cells[row - 2 : row] == "").all(axis=1).any()
-    outlook = not yearly and len(filled) > 2 and 0 <= dated["year"][0] - table.periods["year"].max() <= 10
-    unlike_values = nameless or headed or outlook or (apart and long) or dated["status"].any()
+    runs_on = 0 <= dated["year"][0] - table.periods["year"].max() <= 10
+    outlook = not yearly and (runs_on or steps_like_years(filled))
+    finer = (
+        yearly and steps_like_years(cells[year_row, columns]) and not counts_years(cells[year_row, columns])
+    )
+    new_step = len(filled) > 2 and (outlook or finer)
+    unlike_values = nameless or headed or new_step or (apart and long) or dated["status"].any()
     return not any(map(is_number, filled)) or bool(counts and unlike_values) or (nameless and apart)
 
 
 def _heads_years_down(table: SheetTable, row: int, missing: Collection[str]) -> bool:
-    """Whether a row names every column that has a number in the row under it, where a run of years begins.
+    """Whether a row names every column that has a number under it, where a run of years begins.
 
     Raises an InputError for a lone word that could as well be a remark between two years of one series.
     """
@@ -84,13 +87,15 @@ def _heads_years_down(table: SheetTable, row: int, missing: Collection[str]) -> 
     words = [word for word in texts if word]
     if not words or not _are_names(words) or any(map(is_remark, (corner, *words))) or words[0] in missing:
         return False
-    above, below = ([is_number(cell) for cell in grid.cells[at, column + 1 :]] for at in (row - 1, row + 1))
+    under = list(filter(None, grid.texts(row + 1)))
+    has_unit_row = bool(under) and all(is_unit(each) and not is_number(each) for each in under)
+    start = row + 1 + has_unit_row
+    above, below = ([is_number(cell) for cell in grid.cells[at, column + 1 :]] for at in (row - 1, start))
     if not any(below) or not all(compress(texts, below)):
         return False
     if table.year_column is None:
-        labels = grid.cells[row + 1 : row + 4, 0].tolist()
-        return counts_years(labels) or counts_round_years(labels)
-    years = periods(grid.cells[row - 1 : row + 2 : 2, column])["year"]
+        return steps_like_years(grid.cells[start : start + 2, 0])
+    years = periods(grid.cells[[row - 1, start], column])["year"]
     if not years[1] or set(words) <= set(table.names):
         return False
     runs_on = above == below and years[1] - years[0] in (0, 1, -1)

@@ -12,12 +12,12 @@ import numpy as np
 from joulecast.data.finder.cells.grid import Grid, last_marked, text
 from joulecast.data.finder.cells.numbers import is_missing, is_mistyped_number, is_number, is_word
 from joulecast.data.finder.cells.periods import (
-    counts_round_years,
     counts_years,
     header_periods,
     part_of_year,
     periods,
     stamps_of,
+    steps_like_years,
 )
 from joulecast.data.finder.cells.vocabulary import (
     NAMING,
@@ -238,7 +238,7 @@ def _end_down(cells: np.ndarray, dated: np.ndarray, column: int) -> int:
         right = [cell for cell in cells[row, column + 1 :] if cell != ""]
         worded = len(right) > _has_numbers(cells[row - 1]) and all(map(is_word, right))
         is_header = role_of(text(cells[row, column])) in TIMES or (worded and cells[row, column] == "")
-        if (is_header and row < last) or counts_years(right) or counts_round_years(right):
+        if (is_header and row < last) or counts_years(right) or steps_like_years(right):
             return int(row)
     return len(cells)
 
