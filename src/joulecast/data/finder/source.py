@@ -33,7 +33,7 @@ class Source:
     understood: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)  # for which sheets or series were left out
+    faults: list[str] = field(default_factory=list)  # why some sheets or series were left out
     entity_header: str = ""  # such as State
     unchosen_sheets: bool = False  # it has several, so a fault in one need not stop the rest
     sheets: Sequence[SheetUses] = ()
@@ -42,7 +42,7 @@ class Source:
         return f"{self.name} ({self.form})" if self.form else self.name
 
     def keeping(self, kept: Observations, reason: Use) -> Source:
-        """The source with only some of its observations, and the `reason` on the cells of the rest."""
+        """Returns the source with only some observations, and the `reason` on the cells of the rest."""
         sheets = with_use(with_use(self.sheets, self.observations, reason), kept, Use.VALUE)
         return replace(self, observations=kept, sheets=sheets)
 
@@ -99,9 +99,9 @@ def read_grids(name: str, opened: Opened, options: ReadOptions) -> Source:
     )
     if "0" in options.zero or tables[0].grid.exact:
         return source
-    reported, said = source.observations.without_unreported_zeros()
+    reported, notes = source.observations.without_unreported_zeros()
     return (
-        replace(source.keeping(reported, Use.UNREPORTED), assumed=source.assumed + said) if said else source
+        replace(source.keeping(reported, Use.UNREPORTED), assumed=source.assumed + notes) if notes else source
     )
 
 
@@ -115,11 +115,17 @@ def _read_sheet(sheet: Grid, year: str, options: ReadOptions) -> list[TableLines
     while True:
         tables = find_tables(sheet, options, year, headers)
         laid = [(table, layout) for table in tables if (layout := lay_out(table, options))]
-        inner = {(t.grid.top + row, t.grid.left) for t, layout in laid for row in inner_headers(t, layout)}
-        if inner <= headers or sheet.exact:
+        if sheet.exact:
+            break
+        inner = {
+            (table.grid.top + row, table.grid.left)
+            for table, layout in laid
+            for row in inner_headers(table, layout, options.missing)
+        }
+        if inner <= headers:
             break
         headers |= inner
-    found = [read_lines(layout, read_titles(table, sheet, options), options) for table, layout in laid]
+    found = [read_lines(table, layout, read_titles(table, sheet, options), options) for table, layout in laid]
     return [lines for lines in found if len(lines.cells) + len(lines.problems)]
 
 
@@ -129,7 +135,7 @@ def _claims(table: TableLines) -> list[Claim]:
 
 
 def _by_sheet(remarks: Iterable[tuple[str, str]]) -> list[str]:
-    """Each remark once, after the sheets that it holds for."""
+    """Returns each remark once, after the names of the sheets that it holds for."""
     sheets: dict[str, dict[str, None]] = {}
     for sheet, remark in remarks:
         sheets.setdefault(remark, {}).update({f"'{sheet}'": None} if sheet else {})

@@ -84,7 +84,10 @@ _PATTERNS = {role: re.compile(words) for role, words in _WORDS.items()}
 _STATUSES = {
     OBSERVED: r"actuals?|histor(y|ic|ical)|outturn|observed|final|rev(ised)?|prov(isional)?|prel(im\w*)?",
     ESTIMATE: r"e|est|estimate[ds]?|estimation|schätzung|估计",
-    PROJECTION: r"f|fc|proj|project(ed|ions?)|forecasts?( value)?|outlook|plan|prognose|prévisions?|预测",
+    PROJECTION: (
+        r"f|fc|proj|project(ed|ions?)|forecasts?( value)?|outlook|plan(ned)?|prognose|prévisions?|预测"
+        r"|targets?|goals?|ziele?|objectifs?|objetivos?|目标"
+    ),
 }
 STATUS_WORD = "|".join(_STATUSES.values())
 _SCALES = {"unit": 0, "ten": 1, "hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
@@ -124,7 +127,7 @@ _TRAILING_UNIT = re.compile(  # after a mere space, only what cannot be the end 
 
 @lru_cache(maxsize=65_536)
 def role_of(header: str) -> Role:
-    """What a column holds, by its header. `data.GeoCode` and `REF_AREA: Reference area` are understood."""
+    """Returns what a column holds, by its header, even `data.GeoCode` or `REF_AREA: Reference area`."""
     if packed := re.fullmatch(r"([A-Z][A-Z\d_]+): ?(.+)", header):
         return min(map(role_of, packed.groups()), key=lambda role: role is Role.UNKNOWN)
     name, bracket = split_bracket(_WORD_BREAK.sub(" ", header).casefold().rstrip(":：*").strip())
@@ -135,7 +138,7 @@ def role_of(header: str) -> Role:
 
 
 def clean(cell: object) -> str:
-    """A label without its bullets and footnote marks."""
+    """Returns a label without its bullets and footnote marks."""
     written = text(cell)
     if written.startswith(("·", "•", ".")):
         written = re.sub(r"^[·•. ]+(?=[^\W\d])", "", written)
@@ -150,8 +153,15 @@ def status_of(written: str) -> int | None:
     return next((status for status, words in _STATUSES.items() if re.fullmatch(words, word)), None)
 
 
+def status_of_caption(caption: str) -> int | None:
+    """Returns the status that a caption gives a year. `Policy target` and `Plan (Mt)` mark projections."""
+    words = split_bracket(caption)[0].split()
+    qualified = 0 < len(words) <= 3 and len(words[-1]) > 2 and status_of(words[-1]) == PROJECTION
+    return PROJECTION if qualified else status_of(caption)
+
+
 def power_of(scale: str) -> int | None:
-    """6 for `6`, `Millions` or `million`."""
+    """Returns a scale's power of ten: 6 for `6`, `Millions` or `million`."""
     word = scale.casefold().removesuffix(".0")
     return int(word) if re.fullmatch(r"-?\d\d?", word) else _SCALES.get(word.removesuffix("s"))
 
@@ -176,19 +186,18 @@ def is_total_word(written: str) -> bool:
 
 
 def mentions_unit(written: str) -> bool:
-    worded = re.search(r"= ?100|^[a-z]+s per \w+$", written) or any(
-        map(_UNIT_WORD.fullmatch, _words(written))
-    )
-    return bool(worded) or _converts(written)
+    if re.search(r"= ?100|^[a-z]+s per \w+$", written):
+        return True
+    return any(map(_UNIT_WORD.fullmatch, _words(written))) or _converts(written)
 
 
 def _converts(written: str) -> bool:
-    """A single letter is more likely a footnote's mark than a gram."""
+    """Whether the text is a known unit. A single letter is more likely a footnote's mark than a gram."""
     return 1 < len(written) < 60 and is_known(written)
 
 
 def unit_in(name: str) -> str:
-    """`Mt` from `Coal (Mt)`, `Coal, Mt` or `Coal in Mt`, and nothing from `Coal (including lignite)`."""
+    """Returns `Mt` for `Coal (Mt)`, `Coal, Mt` or `Coal in Mt`, and "" for `Coal (including lignite)`."""
     bracketed = (inside.strip() for inside in reversed(BRACKET.findall(name)) if mentions_unit(inside))
     cuts = _TRAILING_UNIT.finditer(name)
     cuts = (cut for cut in cuts if cut[0] != " " or not mentions_unit(name[: cut.start()].split()[-1]))
