@@ -12,7 +12,7 @@ NAN = np.nan
 
 @pytest.mark.parametrize("life", [0.4, 1, 7.5, 16, 80])
 def test_a_constant_inflow_settles_at_inflow_times_life(life):
-    stock = Stock.of(life, np.full((1, 3), 2.0)).ahead(np.full((1, 300), 2.0))
+    stock = Stock.of(life, np.full((1, 3), 2.0)).levels_after(np.full((1, 300), 2.0))
     assert stock[0, -1] == pytest.approx(2 * life)
     assert (np.diff(stock) >= -1e-12).all()
 
@@ -26,11 +26,11 @@ def test_survival_agrees_with_drawn_lives():
 
 def test_an_old_fleet_with_a_short_record_stays_as_it_is():
     stock = Stock.of(15, np.array([[NAN, 3, 3, 3]]), np.array([45.0]))
-    assert_allclose(stock.ahead(np.full((1, 20), 3.0)), 45, rtol=1e-4)
+    assert_allclose(stock.levels_after(np.full((1, 20), 3.0)), 45, rtol=1e-4)
 
 
 def test_a_young_fleet_starts_from_its_observed_size_and_then_wears_out():
-    left = Stock.of(15, np.array([[0.1, 1, 2, 4]]), np.array([9.0])).ahead(np.zeros((1, 40)))[0]
+    left = Stock.of(15, np.array([[0.1, 1, 2, 4]]), np.array([9.0])).levels_after(np.zeros((1, 40)))[0]
     assert 8.8 < left[0] < 9 and 3 < left[13] < 5 and left[-1] < 0.001
 
 
@@ -39,8 +39,8 @@ def test_paths_are_worked_out_each_on_its_own():
     stock = Stock.of(12, random.uniform(0, 5, (3, 8)), np.array([20, NAN, 0]))
     inflows = random.uniform(0, 5, (3, 10, 50))
     inflows[1, 6, 7] = NAN
-    together = stock.ahead(inflows)
-    assert_allclose(together[..., 7], stock.ahead(inflows[..., 7]))
+    together = stock.levels_after(inflows)
+    assert_allclose(together[..., 7], stock.levels_after(inflows[..., 7]))
     assert np.isnan(together).sum() == 4
     assert (np.diff(together[0], axis=0) <= inflows[0, 1:]).all()
 
@@ -54,7 +54,7 @@ def test_the_history_of_a_stock_keeps_what_was_observed():
     assert_allclose(fleets.values, [[5, 7, 8], [2, 4, 6]], rtol=0.01)
     assert fleets.filled.tolist() == [[False, False, True], [False] * 3]
     assert panel.unit("fleet") == "million"
-    later = stock_at(panel, "fleet", spec, ["A", "B"], np.array([2023, 2023])).ahead(np.ones((2, 1)))
+    later = stock_at(panel, "fleet", spec, ["A", "B"], np.array([2023, 2023])).levels_after(np.ones((2, 1)))
     assert_allclose(later[:, 0], [9, 7], rtol=0.01)
 
 

@@ -19,7 +19,7 @@ from joulecast.core.settings import Choice, checked
 from joulecast.core.words import count
 from joulecast.data.frames import to_panel
 from joulecast.data.load import Dataset
-from joulecast.data.months import ways_for_periods
+from joulecast.data.months import monthly_setting_for_periods
 from joulecast.data.periods import read_periods
 from joulecast.data.read import read
 from joulecast.evaluation import backtest as backtesting
@@ -167,7 +167,7 @@ def _horizon(written: Any) -> Horizon | PeriodHorizon:
 
 
 def _ways(monthly: Any, horizon: Horizon | PeriodHorizon) -> Any:
-    return ways_for_periods(monthly) if isinstance(horizon, PeriodHorizon) else monthly
+    return monthly_setting_for_periods(monthly) if isinstance(horizon, PeriodHorizon) else monthly
 
 
 def _by_period(study: PeriodStudy, model: Model, future: pd.DataFrame | None) -> pd.DataFrame:

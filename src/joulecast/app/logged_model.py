@@ -24,7 +24,7 @@ from joulecast.data.gather import gather
 from joulecast.data.load import Dataset, load
 from joulecast.data.periods import read_periods
 from joulecast.data.spec import DataSpec, FileSpec
-from joulecast.data.stored import past_years, table_from_csv, with_kinds
+from joulecast.data.stored import past_years, table_from_csv, with_further_columns
 from joulecast.studies.config.saved import CONFIG, read_config
 from joulecast.studies.fitted import FittedStudy
 from joulecast.studies.names import with_data_names
@@ -57,8 +57,8 @@ class StudyModel(mlflow.pyfunc.PythonModel):
 def _updated(study: Study, dataset: Dataset, frame: pd.DataFrame) -> tuple[Study, Dataset]:
     if frame.empty:
         return study, dataset
-    table = with_kinds(dataset.table)
-    rows = with_kinds(_converted(_matched(_read(frame), dataset), table))
+    table = with_further_columns(dataset.table)
+    rows = with_further_columns(_converted(_matched(_read(frame), dataset), table))
     links = Plan(study, dataset).structure.links
     drivers = {name for link in links.values() for name in link.drivers} - links.keys()
     if origin := study.forecast_from:

@@ -15,7 +15,7 @@ VALUES = "values"
 
 
 @dataclass(frozen=True)
-class Means:
+class Mechanism:
     """How a statement about one series is brought about."""
 
     replaced_by: Mapping[str, float] = field(default_factory=dict)  # parts of its total, with weights
@@ -34,15 +34,15 @@ class Conditioning:
     # The other forms of statement: "at_most", "at_least", "adds", "adds_share", and "departure" from the
     # trend. Shares and departures are fractions.
     edits: Mapping[str, Forecast] = field(default_factory=dict)
-    means: Mapping[str, Means] = field(default_factory=dict)
+    mechanisms: Mapping[str, Mechanism] = field(default_factory=dict)
     precision: float = 1e-10  # to which a goal is solved, as a share of it
 
     @property
     def forms(self) -> dict[str, Forecast]:
         return {VALUES: self.values, **self.edits}
 
-    def means_of(self, series: str) -> Means:
-        return self.means.get(series, Means())
+    def mechanism_of(self, series: str) -> Mechanism:
+        return self.mechanisms.get(series, Mechanism())
 
     @cached_property
     def entities(self) -> dict[str, set[str]]:
@@ -73,8 +73,8 @@ class Conditioning:
         """Returns the statements of both. `other` wins where both state a series for an entity."""
         forms = self.where(lambda key: key.entity not in other.entities.get(key.series, ())).forms
         forms |= {form: forms.get(form, paths).merged(paths) for form, paths in other.forms.items()}
-        means, precision = {**self.means, **other.means}, max(self.precision, other.precision)
-        return Conditioning(forms.pop(VALUES), forms, means, precision)
+        mechanisms, precision = {**self.mechanisms, **other.mechanisms}, max(self.precision, other.precision)
+        return Conditioning(forms.pop(VALUES), forms, mechanisms, precision)
 
     def only(self, entities: Iterable[str]) -> Conditioning:
         keys = [Key(entity, name) for entity in entities for name in self.entities]

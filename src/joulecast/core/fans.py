@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from joulecast.core.charts import Fan, Goal, Zone
-from joulecast.core.panel import Key, lines_of
+from joulecast.core.key import lines_of
+from joulecast.core.panel import Key
 
 BANDED = ["forecast", "lo80", "hi80", "lo95", "hi95"]
 CLOSE_UP_YEARS = 15  # of history, at least

@@ -16,7 +16,6 @@ from joulecast.core.errors import InputError, unknown
 from joulecast.core.key import NO_ENTITY as NO_ENTITY
 from joulecast.core.key import Key as Key
 from joulecast.core.key import key_columns as key_columns
-from joulecast.core.key import lines_of as lines_of
 from joulecast.core.kinds import Kind
 from joulecast.core.kinds_proposal import propose_kinds
 from joulecast.core.limits import bent, declared_range, limits_of

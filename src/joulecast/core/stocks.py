@@ -82,7 +82,7 @@ class Stock:
         past = np.where((past @ left > 0)[:, None], past, 1.0)  # with no inflow to go by, all ages are alike
         return cls(life, past * (level / (past @ left))[:, None])
 
-    def ahead(self, inflows: np.ndarray) -> np.ndarray:
+    def levels_after(self, inflows: np.ndarray) -> np.ndarray:
         """Returns the stock at the end of each year of later `inflows`, by entity, year and perhaps path."""
         steps, ages = np.arange(inflows.shape[1]), np.arange(self.inflows.shape[1])
         left = survival(self.life, len(steps) + len(ages))
@@ -125,7 +125,7 @@ def with_stock(panel: Panel, name: str, spec: StockSpec) -> Panel:
         is_observed, panel.last_years[stock_rows], panel.last_years[inflow_rows] - panel.lengths[inflow_rows]
     )
     steps = np.arange(1, len(panel.years) + 1)
-    later = stock_at(panel, name, spec, entities, starts).ahead(
+    later = stock_at(panel, name, spec, entities, starts).levels_after(
         panel.at(inflow_rows[:, None], starts[:, None] + steps)
     )
     step = panel.years - starts[:, None] - 1

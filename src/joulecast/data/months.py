@@ -30,7 +30,7 @@ _FLOWS = {"use", "generation", "production", "emissions", "trade", "change", "ba
 _RATE = re.compile(r"(per |/ ?|a )(d|day)\b|daily|\b[km]?bpd\b|^[kMGT]?W$", re.IGNORECASE)
 
 
-def ways_for_periods(monthly: Any) -> Any:
+def monthly_setting_for_periods(monthly: Any) -> Any:
     """Returns the setting `monthly` for a run in months or quarters, where it goes by kind unless stated."""
     return {OTHER_SERIES: BY_KIND, **monthly} if isinstance(monthly, dict) else monthly or BY_KIND
 

@@ -6,6 +6,8 @@ import hashlib
 import io
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from joulecast.core.errors import InputError
 from joulecast.core.panel import LONG_COLUMNS
@@ -25,7 +27,7 @@ def observed(table: pd.DataFrame) -> pd.DataFrame:
     return table.loc[table["kind"] == "", TABLE_COLUMNS] if "kind" in table else table
 
 
-def with_kinds(table: pd.DataFrame) -> pd.DataFrame:
+def with_further_columns(table: pd.DataFrame) -> pd.DataFrame:
     """Adds FURTHER_COLUMNS to a table of observed years, which lacks them."""
     return table if "kind" in table else table.assign(period=0, per_year=1, kind="")
 
@@ -39,7 +41,13 @@ def past_years(table: pd.DataFrame) -> pd.DataFrame:
 def table_to_csv(table: pd.DataFrame) -> str:
     texts = [column for column in table.columns if _TYPES.get(column) is str]
     safe = {column: _each_distinct(table[column], _RISKY_START, "'") for column in texts}
-    return table.assign(**safe).to_csv(index=False, lineterminator="\n")
+    # Arrow is ten times as fast as pandas, but quotes either all text or none.
+    quoting = "needed" if any(each.str.contains('[",\r\n]').any() for each in safe.values()) else "none"
+    rows, options = io.BytesIO(), pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting)
+    pyarrow.csv.write_csv(
+        pa.Table.from_pandas(table.assign(**safe), preserve_index=False, nthreads=1), rows, options
+    )
+    return ",".join(table.columns) + "\n" + rows.getvalue().decode()
 
 
 def table_from_csv(text: str) -> pd.DataFrame:

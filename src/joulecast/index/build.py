@@ -150,7 +150,7 @@ def _scores(scored: Scored) -> pd.DataFrame:
     frame = scored.matrix.frame(cells).assign(index=index, grade=pd.Index(grading.names).take(places))
     if any(grading.meanings):
         frame["meaning"] = pd.Index(grading.meanings).take(places)
-    if scored.is_panel:
+    if scored.has_several_entities:
         frame["rank"] = scored.ranks[cells]
     flags = {
         "outside_scale": outside(index),

@@ -47,7 +47,7 @@ def robustness(scored: Scored, seed: int, only: int | None = None) -> pd.DataFra
     index, (low, middle, high) = scored.index[cells], spread[cells].T
     low, high = np.minimum(low, index), np.maximum(high, index)  # the study's own method is a choice too
     frame = scored.matrix.frame(cells).assign(index=index, low=low, median=middle, high=high)
-    if scored.is_panel:
+    if scored.has_several_entities:
         best, usual, worst = places[cells].T.astype(int)
         rank = scored.ranks[cells]
         best, worst = np.minimum(best, rank), np.maximum(worst, rank)
@@ -99,7 +99,7 @@ def _shifts(scored: Scored, index: np.ndarray) -> dict[str, float]:
         "largest_shift": shifts.max(),
         "grade_holds": np.mean(grading.place(index[cells]) == grading.place(scored.index[cells])),
     }
-    if scored.is_panel:
+    if scored.has_several_entities:
         moves = np.abs(ranks(index.T).T - scored.ranks)[cells]
         line |= {"mean_rank_shift": moves.mean(), "largest_rank_shift": moves.max()}
     return line

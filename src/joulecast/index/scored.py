@@ -54,7 +54,7 @@ class Scored:
         return self.cells & (self.cells[:, ::-1].cumsum(axis=1)[:, ::-1] == 1)
 
     @cached_property
-    def is_panel(self) -> bool:
+    def has_several_entities(self) -> bool:
         """Whether more than one entity has an index."""
         return bool(self.cells.any(axis=1).sum() > 1)
 

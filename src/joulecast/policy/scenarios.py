@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core import units
-from joulecast.core.conditioning import VALUES, Conditioning, Means
+from joulecast.core.conditioning import VALUES, Conditioning, Mechanism
 from joulecast.core.errors import InputError, about
 from joulecast.core.forecast import Forecast, Levels, quantiles
 from joulecast.core.panel import Key, Panel
@@ -56,14 +56,14 @@ def conditioning_of(
     return Conditioning(merged.pop(VALUES), merged, mechanisms)
 
 
-def _mechanism(name: str, assumption: Assumption, history: Panel) -> Means:
+def _mechanism(name: str, assumption: Assumption, history: Panel) -> Mechanism:
     with about("switches_to"):
         switches = {
             other: gained * units.required_factor(history.unit(name), history.unit(other))
             for other, gained in assumption.switches_to.items()
         }
     added = [amount for _, amount in sorted((assumption.adds or {}).items())]
-    return Means(
+    return Mechanism(
         assumption.replaced_by,
         assumption.through,
         switches,

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from joulecast.core.conditioning import Conditioning, Means
+from joulecast.core.conditioning import Conditioning, Mechanism
 from joulecast.core.forecast import Forecast
 from joulecast.core.panel import Key, Panel
 from joulecast.policy import targets
@@ -86,13 +86,13 @@ class BreakEvens:
 
     def _moves(self, target: PolicyTarget, levers: Levers, entities: list[str]) -> bool:
         """Nudges the levers to see if the target moves. It may not, as other parts can make up for one."""
-        stated = [each for each in self.asked.scenarios.values() if each and levers[0] in each.means]
-        means = stated[0].means_of(levers[0]) if stated else Means()
-        case = (target.model_dump_json(), levers, repr(replace(means, goal_years=())), *entities)
+        stated = [each for each in self.asked.scenarios.values() if each and levers[0] in each.mechanisms]
+        mechanism = stated[0].mechanism_of(levers[0]) if stated else Mechanism()
+        case = (target.model_dump_json(), levers, repr(replace(mechanism, goal_years=())), *entities)
         if case not in (known := _ON_TREND.setdefault(self.trend, {})):
             start, steps = self._start(levers, entities), self.asked.stated_steps
             nudge = Forecast(start.keys, start.last_years, np.full((len(start), steps), NUDGE))
-            nudged = Conditioning(Forecast.empty(steps, {}), {"departure": nudge}, {levers[0]: means})
+            nudged = Conditioning(Forecast.empty(steps, {}), {"departure": nudge}, {levers[0]: mechanism})
             judge = judge_of(self.asked.plan, target, entities)
             before, after = (
                 judge.margins(each.source(entities, True)) for each in (self.trend, under(self.trend, nudged))
@@ -108,8 +108,9 @@ class BreakEvens:
         regions, rates = self.asked.study.regions, dict[str, float]()
         entities = self.asked.plan.series.holding(levers, entities) if levers else []
         if stated and not regions and stated.entities.keys() <= set(levers):
-            means = [stated.means_of(name) for name in levers]  # else it differs from the trend in nothing
-            stated = stated if any(m.replaced_by or m.through or m.switches_to for m in means) else None
+            # Without a mechanism of its own, a scenario on the levers alone has the trend's break-even.
+            mechanisms = [stated.mechanism_of(name) for name in levers]
+            stated = stated if any(m.replaced_by or m.through or m.switches_to for m in mechanisms) else None
         for group in [*([e] for e in entities if e in regions), [e for e in entities if e not in regions]]:
             if group:
                 known = self._rates if stated else _ON_TREND.setdefault(self.trend, {})
@@ -177,7 +178,7 @@ class BreakEvens:
         if all(regions.keys().isdisjoint(each) for each in (entities, *stated.entities.values())):
             stated = stated.only(entities)
         moved = {
-            name: set(graph.levers(name, stated.means_of(name).through))
+            name: set(graph.levers(name, stated.mechanism_of(name).through))
             for name in {*stated.entities, *levers}
         }
         own = set().union(*(moved[name] for name in levers))

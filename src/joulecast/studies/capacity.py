@@ -27,8 +27,8 @@ def capacity_of(outlook: Outlook) -> pd.DataFrame:
 
     def lasting(paths: Paths) -> Forecast:
         """Leaves out any change that later returns to 0, since that builds and closes nothing."""
-        means = paths.conditioning.means if paths.conditioning else {}
-        passing = [key for key in trend.keys if key.series in means and means[key.series].temporary]
+        mechanisms = paths.conditioning.mechanisms if paths.conditioning else {}
+        passing = [key for key in trend.keys if key.series in mechanisms and mechanisms[key.series].temporary]
         return paths.forecast.merged(trend.take(passing)) if passing else paths.forecast
 
     table = capacity_table(

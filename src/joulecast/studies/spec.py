@@ -13,7 +13,7 @@ from joulecast.core.periods import PeriodHorizon, checked_horizon
 from joulecast.core.settings import Choice, Seed, Spec, Years
 from joulecast.core.stocks import StockSpec
 from joulecast.core.technologies import StatedTechnologies
-from joulecast.data.months import ways_for_periods
+from joulecast.data.months import monthly_setting_for_periods
 from joulecast.data.spec import DataSpec
 from joulecast.index.spec import Indicator
 from joulecast.policy.fields import Names
@@ -172,7 +172,7 @@ class Study(Spec):
     @model_validator(mode="after")
     def _need_no_monthly_setting(self) -> Study:
         if self.data and self.periods:
-            ways = ways_for_periods(self.data.monthly)
+            ways = monthly_setting_for_periods(self.data.monthly)
             object.__setattr__(self, "data", self.data.model_copy(update={"monthly": ways}))
         return self
 

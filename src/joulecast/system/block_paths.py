@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from joulecast.core import stocks
-from joulecast.core.conditioning import Means
+from joulecast.core.conditioning import Mechanism
 from joulecast.core.once import once
 from joulecast.system import families
 from joulecast.system.block import Block
@@ -126,7 +126,7 @@ class BlockScenario(BlockPaths):
     trend: BlockTrend
     members: RegionMembers | None
     stated: Mapping[str, Stated]
-    mechanisms: Mapping[str, Means]
+    mechanisms: Mapping[str, Mechanism]
     of_demand: Collection[str] = ()  # parts whose change moves their total, and no other part
     solved: Collection[str] = ()  # series that are scaled to meet a goal on some other series
     trial: Trial | None = None

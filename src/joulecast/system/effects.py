@@ -164,7 +164,7 @@ def unheeded(fitted: SystemFit, stated: Conditioning | None, target: str | None)
     if stated is None:
         return found
     for name, entities in stated.entities.items():
-        through = stated.means_of(name).through
+        through = stated.mechanism_of(name).through
         for series, link in structure.links.items():
             stray = series == target and not structure.graph.reaches(name, [series], through)
             if not (stray or name in link.drivers or name in link.candidates):

@@ -141,7 +141,7 @@ class Stock(WorkedOut):
 
     def worked_out(self, paths: BlockPaths, at_trend: Collection[str] = ()) -> np.ndarray:
         inflow, stock = paths.final(self.formula.spec.inflow), paths.trend.stock(self)
-        return paths.block.transformed_after(inflow, paths.block.origins(self.name), stock.ahead)
+        return paths.block.transformed_after(inflow, paths.block.origins(self.name), stock.levels_after)
 
 
 @dataclass(frozen=True, eq=False)

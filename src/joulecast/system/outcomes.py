@@ -51,7 +51,7 @@ def missed_goals(paths: Paths) -> list[Miss]:
 
     def is_goal(miss: Miss) -> bool:
         """Tell whether the miss is in a year that the scenario names, and not just on the way."""
-        years = paths.conditioning.means_of(miss.key.series).goal_years
+        years = paths.conditioning.mechanism_of(miss.key.series).goal_years
         return miss.year in years or not years
 
     missed = {each.key for each in misses}

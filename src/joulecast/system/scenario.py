@@ -87,7 +87,7 @@ class Scenario(Paths):
         }
 
     def lever(self, trend: BlockTrend, name: str) -> Lever:
-        return Lever.of(trend, name, self.conditioning.means_of(name).through)
+        return Lever.of(trend, name, self.conditioning.mechanism_of(name).through)
 
     def _applied_to(self, trend: BlockTrend) -> BlockScenario:
         """Return a block under the scenario, with its levers scaled to meet the goals."""
@@ -107,8 +107,8 @@ class Scenario(Paths):
                 stated |= {
                     n: stated[n].overriding(each) if n in stated else each for n, each in scaled.items()
                 }
-        mechanisms = dict(conditioning.means)
-        for name, mechanism in conditioning.means.items():  # a goal's mechanism passes to its levers
+        mechanisms = dict(conditioning.mechanisms)
+        for name, mechanism in conditioning.mechanisms.items():  # a goal's mechanism passes to its levers
             if name in levers and levers[name].series != [name]:
                 mechanisms |= dict.fromkeys(levers[name].series, replace(mechanism, through=()))
         is_trial = self._trial_goals is not None

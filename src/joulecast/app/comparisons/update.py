@@ -20,7 +20,7 @@ from joulecast.core.errors import InputError
 from joulecast.core.forecast import BANDS
 from joulecast.core.periods import numbered, periods_a_year
 from joulecast.data.load import load
-from joulecast.data.stored import FURTHER_COLUMNS, fingerprint, observed, with_kinds
+from joulecast.data.stored import FURTHER_COLUMNS, fingerprint, observed, with_further_columns
 from joulecast.studies.fitted import FittedStudy
 from joulecast.studies.outlook import Outlook
 from joulecast.studies.spec import TREND
@@ -123,7 +123,7 @@ def _vintages(old: pd.DataFrame, new: pd.DataFrame, other_start: bool) -> tuple[
     To leave out a series, or to choose another first year, is a setting, so neither is applied here.
     """
     further = FURTHER_COLUMNS * ("kind" in old or "kind" in new)
-    old, new = with_kinds(old), with_kinds(new)
+    old, new = with_further_columns(old), with_further_columns(new)
     old_keys, new_keys = (pd.MultiIndex.from_frame(table[_KEY]) for table in (old, new))
     left_out = ~old_keys.isin(new_keys)
     if other_start:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from joulecast.core.charts import Step, Waterfall
-from joulecast.core.panel import Key, lines_of
+from joulecast.core.key import lines_of
+from joulecast.core.panel import Key
 from joulecast.core.result import Result, Table, findings
 from joulecast.core.topics import Topic
 from joulecast.core.words import difference_unit, listing

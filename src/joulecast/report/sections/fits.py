@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from joulecast.core.charts import Bars, Chart, Curves, Zone
-from joulecast.core.panel import Key, lines_of
+from joulecast.core.key import lines_of
+from joulecast.core.panel import Key
 from joulecast.core.result import Emphasis, Result, Table
 from joulecast.core.words import number, span
 from joulecast.evaluation.metrics import SERIES

@@ -6,7 +6,8 @@ import pandas as pd
 
 from joulecast.core.fans import BANDED, Fans, no_points
 from joulecast.core.grouping import grouped
-from joulecast.core.panel import Key, lines_of
+from joulecast.core.key import lines_of
+from joulecast.core.panel import Key
 from joulecast.core.result import Result, Table
 from joulecast.core.words import count, is_in_percent, listing
 from joulecast.index.forecaster import INDEX

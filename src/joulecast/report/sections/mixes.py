@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from joulecast.core.charts import Mix
-from joulecast.core.key import Key
-from joulecast.core.panel import lines_of
+from joulecast.core.key import Key, lines_of
 from joulecast.core.result import Result, findings
 from joulecast.core.topics import Topic
 from joulecast.core.words import listing

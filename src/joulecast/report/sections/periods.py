@@ -10,7 +10,8 @@ import pandas as pd
 
 from joulecast.core.charts import Fan
 from joulecast.core.fans import Fans
-from joulecast.core.panel import Key, Panel, lines_of
+from joulecast.core.key import lines_of
+from joulecast.core.panel import Key, Panel
 from joulecast.core.periods import NOUNS, dated, period_name, period_span
 from joulecast.core.result import Result, Table
 from joulecast.core.words import count

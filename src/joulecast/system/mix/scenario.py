@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from joulecast.core.arrays import ratio
-from joulecast.core.conditioning import Means
+from joulecast.core.conditioning import Mechanism
 from joulecast.system.mix.ledger import Ledger, Tier, Values, summed
 from joulecast.system.mix.merit_order import MeritOrder
 from joulecast.system.mix.roles import SHARING, Mix, Role, Rule
@@ -50,7 +50,7 @@ class MixEdit:
     trend: Values  # of the innermost parts, balanced already
     imports: Values  # before balancing, which is above the trend where that exports a surplus
     stated: Mapping[str, Stated]  # of the total and anything under it, with what links make of them
-    mechanisms: Mapping[str, Means]
+    mechanisms: Mapping[str, Mechanism]
     of_demand: Values  # True where a series' change moves its totals, and no other part
     solved: Collection[str]  # series that are scaled to meet a goal on some other series
     trial: Trial | None = None
@@ -79,8 +79,8 @@ class MixEdit:
             for name, each in self.ledger.values.items()
         }
 
-    def _mechanism(self, name: str) -> Means:
-        return self.mechanisms.get(name, Means())
+    def _mechanism(self, name: str) -> Mechanism:
+        return self.mechanisms.get(name, Mechanism())
 
     def _levers(self, total: str) -> list[str]:
         solved = (name for name in self.mix.leaves(total) if name in self.solved and name not in self._held)

@@ -1,5 +1,6 @@
 """The levers that suit a study's series, from their kinds and their places in its graph."""
 
+import math
 from typing import Any
 
 from joulecast.core import units
@@ -117,7 +118,4 @@ def _can_switch(plan: Plan, name: str, power: str | None) -> bool:
     kind, parts = plan.series.kind(name), plan.structure.parts
     if not power or kind.role != "flexible" or kind.measure != "amount" or name in members(parts, power):
         return False
-    try:
-        return units.factor(plan.series.unit(name), plan.series.unit(power)) is not None
-    except units.Incompatible:
-        return False
+    return not math.isnan(units.factor_or_nan(plan.series.unit(name), plan.series.unit(power)))

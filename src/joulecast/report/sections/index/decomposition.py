@@ -95,7 +95,7 @@ def _obstacle(view: View, entity: str, parts: pd.DataFrame) -> str:
         else ""
     )
     return (
-        f"The largest obstacle{view.for_entity(entity) * view.is_panel} in {worst['year']} is "
+        f"The largest obstacle{view.for_entity(entity) * view.has_several_entities} in {worst['year']} is "
         f"{view.label(worst['indicator'])}: it costs {worst['shortfall']:.3f}{share}."
     )
 

@@ -94,8 +94,9 @@ class IndexOutlook:
         view, grading = self.view, self.view.method.grading
         if (lines := entity_lines(self.ends, entity)).empty:
             return None
+        whose = view.for_entity(entity) * view.has_several_entities
         return OddsGrid(
-            f"The odds of each grade{view.for_entity(entity) * view.is_panel} in {lines['year'].iloc[0]}",
+            f"The odds of each grade{whose} in {lines['year'].iloc[0]}",
             tuple(view.names.scenarios[name] for name in lines["scenario"]),
             tuple(
                 (f"Grade {label}", tuple(OddsCell(chance(odds)) for odds in lines[f"grade {name}"]))
@@ -114,7 +115,7 @@ class IndexOutlook:
         }
         return replace(
             fan,
-            name=f"index {entity}" if view.is_panel else "index",
+            name=f"index {entity}" if view.has_several_entities else "index",
             title=f"The index{view.for_entity(entity)}",
             caption=f"Its grades are {view.relative_to}. It is forecast {APPROACH_WORDS[view.method.route]}.",
             y_label="Index",
@@ -220,12 +221,12 @@ def _cautions(view: View, plan: Plan, forecast: Forecast, graded: pd.DataFrame) 
         if sum(Key(entity, APPROACHES[name]) in forecast.rows for name in ("indicators", "direct")) == 1
     ]
     if halved and view.method.route == "combined":
-        who = f" for {listing(halved, most=3)}" if view.is_panel else ""
+        who = f" for {listing(halved, most=3)}" if view.has_several_entities else ""
         cautions.append(
             f"Only one approach was possible{who}, so it stands alone. {_why_no_forecast(view, forecast)}"
         )
     if len(beyond := graded[outside(graded["forecast"].to_numpy())]):
-        who = f" for {listing(beyond['entity'].unique(), most=3)}" if view.is_panel else ""
+        who = f" for {listing(beyond['entity'].unique(), most=3)}" if view.has_several_entities else ""
         far = _off_the_scale(view, plan.sources, forecast, set(beyond["entity"]))
         cautions.append(
             f"The index forecast leaves 0 to 1{who}, first in {beyond['year'].min()}. It is shown as it is, "

@@ -31,7 +31,7 @@ def odds_table(view: View, graded: pd.DataFrame) -> Table:
         "The index forecast, and the odds of each grade",
         notes=(note,),
         odds=view.odds_columns,
-        headline=alone and not view.is_panel,
+        headline=alone and not view.has_several_entities,
         columns=tuple(frame.columns.drop("scenario")) if alone else (),
     )
 
@@ -44,7 +44,7 @@ def grades_table(view: View, ends: pd.DataFrame) -> Table:
         ends[columns],
         f"The index in its last year, and the odds of each grade, {view.relative_to}",
         odds=odds,
-        headline=several and not view.is_panel,
+        headline=several and not view.has_several_entities,
         by_entity=True,
         columns=tuple(name for name in columns if several or name != "scenario"),
     )

@@ -32,7 +32,7 @@ def scores_section(view: View) -> Result:
             labels={"indicator": {}},  # the one table that gives each name beside its label
         ),
     }
-    if view.is_panel:
+    if view.has_several_entities:
         ranking = view.ranking[["rank", "entity", "index", "grade"]]
         tables["ranking"] = Table(
             ranking, f"Ranks in {view.year}", headline=True, by_entity=True, headings=view.grade_heading
@@ -41,7 +41,7 @@ def scores_section(view: View) -> Result:
     return Result(
         cautions=index.cautions,
         tables=tables,
-        charts=(_weights_chart(view), *(_panel_charts(view) if view.is_panel else ())),
+        charts=(_weights_chart(view), *(_panel_charts(view) if view.has_several_entities else ())),
         data_notes=index.notes,
         method=(_recipe(view), _grades(view), *view.selection_note),
         fitted={"index": {"weights": weights, **fitted_index.weighing.facts}},
@@ -50,7 +50,7 @@ def scores_section(view: View) -> Result:
 
 def leaders(view: View) -> tuple[str, ...]:
     """Say which entities rank first and last, and how many have each grade."""
-    if not view.is_panel:
+    if not view.has_several_entities:
         return ()
     ranking, names = view.ranking, view.method.grading.names
     first, last, sizes = ranking.iloc[0], ranking.iloc[-1], ranking["grade"].value_counts()
@@ -67,7 +67,7 @@ def leaders(view: View) -> tuple[str, ...]:
 def latest_score(view: View, entity: str) -> str:
     """Give an entity's latest score, grade and rank in a sentence."""
     last = entity_lines(view.index.scores, entity).iloc[-1]
-    ranks = entity_lines(view.ranking, entity)["rank"] if view.is_panel else ()
+    ranks = entity_lines(view.ranking, entity)["rank"] if view.has_several_entities else ()
     ranked = "".join(f"; its rank in {view.year} was {rank} of {len(view.ranking):,}" for rank in ranks)
     return (
         f"The index{view.for_entity(entity)} was {last['index']:.3f} in {last['year']}: "
@@ -79,7 +79,7 @@ def _recipe(view: View) -> str:
     scored = view.index.scored
     fitted, share = scored.fitted_index, view.method.winsorise
     winsorised = f", after winsorising {100 * share:g}% at each end" if share else ""
-    pooled = ", for all entities together" if view.is_panel else ""
+    pooled = ", for all entities together" if view.has_several_entities else ""
     return (
         f"Each of {count(len(fitted.indicators), 'indicator')} is scored {SCALES[fitted.normalisation]}"
         f"{winsorised}. The weights {fitted.weighing.words}. The index is {fitted.aggregation.words}. "

@@ -55,13 +55,15 @@ def _draws(view: View, frame: pd.DataFrame) -> Result:
     shares = tuple(name for name in frame.columns if name.startswith(("grade ", "grade_")))
     latest = frame[frame["year"] == view.year]
     changes = view.index.one_at_a_time
-    moved = "Ranks move" if view.is_panel else "It moves"
-    decisive = changes["instead"][changes["mean_rank_shift" if view.is_panel else "mean_shift"].idxmax()]
+    moved = "Ranks move" if view.has_several_entities else "It moves"
+    decisive = changes["instead"][
+        changes["mean_rank_shift" if view.has_several_entities else "mean_shift"].idxmax()
+    ]
     return Result(
         findings=findings(Topic.TRUST, [f"{_verdict(view, latest)} {moved} most under {decisive}."]),
         cautions=tuple(_fragile(view, latest)),
         tables={"robustness": Table(frame, "The index under other choices", notes=(caption,), odds=shares)},
-        charts=(_ranges(view, latest if view.is_panel else frame, caption),),
+        charts=(_ranges(view, latest if view.has_several_entities else frame, caption),),
         method=(f"Robustness: {design}",),
     )
 
@@ -82,7 +84,7 @@ def _fragile(view: View, latest: pd.DataFrame) -> Iterator[str]:
 
 def _verdict(view: View, latest: pd.DataFrame) -> str:
     opening = f"Under {view.method.draws:,} other choices of method,"
-    if (view.is_panel and len(view.shown) > 1) or entity_lines(latest, view.shown[0]).empty:
+    if (view.has_several_entities and len(view.shown) > 1) or entity_lines(latest, view.shown[0]).empty:
         width = (latest["worst_rank"] - latest["best_rank"] + 1).median()
         return (
             f"{opening} the grades of {view.year} hold {latest['grade_holds'].mean():.0%} of the time, "
@@ -97,7 +99,7 @@ def _verdict(view: View, latest: pd.DataFrame) -> str:
 
 
 def _ranges(view: View, lines: pd.DataFrame, caption: str) -> Ranges:
-    if view.is_panel:
+    if view.has_several_entities:
         lines = lines.sort_values("rank", kind="stable").set_index("entity")
         columns, what = ["best_rank", "median_rank", "worst_rank"], f"Rank in {view.year}"
     else:

@@ -30,8 +30,8 @@ class View:
         return self.index.method
 
     @property
-    def is_panel(self) -> bool:
-        return self.index.scored.is_panel
+    def has_several_entities(self) -> bool:
+        return self.index.scored.has_several_entities
 
     @cached_property
     def sizes(self) -> pd.Series:
@@ -106,13 +106,13 @@ class View:
         if self.is_absolute:
             return "relative to the study's goalposts"
         entities = self.names.entities(int(scored.reference.any(axis=1).sum()))
-        record = f"the {entities}" if self.is_panel else "its own record"
+        record = f"the {entities}" if self.has_several_entities else "its own record"
         goalposts = " and the study's goalposts" * any(scale.fixed for scale in scored.fitted_index.scales)
         return f"relative to {record} in {scored.matrix.span(scored.reference)}{goalposts}"
 
     @property
     def grade_heading(self) -> dict[str, str]:
-        return {"grade": f"grade, {self.relative_to}"} if self.is_panel else {}
+        return {"grade": f"grade, {self.relative_to}"} if self.has_several_entities else {}
 
     def label(self, indicator: str) -> str:
         return self.names.indicators.get(indicator, indicator)
