@@ -50,7 +50,7 @@ def test_paths_that_the_code_and_the_pages_name_exist():
         file
         for folder in ("src", "conf", "experiments", "benchmarks", "scripts")
         for file in (ROOT / folder).rglob("*")
-        if file.suffix in (".py", ".yaml", ".toml", ".html")
+        if file.suffix in (".py", ".yaml", ".toml", ".html") and ".peers" not in file.parts
     ]
     named = re.compile(r"(?<![\w/])((?:docs|benchmarks|src/joulecast)/[\w/-]+\.(?:md|py))#?([\w-]*)")
     found = {each for file in [*code, *PAGES, ROOT / "Makefile"] for each in named.findall(text_of(file))}

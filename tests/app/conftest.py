@@ -153,6 +153,8 @@ def joulecast(tmp_path, monkeypatch, capsys, empty_store):
     home = tmp_path / "project"
     shutil.copytree(empty_store, home / "mlruns")
     monkeypatch.chdir(home)
+    # A worker's output would pass capsys by. The commands that `start` runs do have one.
+    monkeypatch.setattr("joulecast.app.spare_core._cores", lambda: 1)
     for name in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME", "MLFLOW_EXPERIMENT_ID"):
         monkeypatch.delenv(name, raising=False)
     noise = np.random.default_rng(0).normal(size=(2, 24))

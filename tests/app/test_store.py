@@ -140,7 +140,7 @@ def test_a_server_that_never_answers_is_given_up_at_the_first_knock(joulecast, m
 
 
 def test_ctrl_c_leaves_no_run_running_and_no_empty_folder(joulecast, monkeypatch):
-    def interrupted(*_):
+    def interrupted(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("joulecast.app.tracking.store.Store.attach", interrupted)
@@ -149,6 +149,26 @@ def test_ctrl_c_leaves_no_run_running_and_no_empty_folder(joulecast, monkeypatch
     monkeypatch.setattr("joulecast.app.job.Job.save", interrupted)
     assert joulecast("run", "study.yaml").status == 130
     assert len(list(Path("results").iterdir())) == 1
+
+
+SLOW_STORE = """\
+import pathlib, time
+from joulecast.app.tracking.store import Store
+Store.attach = lambda *_: (pathlib.Path("attaching").touch(), time.sleep(600))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker has the plugin's slow store")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_the_worker_tracks_leaves_no_run_running(joulecast, stop):
+    Path("slow_store.py").write_text(SLOW_STORE)
+    run = joulecast.start("run", "study.yaml", "--plugin", "slow_store.py", "--output", "out")
+    joulecast.wait_until(Path("attaching").exists)
+    os.killpg(run.pid, stop)
+    assert run.communicate()[1] == "joulecast: Stopped.\n"
+    assert run.returncode == 128 + stop
+    assert [len(joulecast.runs(status)) for status in ("RUNNING", "KILLED")] == [0, 1]
+    assert Path("out", "forecast.csv").exists()
 
 
 @pytest.fixture(scope="module")

@@ -38,15 +38,16 @@ def past_years(table: pd.DataFrame) -> pd.DataFrame:
     return past[LONG_COLUMNS]
 
 
-def table_to_csv(table: pd.DataFrame) -> str:
+def defused(table: pd.DataFrame) -> pd.DataFrame:
+    """Puts an apostrophe before any text that a spreadsheet would run."""
     texts = [column for column in table.columns if _TYPES.get(column) is str]
-    safe = {column: _each_distinct(table[column], _RISKY_START, "'") for column in texts}
-    # Arrow is ten times as fast as pandas, but quotes either all text or none.
-    quoting = "needed" if any(each.str.contains('[",\r\n]').any() for each in safe.values()) else "none"
-    rows, options = io.BytesIO(), pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting)
-    pyarrow.csv.write_csv(
-        pa.Table.from_pandas(table.assign(**safe), preserve_index=False, nthreads=1), rows, options
-    )
+    return table.assign(**{column: _each_distinct(table[column], _RISKY_START, "'") for column in texts})
+
+
+def table_to_csv(table: pd.DataFrame) -> str:
+    """Writes the table with Arrow, which is ten times as fast as pandas."""
+    rows, columns = io.BytesIO(), pa.Table.from_pandas(defused(table), preserve_index=False, nthreads=1)
+    pyarrow.csv.write_csv(columns, rows, pyarrow.csv.WriteOptions(include_header=False))
     return ",".join(table.columns) + "\n" + rows.getvalue().decode()
 
 

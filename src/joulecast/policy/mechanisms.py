@@ -9,7 +9,7 @@ from joulecast.system.structure import Structure, members, outermost
 
 
 def with_free_levers(assumptions: Mapping[str, Assumption], structure: Structure) -> dict[str, Assumption]:
-    """Put generation in place of capacities as levers, and leave out levers that are set already."""
+    """Puts generation in place of capacities as levers, and leave out levers that are set already."""
     generation = {name: plant.generation for name, plant in structure.plants.items()}
 
     def by_generation(name: str, each: Assumption) -> Assumption:
@@ -29,7 +29,7 @@ def with_free_levers(assumptions: Mapping[str, Assumption], structure: Structure
 
 
 def check_mechanism(name: str, assumptions: Mapping[str, Assumption], structure: Structure) -> None:
-    """Refuse the assumption on `name` if the series that are to bring it about cannot move."""
+    """Refuses the assumption on `name` if the series that are to bring it about cannot move."""
     graph, assumption = structure.graph, assumptions[name]
     behind = graph.series_behind([name]) - {name}
     if strangers := [each for each in assumption.through if each not in behind]:

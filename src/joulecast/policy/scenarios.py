@@ -33,7 +33,7 @@ def conditioning_of(
     horizon: int,
     seed: int,
 ) -> Conditioning | None:
-    """Return what one scenario states, for every entity that it is about.
+    """Returns what one scenario states, for every entity that it is about.
 
     Its paths set out from `start`, which is the history run on to the end of any year under way.
     """
@@ -79,7 +79,7 @@ def _is_phase_out(assumption: Assumption, series: Panel) -> bool:
 
 
 def _series_meant(name: str, assumption: Assumption, history: Panel, structure: Structure) -> Panel:
-    """Return the series in the entities meant. Unless it is named, a region follows its members."""
+    """Returns the series in the entities meant. Unless it is named, a region follows its members."""
     if name not in history.series_names:
         raise InputError("it has no values up to the year of the forecast. Add its history.")
     if assumption.entity:
@@ -97,7 +97,7 @@ def _series_meant(name: str, assumption: Assumption, history: Panel, structure: 
 
 
 def stated_values(values: pd.DataFrame, history: Panel, horizon: int) -> Forecast:
-    """Return a long frame's values after each series' last year, without filling any gaps."""
+    """Returns a long frame's values after each series' last year, without filling any gaps."""
     wide = values.pivot(index=["entity", "series"], columns="year", values="value")
     years = range(wide.columns.min(), wide.columns.max() + 1)
     later = Panel.of([Key(*key) for key in wide.index], years[0], wide.reindex(columns=years).to_numpy(float))
@@ -105,14 +105,14 @@ def stated_values(values: pd.DataFrame, history: Panel, horizon: int) -> Forecas
 
 
 def growing(series: Panel, rates: np.ndarray) -> Forecast:
-    """Return the series grown at `rates`, which are by row and step."""
+    """Returns the series grown at `rates`, which are by row and step."""
     return Forecast(series.keys, series.last_years, series.aligned[:, -1:] * np.cumprod(1 + rates, axis=1))
 
 
 def _paths(
     assumption: Assumption, observed: Panel, series: Panel, horizon: int, seed: int
 ) -> dict[str, Forecast]:
-    """Return the assumption's paths, by the form in which a Conditioning holds them."""
+    """Returns the assumption's paths, by the form in which a Conditioning holds them."""
     years = series.last_years[:, None] + np.arange(1, horizon + 1)
     due = max(assumption.named_years, default=years.max())
     progress = ((years - years[:, :1] + 1) / (due - years[:, :1] + 1).clip(1)).clip(max=1)
@@ -158,7 +158,7 @@ def _amount_and_share(added: float | str) -> tuple[float, float]:
 
 
 def _with_range(assumption: Assumption, stated: Forecast, progress: np.ndarray, seed: int) -> Forecast:
-    """Add the range of `give_or_take`, which widens with each year's `progress` to the stated value."""
+    """Adds the range of `give_or_take`, which widens with each year's `progress` to the stated value."""
 
     def draw(rows: np.ndarray, levels: Levels) -> np.ndarray:
         surprises = _surprises(assumption, stated.keys[0].series, seed)
@@ -191,7 +191,7 @@ def _check_values(assumption: Assumption, series: Panel) -> None:
 
 
 def _rates(assumption: Assumption, series: Panel, years: np.ndarray) -> np.ndarray:
-    """Return the growth in each year. It moves in a straight line between named years, and holds beyond."""
+    """Returns the growth in each year. It moves in a straight line between named years, and holds beyond."""
     if isinstance(assumption.growth, dict):
         named = sorted(assumption.growth.items())
         return np.interp(years, [year for year, _ in named], [fraction(rate) for _, rate in named])
@@ -203,7 +203,7 @@ def _rates(assumption: Assumption, series: Panel, years: np.ndarray) -> np.ndarr
 
 
 def _recent_growth(series: Panel) -> np.ndarray:
-    """Return each entity's mean growth of the last few years, or NaN if it has none."""
+    """Returns each entity's mean growth of the last few years, or NaN if it has none."""
     recent = series.aligned[:, -RECENT_YEARS - 1 :]
     usable = ~(recent <= 0).any(axis=1) & (series.lengths > 1)
     if not usable.any():
@@ -214,7 +214,7 @@ def _recent_growth(series: Panel) -> np.ndarray:
 
 
 def _through_values(assumption: Assumption, observed: Panel, series: Panel, years: np.ndarray) -> np.ndarray:
-    """Join the named values by straight lines. An estimate in `series` overrules one for its year."""
+    """Joins the named values by straight lines. An estimate in `series` overrules one for its year."""
     named, paths = assumption.named_values, []
     for path_years, last, start in zip(years, observed.aligned[:, -1], series.aligned[:, -1], strict=True):
         if assumption.change is not None and assumption.year:
@@ -234,6 +234,6 @@ def _through_values(assumption: Assumption, observed: Panel, series: Panel, year
 
 
 def _surprises(assumption: Assumption, series: str, seed: int) -> np.ndarray:
-    """Return one normal draw for each path, scaled so that 80% lie within `give_or_take`."""
+    """Returns one normal draw for each path, scaled so that 80% lie within `give_or_take`."""
     spaced = fraction(assumption.give_or_take or "0%") * NORMAL / NormalDist().inv_cdf(0.9)
     return np.random.default_rng([seed, zlib.crc32(series.encode())]).permutation(spaced)

@@ -114,19 +114,19 @@ class Assumption(Spec):
 
     @property
     def change(self) -> float | None:
-        """Return the change from the last observed value, as a signed fraction."""
+        """The change from the last observed value, as a signed fraction."""
         return _signed(self.rises_by, self.falls_by)
 
     @property
     def rises(self) -> bool:
-        """Tell whether the assumption raises the last observed value by some percentage."""
+        """Tells whether the assumption raises the last observed value by some percentage."""
         rates = self.growth.values() if isinstance(self.growth, dict) else [self.growth]
         added = [each for each in (self.adds or {}).values() if isinstance(each, str)]
         return any(fraction(rate) > 0 for rate in (*rates, *added, self.rises_by) if rate)
 
     @property
     def departure(self) -> float | None:
-        """Return the departure from the trend, as a signed fraction."""
+        """The departure from the trend, as a signed fraction."""
         return _signed(self.above_trend, self.below_trend)
 
     @property
@@ -196,12 +196,12 @@ class PolicyTarget(Spec):
 
     @property
     def last_year(self) -> int:
-        """Return the last year that it takes to judge the target."""
+        """The last year that it takes to judge the target."""
         return self.due + (PEAK_WATCH if self.peaks_by else 0)
 
     @property
     def change(self) -> float | None:
-        """Return the stated change from the base year, as a signed fraction."""
+        """The stated change from the base year, as a signed fraction."""
         return _signed(self.rises_by or self.rises_at_most, self.falls_by)
 
     @property
@@ -218,7 +218,7 @@ class PolicyTarget(Spec):
 
     @property
     def level(self) -> float | dict[str, float] | None:
-        """Return the stated cap, floor or budget, in the target's own unit."""
+        """The stated cap, floor or budget, in the target's own unit."""
         return next((level for kind in LEVELS if (level := getattr(self, kind)) is not None), None)
 
     @property

@@ -38,18 +38,18 @@ def entities_of(target: PolicyTarget, history: Panel) -> list[str]:
 
 
 def unit_factor(target: PolicyTarget, history: Panel, warming_potential: str | None) -> float:
-    """Return the factor that turns the target's figures into the series' unit."""
+    """Returns the factor that turns the target's figures into the series' unit."""
     with about("unit"):
         return units.required_factor(target.unit or "", unit_of(target, history), warming_potential)
 
 
 def base_of(target: PolicyTarget, goal: Any) -> Any:
-    """Return the base year's value from which a target on a change arrives at `goal`."""
+    """Returns the base year's value from which a target on a change arrives at `goal`."""
     return goal / (1 + (target.change or 0) * np.sign(goal))
 
 
 def check(target: PolicyTarget, history: Panel, warming_potential: str | None = None) -> None:
-    """Refuse a target whose unit, entities or years do not fit the data."""
+    """Refuses a target whose unit, entities or years do not fit the data."""
     unit_factor(target, history, warming_potential)
     entities, names = entities_of(target, history), " and ".join(target.names)
     if not entities:
@@ -87,7 +87,7 @@ class Judge:
 
     @cached_property
     def is_decided(self) -> np.ndarray:
-        """Mark the entities whose data decide the target. A peak needs a year after its deadline."""
+        """Marks the entities whose data decide the target. A peak needs a year after its deadline."""
         return self.latest_year >= self.target.due + bool(self.target.peaks_by)
 
     @cached_property
@@ -102,20 +102,20 @@ class Judge:
         return _quotient(*(self.history.at(rows[:, None], years) for rows in self._rows))
 
     def outcome(self, source: Source) -> np.ndarray:
-        """Return the figure that is judged: the value in the target's year, or the total up to it."""
+        """Returns the figure that is judged: the value in the target's year, or the total up to it."""
         target = self.target
         first = target.base_year if target.is_budget and target.base_year else target.due
         return self.values(source, range(first, target.due + 1)).sum(axis=1)
 
     def goal(self, source: Source) -> np.ndarray:
-        """Return the outcome that just meets the target, or NaN for a peak."""
+        """Returns the outcome that just meets the target, or NaN for a peak."""
         if self.target.change is None or self.target.base_year is None:
             return self._stated
         base = self.values(source, [self.target.base_year])[:, 0]
         return base + self.target.change * np.abs(base)
 
     def margins(self, source: Source) -> np.ndarray:
-        """Return by how much the target is met (0 or more) or missed.
+        """Returns by how much the target is met (0 or more) or missed.
 
         A margin is in the series' unit, or in percentage points for a target on a change.
         """
@@ -143,7 +143,7 @@ class Judge:
         return np.fmax(earlier[:, None], before) - after
 
     def years_met(self, source: Source, last: np.ndarray) -> np.ndarray:
-        """Return the years by which the goal is met on half, a tenth and nine tenths of the paths.
+        """Returns the years by which the goal is met on half, a tenth and nine tenths of the paths.
 
         A year is NaN if it comes after the entity's `last`. For a peak it is the year of the highest value,
         and for a total the year in which the sum so far reaches the goal.
@@ -178,7 +178,7 @@ class Judge:
         return found if since is None else np.where(found <= self.latest_year[:, None], since[:, None], found)
 
     def data_notes(self, margins: np.ndarray) -> list[str]:
-        """Return a note for each entity on any value that its odds lack, or that was filled in."""
+        """Returns a note for each entity on any value that its odds lack, or that was filled in."""
         target, history, rows = self.target, self.history, self._rows[..., None]
         first = target.base_year or target.due
         years = np.arange(first, target.due + 1) if target.is_budget else np.unique([first, target.due])
@@ -198,7 +198,7 @@ class Judge:
         return notes
 
     def progress(self, central: Source) -> dict[str, np.ndarray]:
-        """Return where things stand, and the yearly pace that is needed beside the recent one.
+        """Returns where things stand, and the yearly pace that is needed beside the recent one.
 
         For a budget, `latest` is what is spent, and the paces are yearly amounts.
         """
@@ -223,7 +223,7 @@ class Judge:
 
 
 def break_even(margins_at: Callable[[np.ndarray], np.ndarray], guess: np.ndarray, odds: float) -> np.ndarray:
-    """Return the lever's constant growth that gives each entity these odds, or NaN if none is in range.
+    """Returns the lever's constant growth that gives each entity these odds, or NaN if none is in range.
 
     `margins_at` takes one rate for each entity, and returns the target's margins.
     """
@@ -242,5 +242,5 @@ def break_even(margins_at: Callable[[np.ndarray], np.ndarray], guess: np.ndarray
 
 
 def is_certain(margins: np.ndarray) -> np.ndarray:
-    """Mark the entities in which all paths end alike."""
+    """Marks the entities in which all paths end alike."""
     return np.ptp(margins, axis=-1) <= 1e-6 * (1 + np.abs(margins).max(axis=-1))

@@ -111,7 +111,7 @@ class Effect:
             return {}
         fitted, source = plan.index.scored.fitted_index, self.outlook.trend.source([self.entity], True)
         usual = np.array([source(name, np.array([year])).item() for name in plan.sources])
-        before, after = fitted.scores(np.stack([usual, usual + list(map(self.then, plan.sources))]))
+        before, after = fitted.scores(np.column_stack([usual, usual + list(map(self.then, plan.sources))]))
         parts = fitted.aggregation.change(before[None], after[None], fitted.weights)[0]
         ordered = sorted(zip(fitted.indicators, parts.tolist(), strict=True), key=lambda each: -abs(each[1]))
         return {name: part for name, part in ordered if abs(part) > SLIGHT}

@@ -35,7 +35,7 @@ class BlockPaths:
     trend: BlockTrend
 
     def unbalanced(self, name: str) -> np.ndarray:
-        """Return the series before it is balanced with the other members of its total."""
+        """Returns the series before it is balanced with the other members of its total."""
         raise NotImplementedError
 
     def final(self, name: str) -> np.ndarray:
@@ -93,7 +93,7 @@ class BlockTrend(BlockPaths):
         return PlantPaths(self.block, capacity, self.whole.structure.plants[capacity])
 
     def centre(self, name: str) -> np.ndarray:
-        """Return the series on the central path."""
+        """Returns the series on the central path."""
         return self._block_rows(self.whole.central_of(self.block).final(name))
 
     @once
@@ -104,7 +104,7 @@ class BlockTrend(BlockPaths):
 
     @once
     def around(self, node: Linked) -> tuple[np.ndarray, ...]:
-        """Return `Linked.centres`, with the model's errors around the first of the two."""
+        """Returns `Linked.centres`, with the model's errors around the first of the two."""
         block, (forecast, drivers_alone) = self.block, self.link_centres(node)
         if block.central:  # sample paths are bent as they are drawn
             return block.bent(node.name, forecast), drivers_alone
@@ -153,7 +153,7 @@ class BlockScenario(BlockPaths):
 
     @once
     def before_statement(self, name: str) -> np.ndarray:
-        """Return the unbalanced series as it would be if nothing were stated about it."""
+        """Returns the unbalanced series as it would be if nothing were stated about it."""
         return (
             self.node(name).scenario(self) if self.moves_inputs(name).any() else self.trend.unbalanced(name)
         )
@@ -170,7 +170,7 @@ class BlockScenario(BlockPaths):
 
     @once
     def moves(self, name: str) -> np.ndarray:
-        """Mark the entities in which the scenario reaches the series."""
+        """Marks the entities in which the scenario reaches the series."""
         root = self.block.root_of.get(name)
         if root and root != name:
             return self.moves(root)

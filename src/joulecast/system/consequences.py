@@ -12,7 +12,7 @@ from joulecast.system.stated import Stated, or_else
 
 
 def with_consequences(paths: BlockScenario) -> BlockScenario:
-    """Add the statements that follow from stated capacities and from `switches_to`."""
+    """Adds the statements that follow from stated capacities and from `switches_to`."""
     trend = paths.trend
     stated = dict(paths.stated)
     mechanisms = dict(paths.mechanisms)
@@ -38,7 +38,7 @@ def with_consequences(paths: BlockScenario) -> BlockScenario:
 
 
 def _generation(trend: BlockTrend, node: Capacity, stated: Stated) -> Stated:
-    """Turn what is stated for a capacity into a statement about its generation."""
+    """Turns what is stated for a capacity into a statement about its generation."""
     block, on_trend, name = trend.block, trend.final(node.name), node.formula.generation
     said = stated.is_stated[..., None] & block.is_changeable(name)
 

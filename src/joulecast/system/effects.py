@@ -45,7 +45,7 @@ class Unheeded(NamedTuple):
 
 
 def screening(link: FittedLink) -> pd.DataFrame:
-    """Tabulate which candidates were kept. The grade is NaN without grey relational screening."""
+    """Tabulates which candidates were kept. The grade is NaN without grey relational screening."""
     lines = [
         (*key, name, each.grades.get(name, np.nan), name not in each.left_out, each.left_out.get(name, ""))
         for key, each in link.selections.items()
@@ -55,7 +55,7 @@ def screening(link: FittedLink) -> pd.DataFrame:
 
 
 def effects(link: FittedLink, history: Panel, forecast: Forecast, year: int) -> pd.DataFrame:
-    """Split the change up to `year` among the drivers, by moving them through the model.
+    """Splits the change up to `year` among the drivers, by moving them through the model.
 
     A driver's contribution is the mean of its effect when it alone moves and when it moves last. Its
     elasticity is the response in `year` to a lasting rise of 1%.
@@ -102,7 +102,7 @@ def effects(link: FittedLink, history: Panel, forecast: Forecast, year: int) -> 
 
 
 def _extrapolated(paths: np.ndarray) -> np.ndarray:
-    """Extend a driver whose forecast ends before the target's, by its last change."""
+    """Extends a driver whose forecast ends before the target's, by its last change."""
     for year in np.flatnonzero(np.isnan(paths).any(axis=(0, 2))).tolist():
         line = 2 * paths[:, year - 1] - paths[:, max(year - 2, 0)]
         paths[:, year] = np.where(np.isnan(paths[:, year]), line, paths[:, year])
@@ -110,13 +110,13 @@ def _extrapolated(paths: np.ndarray) -> np.ndarray:
 
 
 def _fitted_samples(link: FittedLink) -> list[TrainingData]:
-    """Return the samples that are no weighted sum, since a sum holds however far its terms go."""
+    """Returns the samples that are no weighted sum, since a sum holds however far its terms go."""
     model = link.model
     return [link.samples[index] for index in link.driven.values() if model and not model.is_sum(index)]
 
 
 def twins(link: FittedLink) -> dict[str, list[str]]:
-    """Return the drivers that grow nearly as the target does, each with the entities where it does."""
+    """Returns the drivers that grow nearly as the target does, each with the entities where it does."""
     found, samples = defaultdict(list), [link.samples[index] for index in link.driven.values()]
     uses = Counter(name for each in samples for name in each.names)
     for sample in samples:
@@ -132,7 +132,7 @@ def twins(link: FittedLink) -> dict[str, list[str]]:
 
 
 def extrapolations(link: FittedLink, history: Panel, forecast: Forecast) -> Iterator[Extrapolation]:
-    """Yield the drivers whose forecast goes far outside their history."""
+    """Yields the drivers whose forecast goes far outside their history."""
     keys = [Key(sample.key.entity, name) for sample in _fitted_samples(link) for name in sample.names]
     if not (keys := [key for key in keys if key in forecast.rows and key.series not in link.stated]):
         return
@@ -159,7 +159,7 @@ def _beyond(values: np.ndarray, low: np.ndarray, high: np.ndarray, margin: np.nd
 
 
 def unheeded(fitted: SystemFit, stated: Conditioning | None, target: str | None) -> dict[Unheeded, list[str]]:
-    """Find the stated drivers that a link does not use, and stated series that do not reach `target`."""
+    """Finds the stated drivers that a link does not use, and stated series that do not reach `target`."""
     found, structure = defaultdict[Unheeded, list[str]](list), fitted.system.structure
     if stated is None:
         return found

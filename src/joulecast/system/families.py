@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def on_trend(paths: BlockTrend, root: str) -> dict[str, np.ndarray]:
-    """Return the members of a family on the trend, balanced so that they add up."""
+    """Returns the members of a family on the trend, balanced so that they add up."""
     block, family = paths.block, paths.block.family(root)
     values: Values = {name: paths.unbalanced(name) for name in family}
     known = {
@@ -56,13 +56,13 @@ def on_trend(paths: BlockTrend, root: str) -> dict[str, np.ndarray]:
 
 
 def _middles(central: BlockTrend, root: str, mix: Mix) -> trend.Middles:
-    """Return the quantiles of the sample paths that the central path of a mix follows."""
+    """Returns the quantiles of the sample paths that the central path of a mix follows."""
     found = [trend.middles_of(mix, each.balanced(root)) for each in central.whole.samples_of(central.block)]
     return {name: np.concatenate([each[name] for each in found]) for name in found[0]}
 
 
 def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
-    """Return the members of a family after the free parts have answered the scenario."""
+    """Returns the members of a family after the free parts have answered the scenario."""
     block, family, links = paths.block, paths.block.family(root), paths.trend.whole.links
     before = paths.trend.balanced(root)
     stated = {name: each for name in family if (each := statement_of(paths, name))}
@@ -93,7 +93,7 @@ def under_scenario(paths: BlockScenario, root: str) -> dict[str, np.ndarray]:
 
 
 def statement_of(paths: BlockScenario, name: str) -> Stated | None:
-    """Return where the scenario puts a series, directly or by its inputs, before other parts answer."""
+    """Returns where the scenario puts a series, directly or by its inputs, before other parts answer."""
     stated, moved = paths.stated.get(name), paths.moves_inputs(name)[:, None, None]
     if paths.is_summed(name):
         return Stated(paths.unbalanced(name))
@@ -115,14 +115,14 @@ def statement_of(paths: BlockScenario, name: str) -> Stated | None:
 
 
 def mixes(block: Block, total: str, unsplit: Collection[str] = ()) -> Iterator[Mix]:
-    """Yield the mixes of a family, the outermost first, since it sets the totals of the others."""
+    """Yields the mixes of a family, the outermost first, since it sets the totals of the others."""
     yield (mix := Mix.of(block, total, unsplit))
     for inner in (name for name in mix.leaves() if name in block.parts):
         yield from mixes(block, inner, unsplit)
 
 
 def _with_totals(block: Block, root: str, parts: Values) -> dict[str, np.ndarray]:
-    """Return the innermost parts together with every total that they add up to."""
+    """Returns the innermost parts together with every total that they add up to."""
     values: dict[str, np.ndarray] = {}
     for name in reversed(block.family(root)):
         forecast = summed(values[part] for part in block.parts[name]) if name in block.parts else parts[name]

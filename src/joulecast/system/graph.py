@@ -62,17 +62,17 @@ class Graph:
             self.through_drivers[name] = {used for used in formulas[name].names if Value(used) in driving}
 
     def behind(self, values: Iterable[Value]) -> set[Value]:
-        """Return `values` and every value that they depend on."""
+        """Returns `values` and every value that they depend on."""
         return _reachable(self.needs, values)
 
     def series_behind(self, names: Iterable[str]) -> set[str]:
-        """Return `names` and every series that they depend on."""
+        """Returns `names` and every series that they depend on."""
         return {value.series for value in self.behind(map(Value, names))}
 
     def levers(
         self, name: str, through: Sequence[str] = (), calculated: Collection[str] | None = None
     ) -> list[str]:
-        """Return the series that are set in order to set `name`.
+        """Returns the series that are set in order to set `name`.
 
         For one that is worked out, they are the growing sources in its numerator, or else its formula's first
         series. A total that is set through some of its parts is set itself, and they take up the change.
@@ -101,16 +101,16 @@ class Graph:
         return list(dict.fromkeys(each for series in through or [name] for each in settable(series)))
 
     def reaches(self, name: str, others: Iterable[str], through: Sequence[str] = ()) -> bool:
-        """Tell whether setting `name` can move any of `others`."""
+        """Tells whether setting `name` can move any of `others`."""
         return not self.series_behind(others).isdisjoint(self.levers(name, through))
 
     def needed_for(self, names: Iterable[str]) -> set[str]:
-        """Return the series that it takes to forecast the trend of `names`."""
+        """Returns the series that it takes to forecast the trend of `names`."""
         needed = {value.series for value in _reachable(self._trend_needs, map(Value, names))}
         return needed | {name for name, each in self.structure.plants.items() if each.generation in needed}
 
     def _add_formula(self, name: str) -> bool:
-        """Make a series depend on its formula's inputs, or return False if that would close a circle."""
+        """Makes a series depend on its formula's inputs, or returns False if that would close a circle."""
         unbalanced, inputs = Value(name, False), [Value(used) for used in self.structure.formulas[name].names]
         if unbalanced in self.behind(inputs):
             return False
@@ -118,7 +118,7 @@ class Graph:
         return True
 
     def _link_inputs(self) -> dict[str, dict[str, Input]]:
-        """Return what each link reads: a driver's final value, unless that depends on the link itself.
+        """Returns what each link reads: a driver's final value, unless that depends on the link itself.
 
         A total does not follow its own parts: it is demand, which other parts meet when one falls.
         """
@@ -139,7 +139,7 @@ class Graph:
 
 
 def _numerator(tree: ast.expr) -> list[str]:
-    """Return the series of a formula that are neither divided by nor subtracted, nor inside a function."""
+    """Returns the series of a formula that are neither divided by nor subtracted, nor inside a function."""
     match tree:
         case ast.Name(id=name):
             return [name]

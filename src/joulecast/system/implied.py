@@ -8,7 +8,7 @@ from joulecast.system.structure import Structure
 
 
 def implied_years(history: Panel, structure: Structure) -> dict[Key, int]:
-    """Return the last implied year of each series that has one.
+    """Returns the last implied year of each series that has one.
 
     A part is implied while its total and the other parts go on. A region's sum counts as known while any
     member's is, since the others cannot make up for that one.

@@ -27,7 +27,7 @@ class Shape(NamedTuple):
 
 
 def adding_up(history: Panel, total: str, parts: Sequence[str]) -> list[str]:
-    """Return the entities in which the total is about the sum of the parts."""
+    """Returns the entities in which the total is about the sum of the parts."""
     entities = history.holding([total, *parts])
     rows = history.rows_of(entities, [total, *parts]).T
     values = history.at(rows, history.last_years[rows].min(axis=0))
@@ -36,7 +36,7 @@ def adding_up(history: Panel, total: str, parts: Sequence[str]) -> list[str]:
 
 
 def with_blank_parts(history: Panel, parts: Parts) -> Panel:
-    """Add a part that an entity lacks as 0, if the other parts make the total in every year."""
+    """Adds a part that an entity lacks as 0, if the other parts make the total in every year."""
     zeros: dict[Key, np.ndarray] = {}
     for total, names in parts.items():
         entities = history.holding([total])
@@ -52,7 +52,7 @@ def with_blank_parts(history: Panel, parts: Parts) -> Panel:
 
 
 def check_totals(history: Panel, parts: Parts) -> None:
-    """Refuse a total that its parts add up to in no entity."""
+    """Refuses a total that its parts add up to in no entity."""
     check_parts(parts, history)
     for total, names in parts.items():
         if not adding_up(history, total, names):
@@ -71,7 +71,7 @@ def shapes(
     horizon: int,
     until: int | None,
 ) -> dict[str, Shape]:
-    """Return the shape of each entity that has a `related` series. Regions and members share their years."""
+    """Returns the shape of each entity that has a `related` series. Regions and members share their years."""
     in_regions = structure.in_regions
     origins: dict[str | None, list[int]] = {}
     for key, origin in zip(history.keys, history.last_years.tolist(), strict=True):

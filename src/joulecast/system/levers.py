@@ -42,12 +42,12 @@ class Lever:
 
     @property
     def is_summed(self) -> bool:
-        """Tell whether the goal is a region's, which its members have to meet."""
+        """Tells whether the goal is a region's, which its members have to meet."""
         return any(map(self.trend.is_summed, self.series))
 
     @cached_property
     def seed(self) -> np.ndarray:
-        """Return a small amount to add before scaling, wherever the trend is too near 0 to be scaled.
+        """A small amount to add before scaling, wherever the trend is too near 0 to be scaled.
 
         For a region's goal the region's sum decides, so a member at 0 stays there while others have some.
         """
@@ -58,7 +58,7 @@ class Lever:
         return idle * np.where(size > 0, IDLE * size, 1.0)
 
     def scaled(self, trend: BlockTrend, factors: np.ndarray) -> dict[str, Stated]:
-        """State the series at `factors` times their trend, wherever there is a factor."""
+        """States the series at `factors` times their trend, wherever there is a factor."""
         stated = {}
         for name in self.series:
             allowed = np.maximum(factors, 1) if name in self.only_raised else factors
@@ -73,7 +73,8 @@ def solve(
     paths_at: Callable[[Values], BlockScenario],
     precision: float,
 ) -> dict[str, np.ndarray]:
-    """Return the factors on each goal's lever that meet it. `paths_at` works out the graph at any factors."""
+    """Returns the factors on each goal's lever that meet it. `paths_at` works out the graph at any
+    factors."""
     factors: dict[str, np.ndarray] = {}
     for _ in range(MOST_ROUNDS if len(stated) > 1 else 1):
         before = dict(factors)
@@ -104,7 +105,7 @@ def _factors(
     lever: Lever,
     precision: float,
 ) -> np.ndarray:
-    """Solve for one goal's factors by entity, year and path; year by year if a formula looks back."""
+    """Solves for one goal's factors by entity, year and path; year by year if a formula looks back."""
     structure, on_trend = trend.whole.structure, trend.final(lever.goal)
     between = structure.graph.series_behind([lever.goal]) - structure.graph.series_behind(lever.series)
     in_turn = any(structure.formulas[name].looks_back for name in between & structure.formulas.keys())

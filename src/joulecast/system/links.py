@@ -34,7 +34,7 @@ def fit_link(
     forecastable: Collection[Key],
     leans: bool,
 ) -> FittedLink:
-    """Fit a link for `targets`, which are one series in the entities where it is modelled."""
+    """Fits a link for `targets`, which are one series in the entities where it is modelled."""
     series = targets[0].series
     candidates = list(dict.fromkeys([*link.candidates, *link.screen_only]))
     is_stated = bool(link.weights) and link.weights.keys() >= set(link.drivers)
@@ -56,13 +56,13 @@ def fit_link(
 
 
 def _emission_ranges(history: Panel, series: str, link: Link) -> dict[str, tuple[float, float]]:
-    """Return the weights that physics allows each driver, if any is a fuel behind `series`."""
+    """Returns the weights that physics allows each driver, if any is a fuel behind `series`."""
     kinds, emitted = {name: history.kind(name) for name in link.drivers}, history.kind(series).source
     ranges = {name: emission_weights(history, name, series, link.technologies) for name in kinds}
     fuels = {n: each for n, each in ranges.items() if each and emitted in ("", "fossil", kinds[n].source)}
 
     def is_within_another(name: str) -> bool:
-        """Tell whether other drivers repeat this one, as a fuel's use includes its power."""
+        """Tells whether other drivers repeat this one, as a fuel's use includes its power."""
         kind, others = kinds[name], [kinds[other] for other in fuels if other != name]
         used = any(each.source == kind.source and each.measure != kind.measure for each in others)
         return (used and kind.measure == "generation") or (kind.source == "fossil" and len(others) > 1)
@@ -97,7 +97,7 @@ class FittedLink:
 
     @cached_property
     def driven(self) -> dict[str, int]:
-        """Return the index of each entity in which the model could be fitted."""
+        """The index of each entity in which the model could be fitted."""
         fitted = np.zeros(len(self.samples), bool)
         for group in grouped((sample.names, index) for index, sample in enumerate(self.samples)).values():
             indices = np.array(group)
@@ -107,7 +107,7 @@ class FittedLink:
         return {self.samples[index].key.entity: index for index in np.flatnonzero(fitted).tolist()}
 
     def alike(self, entities: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield the places and indices of driven `entities`, grouped by their drivers and origin."""
+        """Yields the places and indices of driven `entities`, grouped by their drivers and origin."""
         driven = (
             (place, self.driven[entity]) for place, entity in enumerate(entities) if entity in self.driven
         )
@@ -128,12 +128,12 @@ class FittedLink:
         return self.samples[self.driven[entity]].names if entity in self.driven else ()
 
     def is_sum(self, block: Block) -> np.ndarray:
-        """Mark the entities in which the series is a weighted sum of its drivers."""
+        """Marks the entities in which the series is a weighted sum of its drivers."""
         model, driven = self.model, self.driven
         return np.array([bool(model and e in driven and model.is_sum(driven[e])) for e in block.entities])
 
     def terms(self, block: Block, drivers: Mapping[str, np.ndarray]) -> np.ndarray:
-        """Return what the drivers with stated weights add after the series' last year."""
+        """Returns what the drivers with stated weights add after the series' last year."""
         weighted = [
             weight * np.nan_to_num(drivers[name]) for name, weight in self.stated.items() if name in drivers
         ]
@@ -145,7 +145,7 @@ class FittedLink:
     def modelled(
         self, block: Block, drivers: Mapping[str, np.ndarray], from_past: np.ndarray | None = None
     ) -> np.ndarray:
-        """Put `drivers` through the model, which may lean towards the forecast `from_past`."""
+        """Puts `drivers` through the model, which may lean towards the forecast `from_past`."""
         paths = max((values.shape[2] for values in drivers.values()), default=1)
         result = np.full((len(block.entities), len(block.years), paths), np.nan)
         for places, indices in self.alike(block.entities):
@@ -158,7 +158,7 @@ class FittedLink:
         return result
 
     def moved(self, block: Block, paths: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        """Add the change from `start` to `end` to `paths`, in proportion if the series is positive.
+        """Adds the change from `start` to `end` to `paths`, in proportion if the series is positive.
 
         A weighted sum's errors are those of its remainder, which does not shrink with the drivers.
         """
@@ -171,7 +171,7 @@ class FittedLink:
         return paths + ratio.clip(1 / FARTHEST_RATIO, most) * (end - start)
 
     def with_errors(self, central: Forecast, seed: int) -> Forecast:
-        """Add paths to the driven entities' `central` forecast, from the model's errors alone."""
+        """Adds paths to the driven entities' `central` forecast, from the model's errors alone."""
         assert self.model
         by_sample = self.model.hindcast(HINDCAST_STEPS, DEPTH)
         hindcasts = np.full((len(central.keys), DEPTH, HINDCAST_STEPS), np.nan)
@@ -183,7 +183,7 @@ class FittedLink:
         return with_paths(self.history.take(central.keys), central.point, hindcasts, seed, explained=True)
 
     def summaries(self, alone: Mapping[Key, ModelSummary]) -> dict[Key, ModelSummary]:
-        """Describe each entity's model. `alone` describes the forecasts without drivers."""
+        """Describes each entity's model. `alone` describes the forecasts without drivers."""
         places, summaries = {sample.key: index for index, sample in enumerate(self.samples)}, {}
         for key, selection in self.selections.items():
             undriven = alone.get(key, ModelSummary(""))

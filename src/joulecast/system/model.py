@@ -35,7 +35,7 @@ def system_of(
     background: Model | None = None,
     seed: int = 0,
 ) -> System:
-    """Build a System in which `model` forecasts the target and the links, and `background` the rest.
+    """Builds a System in which `model` forecasts the target and the links, and `background` the rest.
 
     With no `background`, `model` does it all. If `model` cannot use drivers, the links beside the target's
     are left to `auto`, so that they still hold.
@@ -93,7 +93,7 @@ class SystemFit(Fitted):
         return under(trend, conditioning).forecast.cut(horizon)
 
     def trend(self, horizon: int, until: int | None = None, stated: Iterable[str] = ()) -> Trend:
-        """Return the trend, ready for scenarios on the series `stated`. Years after `until` may be empty."""
+        """Returns the trend, ready for scenarios on the series `stated`. Years after `until` may be empty."""
         related = self.system.structure.related.union(stated)
         if (trend := self._trends.get(key := (horizon, until, related))) is None:
             rigidity = self.background.rigidity() if self.system.structure.parts else {}
@@ -110,7 +110,7 @@ class SystemFit(Fitted):
         return Starts(self.history, self.system.structure)
 
     def _base(self, horizon: int) -> Forecast:
-        """Return the forecast of every modelled series from its own past and its months."""
+        """Returns the forecast of every modelled series from its own past and its months."""
         if horizon not in self._bases:
             base = self.background.forecast(horizon)
             for name, fitted in self.own_past.items():
@@ -120,7 +120,7 @@ class SystemFit(Fitted):
         return self._bases[horizon]
 
     def fitted_values(self) -> dict[Key, pd.Series]:
-        """Return the in-sample values, by year, of each series that has a model."""
+        """Returns the in-sample values, by year, of each series that has a model."""
         found: dict[Key, tuple[int, np.ndarray]] = {}
         for fit in (self.background, *self.own_past.values()):
             if fit.inner:
@@ -172,7 +172,7 @@ class SystemFit(Fitted):
 
 
 def _with_totals_named(history: Panel, structure: Structure) -> Panel:
-    """Mark each part with its total, so that a model can see the share that it has to fit into."""
+    """Marks each part with its total, so that a model can see the share that it has to fit into."""
     named = {
         name: replace(history.measure(name), part_of=root)
         for root in outermost(structure.parts)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def node_of(structure: Structure, links: Mapping[str, FittedLink], name: str, region: str | None) -> Node:
-    """Return the node of a series, in a region or else in any plain entity."""
+    """Returns the node of a series, in a region or else in any plain entity."""
     graph, formula = structure.graph, structure.formulas.get(name)
     if region and Key(region, name) in structure.summed:
         return RegionSum(name)
@@ -57,21 +57,22 @@ class Node:
         raise NotImplementedError
 
     def scenario(self, paths: BlockScenario) -> np.ndarray:
-        """Return the series as the scenario's inputs make it, before anything stated about it."""
+        """Returns the series as the scenario's inputs make it, before anything stated about it."""
         return paths.trend.unbalanced(self.name)
 
     def moves(self, paths: BlockScenario) -> np.ndarray:
-        """Mark the entities in which the scenario reaches the node's inputs."""
+        """Marks the entities in which the scenario reaches the node's inputs."""
         return np.zeros(len(paths.block.entities), bool)
 
     def last_estimated_year(self, block: Block) -> np.ndarray:
-        """Return each entity's last year that is estimated from months, or 0."""
+        """Returns each entity's last year that is estimated from months, or 0."""
         return block.last_estimated_year(self.name)
 
     def from_estimate(
         self, block: Block, values: np.ndarray, estimate: Callable[[], np.ndarray]
     ) -> np.ndarray:
-        """Follow `estimate` in the years that are estimated from months, and then the changes of `values`."""
+        """Follows `estimate` in the years that are estimated from months, and then the changes of
+        `values`."""
         if block.starts.estimated and (last := self.last_estimated_year(block)).any():
             return block.continued(self.name, values, estimate(), last)
         return values
@@ -224,13 +225,13 @@ class Linked(Node):
         return {driver: paths.read(self.inputs[driver]) for driver in used}
 
     def centres(self, central: BlockTrend) -> tuple[np.ndarray, np.ndarray]:
-        """Return the central forecast, and what the drivers alone give; both less the stated terms."""
+        """Returns the central forecast, and what the drivers alone give; both less the stated terms."""
         block, link, drivers = central.block, self.link, self.drivers(central)
         from_past, terms = block.base_paths(self.name), link.terms(block, drivers)
         return link.modelled(block, drivers, from_past) - terms, link.modelled(block, drivers) - terms
 
     def driven(self, paths: BlockPaths) -> np.ndarray:
-        """Return the paths around the central forecast, moved as far as these drivers move the model."""
+        """Returns the paths around the central forecast, moved as far as these drivers move the model."""
         block, link, drivers = paths.block, self.link, self.drivers(paths)
         (around, drivers_alone), terms = paths.trend.around(self), link.terms(block, drivers)
         values = link.moved(block, link.modelled(block, drivers) - terms, drivers_alone, around) + terms

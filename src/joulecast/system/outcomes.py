@@ -45,12 +45,12 @@ class Miss(NamedTuple):
 
 
 def missed_goals(paths: Paths) -> list[Miss]:
-    """Return the goals that firm or built plant stands in the way of, and refuse any other miss."""
+    """Returns the goals that firm or built plant stands in the way of, and refuses any other miss."""
     if not isinstance(paths, Scenario) or not (misses := list(_unmet_statements(paths))):
         return []
 
     def is_goal(miss: Miss) -> bool:
-        """Tell whether the miss is in a year that the scenario names, and not just on the way."""
+        """Tells whether the miss is in a year that the scenario names, and not just on the way."""
         years = paths.conditioning.mechanism_of(miss.key.series).goal_years
         return miss.year in years or not years
 
@@ -70,7 +70,7 @@ def missed_goals(paths: Paths) -> list[Miss]:
 
 
 def _unmet_statements(scenario: Scenario) -> Iterator[Miss]:
-    """Yield each year in which the central path is not where the scenario states it."""
+    """Yields each year in which the central path is not where the scenario states it."""
     for paths in scenario.central.values():
         block, trend = paths.block, paths.trend
         for name, stated in scenario.statements(trend).items():
@@ -86,7 +86,7 @@ def _unmet_statements(scenario: Scenario) -> Iterator[Miss]:
 
 
 def _years_to_check(scenario: Scenario, paths: BlockScenario, name: str) -> np.ndarray:
-    """Mark the years in which something is stated for the series, and could be brought about."""
+    """Marks the years in which something is stated for the series, and could be brought about."""
     block, conditioning = paths.block, scenario.conditioning
     windows = [
         conditioning.window(form, name, block.entities, block.years, True) for form in conditioning.forms
@@ -100,7 +100,7 @@ def _years_to_check(scenario: Scenario, paths: BlockScenario, name: str) -> np.n
 
 
 def _goal(scenario: Scenario, paths: BlockScenario, name: str, stated: Stated) -> np.ndarray:
-    """Return the values that the series should have."""
+    """Returns the values that the series should have."""
     block, reached = paths.block, paths.final(name)
     if stated.has_additions and (
         block.root_of.get(name) == name or scenario.lever(paths.trend, name).series != [name]
@@ -117,7 +117,7 @@ def _goal(scenario: Scenario, paths: BlockScenario, name: str, stated: Stated) -
 
 
 def _slack(paths: BlockScenario, name: str) -> np.ndarray | float:
-    """Return how far a total may miss, given how far it is from the sum of its parts in the data."""
+    """Returns how far a total may miss, given how far it is from the sum of its parts in the data."""
     block = paths.block
     if name not in block.parts:
         return 0.0
@@ -127,7 +127,7 @@ def _slack(paths: BlockScenario, name: str) -> np.ndarray | float:
 
 
 def _obstacles(scenario: Scenario, key: Key) -> tuple[str, list[str]]:
-    """Return what a series is set through, in words, and the other stated series that bear on it."""
+    """Returns what a series is set through, in words, and the other stated series that bear on it."""
     trend, name = scenario.trend.central[scenario.trend.shapes[key.entity]], key.series
     levers = {each: scenario.lever(trend, each).series for each in scenario.conditioning.entities}
     behind = scenario.trend.structure.graph.series_behind([name])
@@ -137,7 +137,7 @@ def _obstacles(scenario: Scenario, key: Key) -> tuple[str, list[str]]:
 
 
 def moved_totals(scenario: Paths) -> Iterator[MovedTotal]:
-    """Yield the totals that had to leave their own forecast under a scenario."""
+    """Yields the totals that had to leave their own forecast under a scenario."""
     for paths in scenario.central.values() if isinstance(scenario, Scenario) else ():
         block, trend, links = paths.block, paths.trend, scenario.trend.links
         for root in outermost(block.parts):

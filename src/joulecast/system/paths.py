@@ -35,12 +35,12 @@ class Paths(ABC):
     @property
     @abstractmethod
     def forecast(self) -> Forecast:
-        """Return the forecast of every series."""
+        """The forecast of every series."""
 
     @property
     @abstractmethod
     def changed(self) -> Forecast:
-        """Return the series that are worked out here, and not just taken from the trend or a model."""
+        """The series that are worked out here, and not just taken from the trend or a model."""
 
     @property
     @abstractmethod
@@ -48,24 +48,24 @@ class Paths(ABC):
 
     @abstractmethod
     def block_paths(self, entities: tuple[str, ...], central: bool) -> BlockPaths:
-        """Return the central or the sample paths of some entities that have one shape."""
+        """Returns the central or the sample paths of some entities that have one shape."""
 
     @abstractmethod
     def _new_batch(self, number: int) -> list[BlockPaths]: ...
 
     def batch(self, number: int) -> list[BlockPaths]:
-        """Return the sample paths of one of the trend's batches. Only the latest few are kept."""
+        """Returns the sample paths of one of the trend's batches. Only the latest few are kept."""
         if (batch := self._batches.get(number)) is None:
             batch = self._new_batch(number)
             self._batches = dict([*self._batches.items(), (number, batch)][-BATCHES_KEPT:])
         return batch
 
     def release(self) -> None:
-        """Let go of the batches that are kept between calls."""
+        """Lets go of the batches that are kept between calls."""
         self._batches = {}
 
     def source(self, entities: Sequence[str], central: bool) -> Source:
-        """Return a reader of these entities' values. For sample paths, they must be of one batch."""
+        """Returns a reader of these entities' values. For sample paths, they must be of one batch."""
         if central:
             blocks = [self.central[shape] for shape in self.trend.by_shape(entities)]
         else:
@@ -85,7 +85,7 @@ class Paths(ABC):
     def _central_points(
         self, chosen: Callable[[BlockPaths, str], np.ndarray | bool]
     ) -> Iterator[tuple[Key, np.ndarray]]:
-        """Yield the central path of each series, in the entities that `chosen` marks."""
+        """Yields the central path of each series, in the entities that `chosen` marks."""
         trend = self.trend
         for paths in self.central.values():
             block = paths.block

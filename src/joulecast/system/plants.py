@@ -35,7 +35,7 @@ class PlantPaths:
 
     @cached_property
     def _yields(self) -> np.ndarray:
-        """Return each path's yield as a multiple of the recent one, varying as much as it has."""
+        """Each path's yield as a multiple of the recent one, varying as much as it has."""
         block = self.block
         if block.central:
             return np.ones(1)

@@ -23,7 +23,7 @@ MOST_MEMBER_YEARS = 200_000  # of members' series, whose paths a search keeps: a
 
 
 def check_region_size(history: Panel, regions: Parts, region: str, last_year: int) -> None:
-    """Refuse a goal for a region if its members' paths up to `last_year` are too many to keep in memory."""
+    """Refuses a goal for a region if its members' paths up to `last_year` are too many to keep in memory."""
     inside = set(leaves_of(regions, region))
     series, years = sum(key.entity in inside for key in history.keys), last_year - history.last_year
     if series * years > MOST_MEMBER_YEARS:
@@ -44,7 +44,7 @@ class RegionMembers:
     _totals: dict[str, np.ndarray] = field(default_factory=dict)
 
     def total(self, series: str) -> np.ndarray:
-        """Return the sum of the members' paths.
+        """Returns the sum of the members' paths.
 
         A scenario's paths for the members are not kept, so one pass adds up the series related to this too.
         """
@@ -62,7 +62,7 @@ class RegionMembers:
         return self._totals[series]
 
     def moved(self, series: str) -> bool:
-        """Tell whether the scenario reaches the series in any member."""
+        """Tells whether the scenario reaches the series in any member."""
         return any(paths.moves(series).any() for paths in self._central)  # type: ignore[attr-defined]
 
     @cached_property
@@ -75,7 +75,8 @@ class RegionMembers:
         return [self.paths.block_paths(group, central=True) for group in self._groups]
 
     def _samples(self) -> Iterator[BlockPaths]:
-        """Yield the members batch by batch, so that their own forecasts and the sum share the same blocks."""
+        """Yields the members batch by batch, so that their own forecasts and the sum share the same
+        blocks."""
         batch_of = self.paths.trend.batch_of
         for group in self._groups:
             for batch in grouped((batch_of[entity], entity) for entity in sorted(group)).values():

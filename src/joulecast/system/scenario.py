@@ -34,7 +34,7 @@ class RegionalGoal(NamedTuple):
 
 
 def under(trend: Trend, conditioning: Conditioning | None) -> Paths:
-    """Return the paths under a scenario, or the trend itself if nothing is stated."""
+    """Returns the paths under a scenario, or the trend itself if nothing is stated."""
     return Scenario(trend, conditioning) if conditioning else trend
 
 
@@ -59,7 +59,7 @@ class Scenario(Paths):
 
     @cached_property
     def changed(self) -> Forecast:
-        """Return the series that the scenario moves. One that it leaves undefined stays so."""
+        """The series that the scenario moves. One that it leaves undefined stays so."""
         points = self._central_points(lambda paths, name: paths.moves(name))  # type: ignore[attr-defined]
         on_trend = self.trend.forecast.rows
         return self._as_forecast(
@@ -77,7 +77,7 @@ class Scenario(Paths):
         return [self._applied_to(each.trend) for each in self.trend.batch(number)]
 
     def statements(self, trend: BlockTrend) -> dict[str, Stated]:
-        """Return what is stated for the entities of a block, by series."""
+        """Returns what is stated for the entities of a block, by series."""
         return {
             name: stated_in(
                 trend.block, self.conditioning, name, partial(trend.final, name), partial(trend.centre, name)
@@ -90,7 +90,7 @@ class Scenario(Paths):
         return Lever.of(trend, name, self.conditioning.mechanism_of(name).through)
 
     def _applied_to(self, trend: BlockTrend) -> BlockScenario:
-        """Return a block under the scenario, with its levers scaled to meet the goals."""
+        """Returns a block under the scenario, with its levers scaled to meet the goals."""
         block, conditioning = trend.block, self.conditioning
         levers = {name: self.lever(trend, name) for name in conditioning.entities}
         # A series is either set directly, or is a goal that its levers are solved for.
@@ -136,7 +136,7 @@ class Scenario(Paths):
         return found
 
     def _solve_region(self, region: str, central: bool, inner: list[RegionalGoal]) -> list[RegionalGoal]:
-        """Find the factors that meet a region's goals, given those of the `inner` regions."""
+        """Finds the factors that meet a region's goals, given those of the `inner` regions."""
         trend = self.trend.block_paths((region,), central)
         levers = {name: self.lever(trend, name) for name in self.conditioning.entities}
         if any(levers[n].is_summed and region in each for n, each in self.conditioning.entities.items()):

@@ -32,14 +32,14 @@ class Starts:
 
     @cached_property
     def estimated(self) -> dict[Key, int]:
-        """Return the last year that is estimated from each series' own months."""
+        """The last year that is estimated from each series' own months."""
         if (found := self.estimates) is None:
             return {}
         lines = zip(found.keys, found.origins.tolist(), found.steps.tolist(), strict=True)
         return {key: origin + steps for key, origin, steps in lines if steps}
 
     def under_way(self, key: Key) -> int:
-        """Return the last year with months of the series or of one tied to it, or 0.
+        """Returns the last year with months of the series or of one tied to it, or 0.
 
         Formulas and totals tie series together, and a region counts its members' months.
         """
@@ -51,7 +51,7 @@ class Starts:
 
     @cached_property
     def fixed_until(self) -> dict[Key, int]:
-        """Return the last year that no scenario may change, as it is under way or implied."""
+        """The last year that no scenario may change, as it is under way or implied."""
         fixed = implied_years(self.history, self.structure)
         for key in self.history.keys if self.estimated else ():
             if (year := self.under_way(key)) > fixed.get(key, 0):
@@ -64,7 +64,7 @@ class Starts:
 
     @cached_property
     def _tied(self) -> dict[str, set[str]]:
-        """Return, for each series, all that it is tied to by formulas and totals."""
+        """Returns, for each series, all that it is tied to by formulas and totals."""
         parts = self.structure.parts
         tied = {name: {name, *formula.names} for name, formula in self.structure.formulas.items()}
         for family in (members(parts, root) for root in outermost(parts)):
@@ -78,7 +78,7 @@ class Starts:
             tied = wider
 
     def extended(self, forecast: Forecast) -> Panel:
-        """Return the history, with the central path of `forecast` in the years that are fixed."""
+        """Returns the history, with the central path of `forecast` in the years that are fixed."""
         history, years = self.history, forecast.origins[:, None] + np.arange(1, forecast.horizon + 1)
         forecast_rows, steps = np.nonzero(self._is_fixed(forecast))
         rows = np.array([history.rows[key] for key in forecast.keys], int)[forecast_rows]
@@ -90,7 +90,7 @@ class Starts:
         )
 
     def started(self, forecast: Forecast, seed: int) -> Forecast:
-        """Put the estimates into their years of `forecast`, and let each path go on from there.
+        """Puts the estimates into their years of `forecast`, and lets each path go on from there.
 
         A series that its model could not forecast is held at its estimate.
         """
@@ -132,7 +132,7 @@ class Starts:
 def continued(
     paths: np.ndarray, starts: np.ndarray, last: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> np.ndarray:
-    """Follow `starts` up to each row's column `last`, and from there the changes of `paths`.
+    """Follows `starts` up to each row's column `last`, and from there the changes of `paths`.
 
     An amount changes in proportion. Arrays are by row, year and path. A row with no column or no value to
     start from stays as it is.

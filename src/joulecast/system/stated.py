@@ -26,12 +26,12 @@ class Stated:
     departure: np.ndarray | None = None  # from the trend, where that is how `value` was stated
 
     def __call__(self, otherwise: np.ndarray) -> np.ndarray:
-        """Apply the statements to a series that would be `otherwise`."""
+        """Applies the statements to a series that would be `otherwise`."""
         return self._bounded(self._with_additions(self.level(otherwise)))
 
     @property
     def forms(self) -> dict[str, np.ndarray]:
-        """Return the statements that are made, by the name of their field."""
+        """The statements that are made, by the name of their field."""
         return {each.name: paths for each in fields(self) if (paths := getattr(self, each.name)) is not None}
 
     @property
@@ -40,42 +40,42 @@ class Stated:
 
     @cached_property
     def is_stated(self) -> np.ndarray:
-        """Mark, by entity and year, where anything is stated."""
+        """Marks, by entity and year, where anything is stated."""
         said = [~np.isnan(each).all(axis=2) for each in self.forms.values()]
         return reduce(np.logical_or, said)
 
     def level(self, otherwise: np.ndarray) -> np.ndarray:
-        """Apply the stated values and bounds, but not the additions."""
+        """Applies the stated values and bounds, but not the additions."""
         return self._bounded(otherwise if self.value is None else or_else(self.value, otherwise))
 
     def narrowed(self, low: Any, high: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Narrow a series' own limits by the stated bounds."""
+        """Narrows a series' own limits by the stated bounds."""
         return (
             low if self.at_least is None else np.fmax(low, self.at_least),
             high if self.at_most is None else np.fmin(high, self.at_most),
         )
 
     def fixing_additions(self, otherwise: np.ndarray) -> Stated:
-        """Turn any additions to `otherwise` into the values that they give."""
+        """Turns any additions to `otherwise` into the values that they give."""
         if not self.has_additions:
             return self
         values = np.where(self.is_stated[..., None], self(otherwise), np.nan)
         return Stated(values, self.at_least, self.at_most)
 
     def departing_from(self, driven: np.ndarray) -> Stated:
-        """Measure a departure from `driven`, which is what the scenario's drivers give."""
+        """Measures a departure from `driven`, which is what the scenario's drivers give."""
         if self.departure is None or self.value is None:
             return self
         return replace(self, value=or_else(driven + np.abs(driven) * self.departure, self.value))
 
     def goal(self, otherwise: np.ndarray) -> np.ndarray:
-        """Return the values that are asked for, with NaN where the series may stay as it would be."""
+        """Returns the values that are asked for, with NaN where the series may stay as it would be."""
         wanted = self(otherwise)
         unset = True if self.value is None else np.isnan(self.value)
         return np.where(unset & (wanted == otherwise), np.nan, wanted)
 
     def overriding(self, other: Stated | None) -> Stated:
-        """Merge two sets of statements. In a year for which these say anything, `other` is left out."""
+        """Merges two sets of statements. In a year for which these say anything, `other` is left out."""
         if other is None:
             return self
         silent = ~self.is_stated[..., None]
@@ -86,7 +86,7 @@ class Stated:
         return replace(self, **forms)
 
     def plus(self, amount: np.ndarray) -> Stated:
-        """Return the statements with a further addition."""
+        """Returns the statements with a further addition."""
         return replace(
             self,
             adds=amount if self.adds is None else or_else(self.adds + amount, np.fmax(self.adds, amount)),
@@ -102,7 +102,7 @@ class Stated:
 
 
 def or_else(values: np.ndarray | None, otherwise: np.ndarray) -> np.ndarray:
-    """Return `values`, with `otherwise` wherever they are NaN or missing."""
+    """Returns `values`, with `otherwise` wherever they are NaN or missing."""
     return otherwise if values is None else np.where(np.isnan(values), otherwise, values)
 
 
@@ -113,7 +113,7 @@ def stated_in(
     trend: Callable[[], np.ndarray],
     centre: Callable[[], np.ndarray],
 ) -> Stated:
-    """Return what is stated for a series in a block. `trend` and `centre` give its trend on demand."""
+    """Returns what is stated for a series in a block. `trend` and `centre` give its trend on demand."""
 
     def window(form: str, central: bool = block.central) -> Any:
         paths = conditioning.window(form, name, block.entities, block.years, central)
@@ -145,7 +145,7 @@ def stated_in(
 def _through_values(
     paths: np.ndarray, point: np.ndarray, values: np.ndarray, given: np.ndarray, ceiling: np.ndarray
 ) -> np.ndarray:
-    """Bend one series' trend through stated values, and let it grow as it would after the last.
+    """Bends one series' trend through stated values, and lets it grow as it would after the last.
 
     `paths` and `values` are by year and path. `point` and `given` are their central paths.
     """

@@ -31,7 +31,7 @@ class Calculation(Protocol):
 
     @property
     def looks_back(self) -> bool:
-        """Tell whether a year's value depends on earlier years."""
+        """Tells whether a year's value depends on earlier years."""
 
     def __call__(self, values: Mapping[str, np.ndarray]) -> np.ndarray: ...
 
@@ -81,7 +81,7 @@ class Link:
 
     @property
     def drivers(self) -> list[str]:
-        """Return the series that may enter the model."""
+        """The series that may enter the model."""
         modelled = (
             self.stand_ins.get(name, name) for name in self.candidates if name not in self.screen_only
         )
@@ -123,34 +123,34 @@ class Structure:
 
     @cached_property
     def in_regions(self) -> frozenset[str]:
-        """Return the regions and their members."""
+        """The regions and their members."""
         return frozenset(self.regions).union(*self.regions.values())
 
     @cached_property
     def related(self) -> frozenset[str]:
-        """Return every series that has a part in a formula, a link or a total."""
+        """Every series that has a part in a formula, a link or a total."""
         groups = [*(each.names for each in self.formulas.values()), *(x.drivers for x in self.links.values())]
         return frozenset({*self.formulas, *self.links, *self.parts}.union(*groups, *self.parts.values()))
 
 
 def outermost(parts: Parts) -> list[str]:
-    """Return the totals that are no part of another total."""
+    """Returns the totals that are no part of another total."""
     listed = {part for each in parts.values() for part in each}
     return [total for total in parts if total not in listed]
 
 
 def members(parts: Parts, total: str) -> list[str]:
-    """Return the total and everything under it, each before its own parts."""
+    """Returns the total and everything under it, each before its own parts."""
     return [total, *(name for part in parts.get(total, ()) for name in members(parts, part))]
 
 
 def leaves_of(parts: Parts, total: str) -> list[str]:
-    """Return the members of a total that have no parts of their own."""
+    """Returns the members of a total that have no parts of their own."""
     return [name for name in members(parts, total) if name not in parts]
 
 
 def no_default_drivers(parts: Parts, target: str) -> set[str]:
-    """Return the series that are never default drivers: all totals, and the target's own family."""
+    """Returns the series that are never default drivers: all totals, and the target's own family."""
     _refuse_circle("parts", parts, "is a total of")
     families = (members(parts, root) for root in outermost(parts))
     return {target, *parts}.union(*(family for family in families if target in family))

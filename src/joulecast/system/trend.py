@@ -61,7 +61,7 @@ class Trend(Paths):
 
     @cached_property
     def changed(self) -> Forecast:
-        """Return the series that are linked, calculated, summed or balanced."""
+        """The series that are linked, calculated, summed or balanced."""
 
         def is_related(paths: BlockPaths, name: str) -> bool:
             return name in paths.block.root_of or type(paths.node(name)) is not Modelled
@@ -75,7 +75,7 @@ class Trend(Paths):
 
     @cached_property
     def start(self) -> Panel:
-        """Return what scenarios set out from: the history, and the trend in years that they cannot change."""
+        """What scenarios set out from: the history, and the trend in years that they cannot change."""
         return self.starts.extended(self.forecast) if self.starts.fixed_until else self.history
 
     @cached_property
@@ -84,7 +84,7 @@ class Trend(Paths):
 
     @cached_property
     def batches(self) -> list[tuple[str, ...]]:
-        """Return the entities in order, a few at a time. Paths are cheapest if asked for batch by batch."""
+        """The entities in order, a few at a time. Paths are cheapest if asked for batch by batch."""
         entities, size = self.history.entities, self.batch_size
         return [entities[start : start + size] for start in range(0, len(entities), size)]
 
@@ -97,7 +97,7 @@ class Trend(Paths):
         return {shape: tuple(group) for shape, group in groups.items()}
 
     def keep_members(self, region: str) -> None:
-        """Keep the paths of all of a region's members from now on, as a solver reads them many times."""
+        """Keeps the paths of all of a region's members from now on, as a solver reads them many times."""
         check_region_size(self.history, self.structure.regions, region, self.shapes[region].last_year)
         self._entities_kept.update(members(self.structure.regions, region))
 
@@ -128,17 +128,17 @@ class Trend(Paths):
         return node_of(self.structure, self.links, name, region)
 
     def central_of(self, block: Block) -> BlockTrend:
-        """Return the central path of a block's entities and of all others with their shape."""
+        """Returns the central path of a block's entities and of all others with their shape."""
         return self.central[self.shapes[block.entities[0]]]
 
     def samples_of(self, central: Block) -> Iterator[BlockTrend]:
-        """Yield the sample paths of a central block's entities, in order, a few at a time."""
+        """Yields the sample paths of a central block's entities, in order, a few at a time."""
         for number in dict.fromkeys(self.batch_of[entity] for entity in central.entities):
             yield from (each.trend for each in self.batch(number) if each.block.entities[0] in central.places)
 
     @once
     def link_errors(self, name: str) -> Forecast:
-        """Return paths around a linked series' forecast, from its model's errors alone."""
+        """Returns paths around a linked series' forecast, from its model's errors alone."""
         link, points = self.links[name], dict[str, np.ndarray]()
         for paths in self.central.values():
             block, node = paths.block, Linked(name, link, self.structure.graph.inputs[name])

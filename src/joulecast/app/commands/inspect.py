@@ -19,14 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from joulecast.data.account import account
     from joulecast.data.gather import gather
-    from joulecast.data.stored import past_years, table_to_csv
+    from joulecast.data.stored import defused, past_years
 
     spec = data_options.data_spec(args)
     gathered = gather(spec, {})
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows may not carry every name
         sys.stdout.reconfigure(encoding="utf-8" if args.csv else None, errors="backslashreplace")
     if args.csv:
-        sys.stdout.write(table_to_csv(past_years(gathered.table)))
+        sys.stdout.write(defused(past_years(gathered.table)).to_csv(index=False, lineterminator="\n"))
     else:
         print(account(spec, gathered, everything=args.all))
     return 0

@@ -22,7 +22,7 @@ from joulecast.app.sweeps.plan import JobPlan
 from joulecast.app.sweeps.worker import Workplace
 from joulecast.app.tracking import notes
 from joulecast.app.tracking.record import Record, digest
-from joulecast.app.tracking.tracker import Tracker
+from joulecast.app.tracking.tracker import Tracker, report_trouble
 from joulecast.core.errors import InputError
 from joulecast.report.cells import printable
 from joulecast.report.delimited import csv_bytes
@@ -148,7 +148,9 @@ class _Sweep:
         if not self.tracker.trouble:
             parents = " and ".join(dict.fromkeys(self.parents.values()))
             print(f"Tracked as sweep {parents} in {self.tracker.place}")
-        self.tracker.report_trouble(f"The results are safe in {root}. The same command tracks them later.")
+        report_trouble(
+            self.tracker.trouble, f"The results are safe in {root}. The same command tracks them later."
+        )
         if failed:
             heading = (
                 f"joulecast: {report.failed_share(failed, len(self.jobs))} The same command tries them again."

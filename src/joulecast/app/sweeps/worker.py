@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from joulecast.app.job import Job, now
-from joulecast.app.spare_cores import follow
+from joulecast.app.spare_core import follow
 from joulecast.app.tracking.record import NOTES, Record, formats_in
 from joulecast.report.destination import recover, write_file
 from joulecast.report.names import safe_names

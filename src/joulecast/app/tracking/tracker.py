@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
@@ -25,13 +25,6 @@ class Tracker:
         self.trouble = ""
         self._store: Store | None = None
 
-    def load(self) -> None:
-        """Imports MLflow, which takes over a second, ahead of its use. It opens and changes nothing."""
-        with suppress(Exception):  # `attempt` meets the same fault, and reports it
-            import_module("joulecast.app.tracking.store")
-            if location.database():
-                import_module("mlflow.store.tracking.sqlalchemy_store")
-
     def attempt(self, action: Callable[[Store], T]) -> T | None:
         if self.trouble:
             return None
@@ -44,9 +37,17 @@ class Tracker:
             self.trouble = _cause(error)
             return None
 
-    def report_trouble(self, comfort: str) -> None:
-        if self.trouble:
-            print(f"joulecast: Not tracked in {self.place}: {self.trouble}\n{comfort}", file=sys.stderr)
+
+def import_mlflow() -> None:
+    """Imports MLflow, which takes over a second, ahead of its use. It opens and changes nothing."""
+    import_module("joulecast.app.tracking.store")
+    if location.database():
+        import_module("mlflow.store.tracking.sqlalchemy_store")
+
+
+def report_trouble(trouble: str, comfort: str) -> None:
+    if trouble:
+        print(f"joulecast: Not tracked in {location.place()}: {trouble}\n{comfort}", file=sys.stderr)
 
 
 @contextmanager

@@ -31,7 +31,7 @@ APART_NOTE = "Forecasts given the drivers' observed values are ranked and tested
 
 
 def accuracy_section(accuracy: Accuracy, horizon: int, quote: str = "mape", subject: str = "") -> Result:
-    """Report the backtest of a forecast that runs `horizon` steps ahead.
+    """Reports the backtest of a forecast that runs `horizon` steps ahead.
 
     The sentence on one series gives the metric `quote` if it is defined, or else MASE. `subject` says what
     was tested, in a report that has two backtests.
@@ -204,7 +204,7 @@ def _cautions(accuracy: Accuracy, horizon: int) -> Iterator[str]:
 
 
 def _across_series(accuracy: Accuracy) -> Result:
-    """Tabulate and rank the models' errors on each series, for a study that compares several."""
+    """Tabulates and rank the models' errors on each series, for a study that compares several."""
     series = pd.concat(
         {label: each.set_index(["entity", "series"]) for label, each in accuracy.by_series.items()}
     )

@@ -25,7 +25,7 @@ PLANT_ALONE = "Investment covers the plant alone, without grids or storage."
 
 
 def capacity_section(focus: Focus) -> Result:
-    """Tabulate every source's plant, and put in words that of a mix or of observed capacities."""
+    """Tabulates every source's plant, and puts in words that of a mix or of observed capacities."""
     if (frame := capacity_of(focus.outlook)).empty:
         return Result()
     caption = "Capacity, what is built and retired each year, and the investment"
@@ -45,7 +45,7 @@ def capacity_section(focus: Focus) -> Result:
 
 
 def _material(lines: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield the sources that one scenario builds much of."""
+    """Yields the sources that one scenario builds much of."""
     for name, source in lines.groupby("series", sort=False):
         if source["built"].sum() > MATERIAL * lines["built"].sum():
             yield str(name), source

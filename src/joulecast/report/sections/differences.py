@@ -104,7 +104,7 @@ def _chart(focus: Focus, key: Key, lines: pd.DataFrame) -> Differences:
 
 
 def _slower_than_trend(focus: Focus, moved: pd.DataFrame) -> Iterator[str]:
-    """Point out stated paths that lag the trend, and so lower the odds that they were to raise."""
+    """Points out stated paths that lag the trend, and so lower the odds that they were to raise."""
     plan, names = focus.plan, focus.names
     due = [target.due for target in focus.asked.targets]
     lags: dict[tuple[Key, int, str, str], list[str]] = {}

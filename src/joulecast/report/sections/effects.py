@@ -21,7 +21,7 @@ WORTH_NAMING = 0.02  # of all that moves the same way
 
 
 def effects(focus: Focus) -> dict[str, Effect]:
-    """Return each scenario's effect on the leading entity among those that it reaches."""
+    """Returns each scenario's effect on the leading entity among those that it reaches."""
     found = {}
     for scenario, stated in focus.asked.scenarios.items():
         if stated and (entities := moved_entities(focus.outlook, scenario)):
@@ -43,7 +43,7 @@ def paragraph(focus: Focus, effect: Effect) -> str:
 
 
 def missing_links(effect: Effect) -> Iterator[str]:
-    """Tell the analyst, in the study's syntax, which link a scenario lacks to reach a target."""
+    """Tells the analyst, in the study's syntax, which link a scenario lacks to reach a target."""
     if judged := list(dict.fromkeys(each.series for each in effect.unlinked)):
         example = next((f"links: {{{name}: [{effect.stated[0]}]}}" for name in judged if name != INDEX), "")
         cure = f" If something should, add a link, as in {example}." * bool(example)

@@ -17,7 +17,7 @@ def best_in_columns(frame: pd.DataFrame, metrics: Iterable[str]) -> list[Cell]:
 
 
 def lowest_in_rows(frame: pd.DataFrame) -> list[Cell]:
-    """Return each row's lowest cells. The index of `frame` holds the rows' positions in the table."""
+    """Returns each row's lowest cells. The index of `frame` holds the rows' positions in the table."""
     rows = zip(frame.index, frame.to_numpy(float), strict=True)
     return [(row, frame.columns[at]) for row, values in rows for at in _lowest(values)]
 

@@ -56,14 +56,14 @@ def fits_section(fits: Fits | None, focus: Focus) -> Result:
 
 
 def _shared_years(lines: pd.DataFrame) -> pd.DataFrame:
-    """Return one series' lines in the years that all models cover, as they start at different lags."""
+    """Returns one series' lines in the years that all models cover, as they start at different lags."""
     made = lines.dropna(subset="predicted")
     models = made.groupby("sample")["model"].transform("nunique")
     return made[made.groupby(["sample", "year"])["model"].transform("size") == models]
 
 
 def _mean_errors(lines: pd.DataFrame) -> tuple[str, pd.Series]:
-    """Return the name of the error measure, and its value by sample and model."""
+    """Returns the name of the error measure, and its value by sample and model."""
     relative = (lines["actual"] > 0).all() and not lines["series"].isin(APPROACHES.values()).any()
     shared = _shared_years(lines)
     sizes = shared["relative_error" if relative else "error"].abs()
@@ -72,7 +72,7 @@ def _mean_errors(lines: pd.DataFrame) -> tuple[str, pd.Series]:
 
 
 def _errors(frame: pd.DataFrame, caption: str, note: str, alike: bool) -> Table:
-    """Tabulate each model's error. The lowest is marked only if the models are `alike` in what they knew."""
+    """Tabulates each model's error. The lowest is marked only if the models are `alike` in what they knew."""
     lines = []
     for (entity, series), each in frame.groupby(SERIES, sort=False):
         (measure, means), years = _mean_errors(each), _shared_years(each).groupby("sample")["year"]
@@ -159,7 +159,7 @@ def _fit(lines: pd.DataFrame, name: str, title: str, unit: str, note: str) -> Cu
 def overlay(
     lines: pd.DataFrame, paths: Mapping[str, pd.Series], name: str, title: str, unit: str, caption: str
 ) -> Curves:
-    """Draw `paths` over the `actual` values in `lines`, and shade any years that are out of sample."""
+    """Draws `paths` over the `actual` values in `lines`, and shade any years that are out of sample."""
     years = lines.loc[lines["sample"] == OUT_OF_SAMPLE, "year"] if "sample" in lines else ()
     tested = (
         Zone(f"Out of sample, {span(min(years), max(years))}", min(years), max(years)) if len(years) else None

@@ -29,7 +29,7 @@ STILL_REPORTING = 2  # years that an entity's data may lag the latest, for it to
 
 
 def same_case(frame: pd.DataFrame, line: pd.Series, entity_column: str = "entity") -> pd.DataFrame:
-    """Return the lines of `frame` that have the entity, target and scenario of `line`."""
+    """Returns the lines of `frame` that have the entity, target and scenario of `line`."""
     case = line[["entity", "target", "scenario"]].array
     return frame[(frame[[entity_column, "target", "scenario"]] == case).all(axis=1)]
 
@@ -52,7 +52,7 @@ class Focus:
 
     @property
     def quoted(self) -> str:
-        """Return the scenario that a sentence is about, unless it names another."""
+        """The scenario that a sentence is about, unless it names another."""
         return self.scenario or next(iter(self.asked.scenarios))
 
     def quoted_first(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -65,12 +65,12 @@ class Focus:
         return {each.name: each for each in self.asked.targets}
 
     def cases(self, entity: str, target: str) -> pd.DataFrame:
-        """Return the lines of one entity's target under each scenario, the quoted one first."""
+        """Returns the lines of one entity's target under each scenario, the quoted one first."""
         frame = self.outlook.targets
         return self.quoted_first(frame[(frame["entity"] == entity) & (frame["target"] == target)])
 
     def rests_on(self, suspect: Suspect) -> bool:
-        """Tell whether the opening depends on a value. In a group, only a member's latest years count."""
+        """Tells whether the opening depends on a value. In a group, only a member's latest years count."""
         key, shown = suspect.key, self.names.shown
         if key.series not in self._basis or suspect.set_aside:
             return False
@@ -81,13 +81,13 @@ class Focus:
 
     @cached_property
     def _basis(self) -> set[str]:
-        """Return the series that the opening depends on."""
+        """The series that the opening depends on."""
         plan, judged = self.plan, [name for each in self.asked.targets[:2] for name in each.names]
         lead = judged or ([plan.study.target] if plan.study.target else plan.sources if plan.index else [])
         return plan.whole_structure.graph.series_behind(lead or self.series[:MOST_LEADING])
 
     def whose(self, entity: str) -> str:
-        """Say ` in Poland` after a noun, unless the data have only one entity."""
+        """Says ` in Poland` after a noun, unless the data have only one entity."""
         return self.names.where(entity) if len(self.plan.history.entities) > 1 else ""
 
     def target_name(self, line: pd.Series) -> str:
@@ -99,7 +99,7 @@ class Focus:
 
     @cached_property
     def stacks(self) -> dict[str, list[str]]:
-        """Return each outermost total's parts, from the bottom of its figure to the top."""
+        """Each outermost total's parts, from the bottom of its figure to the top."""
         parts, kind = self.plan.structure.parts, self.plan.series.kind
 
         def height(name: str) -> tuple[bool, int]:
@@ -112,7 +112,7 @@ class Focus:
 
     @cached_property
     def ends(self) -> pd.DataFrame:
-        """Return the last year of each forecast, with the value that it starts from and its growth."""
+        """The last year of each forecast, with the value that it starts from and its growth."""
         history, same = self.plan.series, ["entity", "series"]
         ends = self.quoted_first(self.outlook.table.drop_duplicates([*same, "scenario"], keep="last"))
         # A scenario under which a formula stops early has no figure for the others' last year.
@@ -126,7 +126,7 @@ class Focus:
 
     @cached_property
     def series(self) -> list[str]:
-        """Return the series with a forecast: those that the study asks about, and then the rest."""
+        """The series with a forecast: those that the study asks about, and then the rest."""
         plan, made = self.plan, set(self.ends["series"].unique())
         names = [*plan.dataset.table["series"].unique(), *plan.dataset.formulas]
         if plan.study.regions:  # which have no price of their own to lead with
@@ -146,14 +146,14 @@ class Focus:
         return len(self.names.singles) >= FEWEST_IN_A_GROUP
 
     def members(self, series: str) -> pd.DataFrame:
-        """Return the quoted `ends` of the single entities that still report a series, the largest first."""
+        """Returns the quoted `ends` of the single entities that still report a series, the largest first."""
         lines = self._quoted_ends(series)
         lines = lines[lines["single"]]
         return lines[lines["origin"] >= lines["origin"].max() - STILL_REPORTING]
 
     @once
     def total(self, series: str) -> str | None:
-        """Return the entity that stands for the whole group: a region, or else a sum in the data."""
+        """Returns the entity that stands for the whole group: a region, or else a sum in the data."""
         lines, members = self._quoted_ends(series), self.members(series)
         sums = lines[~lines["single"]]
         if len(regions := sums[sums["entity"].isin(list(self.plan.study.regions))]):
@@ -165,7 +165,7 @@ class Focus:
 
     @once
     def leaders(self, series: str) -> list[str]:
-        """Order a series' entities: those shown, or the total, the best and worst placed, the largest."""
+        """Orders a series' entities: those shown, or the total, the best and worst placed, the largest."""
         held = dict.fromkeys(self._quoted_ends(series)["entity"].tolist())
         if shown := [entity for entity in self.names.shown if entity in held]:
             return shown
@@ -180,12 +180,12 @@ class Focus:
 
     @cached_property
     def entities(self) -> list[str]:
-        """Return the entities that lead the report as a whole."""
+        """The entities that lead the report as a whole."""
         leaders = self.leaders(self.series[0])[:MOST_LEADING] if self.series else []
         return self.names.shown or leaders
 
     def first(self, entities: pd.Series) -> str:
-        """Choose one of `entities` to speak of, where there is room for only one."""
+        """Chooses one of `entities` to speak of, where there is room for only one."""
         held = dict.fromkeys(entities.unique().tolist())
         in_order = [*self.entities, *(self.leaders(self.series[0]) if self.series else ()), *held]
         return next(entity for entity in in_order if entity in held)
@@ -197,7 +197,7 @@ class Focus:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        """Return the targets' quoted lines, the best placed first, without entities that have lapsed."""
+        """The targets' quoted lines, the best placed first, without entities that have lapsed."""
         lines = self.outlook.targets
         lines = lines[(lines["scenario"] == self.quoted) & (lines["target"] != TOGETHER)]
         stated = self.asked.targets

@@ -32,7 +32,7 @@ def forecast_table(outlook: Outlook) -> Result:
 
 
 def fans_of(focus: Focus, rivals: Mapping[str, pd.DataFrame] | None = None) -> Fans:
-    """Gather what the fan charts draw. `rivals` are other models' forecasts, by label."""
+    """Gathers what the fan charts draw. `rivals` are other models' forecasts, by label."""
     outlook, plan = focus.outlook, focus.plan
     lines = [
         paths[paths["series"] == plan.study.target].assign(label=label).rename(columns={"forecast": "value"})
@@ -58,7 +58,7 @@ def fans_of(focus: Focus, rivals: Mapping[str, pd.DataFrame] | None = None) -> F
 
 
 def forecast_section(focus: Focus, fans: Fans, tested: pd.DataFrame | None) -> Result:
-    """Report the forecasts. `tested` holds each series' backtest scores."""
+    """Reports the forecasts. `tested` holds each series' backtest scores."""
     plan = focus.plan
     series = [name for name in focus.series if name in plan.subject.series_names]
     if not series:
@@ -124,7 +124,7 @@ def _move(line: pd.Series, unit: str) -> str:
 
 
 def _under_other_scenarios(focus: Focus, lines: pd.DataFrame) -> str:
-    """Give the last year's figure under the scenarios in which it differs from the first."""
+    """Gives the last year's figure under the scenarios in which it differs from the first."""
     first, *others = lines.itertuples()
     alike = grouped((figure(line.forecast, line.unit), line.scenario) for line in others)
     alike.pop(figure(first.forecast, first.unit), None)
@@ -135,7 +135,7 @@ def _under_other_scenarios(focus: Focus, lines: pd.DataFrame) -> str:
 
 
 def _sum(focus: Focus, series: str, members: pd.DataFrame) -> Iterator[str]:
-    """Add up the members if they are countries, which cannot overlap, and the data have no total."""
+    """Adds up the members if they are countries, which cannot overlap, and the data have no total."""
     names, panel = focus.names, focus.plan.series
     if focus.total(series) is None and names.are_countries and panel.kind(series).additive:
         lines = members[members["origin"] == members["origin"].mode().max()]
@@ -196,7 +196,7 @@ def _overview(ends: pd.DataFrame) -> Table:
 
 
 def _charted(focus: Focus, series: list[str]) -> list[Key]:
-    """Choose the series to draw: each leading one for its leaders in turn, and those with a target."""
+    """Chooses the series to draw: each leading one for its leaders in turn, and those with a target."""
     study = focus.asked.study
     most = 1 if study.parts and not focus.is_group else MOST_FIGURES  # mixes show the others
     asked = [name for name in series if name in focus.asked_about]

@@ -44,7 +44,7 @@ def gaps_section(focus: Focus) -> Result:
 
 
 def gap_sentence(focus: Focus, line: pd.Series) -> str:
-    """Say who makes the gap, if `line` is that of a region which falls short."""
+    """Says who makes the gap, if `line` is that of a region which falls short."""
     if line["entity"] not in focus.plan.study.regions:
         return ""
     lines = same_case(focus.gaps, line, "region")

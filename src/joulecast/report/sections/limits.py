@@ -24,7 +24,7 @@ def with_suspects(
     called: Callable[[Key], str] = str,
     rests_on: Callable[[Suspect], bool] = lambda suspect: not suspect.set_aside,
 ) -> Result:
-    """Add doubtful values to the analyst's fixes, and to the answer if it rests on one."""
+    """Adds doubtful values to the analyst's fixes, and to the answer if it rests on one."""
     ordered = sorted(suspects, key=lambda each: (not rests_on(each), each.key.entity not in result.leading))
     most = MOST_FIXES if len(ordered) <= MOST_IN_NOTES else 1
     doubts = [each for each in ordered if rests_on(each)]
@@ -47,7 +47,7 @@ def _doubt(suspects: Sequence[Suspect], called: Callable[[Key], str]) -> Iterato
 
 
 def limits_section(bindings: Sequence[Binding], focus: Focus) -> Result:
-    """Say where a forecast meets a limit. For a minor member of a group, levelling off is a detail."""
+    """Says where a forecast meets a limit. For a minor member of a group, levelling off is a detail."""
     main, aside = list[Binding](), list[Binding]()
     for each in bindings:
         is_detail = each.bends and focus.is_group and each.key.entity not in focus.entities

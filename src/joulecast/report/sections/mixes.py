@@ -26,7 +26,7 @@ def mixes_section(focus: Focus) -> Result:
 
 
 def mixes(focus: Focus) -> Iterator[tuple[Key, dict[str, Mix]]]:
-    """Yield each total in its leading entity, with a chart for each scenario."""
+    """Yields each total in its leading entity, with a chart for each scenario."""
     rows = focus.outlook.quoted.rows
     for total, leaves in focus.stacks.items():
         complete = (e for e in focus.leaders(total) if all(Key(e, name) in rows for name in leaves))

@@ -31,7 +31,7 @@ def verdict(test: Comparison) -> str:
 
 
 def comparisons_table(tests: Mapping[str, Comparison], caption: str, *notes: str) -> Table:
-    """Tabulate the tests against each rival."""
+    """Tabulates the tests against each rival."""
     skill = SKILL_NOTE.format("the rival's")
     notes = (f"{skill} {INTERVAL_NOTE}", TEST_NOTE.format("rivals"), *notes)
     return _tests_table(pd.DataFrame({"against": list(tests)}), tests.values(), caption, notes)
@@ -40,7 +40,7 @@ def comparisons_table(tests: Mapping[str, Comparison], caption: str, *notes: str
 def detailed_comparisons(
     errors: CommonErrors, pairs: Mapping[str, str], *notes: str, step: str = "year"
 ) -> dict[str, Table]:
-    """Tabulate tests by series and by horizon, if there are enough origins.
+    """Tabulates tests by series and by horizon, if there are enough origins.
 
     `pairs` gives the model that each rival is tested against.
     """
@@ -102,7 +102,7 @@ def rank_diagram(ranking: Friedman, name: str, title: str) -> CriticalDifference
 def ranks_section(
     ranks: SeriesRanks, skill: pd.Series | None, which: str = "Models", ending: str = ""
 ) -> Result:
-    """Rank the models, and test the first against the rest.
+    """Ranks the models, and test the first against the rest.
 
     `which` says what was ranked, and `ending` is added to the names of the table and the chart.
     """

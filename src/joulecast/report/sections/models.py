@@ -58,7 +58,7 @@ def what_was_done(
     skipped: Mapping[Key, str],
     names: Names,
 ) -> Result:
-    """Tabulate `lines`, each of which holds an entity, a series, its forecaster and what that did."""
+    """Tabulates `lines`, each of which holds an entity, a series, its forecaster and what that did."""
     frame = pd.DataFrame(
         [(*line[:3], line[3].words) for line in lines], columns=[*SERIES, "forecaster", "what_it_did"]
     )

@@ -46,7 +46,7 @@ class Names:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Return each series' label, or else its name in words unless two would then read alike."""
+        """Each series' label, or else its name in words unless two would then read alike."""
         plan = self.plan
         stated = {name: plan.panel.measure(name).label for name in plan.panel.series_names}
         if plan.index and plan.study.indicators:
@@ -59,7 +59,7 @@ class Names:
 
     @cached_property
     def titles(self) -> dict[str, str]:
-        """Return the labels with a capital, for where they stand alone."""
+        """The labels with a capital, for where they stand alone."""
         return {name: text if text == name else capitalised(text) for name, text in self.labels.items()}
 
     @cached_property
@@ -71,13 +71,13 @@ class Names:
 
     @cached_property
     def singles(self) -> list[str]:
-        """Return the entities that are no sum of others."""
+        """The entities that are no sum of others."""
         regions = self.plan.study.regions
         return [each for each in self.plan.history.entities if each not in regions and not is_total(each)]
 
     @cached_property
     def are_countries(self) -> bool:
-        """Tell whether the entities are countries. Codes such as CA and DE may be states."""
+        """Tells whether the entities are countries. Codes such as CA and DE may be states."""
         countries = sum(bool(country_of(entity)) for entity in self.singles)
         codes = all(entity.isupper() and is_province(entity) for entity in self.singles)
         return countries >= NEARLY_ALL * len(self.singles) and not codes
@@ -96,7 +96,7 @@ class Names:
         return "the world" if name.casefold() in WORLD else _with_article(name)
 
     def heading(self, entity: str) -> str:
-        """Name an entity at the start of a sentence or a row."""
+        """Names an entity at the start of a sentence or a row."""
         said = self.entity(entity)
         return said if said == entity else capitalised(said)
 
@@ -104,11 +104,11 @@ class Names:
         return count(how_many, "country" if self.are_countries else "entity")
 
     def share(self, some: int, of: int) -> str:
-        """Say `3 of 4 countries`, `none of the 4 countries` or `all 4 countries`."""
+        """Says `3 of 4 countries`, `none of the 4 countries` or `all 4 countries`."""
         return {0: "none of the", of: "all"}.get(some, f"{some:,} of") + f" {self.entities(of)}"
 
     def where(self, entity: str) -> str:
-        """Say ` in Poland` after a noun, or nothing if the data name no entity."""
+        """Says ` in Poland` after a noun, or nothing if the data name no entity."""
         return "" if entity == NO_ENTITY else f" in {self.entity(entity)}"
 
     def key(self, key: Key) -> str:
@@ -122,13 +122,13 @@ class Names:
 
     @cached_property
     def indicators(self) -> dict[str, str]:
-        """Return the labels of the series, and of the indicators by their names in the index."""
+        """The labels of the series, and of the indicators by their names in the index."""
         study = self.plan.study
         sources = dict(zip(study.indicators, self.plan.sources, strict=True)) if self.plan.index else {}
         return self.labels | {n: study.indicators[n].label or self.labels[of] for n, of in sources.items()}
 
     def labelled(self, table: Table) -> Table:
-        """Give a table labels for its readers. Its files keep the names."""
+        """Gives a table labels for its readers. Its files keep the names."""
         labels = {"scenario": self.scenarios, "basis": BASES, "unit": UNITS, "value_unit": UNITS}
         labels |= dict.fromkeys(NAMING_A_SERIES, self.titles)
         labels |= dict.fromkeys(NAMING_AN_INDICATOR, self.indicators)
@@ -137,7 +137,7 @@ class Names:
         return replace(table, labels={**labels, **table.labels})
 
     def under(self, *scenarios: str) -> str:
-        """Say `on past trends`, or `with 'Coal exit' or 'Fast growth'`, after a figure."""
+        """Says `on past trends`, or `with 'Coal exit' or 'Fast growth'`, after a figure."""
         phrases = {TREND: "on past trends", FROM_FILE: "with the drivers that the data give"}
         named = listing((self.scenario(name) for name in scenarios if name not in phrases), last=" or ")
         return " or ".join(
@@ -146,7 +146,7 @@ class Names:
 
 
 def is_whole(entity: str) -> bool:
-    """Tell whether the entity is the world or the European Union, which come before other totals."""
+    """Tells whether the entity is the world or the European Union, which come before other totals."""
     union = UNION_CODE.fullmatch(entity)
     return union[1] == "EU" if union else entity == "European Union" or entity.casefold() in WORLD
 
@@ -156,7 +156,7 @@ def model_words(label: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    """Capitalise the first word, unless it has capitals of its own, as kWh does."""
+    """Capitalises the first word, unless it has capitals of its own, as kWh does."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
@@ -165,7 +165,7 @@ def _with_article(place: str) -> str:
 
 
 def _in_words(name: str, unit: str = "") -> str:
-    """Turn a name such as `co2_mt` into `CO2`."""
+    """Turns a name such as `co2_mt` into `CO2`."""
     if " " in name or name.isupper():  # a publisher's code
         return name
     words = [word.upper() if word in CAPITALS else word for word in name.split("_") if word]

@@ -33,7 +33,7 @@ def needs_section(focus: Focus) -> Result:
 
 
 def _open_targets(focus: Focus) -> list[pd.Series]:
-    """Return the quoted line of each open target, for the entity that leads it."""
+    """Returns the quoted line of each open target, for the entity that leads it."""
     lines = focus.standings[focus.standings["status"] == "open"]
     each = (group for name in focus.targets if len(group := lines[lines["target"] == name]))
     leading = [group[group["entity"] == focus.first(group["entity"])].iloc[0] for group in each]

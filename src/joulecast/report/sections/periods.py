@@ -42,7 +42,7 @@ METHOD = (
 
 
 def period_run_sections(run: PeriodStudy, names: Names) -> Result:
-    """Report a run whose horizon is in months or quarters."""
+    """Reports a run whose horizon is in months or quarters."""
     study, per_year, tested = run.study, run.horizon.per_year, run.accuracy
     keys, summary = _leading(run), _summary(run)
     legends = {name: names.scenarios.get(name, "As in the data") for name in run.scenarios}
@@ -88,7 +88,7 @@ def period_run_sections(run: PeriodStudy, names: Names) -> Result:
 
 
 def months_section(spread: Sequence[YearsByPeriod], focus: Focus) -> Result:
-    """Report the months and the quarters of a yearly run."""
+    """Reports the months and the quarters of a yearly run."""
     result, names = Result(), focus.names
     stated = [name for each in focus.asked.study.scenarios.values() for name in each]
     for each in spread:
@@ -128,7 +128,7 @@ def period_fans(
 
 
 def _leading(run: PeriodStudy) -> list[Key]:
-    """Order the keys: the target, totals, and then the rest; within each, those shown or the largest."""
+    """Orders the keys: the target, totals, and then the rest; within each, those shown or the largest."""
     study, history = run.study, run.history
     order = [
         study.target,
@@ -175,7 +175,7 @@ def _course(run: PeriodStudy, key: Key, names: Names) -> str:
 
 
 def _totals(run: PeriodStudy, lines: pd.DataFrame) -> pd.DataFrame:
-    """Return the sum or mean of each series' `lines`, beside that of the same periods a year before."""
+    """Returns the sum or mean of each series' `lines`, beside that of the same periods a year before."""
     history = run.history
     rows = pd.MultiIndex.from_tuples(history.keys).get_indexer(
         pd.MultiIndex.from_frame(lines[["entity", "series"]])

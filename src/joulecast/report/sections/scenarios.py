@@ -43,7 +43,7 @@ def scenario_cautions(outlook: Outlook, names: Names) -> tuple[str, ...]:
 
 
 def under_scenarios(names: Names, cautions: Mapping[str, Iterable[str]]) -> list[str]:
-    """Give each caution once, with its scenarios unless it holds under all."""
+    """Gives each caution once, with its scenarios unless it holds under all."""
     holds = grouped((caution, scenario) for scenario, texts in cautions.items() for caution in texts)
     return [
         capitalised(caution if len(scenarios) == len(cautions) else f"{names.under(*scenarios)}: {caution}")
@@ -52,14 +52,14 @@ def under_scenarios(names: Names, cautions: Mapping[str, Iterable[str]]) -> list
 
 
 def legend_name(names: Names, scenario: str) -> str:
-    """Name a scenario in a legend, and say that it is one, as a figure may lose its caption."""
+    """Names a scenario in a legend, and says that it is one, as a figure may lose its caption."""
     if not any(names.asked.scenarios.values()):
         return "Forecast"
     return f"{names.scenarios[scenario]} ({'scenario' if names.asked.scenarios[scenario] else 'forecast'})"
 
 
 def bases(names: Names) -> str:
-    """Say, for a figure's caption, what is forecast and what is assumed."""
+    """Says, for a figure's caption, what is forecast and what is assumed."""
     plan = names.plan
     if not any(names.asked.scenarios.values()):
         return "The drivers are forecast too." if plan.drivers else ""

@@ -53,7 +53,7 @@ def targets_section(focus: Focus) -> Result:
 
 
 def targets_answer(focus: Focus) -> tuple[str, ...]:
-    """Give the first target's odds, what moves them, who makes its gap, and the other targets."""
+    """Gives the first target's odds, what moves them, who makes its gap, and the other targets."""
     if not (groups := _target_groups(focus)):
         return ()
     first, *others = groups
@@ -80,7 +80,7 @@ def target_doubts(focus: Focus) -> Iterator[str]:
 
 
 def goals(outlook: Outlook) -> pd.DataFrame:
-    """Return `entity, series, label, year, value` for the targets that can be drawn on a series' figure."""
+    """Returns `entity, series, label, year, value` for the targets that can be drawn on a series' figure."""
     drawn = [each.name for each in outlook.asked.targets if not (each.per or each.is_budget)]
     lines = outlook.targets[outlook.targets["target"].isin(drawn)].drop_duplicates(["entity", "target"])
     lines = lines.rename(columns={"target": "label", "goal": "value"}).astype({"year": int, "value": float})
@@ -88,7 +88,7 @@ def goals(outlook: Outlook) -> pd.DataFrame:
 
 
 def _target_groups(focus: Focus) -> list[pd.DataFrame]:
-    """Return each target's standings. Like targets that are written entity by entity count as one."""
+    """Returns each target's standings. Like targets that are written entity by entity count as one."""
     lines, alike = focus.standings, dict[object, list[str]]()
     if focus.names.chosen is not None:
         lines = lines[lines["entity"] == focus.names.chosen]
@@ -103,7 +103,7 @@ def _target_groups(focus: Focus) -> list[pd.DataFrame]:
 
 
 def _counted_members(focus: Focus, lines: pd.DataFrame) -> pd.DataFrame:
-    """Return the single entities' lines, if they are so many that they are counted and not named."""
+    """Returns the single entities' lines, if they are so many that they are counted and not named."""
     members = lines[lines["entity"].isin(focus.names.singles)]
     return members if len(members) >= FEWEST_IN_A_GROUP else members.iloc[:0]
 
@@ -134,7 +134,7 @@ def _by_name(focus: Focus, members: pd.DataFrame) -> Iterator[str]:
 
 
 def _others(focus: Focus, groups: list[pd.DataFrame]) -> Iterator[str]:
-    """Sum up all the targets after the first in one sentence."""
+    """Sums up all the targets after the first in one sentence."""
     if len(groups) == 1:
         yield next(_standing(focus, groups[0]))
     elif groups and len(lines := pd.concat([_named_lines(focus, group).head(1) for group in groups])) > 1:
@@ -166,7 +166,7 @@ def _verdict_of_group(focus: Focus, members: pd.DataFrame) -> str:
 
 
 def _extremes(focus: Focus, members: pd.DataFrame) -> str:
-    """Name the best and the worst placed. For an amount, the worst has the largest shortfall."""
+    """Names the best and the worst placed. For an amount, the worst has the largest shortfall."""
     best, worst = members.iloc[0], members.iloc[-1]
     target = focus.targets[best["target"]]
     short = (members["goal"] - members["forecast"]) * (1 if target.is_floor else -1)
@@ -195,7 +195,7 @@ def _verdict_of_one(focus: Focus, line: pd.Series) -> str:
 
 
 def _best_scenario(focus: Focus, line: pd.Series) -> str:
-    """Name the scenario that raises the odds most or, if none does, the one that lowers them most."""
+    """Names the scenario that raises the odds most or, if none does, the one that lowers them most."""
     lines = focus.cases(line["entity"], line["target"])
     if len(lines) == 1 or line["status"] != "open":
         return ""

@@ -25,7 +25,7 @@ MOST_GRID_ROWS = 8
 
 
 def odds_grid(focus: Focus) -> OddsGrid | None:
-    """Give the odds for the leading entities and, for a group, how many of its members are on track."""
+    """Gives the odds for the leading entities and, for a group, how many of its members are on track."""
     frame, names, scenarios = focus.outlook.targets, focus.names, list(focus.asked.scenarios)
     rows: dict[str, list[OddsCell]] = {}
     for name, target in focus.targets.items():
@@ -90,7 +90,7 @@ def tracker_table(focus: Focus) -> Table:
 
 
 def tracker_charts(focus: Focus) -> Iterator[TargetTracker]:
-    """Yield a chart for each quantity, so that rows share an axis; or one, if each target has a row."""
+    """Yields a chart for each quantity, so that rows share an axis; or one, if each target has a row."""
     stated, frame = focus.asked.targets, focus.outlook.targets
     frame = frame[frame["target"] != TOGETHER]
     alone = frame["entity"].nunique() == 1
@@ -107,7 +107,7 @@ def tracker_charts(focus: Focus) -> Iterator[TargetTracker]:
 
 
 def _chart(focus: Focus, name: str, lines: pd.DataFrame, alone: bool) -> TargetTracker:
-    """Draw every scenario if there is one entity, and otherwise the quoted one."""
+    """Draws every scenario if there is one entity, and otherwise the quoted one."""
     names, captions = focus.names, []
     if not alone and any(focus.asked.scenarios.values()):
         captions.append(f"The forecasts and odds are those {names.under(focus.quoted)}.")

@@ -31,7 +31,7 @@ def trust_section(
     of_index: bool = False,
     in_words: bool = True,
 ) -> Result:
-    """Put the backtest in plain words, naming `entities` and `series` first.
+    """Puts the backtest in plain words, naming `entities` and `series` first.
 
     An index has no errors in percent. Without `in_words`, only the cautions are given.
     """
@@ -44,7 +44,7 @@ def trust_section(
 
 
 def _track_record(accuracy: Accuracy, of_index: bool) -> Iterator[str]:
-    """Say how far the method missed, beside the simple rule that did best."""
+    """Says how far the method missed, beside the simple rule that did best."""
     score = accuracy.summary.loc[accuracy.chosen]
     skills = {
         name: s

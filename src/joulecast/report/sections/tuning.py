@@ -23,7 +23,7 @@ MOST_STEPS = 1000  # of the curve that is tracked
 
 
 def tuning_section(study: Study, summaries: Mapping[Key, ModelSummary], tested: Accuracy | None) -> Result:
-    """Report the searches behind the final fit, whose `summaries` these are."""
+    """Reports the searches behind the final fit, whose `summaries` these are."""
     if not (searches := _searches(summaries)):
         return Result()
     frame = pd.concat(searches, ignore_index=True)
@@ -47,7 +47,7 @@ def tuning_section(study: Study, summaries: Mapping[Key, ModelSummary], tested: 
 
 
 def search_chart(curves: pd.DataFrame, title: str, caption: str) -> Lines:
-    """Draw the searches without their first guesses, whose errors would flatten the rest."""
+    """Draws the searches without their first guesses, whose errors would flatten the rest."""
     skipped = min(len(curves) // 10, OPENING)
     return Lines(
         name="search",
@@ -60,13 +60,13 @@ def search_chart(curves: pd.DataFrame, title: str, caption: str) -> Lines:
 
 
 def convergence(search: pd.DataFrame) -> pd.Series:
-    """Return the best error so far, by evaluation, as a mean over the searches in a `search` table."""
+    """Returns the best error so far, by evaluation, as a mean over the searches in a `search` table."""
     by_search = search.pivot(index="evaluation", columns="search", values=BEST)
     return by_search.ffill().mean(axis=1, skipna=False).dropna()
 
 
 def _searches(summaries: Mapping[Key, ModelSummary]) -> list[pd.DataFrame]:
-    """Return a table for each search. One that serves several series goes by the first of them."""
+    """Returns a table for each search. One that serves several series goes by the first of them."""
     tried = {key: each.parameters[TRIALS] for key, each in summaries.items() if TRIALS in each.parameters}
     frames = []
     for number, (key, trials) in enumerate(tried.items(), 1):
@@ -79,7 +79,7 @@ def _searches(summaries: Mapping[Key, ModelSummary]) -> list[pd.DataFrame]:
 
 
 def _choices(study: Study, summaries: Mapping[Key, ModelSummary], tested: Accuracy | None) -> dict[str, Any]:
-    """Return what the tuner chose for the final fit and at each origin; a list if searches differ."""
+    """Returns what the tuner chose for the final fit and at each origin; a list if searches differ."""
     names = make_forecaster(study.forecaster).search_ranges
 
     def chosen(summaries: Mapping[Key, ModelSummary]) -> dict[Key, dict[str, Any]]:

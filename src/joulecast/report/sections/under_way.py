@@ -50,7 +50,7 @@ def under_way_section(under_way: UnderWay | None, focus: Focus) -> Result:
 
 
 def _in_order(frame: pd.DataFrame, focus: Focus) -> pd.DataFrame:
-    """Sort the lines by the report's series, then by its leading entities, and then by size."""
+    """Sorts the lines by the report's series, then by its leading entities, and then by size."""
     frame = focus.leaders_first(frame.sort_values("estimate", key=abs, ascending=False, kind="stable"))
     places = {name: place for place, name in enumerate(focus.series)}
     return frame.sort_values("series", key=lambda each: each.map(places), kind="stable", ignore_index=True)
@@ -65,20 +65,20 @@ def _several(lines: pd.DataFrame, names: Names) -> str:
 
 
 def beside(percent: float) -> str:
-    """Say `2.1% above`, `2.1% below` or `level with`."""
+    """Says `2.1% above`, `2.1% below` or `level with`."""
     return (
         "level with" if abs(percent) < 0.05 else f"{abs(percent):.1f}% {'above' if percent > 0 else 'below'}"
     )
 
 
 def _periods(under_way: UnderWay, line: pd.Series) -> list[str]:
-    """Return the names of the months or quarters, from the first of the series' year."""
+    """Returns the names of the months or quarters, from the first of the series' year."""
     months, per_year = under_way.estimates.months, line["per_year"]
     return np.roll(NAMES[per_year], -months.shifts[months.rows[_key(line)]] * per_year // 12).tolist()
 
 
 def _why_opposite(line: pd.Series) -> str:
-    """Say why the year is estimated to move the other way than its months so far, if it is."""
+    """Says why the year is estimated to move the other way than its months so far, if it is."""
     so_far, change, noun = line["change_so_far"], line["change"], NOUNS[line["per_year"]]
     if not so_far * change < 0 or min(abs(so_far), abs(change)) < 0.05:
         return ""

@@ -46,16 +46,16 @@ class Ledger:
         return {name: np.abs(self.values[name]) for name in names}
 
     def unbuilt(self, names: Iterable[str]) -> Tier:
-        """Return a tier of growing sources, weighted by their growth that is not yet built."""
+        """Returns a tier of growing sources, weighted by their growth that is not yet built."""
         built = {name: self.mix.least_yield * self.mix.built[name] for name in names}
         return Tier({name: np.maximum(self.values[name] - low, 0.0) for name, low in built.items()}, built)
 
     def close(self, gap: np.ndarray, rising: Iterable[Tier], falling: Iterable[Tier]) -> np.ndarray:
-        """Add `gap` to the free parts, one tier after another, and return what they cannot take up."""
+        """Adds `gap` to the free parts, one tier after another, and returns what they cannot take up."""
         return self.move(np.fmax(gap, 0.0), rising, 1) - self.move(np.fmax(-gap, 0.0), falling, -1)
 
     def move(self, amount: np.ndarray, tiers: Iterable[Tier], direction: int) -> np.ndarray:
-        """Move the parts by a positive `amount` in one direction, and return what is left of it."""
+        """Moves the parts by a positive `amount` in one direction, and returns what is left of it."""
         for tier in tiers if amount.any() else ():
             if tier.weights and not (amount := self._share(amount, tier, direction)).any():
                 break
@@ -85,7 +85,7 @@ class Ledger:
         return amount
 
     def keep_built(self, growing: Sequence[str], flexible: Sequence[str]) -> np.ndarray:
-        """Hold the `growing` sources at the most that they have built, and return the surplus.
+        """Holds the `growing` sources at the most that they have built, and returns the surplus.
 
         The `flexible` parts make room first, and then growth that is not yet built.
         """
@@ -94,7 +94,7 @@ class Ledger:
             return np.zeros(1)
 
         def stacked(arrays: Iterable[np.ndarray], like: np.ndarray | None = None) -> np.ndarray:
-            """Stack arrays by year, source, entity and path, since the work goes year by year."""
+            """Stacks arrays by year, source, entity and path, since the work goes year by year."""
             stack = np.stack(np.broadcast_arrays(*arrays)).transpose(2, 0, 1, 3)
             return stack if like is None else np.broadcast_to(stack, (len(like), *stack.shape[1:]))
 
@@ -130,7 +130,7 @@ class Ledger:
         return self.move(np.fmax(added, 0.0), [Tier(self.sizes(flexible))], -1)
 
     def keep_all_built(self, total: str = "") -> None:
-        """Keep what is built under `total`. A surplus is exported, or else raises the total."""
+        """Keeps what is built under `total`. A surplus is exported, or else raises the total."""
         having = self.mix.having
         growing, flexible = having(Role.GROWING, under=total), having(Role.FLEXIBLE, Role.SECTOR, under=total)
         exports = Tier(dict.fromkeys(having(Role.IMPORTS, under=total), 1.0))
@@ -138,6 +138,6 @@ class Ledger:
 
 
 def summed(arrays: Iterable[np.ndarray]) -> np.ndarray:
-    """Add up arrays of any shapes that broadcast; the sum of none is 0."""
+    """Adds up arrays of any shapes that broadcast; the sum of none is 0."""
     first, *rest = [*arrays] or [np.zeros(1)]
     return sum(rest, first)

@@ -24,14 +24,14 @@ class MeritOrder:
     is_stated: bool = False  # the scenario states the total itself
 
     def close(self, gap: np.ndarray) -> np.ndarray:
-        """Close the gap, and return what no part could take up."""
+        """Closes the gap, and returns what no part could take up."""
         return self.ledger.close(gap, self.rising(), self.falling())
 
     def close_by_first_choice(self, gap: np.ndarray) -> np.ndarray:
         return self.ledger.close(gap, [self._first_to_rise()], [self._first_to_fall()])
 
     def close_at_home(self, gap: np.ndarray) -> np.ndarray:
-        """Close the gap without trade, and without touching the levers."""
+        """Closes the gap without trade, and without touching the levers."""
         return self.ledger.close(gap, self._free_plant(), self._fuels_and_growth())
 
     def rising(self) -> Iterator[Tier]:
@@ -74,7 +74,7 @@ class MeritOrder:
             yield self.ledger.unbuilt(self._having(Role.GROWING))
 
     def _first_to_rise(self) -> Tier:
-        """Raise fossil fuels, wind and solar by their size, and dams at their past pace."""
+        """Raises fossil fuels, wind and solar by their size, and dams at their past pace."""
         mix, dams = self.ledger.mix, self._dams()
         running = self._running(Role.FLEXIBLE, Role.SECTOR, *(() if self.temporary else (Role.GROWING,)))
         weights = self._by_trend(name for name in running if name not in mix.last_resorts)
@@ -85,7 +85,7 @@ class MeritOrder:
         return Tier(self.ledger.sizes(self._having(Role.FLEXIBLE, Role.SECTOR)) | self._trade_balance())
 
     def _dams(self) -> dict[str, np.ndarray]:
-        """Return the weights of hydro, which may meet a stated rise if it is nearly all of the total."""
+        """Returns the weights of hydro, which may meet a stated rise if it is nearly all of the total."""
         dominant = self.ledger.mix.dominant_hydro if self.is_stated else {}
         return {
             name: self.trend[name] * dominant[name] for name in self._having(Role.FIRM) if name in dominant
@@ -104,5 +104,5 @@ class MeritOrder:
         return self.ledger.mix.having(*roles, under=self.total)
 
     def _running(self, *roles: Role) -> list[str]:
-        """Return the parts with these roles that are not being phased out."""
+        """Returns the parts with these roles that are not being phased out."""
         return [name for name in self._having(*roles) if name not in self.phased_out]

@@ -81,7 +81,7 @@ class Mix:
 
     @classmethod
     def of(cls, block: Block, total: str, unsplit: Collection[str] = ()) -> Mix:
-        """Build the mix of a total. The inner totals in `unsplit` count as one part too."""
+        """Builds the mix of a total. The inner totals in `unsplit` count as one part too."""
         rule, parts, waiting = rule_of(block.history, block.parts, total), {}, [total]
         alike = (Rule.SUM,) if rule in (Rule.SUM, Rule.TRADE) else (Rule.ROLES, Rule.SECTORS)
         while waiting:
@@ -96,7 +96,7 @@ class Mix:
 
     @once
     def leaves(self, name: str = "") -> list[str]:
-        """Return the innermost parts under `name`, by default under the total."""
+        """Returns the innermost parts under `name`, by default under the total."""
         return leaves_of(self.parts, name or self.total)
 
     @cached_property
@@ -109,18 +109,18 @@ class Mix:
         return {n: Role.TRADE if history.kind(n).measure == "balance" else Role.SUMMED for n in self.leaves()}
 
     def having(self, *roles: Role, under: str = "") -> list[str]:
-        """Return the innermost parts that have any of these roles."""
+        """Returns the innermost parts that have any of these roles."""
         return [name for name in self.leaves(under) if self.roles[name] in roles]
 
     @cached_property
     def last_resorts(self) -> list[str]:
-        """Return the parts that replace another fuel only after the rest: oil, outside power."""
+        """The parts that replace another fuel only after the rest: oil, outside power."""
         kinds = {name: self.block.history.kind(name) for name in self.having(Role.FLEXIBLE)}
         return [name for name, kind in kinds.items() if kind.source == "oil" and kind.measure != "generation"]
 
     @cached_property
     def built(self) -> dict[str, np.ndarray]:
-        """Return each growing source's last level. A year below the mean of three counts as poor weather."""
+        """Each growing source's last level. A year below the mean of three counts as poor weather."""
         recent = {name: self.block.recent(name, 3) for name in self.having(Role.GROWING)}
         return {
             name: known_mean(past).clip(past[:, :1], past[:, :1] / WEATHER)[..., None]
@@ -129,19 +129,19 @@ class Mix:
 
     @property
     def least_yield(self) -> float:
-        """Return the least share of what is built that a year yields. The central path has no weather."""
+        """The least share of what is built that a year yields. The central path has no weather."""
         return 1.0 if self.block.central else WEATHER
 
     @cached_property
     def dominant_hydro(self) -> dict[str, np.ndarray]:
-        """Mark, for each hydro series, the entities in which hydro is most of the total."""
+        """Marks, for each hydro series, the entities in which hydro is most of the total."""
         block, dams = self.block, [name for name in self.having(Role.FIRM) if self._is_hydro(name)]
         domestic = [name for name, role in self.roles.items() if role is not Role.IMPORTS]
         hydro, whole = (sum(known_mean(block.recent(n, 3)) for n in names) for names in (dams, domestic))
         return dict.fromkeys(dams, np.asarray(hydro > DOMINANT * whole)[..., None])
 
     def corridor(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """Return the lowest and highest that a firm source can plausibly be, whatever its forecaster."""
+        """Returns the lowest and highest that a firm source can plausibly be, whatever its forecaster."""
         block, past = self.block, self.block.recent(name, 20)
         lowest = DRY_YEAR * np.fmin.reduce(past[:, :10], axis=1) * self._is_hydro(name)
         fading = FADING * (1 - FADING ** block.years_ahead(name)) / (1 - FADING)
@@ -156,7 +156,7 @@ class Mix:
 
     @once
     def pace(self, name: str) -> np.ndarray:
-        """Return a source's fastest yearly addition over five of the last twenty years."""
+        """Returns a source's fastest yearly addition over five of the last twenty years."""
         past = self.block.recent(name, 20)
         return np.fmax.reduce((past[:, :-5] - past[:, 5:]) / 5, axis=1, initial=0.0)[:, None, None]
 

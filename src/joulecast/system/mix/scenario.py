@@ -57,7 +57,7 @@ class MixEdit:
     _held: set[str] = field(default_factory=set, init=False)  # parts of an inner total that is stated
 
     def values(self) -> dict[str, np.ndarray]:
-        """Return the innermost parts under the scenario.
+        """Returns the innermost parts under the scenario.
 
         Additions come after the parts have answered the other statements, unless a goal or an inner total
         must see all at once. Then what is built is kept. A temporary change comes last, so that it leaves
@@ -91,7 +91,7 @@ class MixEdit:
         return MeritOrder(self.ledger, total, self.trend, ending, self._levers(total), temporary, is_stated)
 
     def _keep_plant(self) -> None:
-        """Keep the plant that the scenario has built from being taken down in a later year."""
+        """Keeps the plant that the scenario has built from being taken down in a later year."""
         mix, ledger = self.mix, self.ledger
         for name in (each for each in mix.having(Role.FIRM) if each not in self.stated):
             if ledger.values[name] is not self.trend[name]:  # it answered for another, and keeps its gain
@@ -107,7 +107,7 @@ class MixEdit:
             ledger.keep_all_built()
 
     def _edit(self, stated: Mapping[str, Stated], temporary: bool = False) -> None:
-        """Set the stated parts, and let the others answer."""
+        """Sets the stated parts, and lets the others answer."""
         if not stated:
             return
         mix, ledger = self.mix, self.ledger
@@ -145,7 +145,7 @@ class MixEdit:
         of_demand: np.ndarray,
         temporary: bool,
     ) -> None:
-        """Move a total's parts to what is stated for it, or else to `otherwise`."""
+        """Moves a total's parts to what is stated for it, or else to `otherwise`."""
         goal = np.where(
             self.mix.block.is_changeable(total), stated(otherwise) if stated else otherwise, before
         )
@@ -160,7 +160,7 @@ class MixEdit:
         return Change(change) if marks is None else Change(change * ~marks, change * marks)
 
     def _set_part(self, name: str, stated: Stated) -> np.ndarray:
-        """Set a part and return its change. A part with a bound stays free within it."""
+        """Sets a part and returns its change. A part with a bound stays free within it."""
         ledger, before = self.ledger, self.ledger.values[name]
         stated = stated.fixing_additions(before)
         level = np.maximum(stated.level(before), np.minimum(ledger.floors[name], before))
@@ -173,7 +173,7 @@ class MixEdit:
         return ledger.values[name] - before
 
     def _replace(self, name: str, change: np.ndarray) -> np.ndarray:
-        """Let the parts in `replaced_by` answer the change in `name`, and return what is left of it."""
+        """Lets the parts in `replaced_by` answer the change in `name`, and returns what is left of it."""
         ledger, weights = self.ledger, self._mechanism(name).replaced_by
         weights = {part: w for part, w in weights.items() if part in ledger.values or part in self.mix.parts}
         left = []
@@ -188,7 +188,7 @@ class MixEdit:
         return -summed(left) if weights else change
 
     def _through(self, total: str, change: np.ndarray) -> None:
-        """Let the parts in `through` take up a total's change, but not lower firm or built plant."""
+        """Lets the parts in `through` take up a total's change, but not lower firm or built plant."""
         mix, ledger = self.mix, self.ledger
         if named := [
             leaf for part in self._mechanism(total).through for leaf in self._named_leaves(part, total)
@@ -202,14 +202,14 @@ class MixEdit:
             ledger.close(change, [Tier(shares), Tier(dict.fromkeys(named, 1.0))], [Tier(sizes, lowest)])
 
     def _named_leaves(self, part: str, total: str) -> list[str]:
-        """Return the innermost parts that `part` stands for. An inner total's firm ones are out."""
+        """Returns the innermost parts that `part` stands for. An inner total's firm ones are out."""
         mix = self.mix
         if part in mix.parts:
             return [name for name in mix.leaves(part) if mix.roles[name] is not Role.FIRM]
         return [part] if part in mix.leaves(total) else []
 
     def _reach(self, total: str, goal: np.ndarray, temporary: bool) -> None:
-        """Move a total's parts in merit order until they add up to `goal`."""
+        """Moves a total's parts in merit order until they add up to `goal`."""
         mix, ledger, gap = self.mix, self.ledger, goal - self.ledger.sum(total)
         if imports := mix.having(Role.IMPORTS, under=total):  # a surplus is used at home first
             gap = ledger.close(gap, [Tier(dict.fromkeys(imports, 1.0), self.imports)], [])
@@ -223,7 +223,7 @@ class MixEdit:
             order.close(gap)
 
     def _hold(self, total: str, stated: Stated) -> None:
-        """Keep the totals above a stated one from undoing it."""
+        """Keeps the totals above a stated one from undoing it."""
         ledger, leaves = self.ledger, self.mix.leaves(total)
         ledger.keep_all_built(total)
         level, sizes = ledger.sum(total), ledger.sizes(leaves)

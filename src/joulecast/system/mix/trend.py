@@ -29,7 +29,7 @@ def balanced(
     linked: Collection[str],
     middles: Middles | None = None,
 ) -> dict[str, np.ndarray]:
-    """Return the innermost parts, moved so that the total keeps its forecast as far as they can meet it.
+    """Returns the innermost parts, moved so that the total keeps its forecast as far as they can meet it.
 
     `rigidity` is how far a part of no known source keeps its forecast, from 0 to 1. A `linked` part keeps
     what its drivers give for as long as the others can take up the gap. `middles` come from the sample paths,
@@ -55,7 +55,7 @@ def balanced(
 
 
 def _hold_sources(ledger: Ledger) -> None:
-    """Keep a source that is at zero there, a firm one near its past, and a growing one as built."""
+    """Keeps a source that is at zero there, a firm one near its past, and a growing one as built."""
     mix = ledger.mix
     for name in mix.having(Role.FLEXIBLE, Role.GROWING, Role.FIRM):
         values, free = ledger.values[name], ledger.free[name]
@@ -66,7 +66,7 @@ def _hold_sources(ledger: Ledger) -> None:
 
 
 def _sharers(ledger: Ledger, willingness: Values) -> Tier:
-    """Return the parts that share a gap first, with their weights."""
+    """Returns the parts that share a gap first, with their weights."""
     mix = ledger.mix
     growth, sectors = ledger.unbuilt(mix.having(Role.GROWING)), ledger.sizes(willingness)
     weights = {name: size * willingness[name] for name, size in sectors.items()}
@@ -75,7 +75,7 @@ def _sharers(ledger: Ledger, willingness: Values) -> Tier:
 
 
 def _close(ledger: Ledger, total: np.ndarray, willingness: Values) -> np.ndarray:
-    """Move the parts to meet `total`, and return the gap that is left."""
+    """Moves the parts to meet `total`, and returns the gap that is left."""
     orders = (_merit_order(ledger, willingness, rising) for rising in (True, False))
     return ledger.close(total - ledger.sum(ledger.mix.total), *orders)
 
@@ -94,7 +94,7 @@ def _merit_order(ledger: Ledger, willingness: Values, rising: bool) -> Iterator[
 
 
 def _ease(ledger: Ledger, total: np.ndarray, willingness: Values) -> None:
-    """Share the gap in a few steps, so that a shrinking part nears 0 while more rigid ones begin to give."""
+    """Shares the gap in a few steps, so that a shrinking part nears 0 while more rigid ones begin to give."""
     for _ in range(EASINGS):
         weights = {n: each * ledger.free[n] for n, each in _sharers(ledger, willingness).weights.items()}
         step = ratio(total - ledger.sum(ledger.mix.total), summed(weights.values()))
@@ -107,14 +107,14 @@ def _ease(ledger: Ledger, total: np.ndarray, willingness: Values) -> None:
 
 
 def middles_of(mix: Mix, paths: Values) -> dict[str | Role, np.ndarray]:
-    """Return the MIDDLE quantiles of each part that shares the gap, and of each role's sum."""
+    """Returns the MIDDLE quantiles of each part that shares the gap, and of each role's sum."""
     parts: dict[str | Role, np.ndarray] = {name: paths[name] for name in mix.having(*SHARING)}
     parts |= {role: summed(paths[name] for name in mix.having(role)) for role in SHARING if mix.having(role)}
     return {name: quantiles(values, MIDDLE) for name, values in parts.items()}
 
 
 def _move_to_middle(ledger: Ledger, total: np.ndarray, middles: Middles) -> None:
-    """Move the central path to the medians. They do not add up, so roles come before parts."""
+    """Moves the central path to the medians. They do not add up, so roles come before parts."""
     mix, roles = ledger.mix, [role for role in SHARING if role in middles]
     before: dict[str | Role, np.ndarray] = {name: ledger.values[name] for name in mix.leaves()}
     before |= {role: summed(map(ledger.sum, mix.having(role))) for role in roles}
@@ -135,7 +135,7 @@ def _move_to_middle(ledger: Ledger, total: np.ndarray, middles: Middles) -> None
 
 @cache
 def _running_line(years: int) -> np.ndarray:
-    """Return the matrix that gives each year's point on a line fitted through the years up to it.
+    """Returns the matrix that gives each year's point on a line fitted through the years up to it.
 
     It takes the sampling noise out of the medians, and a longer horizon leaves the earlier years as they are.
     """

@@ -36,7 +36,7 @@ LOOK_AHEAD = (
 
 
 def track_record(found: Findings, view: View, leads: bool) -> Result:
-    """Report the index's backtest, in plain words too if the index `leads` the report."""
+    """Reports the index's backtest, in plain words too if the index `leads` the report."""
     scored, tests = found.backtests.index, found.backtests.approaches
     assert scored
     result = trust_section(scored, view.names, view.shown, (), of_index=True, in_words=leads)
@@ -55,7 +55,7 @@ def track_record(found: Findings, view: View, leads: bool) -> Result:
 
 
 def outturn(forecast: pd.DataFrame, observed: Panel) -> pd.DataFrame:
-    """Return the forecast's years that have been observed since, on the same scale and weights."""
+    """Returns the forecast's years that have been observed since, on the same scale and weights."""
     actual = observed.observed().to_long()[["entity", "year", "value"]].rename(columns={"value": "actual"})
     frame = forecast[["entity", "year", "forecast", "lo80", "hi80"]].merge(actual)
     return frame.assign(error=frame["forecast"] - frame["actual"])
@@ -77,7 +77,7 @@ def against_outturn(frame: pd.DataFrame) -> Result:
 
 
 def _stated_orders(view: View, tested: Backtest) -> tuple[str, ...]:
-    """Say that the ARIMA orders were stated, and name those that the first origin could not fit."""
+    """Says that the ARIMA orders were stated, and name those that the first origin could not fit."""
     origin = int(tested.frame["origin"].min())
     orders = {
         key: each.parameters.get("stated_order") for key, each in tested.summaries.get(origin, {}).items()
@@ -94,7 +94,7 @@ def _stated_orders(view: View, tested: Backtest) -> tuple[str, ...]:
 
 
 def _in_points(result: Result) -> Result:
-    """Warn against errors in percent, since an index has no natural zero."""
+    """Warns against errors in percent, since an index has no natural zero."""
     table = result.tables["accuracy"]
     note = "MAPE exaggerates errors where an index is near 0; go by MAE or MASE."
     table = replace(table, notes=(*table.notes, note), headline=False)
@@ -102,7 +102,7 @@ def _in_points(result: Result) -> Result:
 
 
 def _on_two_scales(view: View, result: Result) -> Result:
-    """Add the outcomes on the study's scale, which rests on years that a backtest may not know."""
+    """Adds the outcomes on the study's scale, which rests on years that a backtest may not know."""
     table, today = result.tables["backtest"], view.index.scores[["entity", "year", "index"]]
     frame = table.frame.merge(today.rename(columns={"index": "index_on_study_scale"}), how="left")
     if not ((frame["actual"] - frame["index_on_study_scale"]).abs() > 5e-4).any():

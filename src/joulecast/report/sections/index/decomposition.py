@@ -45,7 +45,7 @@ def decomposition_section(view: View) -> Result:
 
 
 def index_changes(view: View) -> pd.DataFrame:
-    """Return each indicator's part in the change of the index, as `Fans.changes` holds it."""
+    """Returns each indicator's part in the change of the index, as `Fans.changes` holds it."""
     frame = view.index.change().rename(columns={"from": "since", "to": "year", "change": "value"})
     return frame.assign(series=INDEX, label=frame["indicator"].map(view.names.indicators))
 
@@ -83,7 +83,7 @@ def _grade(view: View, score: float) -> str:
 
 
 def _obstacle(view: View, entity: str, parts: pd.DataFrame) -> str:
-    """Name the largest obstacle. Its share is of the index's gap to 1, as scores above 1 offset others."""
+    """Names the largest obstacle. Its share is of the index's gap to 1, as scores above 1 offset others."""
     lines = entity_lines(parts, entity)
     lines = lines[lines["year"] == lines["year"].max()]
     worst, gap = lines.loc[lines["shortfall"].idxmax()], lines["shortfall"].sum()

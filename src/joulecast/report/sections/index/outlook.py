@@ -42,7 +42,7 @@ class IndexOutlook:
 
     @cached_property
     def graded(self) -> pd.DataFrame:
-        """Return the index's lines under every scenario, with their grade and the odds of each."""
+        """The index's lines under every scenario, with their grade and the odds of each."""
         table = self.outlook.table
         table, grading = table[table["series"] == INDEX], self.view.method.grading
         if table.empty:
@@ -53,7 +53,7 @@ class IndexOutlook:
 
     @cached_property
     def ends(self) -> pd.DataFrame:
-        """Return the last year under each scenario beside the latest score, the highest of those first."""
+        """The last year under each scenario beside the latest score, the highest of those first."""
         if (graded := self.graded).empty:
             return graded
         latest = self.view.index.scores.drop_duplicates("entity", keep="last")[["entity", "index", "grade"]]
@@ -195,7 +195,7 @@ def _likely_grade(line: pd.Series) -> str:
 
 
 def _disagreement(view: View, end: pd.Series, points: pd.DataFrame) -> str:
-    """Say so if the two approaches differ widely, since their mean can look calm all the same."""
+    """Says so if the two approaches differ widely, since their mean can look calm all the same."""
     lines = points[(points["entity"] == end["entity"]) & (points["year"] == end["year"])]
     values = lines.set_index("series")["forecast"].reindex([APPROACHES[name] for name in APPROACH_LEGENDS])
     moves = (values - end["latest"]).to_numpy()
@@ -245,7 +245,7 @@ def _off_the_scale(view: View, sources: Sequence[str], forecast: Forecast, entit
 
 
 def _models(found: Findings, view: View) -> Result:
-    """Tabulate what was fitted to the indicators and to the index's own history, in the entities shown."""
+    """Tabulates what was fitted to the indicators and to the index's own history, in the entities shown."""
     names = {APPROACHES["direct"]: INDEX} | dict(
         zip(found.plan.sources, found.plan.study.indicators, strict=True)
     )

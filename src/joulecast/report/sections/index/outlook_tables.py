@@ -9,7 +9,7 @@ from joulecast.report.sections.index.view import View
 
 
 def group_grid(view: View, ends: pd.DataFrame) -> OddsGrid:
-    """Count the entities in each grade under each scenario."""
+    """Counts the entities in each grade under each scenario."""
     grading, scenarios = view.method.grading, ends["scenario"].unique()
     sizes = ends.value_counts(["grade", "scenario"])
     return OddsGrid(

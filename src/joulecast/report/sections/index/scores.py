@@ -49,7 +49,7 @@ def scores_section(view: View) -> Result:
 
 
 def leaders(view: View) -> tuple[str, ...]:
-    """Say which entities rank first and last, and how many have each grade."""
+    """Says which entities rank first and last, and how many have each grade."""
     if not view.has_several_entities:
         return ()
     ranking, names = view.ranking, view.method.grading.names
@@ -65,7 +65,7 @@ def leaders(view: View) -> tuple[str, ...]:
 
 
 def latest_score(view: View, entity: str) -> str:
-    """Give an entity's latest score, grade and rank in a sentence."""
+    """Gives an entity's latest score, grade and rank in a sentence."""
     last = entity_lines(view.index.scores, entity).iloc[-1]
     ranks = entity_lines(view.ranking, entity)["rank"] if view.has_several_entities else ()
     ranked = "".join(f"; its rank in {view.year} was {rank} of {len(view.ranking):,}" for rank in ranks)

@@ -35,7 +35,7 @@ class View:
 
     @cached_property
     def sizes(self) -> pd.Series:
-        """Return how many entities have a score, by year."""
+        """How many entities have a score, by year."""
         return self.index.scores.groupby("year").size()
 
     @cached_property
@@ -64,7 +64,7 @@ class View:
 
     @property
     def in_opening(self) -> list[str]:
-        """Return the shown entities that the opening has room for. Of a group, only those asked for count."""
+        """The shown entities that the opening has room for. Of a group, only those asked for count."""
         chosen = self.method.show or self.names.shown or len(self.entities) <= MOST_SHOWN
         return self.shown[:MOST_SHOWN] if chosen else []
 
@@ -101,7 +101,7 @@ class View:
 
     @property
     def relative_to(self) -> str:
-        """Say what a grade is relative to, in words that follow the grade."""
+        """Says what a grade is relative to, in words that follow the grade."""
         scored = self.index.scored
         if self.is_absolute:
             return "relative to the study's goalposts"
@@ -118,7 +118,7 @@ class View:
         return self.names.indicators.get(indicator, indicator)
 
     def for_entity(self, entity: str) -> str:
-        """Say ` for China` after a noun, or nothing if the data name no entity."""
+        """Says ` for China` after a noun, or nothing if the data name no entity."""
         return "" if entity == NO_ENTITY else f" for {self.names.entity(entity)}"
 
 
