@@ -300,12 +300,116 @@ def test_three_years_under_a_table_of_three_are_not_taken_for_values(write):
         "fuel,2010,2011,2012,2013\n,Mt,Mt,Mt,Target\ncoal,1.5,2.5,3.5,9",
         "fuel,2010,2011,2012,2030 (policy target)\ncoal,1.5,2.5,3.5,9",
         "year,coal,note\n2010,1.5,\n2011,2.5,\n2012,3.5,\n2013,9,Target",
+        "year,coal\n2010,1.5\n2011,2.5\n2012,3.5\n2013*,9\n* Planned",
+        "year,type,coal\n2010,Actual,1.5\n2011,Actual,2.5\n2012,Actual,3.5\n2030,Target,9",
+        ",Actual,,,Target\nfuel,2010,2011,2012,2013\ncoal,1.5,2.5,3.5,9",
+        "fuel,2010,2011,2012,2013\n,Actual,,,Target\ncoal,1.5,2.5,3.5,9",
+        "fuel,2010,2011,2012,2013\n,,,,Target\ncoal,1.5,2.5,3.5,9",
+        "fuel,2010,2011,2012,2013\nStatus,Actual,Actual,Actual,Target\ncoal,1.5,2.5,3.5,9",
     ],
 )
 def test_a_year_captioned_as_a_target_is_not_observed(text, write, lines):
     dataset = loaded(write(text))
     assert lines(dataset.observed) == {("all", "coal"): COAL}
     assert dataset.projections["value"].tolist() == [9]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fuel,2010,2011,2012,2012 target\ncoal,1.5,2.5,3.5,9",
+        "fuel,2012 target,2010,2011,2012\ncoal,9,1.5,2.5,3.5",
+        "fuel,2010,2011,2012,2030 target\ncoal,1.5,2.5,3.5,at least 9",
+        ",12th FYP,13th Five-Year Plan,\n{across}",
+        ",11th Plan,,12th Plan\n{across}",
+        ",,Progress towards target,\n{across}",
+        ",,Energy outlook,\n{across}",
+        ",,,% of target\n{across}",
+        ",Five Year Plan,,\nfuel,2012,2011,2010\ncoal,3.5,2.5,1.5",
+        "{years}\n,% of target,% of target,% of target\n{coal}",
+        "{years}\n,Target,Target,Target\n{coal}",
+        "{years}\nStatus,On target,Above target,On target\n{coal}",
+        "{years}\nQuota,No target,No target,No target\n{coal}",
+        "{years}\nOutage,Forced,Forced,Planned\n{coal}",
+        "{years} (a)\n{coal}\n(a) Target exceeded",
+        "year,coal\n2010,1.5\n2011,2.5\n2012*,3.5\n* Planned outage of unit 2",
+        "year,coal\n2010,1.5\n2011,2.5\n2012 (End of Plan),3.5",
+        "year,coal\n2010,1.5\n2011,2.5\n,Break in series\n2012,3.5",
+        "year,coal\n2010,1.5\n,New method\n2011,2.5\n2012,3.5",
+    ],
+)
+def test_words_around_the_years_leave_the_history_observed(text, write, lines):
+    years, coal = FIRST_TABLES[0].split("\n")
+    dataset = loaded(write(text.format(across=FIRST_TABLES[0], years=years, coal=coal)))
+    assert lines(dataset.observed) == {("all", "coal"): COAL}
+    assert dataset.projections.empty
+
+
+def test_a_remark_does_not_end_a_five_yearly_series(write, lines):
+    found = lines(read(write("year,coal\n2000,1\n2005,2\n,Break in series\n2010,3\n2015,4")))
+    assert found == {("all", "coal"): {2000: 1, 2005: 2, 2010: 3, 2015: 4}}
+
+
+@pytest.mark.parametrize("corner", ["Year", ""])
+@pytest.mark.parametrize("name", ["{} target", "{} Plan", "{} (goal)"])
+@pytest.mark.parametrize("years", [(2030, 2040), (2012, 2015)])
+def test_columns_named_after_target_years_are_series(corner, name, years, write, lines):
+    near, far = map(name.format, years)
+    rows = "".join(f"\n{year},{value},40,80" for year, value in COAL.items())
+    found = lines(read(write(f"{corner},coal,{near},{far}{rows}")))
+    assert found.pop(("all", "coal")) == COAL
+    assert sorted(value for values in found.values() for value in values.values()) == [40] * 3 + [80] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Year,Actual,Target\n2010,1,3\n2011,2,4", ["Actual", "Target"]),
+        ("Series,2010,2011\nActual,1,2\nTarget,3,4", ["Actual", "Target"]),
+        (
+            "Year,Series,Value\n2010,Actual,1\n2010,Target,3\n2011,Actual,2\n2011,Target,4",
+            ["Actual", "Target"],
+        ),
+        (",2010,,2011,\nKPI,Target,Actual,Target,Actual\nUse,3,1,4,2", ["Actual", "Target"]),
+        ("KPI,2010 met,2010 target,2011 met,2011 target\nUse,1,3,2,4", ["met", "target"]),
+        ("fuel,2010,2011\n,Planned,\noil,1,2\n,Forced,\noil,3,4", ["Planned", "Forced"]),
+        ("fuel,2010,2011\n,,Planned\noil,1,2\n,,Forced\noil,3,4", ["Planned", "Forced"]),
+        ("fuel,2010,2011\n,Use target,\noil,1,2\n,Use,\noil,3,4", ["Use target", "Use"]),
+    ],
+)
+def test_a_target_may_name_a_series_or_a_heading(text, names, write, lines):
+    first, second = (("all", name) for name in names)
+    assert lines(loaded(write(text)).observed) == {first: {2010: 1, 2011: 2}, second: {2010: 3, 2011: 4}}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ",1950,2000,2100",
+        ",1900,2000,2200",
+        ",2000,2005,2010",
+        ",,2000,2001",
+        "1950,2000,2100,",
+        "2000,2005,2010,2020",
+        "1950,1951,1952,1953",
+    ],
+)
+def test_a_row_of_values_like_years_is_a_series(cells, write, lines):
+    solar = {year: int(cell) for year, cell in enumerate(cells.split(","), 2019) if cell}
+    wind = ",".join(cell and "300" for cell in cells.split(","))
+    text = f"fuel,2019,2020,2021,2022\ncoal,1500,1600,1700,1750\nsolar,{cells}\nwind,{wind}\noil,9,8,7,6"
+    found = lines(read(write(text)))
+    assert (found["all", "solar"], found["all", "wind"]) == (solar, dict.fromkeys(solar, 300))
+
+
+@pytest.mark.parametrize("row", ["Base year,2010,2015", "Total,2000,2005", "\nPeak year,2010,2011"])
+@pytest.mark.parametrize("place", ["{row}\n2020,3,6", "2020,3,6\n{row}\nMean,2,5"])
+def test_values_like_years_do_not_end_a_column_of_years(row, place, write, lines):
+    found = lines(read(write("year,coal,oil\n2018,1,4\n2019,2,5\n" + place.format(row=row))))
+    assert found == {
+        ("all", "coal"): {2018: 1, 2019: 2, 2020: 3},
+        ("all", "oil"): {2018: 4, 2019: 5, 2020: 6},
+    }
 
 
 @pytest.mark.parametrize(("caption", "noted"), [("Net zero", True), ("Mt", False), ("Provisional", False)])

@@ -16,7 +16,14 @@ import pandas as pd
 from babel import Locale
 
 from joulecast.data.finder.cells.grid import last_marked, text
-from joulecast.data.finder.cells.vocabulary import OBSERVED, STATUS_WORD, status_of, status_of_caption
+from joulecast.data.finder.cells.vocabulary import (
+    OBSERVED,
+    PROJECTION,
+    STATUS_WORD,
+    is_target,
+    status_of,
+    status_of_caption,
+)
 
 FIRST_YEAR, LAST_YEAR = 1500, 2300
 # A period's `part`: 0 for a whole year, 1-12 for a month, and these plus a number for the rest.
@@ -73,7 +80,8 @@ def periods(cells: np.ndarray, notes: Notes = None) -> np.ndarray:
     for at in np.flatnonzero(table["year"] == 0)[:100]:  # `February` under `2020 January`
         table["part"][at] = (not (written := text(distinct[at])).isdecimal() and part_of_year(written)) or 0
     for mark, note in (notes or {}).items():  # `2025*`, where `* Forecast`
-        if (status := status_of(note.split()[0])) and not mark.isdigit():
+        status = PROJECTION if is_target(note) else status_of(note.split()[0])
+        if status and not mark.isdigit():
             table["status"][[text(cell).rstrip(")]").endswith(mark) for cell in distinct]] = status
     dates = table["part"] > DATE
     months, days = np.divmod(table["part"][dates] - DATE, 32)

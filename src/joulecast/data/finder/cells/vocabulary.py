@@ -84,12 +84,14 @@ _PATTERNS = {role: re.compile(words) for role, words in _WORDS.items()}
 _STATUSES = {
     OBSERVED: r"actuals?|histor(y|ic|ical)|outturn|observed|final|rev(ised)?|prov(isional)?|prel(im\w*)?",
     ESTIMATE: r"e|est|estimate[ds]?|estimation|schätzung|估计",
-    PROJECTION: (
-        r"f|fc|proj|project(ed|ions?)|forecasts?( value)?|outlook|plan(ned)?|prognose|prévisions?|预测"
-        r"|targets?|goals?|ziele?|objectifs?|objetivos?|目标"
-    ),
+    PROJECTION: r"f|fc|proj|project(ed|ions?)|forecasts?( value)?|outlook|plan|prognose|prévisions?|预测",
 }
 STATUS_WORD = "|".join(_STATUSES.values())
+# These are also the names of series and headings, so they are a status only where they caption a year.
+_TARGET = re.compile(
+    r"((policy|national|official|government|interim) )?(targets?|goals?)"
+    r"|planned|ziele?|objectifs?|objetivos?|目标"
+)
 _SCALES = {"unit": 0, "ten": 1, "hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 
 _UNIT_WORD = re.compile(
@@ -155,9 +157,13 @@ def status_of(written: str) -> int | None:
 
 def status_of_caption(caption: str) -> int | None:
     """Returns the status that a caption gives a year. `Policy target` and `Plan (Mt)` mark projections."""
-    words = split_bracket(caption)[0].split()
-    qualified = 0 < len(words) <= 3 and len(words[-1]) > 2 and status_of(words[-1]) == PROJECTION
-    return PROJECTION if qualified else status_of(caption)
+    bare = split_bracket(caption)[0]
+    return PROJECTION if is_target(bare) or status_of(bare) == PROJECTION else status_of(caption)
+
+
+def is_target(written: str) -> bool:
+    """Tells whether a text is `Target`, `Policy goal` or the like, and nothing else."""
+    return bool(_TARGET.fullmatch(written.casefold().strip(" .()[]*")))
 
 
 def power_of(scale: str) -> int | None:

@@ -11,7 +11,7 @@ import pandas as pd
 from joulecast.core.errors import Question
 from joulecast.data.finder.cells.grid import Grid, text
 from joulecast.data.finder.cells.numbers import is_mistyped_number, is_number, is_word
-from joulecast.data.finder.cells.periods import counts_years, is_timeline, periods, steps_like_years
+from joulecast.data.finder.cells.periods import counts_years, is_timeline, period, periods, steps_like_years
 from joulecast.data.finder.cells.vocabulary import (
     NAMING,
     TIMES,
@@ -23,8 +23,10 @@ from joulecast.data.finder.cells.vocabulary import (
 )
 from joulecast.data.finder.roles.layout import Layout
 from joulecast.data.finder.tables.extent import SheetTable, year_captions
+from joulecast.data.names import split_bracket
 
 _FEWEST_YEARS = 5  # in a row, before a named series of them is doubted
+_SIZE_OF_YEARS = 1000  # among values as large as this, a few that look like years are no surprise
 _FEWEST_FALLS = 3
 _FALL = 100  # times: a growth rate or a share beside amounts is about a thousandth of them
 _MOST_ROWS = 500  # looked at one by one
@@ -63,12 +65,14 @@ def _heads_years_across(table: SheetTable, year_row: int, row: int, columns: np.
     counts = yearly or (not (dated["year"] % 5).any() and 0 not in steps)
     corner = table.grid.texts(year_row)[: columns[0]]
     above, here, below = cells[row - 1 : row + 2, columns[0] :] != ""
-    new_width = (here == below).all() and (here != above).any()
-    headed = new_width or all(role_of(name) in NAMING or name in corner for name in names)
+    # A series that starts late or ends early has another width too, but is not wider than the header.
+    wider = (here & (cells[year_row, columns[0] :] == "") & ~above).any()
+    new_width = (here == below).all() and (here != above).any() and here[0] and (yearly or wider)
+    named = all(role_of(name) in NAMING or name in corner for name in names)
+    headed = steps_like_years(filled) and (named or (new_width and len(filled) > 2))
     apart = not any(map(is_number, cells[row - 1, columns]))
     long = len(filled) > 3 or len(filled) < len(columns) or (cells[row - 2 : row] == "").all(axis=1).any()
-    runs_on = 0 <= dated["year"][0] - table.periods["year"].max() <= 10
-    outlook = not yearly and (runs_on or steps_like_years(filled))
+    outlook = not yearly and 0 <= dated["year"][0] - table.periods["year"].max() <= 10
     finer = (
         yearly and steps_like_years(cells[year_row, columns]) and not counts_years(cells[year_row, columns])
     )
@@ -91,15 +95,19 @@ def _heads_years_down(table: SheetTable, row: int, missing: Collection[str]) -> 
     has_unit_row = bool(under) and all(is_unit(each) and not is_number(each) for each in under)
     start = row + 1 + has_unit_row
     above, below = ([is_number(cell) for cell in grid.cells[at, column + 1 :]] for at in (row - 1, start))
-    if not any(below) or not all(compress(texts, below)):
+    later = [any(map(is_number, cells)) for cells in grid.cells[start : start + 2, column + 1 :].T]
+    if not any(below) or not all(compress(texts, later)):
         return False
     if table.year_column is None:
         return steps_like_years(grid.cells[start : start + 2, 0])
     years = periods(grid.cells[[row - 1, start], column])["year"]
     if not years[1] or set(words) <= set(table.names):
         return False
-    runs_on = above == below and years[1] - years[0] in (0, 1, -1)
+    step = years[0] - period(grid.cells[max(row - 2, 0), column]).year
+    runs_on = above == below and years[1] - years[0] in (0, 1, -1, step)
     if runs_on and len(words) == 1 and corner != table.names[column]:
+        if " " in split_bracket(words[0])[0]:  # a phrase such as `Break in series`
+            return False
         problem = (
             f"'{words[0]}' could head another table, or be a remark. Put an empty row above a header, or "
             "name a remark with --missing."
@@ -133,7 +141,7 @@ def unknown_caption_notes(table: SheetTable) -> list[str]:
     return [
         f"The values of {years[last]} count as observed, though they are captioned '{caption}' in column "
         f"{table.grid.letter(last)}. If they are targets or projections, pass --years :{years[last] - 1}."
-        for captions in year_captions(table.grid, table.year_row, table.periods)
+        for _, captions in year_captions(table.grid, table.year_row, table.periods)
         if (caption := captions.get(last)) and list(captions.values()).count(caption) == 1
         if _are_names([caption]) and not is_remark(caption) and not mentions_unit(caption)
     ]
@@ -164,10 +172,13 @@ def doubt_values(layout: Layout, lines: np.ndarray) -> None:
 
     numbers = values.numbers.ravel()
     of_years = _series_of_years(numbers, lines, year, _FEWEST_YEARS)
-    if way == "across" and 2 < len(across) < _FEWEST_YEARS:  # fewer will do in a row between two others
+    if way == "across" and 2 < len(across) < _FEWEST_YEARS:
+        # Fewer will do in a row between two others, if no other series is of that size.
         of_years = _series_of_years(numbers, lines, year, len(across))
         rows = layout.rows.places[of_years // len(across)]
-        of_years = of_years[np.isin(rows - 1, layout.rows.places) & np.isin(rows + 1, layout.rows.places)]
+        between = np.isin(rows - 1, layout.rows.places) & np.isin(rows + 1, layout.rows.places)
+        stand_out = (numbers >= _SIZE_OF_YEARS).sum() == len(of_years) * len(across)
+        of_years = of_years[between & stand_out]
     doubt(
         of_years,
         "the values from here on are years, so this may be the header of a table. Point to it with "

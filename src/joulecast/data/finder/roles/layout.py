@@ -20,6 +20,7 @@ from joulecast.data.finder.cells.vocabulary import (
     SCENARIO,
     TIMES,
     Role,
+    is_target,
     is_total_word,
     status_of,
 )
@@ -119,7 +120,7 @@ def _with_labels_as_periods(axis: Axis) -> Axis:
         if label.role is Role.REMARK or _is_remark(label, others, found):
             labels.remove(label)
             found["status"] = np.maximum(found["status"], _statuses(label))
-        elif _holds_statuses(label) and OBSERVED in map(status_of, label.examples):
+        elif _sets_projections_beside_history(label):
             found["status"] = np.where(_statuses(label) == PROJECTION, SCENARIO, found["status"])
     return Axis(axis.places, found, labels)
 
@@ -134,11 +135,19 @@ def _statuses(label: Label) -> np.ndarray:
 
 def _status(name: str) -> int | None:
     """Returns the status that a name marks. `Projection-STEPS` is a projection too."""
-    return PROJECTION if re.match(r"(?i)(projections?|forecasts?) ?[-–:(]", name) else status_of(name)
+    projected = is_target(name) or re.match(r"(?i)(projections?|forecasts?) ?[-–:(]", name)
+    return PROJECTION if projected else status_of(name)
 
 
 def _holds_statuses(label: Label) -> bool:
     return label.varies and (_names_scenarios(label) or None not in map(_status, label.examples))
+
+
+def _sets_projections_beside_history(label: Label) -> bool:
+    """Tells whether a label names a history and its projections. A target is a series like any other."""
+    if not _holds_statuses(label) or OBSERVED not in map(status_of, label.examples):
+        return False
+    return _names_scenarios(label) or not any(map(is_target, label.examples))
 
 
 def _names_scenarios(label: Label) -> bool:

@@ -120,10 +120,10 @@ def _with_merged_years(table: SheetTable, columns: Columns, column: int) -> np.n
 def _heading(table: SheetTable, columns: Columns, row: int) -> tuple[str, str] | None:
     """Returns the name and the unit that a row without values gives to those below, if it is a heading."""
     texts = table.grid.texts(row)[: max([*columns.values, *columns.labels]) + 1]
-    if row - 1 == table.year_row:  # `Target` under a year is about that year alone
-        texts = [
-            name for c, name in enumerate(texts) if not (c in columns.values and status_of_caption(name))
-        ]
+    if row - 1 == table.year_row and any(
+        table.periods["status"][c] and status_of_caption(name) for c, name in enumerate(texts)
+    ):  # the row marks years, and gives the rows below only a unit
+        texts = list(filter(is_unit, texts))
     texts = list(filter(None, texts))
     units = [name for name in texts if is_unit(name)]
     names = [name for name in texts if name not in units]

@@ -15,12 +15,14 @@ from joulecast.data.finder.cells.periods import (
     counts_years,
     header_periods,
     part_of_year,
+    period,
     periods,
     stamps_of,
     steps_like_years,
 )
 from joulecast.data.finder.cells.vocabulary import (
     NAMING,
+    PROJECTION,
     TIMES,
     Role,
     is_remark,
@@ -32,6 +34,7 @@ from joulecast.data.finder.cells.vocabulary import (
 )
 
 MOST_HEADERS = 5
+_SEARCHED_HEADINGS = 500  # rows
 _NOTED_YEAR = re.compile(r"((?:1[89]|20)\d\d) ?[1-9]\d?(?:, ?\d\d?)*")
 
 
@@ -116,22 +119,36 @@ def table_down(
     return SheetTable(grid, sorted(headers), names, start + np.arange(len(found)), found, year_column=column)
 
 
-def year_captions(grid: Grid, year_row: int, found: np.ndarray) -> Iterator[dict[int, str]]:
-    """Yields the words over the years, and then those under them, by column."""
+def year_captions(grid: Grid, year_row: int, found: np.ndarray) -> Iterator[tuple[int, dict[int, str]]]:
+    """Yields the row over the years and then the row under them, each with its words by column."""
     columns = np.flatnonzero(found["year"])
     for row in (year_row - 1, year_row + 1):
         if 0 <= row < len(grid.cells) and not _has_numbers(grid.cells[row, columns]):
-            yield {c: text(grid.cells[row, c]) for c in columns.tolist() if is_word(grid.cells[row, c])}
+            yield row, {c: text(grid.cells[row, c]) for c in columns.tolist() if is_word(grid.cells[row, c])}
 
 
 def _mark_captioned_years(found: np.ndarray, grid: Grid, year_row: int) -> None:
     """Gives the status of a caption such as `Target` to its year and later ones, up to the next caption."""
     stamps = stamps_of(found)
-    for captions in year_captions(grid, year_row, found):
+    dated = np.flatnonzero(stamps)
+    earliest = int(dated[stamps[dated].argmin()])
+    for row, captions in year_captions(grid, year_row, found):
+        labels = filter(None, grid.texts(row)[: dated[0]])
+        if any(role_of(label) is Role.UNKNOWN and not is_unit(label) for label in labels):
+            continue  # a series of words, or a title
+        if row > year_row and len(captions) == 1 and _is_heading(grid, row, min(captions), found["year"]):
+            continue
         for start, end in pairwise([*captions, len(found)]):
             status = status_of_caption(captions[start])
-            if status and stamps[start] > stamps[stamps > 0].min():  # over the first year, it is a title
+            if status and captions[start] != captions.get(earliest):  # that one is about the whole table
                 found["status"][start:end][stamps[start:end] >= stamps[start]] = status
+
+
+def _is_heading(grid: Grid, row: int, column: int, years: np.ndarray) -> bool:
+    """Tells whether a lone word under a year heads rows: the next year follows it, or more such words."""
+    below = grid.cells[row + 1 : row + _SEARCHED_HEADINGS]
+    alone = below[(below != "").sum(axis=1) == 1, column]
+    return years[column] + 1 in years or any(map(is_word, alone))
 
 
 def _with_noted_years(found: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -238,9 +255,24 @@ def _end_down(cells: np.ndarray, dated: np.ndarray, column: int) -> int:
         right = [cell for cell in cells[row, column + 1 :] if cell != ""]
         worded = len(right) > _has_numbers(cells[row - 1]) and all(map(is_word, right))
         is_header = role_of(text(cells[row, column])) in TIMES or (worded and cells[row, column] == "")
-        if (is_header and row < last) or counts_years(right) or steps_like_years(right):
+        if (is_header and row < last) or _starts_table_across(cells, dated, row, column):
             return int(row)
     return len(cells)
+
+
+def _starts_table_across(cells: np.ndarray, dated: np.ndarray, row: int, column: int) -> bool:
+    """Tells whether a row under a column of years holds another table's years, and not totals or the like."""
+    filled = column + 1 + np.flatnonzero(cells[row, column + 1 :] != "")
+    right = cells[row, filled]
+    in_a_row = counts_years(right)
+    if not in_a_row and not steps_like_years(right):
+        return False
+    apart = not _has_numbers(cells[row - 1])
+    if dated[row + 1 : row + 2].any():  # the column of years goes on
+        return in_a_row and apart
+    corner = text(cells[row, column])
+    wider = (cells[:row, filled[-1]] == "").all()
+    return wider or (apart and len(right) > 2) or not corner or role_of(corner) in (*NAMING, *TIMES)
 
 
 def _headers_over(grid: Grid, first: int, corner: int, header_row: int | None) -> list[int]:
@@ -280,4 +312,6 @@ def _headers_over(grid: Grid, first: int, corner: int, header_row: int | None) -
 
 def _is_values(texts: list[str]) -> bool:
     """Whether a row ends in values, as a row of data does even if its year is mistyped."""
+    if period(texts[-1]).status == PROJECTION:  # `2030 (target)` is a name, and no number with a note
+        return False
     return any(map(is_number, texts)) and (is_number(texts[-1]) or is_missing(texts[-1]))

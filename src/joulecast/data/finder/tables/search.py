@@ -22,7 +22,7 @@ from joulecast.data.finder.cells.periods import (
     serial_dates,
     years_in,
 )
-from joulecast.data.finder.cells.vocabulary import TIMES, Role, role_of
+from joulecast.data.finder.cells.vocabulary import PROJECTION, TIMES, Role, role_of
 from joulecast.data.finder.tables.extent import SheetTable, table_across, table_down
 from joulecast.data.names import matches, resolve
 from joulecast.data.spec import ReadOptions
@@ -153,8 +153,10 @@ def _is_year_row(cells: np.ndarray) -> bool:
 
 def _runs_down(grid: Grid, down: YearColumn, row: int) -> bool:
     """Whether the years run down, where both a row and a column look like years."""
-    dated = periods(grid.cells[row])["year"] > 0
-    if not dated.any():  # years inside names, such as the base years of prices
+    found = periods(grid.cells[row])
+    dated = found["year"] > 0
+    # Years inside names, such as the base years of prices or `2030 (target)`, are no timeline.
+    if not dated[down.column] and (found["status"][dated] == PROJECTION).all():
         return True
     if down.header is not None:
         below = periods(grid.cells[row + 1 : row + 14, down.column])["year"]  # Year may be the row's caption
