@@ -60,7 +60,7 @@ def fleet_errors(table: pd.DataFrame) -> pd.DataFrame:
         start, later = fleet.loc[counted, origin], sales.loc[counted, origin + 1 : end]
         stock = Stock.of(LIFE, sales.loc[counted, :origin].to_numpy(), start.to_numpy())
         made = pd.DataFrame(
-            {"stock": stock.ahead(later.to_numpy())[:, -1], "none scrapped": start + later.sum(axis=1)}
+            {"stock": stock.levels_after(later.to_numpy())[:, -1], "none scrapped": start + later.sum(axis=1)}
         )
         errors.append(100 * (made.div(fleet.loc[counted, end], axis=0) - 1).abs())
     return pd.concat(errors)

@@ -13,6 +13,7 @@ from joulecast.core.panel import Key
 YEARS = 16  # that a course looks back
 FADING = 0.9  # of a yearly addition, from one year to the next
 PERSISTENCE = 0.5  # of a year's departure from the normal level, that is left a year later
+WET = 1.25  # times their record, which rain alone may give the dams
 DECLINE = 0.85  # of its level five to ten years before, under which nuclear power is on its way out
 SLOW_FADING = 0.97  # of the pace of other firm sources, whose own forecast is damped too
 BUILDING = 1.25  # times its level five years before, above which it is being built
@@ -97,8 +98,8 @@ def _hydro(past: np.ndarray, total: np.ndarray, total_paths: np.ndarray, steps: 
     pace = _pace(past, YEARS)
     # Where dams are still being added, a mean of past years lags behind them.
     normal = np.maximum(known_mean(past[..., :3]), known_mean(past[..., :5])) + pace / 2
-    # Output above all that the older dams ever made comes from a new one, which stays.
-    new_dams = past[..., :1] - np.fmax.reduce(past[..., 3:], axis=-1, keepdims=True)
+    # Output that no wet year could give the older dams comes from a new one, which stays.
+    new_dams = past[..., :1] - WET * np.fmax.reduce(past[..., 3:], axis=-1, keepdims=True)
     normal = np.fmax(normal, known_mean(past[..., 3:8]) + new_dams)
     share = np.minimum(ratio(normal, total[..., :1]), ratio(pace, _pace(total, YEARS)))
     growth = np.minimum(share * (total_paths - total[..., :1]).clip(min=0), pace * steps)
