@@ -14,7 +14,7 @@ from joulecast.core.errors import InputError
 from joulecast.core.panel import Key, Panel, key_columns
 
 BANDS = {"lo80": 0.1, "hi80": 0.9, "lo95": 0.025, "hi95": 0.975}
-YEARS_AT_ONCE = 512  # series-years whose paths are in memory together
+YEARS_AT_ONCE = 1024  # series-years whose paths are in memory together
 
 Levels = Sequence[float] | None
 # (rows, levels) -> values by row, step and path; or, given levels, by row, step and level. A series that is

@@ -23,7 +23,7 @@ from joulecast.system.regions import RegionMembers, check_region_size
 from joulecast.system.starts import Starts
 from joulecast.system.structure import members
 
-YEARS_IN_A_BATCH = 512  # series-years whose paths are worked out together
+YEARS_IN_A_BATCH = 2048  # series-years whose paths are worked out together
 YEARS_KEPT = 32_768  # series-years of regions' members whose paths every scenario reuses; about 0.5 GB
 
 
