@@ -2,10 +2,10 @@
 
     python benchmarks/whole_runs.py WORLD_TABLE [NAME ...]
 
-`cases.py` describes the table. Times are on one thread, as multiples of the floor: the processor time to
-import mlflow, xgboost, statsmodels and pyplot. "answer" is by the clock, from the command to the first range
-that it prints, so it needs an idle machine. NAME picks the runs whose label holds it. Without one, the times
-of `transitions.py` follow.
+`cases.py` describes the table. Times are multiples of the floor: the processor time to import mlflow,
+xgboost, statsmodels and pyplot. "answer" is by the clock, from the command to the first range that it prints,
+so it needs an idle machine. "CPU" includes the run's worker; under `taskset -c 0` there is none. NAME picks
+the runs whose label holds it. Without one, the times of `transitions.py` follow.
 """
 
 import sys
