@@ -22,7 +22,8 @@ from joulecast.data.finder.cells.vocabulary import (
     status_of,
 )
 from joulecast.data.finder.roles.layout import Layout
-from joulecast.data.finder.tables.extent import SheetTable, year_captions
+from joulecast.data.finder.tables.extent import SheetTable
+from joulecast.data.finder.tables.years import year_captions
 from joulecast.data.names import split_bracket
 
 _FEWEST_YEARS = 5  # in a row, before a named series of them is doubted
