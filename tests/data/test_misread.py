@@ -286,9 +286,24 @@ def test_a_word_between_two_years_is_a_header_or_a_remark_as_the_user_says(write
     assert lines(read(write(text.format("\n"))))["all", "lignite"] == {2012: 3.5, 2013: 4.5}
 
 
-def test_three_years_under_a_table_of_three_are_not_taken_for_values(write):
+@pytest.mark.parametrize(
+    ("first", "years"),
+    [
+        ("2010,2011,2012", "2015,2016,2017"),
+        ("1992,1993,1994,1995", "2010,2015,2020,2025"),
+        ("2000,2005,2010,2015,2020,2025", "2000,2010,2020"),
+        ("2000,2010,2020,2030,2040", "2005,2000,1995,1990"),
+    ],
+)
+def test_years_between_rows_of_small_values_are_not_taken_for_values(first, years, write):
+    coal, oil = (",7.5" * len(header.split(",")) for header in (first, years))
     with pytest.raises(InputError, match="cell B3: the values from here on are years"):
-        read(write(f"{FIRST_TABLES[0]}\nPlants,2015,2016,2017\noil,7.5,9.5,8.5"))
+        read(write(f"fuel,{first}\ncoal{coal}\nPlants,{years}\noil{oil}"))
+
+
+def test_three_years_under_a_title_are_not_taken_for_values(write):
+    with pytest.raises(InputError, match="cell B4: the values from here on are years"):
+        read(write(f"{FIRST_TABLES[0]}\nTable 2\nPlants,1980,1990,2000\noil,7.5,9.5,8.5"))
 
 
 @pytest.mark.parametrize(

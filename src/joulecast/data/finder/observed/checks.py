@@ -172,14 +172,9 @@ def doubt_values(layout: Layout, lines: np.ndarray) -> None:
             values.questions[at] = Question("layout", (way,))
 
     numbers = values.numbers.ravel()
-    of_years = _series_of_years(numbers, lines, year, _FEWEST_YEARS)
-    if way == "across" and 2 < len(across) < _FEWEST_YEARS:
-        # Fewer will do in a row between two others, if no other series is of that size.
-        of_years = _series_of_years(numbers, lines, year, len(across))
-        rows = layout.rows.places[of_years // len(across)]
-        between = np.isin(rows - 1, layout.rows.places) & np.isin(rows + 1, layout.rows.places)
-        stand_out = (numbers >= _SIZE_OF_YEARS).sum() == len(of_years) * len(across)
-        of_years = of_years[between & stand_out]
+    of_years = _series_of_years(numbers, lines, year)
+    if way == "across":
+        of_years = np.union1d(of_years, _rows_like_headers(values.numbers))
     doubt(
         of_years,
         "the values from here on are years, so this may be the header of a table. Point to it with "
@@ -193,20 +188,33 @@ def doubt_values(layout: Layout, lines: np.ndarray) -> None:
         )
 
 
-def _series_of_years(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray, fewest: int) -> np.ndarray:
+def _series_of_years(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray) -> np.ndarray:
     """Returns the first cell of each line whose values are years that step as its own do, or backwards."""
     at = np.flatnonzero((numbers >= 1900) & (numbers <= 2100))
     at = at[numbers[at] % 1 == 0]
-    if len(at) < fewest:
+    if len(at) < _FEWEST_YEARS:
         return at[:0]
     sizes = np.bincount(lines.ravel(), ~np.isnan(numbers))
-    whole = (np.bincount(lines.flat[at], minlength=len(sizes)) == sizes) & (sizes >= fewest)
+    whole = (np.bincount(lines.flat[at], minlength=len(sizes)) == sizes) & (sizes >= _FEWEST_YEARS)
     at = at[whole[lines.flat[at]]]
     values, years = numbers[at], year.flat[at]
     cells = pd.DataFrame({"at": at, "year": years, "offset": values - years, "back": values + years})
     each = cells.groupby(lines.flat[at]).agg(dict.fromkeys(cells, "nunique") | {"at": "min"})
     in_step = (each["offset"] == 1) | (each["back"] == 1)
-    return each["at"][in_step & (each["year"] >= fewest)].to_numpy()
+    return each["at"][in_step & (each["year"] >= _FEWEST_YEARS)].to_numpy()
+
+
+def _rows_like_headers(numbers: np.ndarray) -> np.ndarray:
+    """Returns the first cell of each row that steps like years, between two rows of much smaller values."""
+    large = np.fmax.reduce(numbers, axis=1) >= _SIZE_OF_YEARS
+    inner = 1 + np.flatnonzero(large[1:-1] & ~large[:-2] & ~large[2:])
+    of_years = np.isnan(numbers[inner]) | np.isin(numbers[inner], np.arange(1900, 2101))
+    found = []
+    for row in inner[of_years.all(axis=1)][:_MOST_ROWS]:
+        filled = np.flatnonzero(~np.isnan(numbers[row]))
+        if len(filled) > 2 and steps_like_years(numbers[row, filled].astype(int).tolist()):
+            found.append(row * numbers.shape[1] + filled[0])
+    return np.array(found, int)
 
 
 def _sudden_falls(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray, last: int) -> np.ndarray:
