@@ -224,3 +224,36 @@ def test_a_user_can_point_to_what_the_reader_missed(page, tmp_path):
     page.locator(".grid td", has_text="unit name").click()
     press(page, "Column A holds the countries")
     expect(page.locator(".ticks label")).to_have_text(["B", "A"])
+
+
+def test_changes_made_while_the_data_are_being_read_are_all_kept(page, tmp_path):
+    slips = {2010: 10, 2016: 10}  # a decimal point, twice
+    rows = [
+        f"{country},{year},{size * (year - 1900) * (slips.get(year, 1) if country == 'A' else 1)}"
+        for country, size in (("A", 4), ("B", 3), ("C", 2), ("D", 1))
+        for year in range(2000, 2025)
+    ]
+    (tmp_path / "coal.csv").write_text("\n".join(["country,year,Coal generation (TWh)", *rows]))
+    upload(page, tmp_path / "coal.csv")
+    expect(page.get_by_role("button", name="Drop it")).to_have_count(2)
+    page.get_by_text("How the file is read").click()
+
+    page.route("**/tasks/*", lambda unanswered: None)
+    for country in "BC":
+        page.get_by_role("checkbox", name=country, exact=True).check()
+    for name, place in (("It is real", 0), ("Drop it", 0), ("Drop it", 1)):
+        page.get_by_role("button", name=name).nth(place).click()
+    page.get_by_label("Source of Coal").select_option("gas")
+    page.get_by_label("Measure of Coal").select_option("capacity")
+    enter(page.get_by_label("Use years from"), "2002")
+    with page.expect_request(lambda sent: sent.method == "PUT" and "2022" in sent.post_data) as saved:
+        enter(page.get_by_label("Use years up to"), "2022")
+
+    study = saved.value.post_data_json["study"]
+    assert study["data"]["entities"] == ["A", "B", "C"]
+    assert {each["year"]: each["value"] for each in study["data"]["corrections"]} == dict.fromkeys(
+        slips, "drop"
+    )
+    assert len(study["data"]["corrections"]) == 2
+    assert list(study["kinds"].values()) == [["gas", "capacity"]]
+    assert study["data"]["years"] == {"from": 2002, "to": 2022}

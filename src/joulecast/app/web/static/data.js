@@ -47,20 +47,22 @@ export function dataScreen(work) {
   }
 
   function countries({ entities, entity }) {
-    const chosen = work.study.data.entities?.length ? work.study.data.entities : entities;
-    const choose = (names, control) => work.change((study, view) => {
-      study.data.entities = names;
-      view.entity = names.includes(entity) ? entity : names[0];
-    }, control);
+    const chosen = () => work.study.data.entities?.length ? work.study.data.entities : entities;
+    const choose = (names, control) => {
+      work.change((study, view) => {
+        study.data.entities = names;
+        view.entity = names.includes(entity) ? entity : names[0];
+      }, control);
+      listed();
+    };
     const row = name => h("li", {},
-      tick(name, chosen.includes(name), (on, control) => choose(on ? [...chosen, name] : chosen.filter(each => each !== name), control),
-        { disabled: chosen.length === 1 && chosen[0] === name, "aria-label": name }),
+      tick(name, chosen().includes(name), (on, control) => choose(on ? [...chosen(), name] : chosen().filter(each => each !== name), control),
+        { disabled: chosen().length === 1 && chosen()[0] === name, "aria-label": name }),
       button("only", event => choose([name], event.target), { className: "quiet", "aria-label": `Only ${name}` }));
-    const list = h("ul.ticks");
-    const listed = () => fill(list, [...new Set([...chosen, ...entities])]
-      .filter(name => name.toLowerCase().includes(filter.toLowerCase())).slice(0, MOST_LISTED).map(row));
+    const [list, inOrder] = [h("ul.ticks"), [...new Set([...chosen(), ...entities])]];
+    const listed = () => fill(list, inOrder.filter(name => name.toLowerCase().includes(filter.toLowerCase())).slice(0, MOST_LISTED).map(row));
     const oninput = event => { filter = event.target.value; listed(); };
-    return card(`Countries and regions (${chosen.length} of ${entities.length})`, { "data-place": "entities" },
+    return card(`Countries and regions (${chosen().length} of ${entities.length})`, { "data-place": "entities" },
       h("p.note", {}, "One at a time is quickest, and the outlook can switch to any other."),
       h("input", { type: "search", placeholder: "Find a country", "aria-label": "Find a country", value: filter, oninput }), listed());
   }
@@ -73,9 +75,11 @@ const late = element => Object.assign(element, { className: `${element.className
 
 function suspects(work, { suspects = [] }) {
   const made = work.study.data.corrections ?? [];
-  const correct = (corrections, control) => work.change(study => study.data.corrections = corrections, control);
+  const correct = (edit, control) => work.change(({ data }) => data.corrections = edit(data.corrections ?? []), control);
   const doubt = ({ text, correction: { value, ...where }, by_factor }) => {
-    const settle = (how, control) => correct([...made, { ...where, ...how }], control);
+    // A second answer to the same doubt replaces the first.
+    const stays = each => made.includes(each) || Object.entries(where).some(([key, own]) => String(each[key]) !== String(own));
+    const settle = (how, control) => correct(all => [...all.filter(stays), { ...where, ...how }], control);
     const [label, key] = by_factor ? ["Multiply the earlier years by", "times"] : ["The right value", "value"];
     return h("li", { "data-place": JSON.stringify(where) }, h("span", {}, text), h("div.actions", {},
       button("It is real", event => settle({ value: "keep" }, event.target)),
@@ -83,11 +87,11 @@ function suspects(work, { suspects = [] }) {
       numberBox(label, null, (number, box) => number !== null && settle({ [key]: number }, box), { placeholder: label })));
   };
   const span = ends => [...new Set([ends].flat())].join("-");
-  const settled = (each, at) => {
+  const settled = each => {
     const what = each.times != null ? `multiplied by ${each.times}` : entry({ keep: "kept", drop: "dropped" }, each.value) ?? `set to ${each.value}`;
     const when = [span(each.year), each.month && `month ${span(each.month)}`, each.quarter && `quarter ${span(each.quarter)}`];
     return h("li", {}, h("span", {}, `${[each.series, each.entity, ...when].filter(Boolean).join(", ")}: ${what}.`),
-      button("Take back", event => correct(made.toSpliced(at, 1), event.target), { className: "quiet" }));
+      button("Take back", event => correct(all => all.filter(other => JSON.stringify(other) !== JSON.stringify(each)), event.target), { className: "quiet" }));
   };
   return suspects.length + made.length > 0 && card("Values that stand out", { className: "card suspects", "data-place": "suspects" },
     h("ul", {}, suspects.map(doubt), made.map(settled)));

@@ -36,8 +36,11 @@ export function seriesCard(work) {
       dialog("Rename the series", field("Name", box), "Save", () => declare("label")(box.value.trim()));
     };
     const isDeclared = isUsed && Boolean(each.entry || entry(derived, each.name));
-    const setKind = (source, measure, control) => work.change(study =>
-      study.kinds = withEntry(study.kinds, each.name, [source || "none", measure]), control);
+    const kind = { source: each.source, measure: each.measure };
+    const setKind = key => (word, control) => work.change(study => {
+      kind[key] = word;
+      study.kinds = withEntry(study.kinds, each.name, [kind.source || "none", kind.measure]);
+    }, control);
     const fixed = { disabled: !each.chosen };
     return h(isUsed ? "tr" : "tr.unused", {},
       h("td", {}, h("input", { type: "checkbox", checked: isUsed, disabled: !each.entry || Boolean(isNeeded), title: isNeeded ? "The study needs it" : null,
@@ -49,9 +52,9 @@ export function seriesCard(work) {
         h("td", { "data-place": `unit ${each.name}` }, textBox(`Unit of ${label}`, each.unit, declare("unit"),
           { disabled: !isDeclared, placeholder: "none", title: each.unit })),
         h("td", { "data-place": `source ${each.name}` }, select(`Source of ${label}`, [["", "none"], ...read.sources.map(name => [name, words(name)])],
-          each.source, (source, control) => setKind(source, each.measure, control), fixed)),
+          each.source, setKind("source"), fixed)),
         h("td", { "data-place": `measure ${each.name}` }, select(`Measure of ${label}`, read.measures.map(name => [name, name]),
-          each.measure, (measure, control) => setKind(each.source, measure, control), fixed)),
+          each.measure, setKind("measure"), fixed)),
       ] : h("td.note", { colSpan: 4 }, read.entity && read.entities.length > 1 ? `No values for ${read.entity}` : ""));
   }
 

@@ -101,7 +101,7 @@ export function sheetCard(work) {
     const marks = (label, key) => field(label, textBox(label, stated(key)?.join(" "), (value, box) => set(key, value ? value.split(/\s+/) : undefined, box)));
     const years = work.study.data.years ?? {};
     const year = (label, end) => field(label, numberBox(label, years[end], (value, box) =>
-      work.change(({ data }) => data.years = { ...years, [end]: value ?? undefined }, box), { step: 1, placeholder: "All" }));
+      work.change(({ data }) => data.years = { ...data.years, [end]: value ?? undefined }, box), { step: 1, placeholder: "All" }));
     return [
       field("Header row", numberBox("Header row", stated("header_row"), (value, box) => set("header_row", value, box), { min: 1, step: 1, placeholder: GUESS[1] })),
       text("Column of years", "year_column", GUESS[1]), text("Column of countries", "entity_column", GUESS[1]),

@@ -27,6 +27,7 @@ export class Work extends EventTarget {
   get scenarios() { return Object.keys(this.study.scenarios ?? {}); }
   get scenario() { return this.scenarios.includes(this.view.scenario) ? this.view.scenario : TREND; }
 
+  // An edit starts from the study that it is given, since its control may have been drawn before other changes.
   // Changes that share a `gesture`, as those of one drag do, are undone together.
   change(edit, control, gesture) {
     if (!gesture || gesture !== this.#gesture) this.#past = [...this.#past.slice(-MOST_UNDONE), this.snapshot()];
