@@ -66,6 +66,7 @@ def test_a_report_displays_itself_and_hands_out_its_parts(tmp_path):
     assert "<body" not in html
     assert "Demand reaches" in repr(report)
     assert len(repr(report).splitlines()) < 10
+    assert repr(report).count("Tables: ") == 1
     assert report.figures[AWKWARD[0]]._repr_png_().startswith(b"\x89PNG")
 
     del report["forecast"]["year"]

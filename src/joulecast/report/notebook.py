@@ -75,12 +75,5 @@ class Report(Result):
     def __repr__(self) -> str:
         cautions = [f"Caution: {caution}" for caution in self.cautions]
         tables = f"Tables: {words.listing(self.tables, most=20, last=', ')}"
-        said = [
-            self.title,
-            *self.answer,
-            *self.on(Topic.OUTLOOK, Topic.TRUST),
-            *self.fixes,
-            *cautions,
-            tables,
-        ]
+        said = [self.title, *self.answer, *self.on(Topic.OUTLOOK, Topic.TRUST), *self.fixes, *cautions]
         return "\n".join(filter(None, [*said, tables]))
