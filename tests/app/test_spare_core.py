@@ -1,7 +1,4 @@
 import os
-import signal
-import subprocess
-import sys
 import time
 
 import psutil
@@ -56,20 +53,3 @@ def test_a_refusal_stops_the_worker_in_the_middle_of_its_work(tmp_path):
 def test_a_real_fault_is_raised():
     with SpareCore() as core, pytest.raises(ValueError, match="one"):
         list(core.map(int, ["one", *"23456"]))
-
-
-def test_workers_end_with_a_run_that_is_killed():
-    script = """
-import time
-from joulecast.app import spare_core
-spare_core._cores = lambda: 2
-with spare_core.SpareCore() as core:
-    results = core.map(time.sleep, [60] * 6)
-    print(flush=True)
-    list(results)
-"""
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as run:
-        run.stdout.readline()
-        assert psutil.Process(run.pid).children()
-        run.send_signal(signal.SIGKILL)
-        assert run.communicate(timeout=30)[0] == b""  # the pipe closes once no worker holds it

@@ -242,6 +242,15 @@ def test_a_stopped_sweep_resumes(joulecast, stop, status, launcher):
     assert (len(joulecast.runs()), len(joulecast.runs(sweeps=True))) == (3, 1)
 
 
+def test_a_worker_that_had_no_job_ends_with_a_sweep_that_is_killed(joulecast):
+    Path("hold").touch()
+    process = joulecast.start("run", "-m", "study.yaml", *PLUGIN, "forecaster=stuck", *JOBLIB)
+    joulecast.wait_until(Path("worker").exists)
+    process.kill()
+    process.communicate(timeout=60)  # the pipes close only when the workers have gone too
+    assert process.returncode == -signal.SIGKILL
+
+
 def test_an_edited_ranking_is_never_replaced(joulecast):
     sweep = ("run", "-m", "study.yaml", "forecaster=naive,drift", "-o", "out")
     joulecast.ok(*sweep)

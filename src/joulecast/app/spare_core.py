@@ -3,15 +3,12 @@
 import os
 import signal
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
-from functools import cache
 from typing import Any, Self, TypeVar
 
-import psutil
+from joulecast.core.processes import end_with
 
 T = TypeVar("T")
 
@@ -24,8 +21,8 @@ class SpareCore:
     def __enter__(self) -> Self:
         if _cores() > 1:
             with suppress(OSError, NotImplementedError):  # some sandboxes allow no workers
-                self._pool = ProcessPoolExecutor(1)
-        self._worker = self.start(_set_up_worker, os.getpid())
+                self._pool = ProcessPoolExecutor(1, initializer=_set_up_worker, initargs=(os.getpid(),))
+        self._worker = self.start(os.getpid)
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -62,31 +59,15 @@ class SpareCore:
         return results()
 
 
-def _set_up_worker(leader: int) -> int:
-    """Returns the worker's process id. SIGTERM then unwinds it, so that a run in the store is closed."""
+def _set_up_worker(leader: int) -> None:
+    """Ties the worker to its leader, and makes SIGTERM unwind it, so that a run in the store is closed."""
 
     def unwind(*_: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second one would cut that short
         sys.exit(1)
 
-    follow(leader)
+    end_with(leader)
     signal.signal(signal.SIGTERM, unwind)
-    return os.getpid()
-
-
-@cache
-def follow(leader: int) -> None:
-    """Makes this worker leave Ctrl-C to the process `leader`, and end with it even if that is killed."""
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):  # not os.getppid, which never changes on Windows
-            process = psutil.Process(leader)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _cores() -> int:

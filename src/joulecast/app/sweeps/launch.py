@@ -22,6 +22,7 @@ from omegaconf.errors import OmegaConfBaseException
 from joulecast.app.job import Job, now
 from joulecast.app.sweeps.worker import Batches, Workplace
 from joulecast.core.errors import InputError, unknown
+from joulecast.core.processes import end_with
 from joulecast.core.progress import steps
 from joulecast.report.progress import progress_bar
 from joulecast.studies.config.composition import hydra_config
@@ -52,7 +53,7 @@ class Launcher:
             self.most_batches = BATCHES_PER_WORKER * (workers if workers > 0 else self.most_batches)
 
     def run(self, jobs: Sequence[Job], workplace: Workplace, on_end: Callable[[Job], None]) -> None:
-        """Calls `ended` once for each job, as soon as its outcome is in the workplace."""
+        """Calls `on_end` once for each job, as soon as its outcome is in the workplace."""
         if self.name == "basic":
             with progress_bar():
                 for job in steps(jobs, "Sweeping"):
@@ -89,7 +90,7 @@ class Launcher:
 
     def _launch(self, jobs: Sequence[Job], workplace: Workplace) -> None:
         count = min(len(jobs), self.most_batches)
-        sweep_process = None if self.name == "submitit_slurm" else os.getpid()
+        sweep_process = os.getpid() if self.name == "submitit_local" else None
         task = Batches(workplace, [jobs[at::count] for at in range(count)], sweep_process)
         logs = workplace.root / "logs" / time.strftime("%Y%m%d-%H%M%S")
         with hydra_config(self.overrides) as config, warnings.catch_warnings():
@@ -98,7 +99,9 @@ class Launcher:
             launcher: Any = Plugins.instance().instantiate_launcher(
                 hydra_context=context, task_function=task, config=config
             )
-            if self.name.startswith("submitit"):  # set here, so that Hydra never parses the path
+            if self.name == "joblib":
+                launcher.joblib |= {"initializer": end_with, "initargs": (os.getpid(),)}
+            else:  # set here, so that Hydra never parses the path
                 launcher.params["submitit_folder"] = str(logs / "%j")
             try:
                 for returned in launcher.launch([[f"+batch={at}"] for at in range(count)], 0):

@@ -4,14 +4,13 @@ So only one process writes to the store, and a cluster needs nothing but a share
 """
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from joulecast.app.job import Job, now
-from joulecast.app.spare_core import follow
 from joulecast.app.tracking.record import NOTES, Record, formats_in
+from joulecast.core.processes import end_with
 from joulecast.report.destination import recover, write_file
 from joulecast.report.names import safe_names
 from joulecast.studies.config.saved import PROVENANCE
@@ -81,12 +80,12 @@ class Batches:
 
     workplace: Workplace
     batches: Sequence[Sequence[Job]]
-    sweep_process: int | None  # None if it is on another machine
+    sweep_process: int | None  # for a launcher that starts a process here for each batch
 
     def __call__(self, config: dict) -> None:
         jobs = self.batches[config["batch"]]
-        if self.sweep_process and self.sweep_process != os.getpid():
-            follow(self.sweep_process)
+        if self.sweep_process:
+            end_with(self.sweep_process)
         for plugin in jobs[0].plugins:
             plugin.load()
         for job in jobs:

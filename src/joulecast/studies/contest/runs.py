@@ -1,5 +1,6 @@
 """Every tuner's runs on every problem of a contest."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
+from joulecast.core.processes import end_with
 from joulecast.core.progress import steps
 from joulecast.studies.contest.lineup import Lineup
 from joulecast.studies.contest.spec import ContestSpec
@@ -64,7 +66,8 @@ def in_parallel(jobs: Sequence[Callable[[], T]], contest: ContestSpec, label: st
     """Returns the jobs' answers in order, from as many processes as the contest may use."""
     from joblib import Parallel, delayed
 
-    pool = Parallel(n_jobs=-1 if contest.workers == "all" else contest.workers, return_as="generator")
+    workers = -1 if contest.workers == "all" else contest.workers
+    pool = Parallel(workers, return_as="generator", initializer=end_with, initargs=(os.getpid(),))
     answers = pool(delayed(job)() for job in jobs)
     return [answer for _, answer in zip(steps(jobs, label), answers, strict=True)]
 
