@@ -1,16 +1,13 @@
 """A chart's PNG, SVG and PDF files."""
 
 import io
-import struct
-import zlib
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import numpy as np
+import png
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
-from PIL.PngImagePlugin import putchunk
 
 from joulecast.core.charts import Chart
 from joulecast.report.figures.draw import draw
@@ -54,17 +51,12 @@ def _sheet(strokes: Sequence[Stroke], width: float, height: float) -> Figure:
 
 
 def _png(sheet: Figure) -> bytes:
-    """Writes a PNG without filters. Flat colours need none, and Pillow's search for one triples the time."""
+    """Writes a PNG with PyPNG. Pillow takes three times as long, since it searches for a filter."""
     canvas = FigureCanvasAgg(sheet)
     canvas.draw()
     width, height = canvas.get_width_height()
     pixels = Image.frombuffer("RGBA", (width, height), canvas.buffer_rgba()).tobytes("raw", "RGB")
-    rows = np.zeros((height, 1 + 3 * width), np.uint8)  # each starts with its filter, and 0 is none
-    rows[:, 1:] = np.frombuffer(pixels, np.uint8).reshape(height, -1)
     out, per_metre = io.BytesIO(), round(DPI / 0.0254)
-    out.write(b"\x89PNG\r\n\x1a\n")
-    putchunk(out, b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0))  # 8-bit RGB
-    putchunk(out, b"pHYs", struct.pack(">IIB", per_metre, per_metre, 1))
-    putchunk(out, b"IDAT", zlib.compress(rows.data, 1))
-    putchunk(out, b"IEND", b"")
+    resolution = {"x_pixels_per_unit": per_metre, "y_pixels_per_unit": per_metre, "unit_is_meter": True}
+    png.Writer(width, height, greyscale=False, compression=1, **resolution).write_array(out, pixels)
     return out.getvalue()
