@@ -119,6 +119,10 @@ def is_number(cell: object) -> bool:
     return cell.replace(".", "", 1).isdecimal() or _take_apart(cell) is not None
 
 
+def has_numbers(cells: np.ndarray) -> bool:
+    return any(map(is_number, cells.flat))
+
+
 def is_mistyped_number(cell: object) -> bool:
     """Whether a cell is like `2O41.5` or `<0.1`, and no word, date or code such as `C0350`."""
     written = text(cell)

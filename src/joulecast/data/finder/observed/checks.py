@@ -10,7 +10,7 @@ import pandas as pd
 
 from joulecast.core.errors import Question
 from joulecast.data.finder.cells.grid import Grid, text
-from joulecast.data.finder.cells.numbers import is_mistyped_number, is_number, is_word
+from joulecast.data.finder.cells.numbers import has_numbers, is_mistyped_number, is_number, is_word
 from joulecast.data.finder.cells.periods import counts_years, is_timeline, period, periods, steps_like_years
 from joulecast.data.finder.cells.vocabulary import (
     NAMING,
@@ -71,7 +71,7 @@ def _heads_years_across(table: SheetTable, year_row: int, row: int, columns: np.
     new_width = (here == below).all() and (here != above).any() and here[0] and (yearly or wider)
     named = all(role_of(name) in NAMING or name in corner for name in names)
     headed = steps_like_years(filled) and (named or (new_width and len(filled) > 2))
-    apart = not any(map(is_number, cells[row - 1, columns]))
+    apart = not has_numbers(cells[row - 1, columns])
     long = len(filled) > 3 or len(filled) < len(columns) or (cells[row - 2 : row] == "").all(axis=1).any()
     outlook = not yearly and 0 <= dated["year"][0] - table.periods["year"].max() <= 10
     finer = (
@@ -96,7 +96,7 @@ def _heads_years_down(table: SheetTable, row: int, missing: Collection[str]) -> 
     has_unit_row = bool(under) and all(is_unit(each) and not is_number(each) for each in under)
     start = row + 1 + has_unit_row
     above, below = ([is_number(cell) for cell in grid.cells[at, column + 1 :]] for at in (row - 1, start))
-    later = [any(map(is_number, cells)) for cells in grid.cells[start : start + 2, column + 1 :].T]
+    later = [has_numbers(cells) for cells in grid.cells[start : start + 2, column + 1 :].T]
     if not any(below) or not all(compress(texts, later)):
         return False
     if table.year_column is None:
@@ -188,10 +188,15 @@ def doubt_values(layout: Layout, lines: np.ndarray) -> None:
         )
 
 
+def _could_be_years(numbers: np.ndarray) -> np.ndarray:
+    found = (numbers >= 1900) & (numbers <= 2100)
+    found[found] = numbers[found] % 1 == 0
+    return found
+
+
 def _series_of_years(numbers: np.ndarray, lines: np.ndarray, year: np.ndarray) -> np.ndarray:
     """Returns the first cell of each line whose values are years that step as its own do, or backwards."""
-    at = np.flatnonzero((numbers >= 1900) & (numbers <= 2100))
-    at = at[numbers[at] % 1 == 0]
+    at = np.flatnonzero(_could_be_years(numbers))
     if len(at) < _FEWEST_YEARS:
         return at[:0]
     sizes = np.bincount(lines.ravel(), ~np.isnan(numbers))
@@ -208,7 +213,7 @@ def _rows_like_headers(numbers: np.ndarray) -> np.ndarray:
     """Returns the first cell of each row that steps like years, between two rows of much smaller values."""
     large = np.fmax.reduce(numbers, axis=1) >= _SIZE_OF_YEARS
     inner = 1 + np.flatnonzero(large[1:-1] & ~large[:-2] & ~large[2:])
-    of_years = np.isnan(numbers[inner]) | np.isin(numbers[inner], np.arange(1900, 2101))
+    of_years = np.isnan(numbers[inner]) | _could_be_years(numbers[inner])
     found = []
     for row in inner[of_years.all(axis=1)][:_MOST_ROWS]:
         filled = np.flatnonzero(~np.isnan(numbers[row]))

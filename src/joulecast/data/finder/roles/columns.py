@@ -10,7 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from joulecast.data.finder.cells.grid import sample, text
-from joulecast.data.finder.cells.numbers import is_measured, is_missing, is_mistyped_number, is_number
+from joulecast.data.finder.cells.numbers import (
+    has_numbers,
+    is_measured,
+    is_missing,
+    is_mistyped_number,
+    is_number,
+)
 from joulecast.data.finder.cells.periods import (
     header_periods,
     is_mistyped_year,
@@ -128,7 +134,7 @@ def _by_years(table: SheetTable, row: int) -> Columns:
     for column in np.flatnonzero(found["year"] == 0).tolist():
         unnamed = not names[column] and first < column < last
         suspect = column not in labels[:1] and (unnamed or is_mistyped_year(names[column]))
-        if suspect and any(map(is_number, grid.cells[table.body[:200], column])):
+        if suspect and has_numbers(grid.cells[table.body[:200], column]):
             raise grid.fault(row, column, f"'{names[column]}' is not a year. Write the year of this column.")
     return Columns(columns, labels, found[columns], above)
 

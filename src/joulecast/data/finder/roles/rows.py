@@ -11,9 +11,9 @@ import numpy as np
 from joulecast.data.finder.cells.grid import last_marked, text
 from joulecast.data.finder.cells.numbers import (
     Values,
+    has_numbers,
     is_missing,
     is_mistyped_number,
-    is_number,
     is_word,
     read_values,
 )
@@ -102,7 +102,7 @@ def _with_merged_years(table: SheetTable, columns: Columns, column: int) -> np.n
         cells = grid.cells[body[at]]
         written, is_total = text(cells[column]), any(is_total_word(text(cell)) for cell in cells)
         follows = at and not written and (dated[at - 1] or continues[at - 1])
-        if not any(map(is_number, cells[columns.values])):
+        if not has_numbers(cells[columns.values]):
             continues[at] = follows and any(cells[columns.values])
         elif follows and merged:
             continues[at] = True

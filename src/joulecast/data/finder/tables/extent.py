@@ -8,7 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from joulecast.data.finder.cells.grid import Grid, text
-from joulecast.data.finder.cells.numbers import is_missing, is_mistyped_number, is_number, is_word
+from joulecast.data.finder.cells.numbers import (
+    has_numbers,
+    is_missing,
+    is_mistyped_number,
+    is_number,
+    is_word,
+)
 from joulecast.data.finder.cells.periods import (
     counts_years,
     header_periods,
@@ -28,12 +34,7 @@ from joulecast.data.finder.cells.vocabulary import (
     status_of,
     unit_in,
 )
-from joulecast.data.finder.tables.years import (
-    has_numbers,
-    mark_captioned_years,
-    with_group_years,
-    with_noted_years,
-)
+from joulecast.data.finder.tables.years import mark_captioned_years, with_group_years, with_noted_years
 
 MOST_HEADERS = 5
 
@@ -122,7 +123,7 @@ def table_down(
 def _is_lower_header(grid: Grid, row: int, columns: np.ndarray, years: int) -> bool:
     """Whether a row under the years holds names, quarters or units, and is no heading or series."""
     words = [text(cell) for cell in grid.cells[row, columns[0] :] if is_word(cell)]
-    if not words or any(map(is_number, grid.cells[row, columns])) or any(map(is_mistyped_number, words)):
+    if not words or has_numbers(grid.cells[row, columns]) or any(map(is_mistyped_number, words)):
         return False
     if all(status_of(word) is not None for word in words):
         return True
@@ -146,7 +147,7 @@ def _label_header(grid: Grid, header: int, column: int) -> str:
     if corner and role_of(corner) not in TIMES:
         return corner
     rows = (row for row in (header + 1, header - 1) if 0 <= row < len(grid.cells))
-    near = (text(grid.cells[row, column]) for row in rows if not any(map(is_number, grid.cells[row])))
+    near = (text(grid.cells[row, column]) for row in rows if not has_numbers(grid.cells[row]))
     return next((name for name in near if role_of(name) in (*NAMING, Role.UNIT, Role.SCALE, Role.CODE)), "")
 
 

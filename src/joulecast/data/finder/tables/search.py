@@ -12,7 +12,7 @@ import numpy as np
 
 from joulecast.core.errors import InputError
 from joulecast.data.finder.cells.grid import Grid, sample, text
-from joulecast.data.finder.cells.numbers import is_number, is_word
+from joulecast.data.finder.cells.numbers import has_numbers, is_number, is_word
 from joulecast.data.finder.cells.periods import (
     counts_years,
     header_periods,
@@ -107,14 +107,12 @@ def _side_table_starts(grid: Grid) -> list[int]:
 def _stands_alone(block: np.ndarray, height: int) -> bool:
     """Whether a block has its own years, or is a list of names and numbers no higher than the table."""
     first, rest = block[:, 0], block[:, 1:30]
-    if not any(map(is_number, rest.flat)):
+    if not has_numbers(rest):
         return False
     if any(map(is_number, first)):
         return counts_years(filter(is_number, first))
     lines = (*rest, *(filter(is_number, column) for column in rest.T))
-    names = [
-        name for name, row in zip(first, rest, strict=True) if is_word(name) and any(map(is_number, row))
-    ]
+    names = [name for name, row in zip(first, rest, strict=True) if is_word(name) and has_numbers(row)]
     return any(map(counts_years, lines)) or (len(names) > 0 and sum(map(is_word, first)) <= height)
 
 
@@ -215,7 +213,7 @@ def _is_register(grid: Grid, first: int, column: int) -> bool:
     coded = first and role_of(text(grid.cells[first - 1, column])) in (Role.CODE, Role.LAST_ACTUAL)
     named = (len(set(names)) == len(names) for names in others[:50].T[:12] if all(map(is_word, names)))
     irregular = len(steps) > 1 and not found["part"].any()
-    return not any(map(is_number, others.flat)) or (irregular and bool(coded or any(named)))
+    return not has_numbers(others) or (irregular and bool(coded or any(named)))
 
 
 def _first_year(grid: Grid, rows: range, column: int) -> int | None:

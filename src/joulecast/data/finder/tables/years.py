@@ -9,16 +9,9 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from joulecast.data.finder.cells.grid import Grid, last_marked, text
-from joulecast.data.finder.cells.numbers import is_number, is_word
-from joulecast.data.finder.cells.periods import (
-    stamps_of,
-)
-from joulecast.data.finder.cells.vocabulary import (
-    Role,
-    is_unit,
-    role_of,
-    status_of_caption,
-)
+from joulecast.data.finder.cells.numbers import has_numbers, is_word
+from joulecast.data.finder.cells.periods import stamps_of
+from joulecast.data.finder.cells.vocabulary import Role, is_unit, role_of, status_of_caption
 
 SEARCHED_HEADINGS = 500  # rows
 _NOTED_YEAR = re.compile(r"((?:1[89]|20)\d\d) ?[1-9]\d?(?:, ?\d\d?)*")
@@ -95,7 +88,3 @@ def with_group_years(found: np.ndarray, captions: np.ndarray, names: list[tuple]
     ends = np.flatnonzero(captions != "")
     caption = np.append(ends, 0)[np.searchsorted(ends + beyond, places)]  # the first column holds no year
     return found[np.where(named & (places >= start), caption, places)]
-
-
-def has_numbers(cells: np.ndarray) -> bool:
-    return any(map(is_number, cells.flat))
