@@ -20,7 +20,7 @@ from joulecast.app.sweeps import report
 from joulecast.app.sweeps.launch import Launcher
 from joulecast.app.sweeps.plan import JobPlan
 from joulecast.app.sweeps.worker import Workplace
-from joulecast.app.tracking import notes
+from joulecast.app.tracking import location, notes
 from joulecast.app.tracking.record import Record, digest
 from joulecast.app.tracking.tracker import Tracker, report_trouble
 from joulecast.core.errors import InputError
@@ -147,7 +147,7 @@ class _Sweep:
         print(f"\nResults: {root}{os.sep}" + f" (open {page})" * (self.workplace.root / page).exists())
         if not self.tracker.trouble:
             parents = " and ".join(dict.fromkeys(self.parents.values()))
-            print(f"Tracked as sweep {parents} in {self.tracker.place}")
+            print(f"Tracked as sweep {parents} in {location.place()}")
         report_trouble(
             self.tracker.trouble, f"The results are safe in {root}. The same command tracks them later."
         )

@@ -21,7 +21,6 @@ class Tracker:
     """Opens the store when it is first needed. After one failure it gives up, and keeps the cause."""
 
     def __init__(self) -> None:
-        self.place = location.place()
         self.trouble = ""
         self._store: Store | None = None
 
