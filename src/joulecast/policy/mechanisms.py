@@ -9,7 +9,7 @@ from joulecast.system.structure import Structure, members, outermost
 
 
 def with_free_levers(assumptions: Mapping[str, Assumption], structure: Structure) -> dict[str, Assumption]:
-    """Puts generation in place of capacities as levers, and leave out levers that are set already."""
+    """Puts generation in place of capacities as levers, and leaves out levers that are set already."""
     generation = {name: plant.generation for name, plant in structure.plants.items()}
 
     def by_generation(name: str, each: Assumption) -> Assumption:

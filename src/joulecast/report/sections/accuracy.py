@@ -204,7 +204,7 @@ def _cautions(accuracy: Accuracy, horizon: int) -> Iterator[str]:
 
 
 def _across_series(accuracy: Accuracy) -> Result:
-    """Tabulates and rank the models' errors on each series, for a study that compares several."""
+    """Tabulates and ranks the models' errors on each series, for a study that compares several."""
     series = pd.concat(
         {label: each.set_index(["entity", "series"]) for label, each in accuracy.by_series.items()}
     )

@@ -159,7 +159,7 @@ def _fit(lines: pd.DataFrame, name: str, title: str, unit: str, note: str) -> Cu
 def overlay(
     lines: pd.DataFrame, paths: Mapping[str, pd.Series], name: str, title: str, unit: str, caption: str
 ) -> Curves:
-    """Draws `paths` over the `actual` values in `lines`, and shade any years that are out of sample."""
+    """Draws `paths` over the `actual` values in `lines`, and shades any years that are out of sample."""
     years = lines.loc[lines["sample"] == OUT_OF_SAMPLE, "year"] if "sample" in lines else ()
     tested = (
         Zone(f"Out of sample, {span(min(years), max(years))}", min(years), max(years)) if len(years) else None

@@ -102,7 +102,7 @@ def rank_diagram(ranking: Friedman, name: str, title: str) -> CriticalDifference
 def ranks_section(
     ranks: SeriesRanks, skill: pd.Series | None, which: str = "Models", ending: str = ""
 ) -> Result:
-    """Ranks the models, and test the first against the rest.
+    """Ranks the models, and tests the first against the rest.
 
     `which` says what was ranked, and `ending` is added to the names of the table and the chart.
     """

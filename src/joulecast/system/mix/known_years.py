@@ -13,7 +13,7 @@ from joulecast.system.mix.roles import Mix, Role, Rule, rule_of
 def reconcile_known_years(
     block: Block, totals: list[str], unbalanced: Values, known: Values, last: np.ndarray
 ) -> Values:
-    """Makes the forecasts add up until each entity's year `last`, and go on from there.
+    """Makes the forecasts add up until each entity's year `last`, and goes on from there.
 
     `totals` come outermost first, and `known` marks the observed and estimated years. A total that is not
     known moves to the sum of its parts as far as those are. Parts that are not known take up the rest.

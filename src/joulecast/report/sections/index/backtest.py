@@ -77,7 +77,7 @@ def against_outturn(frame: pd.DataFrame) -> Result:
 
 
 def _stated_orders(view: View, tested: Backtest) -> tuple[str, ...]:
-    """Says that the ARIMA orders were stated, and name those that the first origin could not fit."""
+    """Says that the ARIMA orders were stated, and names those that the first origin could not fit."""
     origin = int(tested.frame["origin"].min())
     orders = {
         key: each.parameters.get("stated_order") for key, each in tested.summaries.get(origin, {}).items()
