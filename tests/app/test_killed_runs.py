@@ -38,7 +38,7 @@ in_parallel([lambda: os.kill(run, signal.SIGKILL) or time.sleep(600)], types.Sim
 def test_workers_end_with_a_run_that_is_killed(script):
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, process_group=0) as run:
         try:
-            run.communicate(timeout=60)
+            assert run.communicate(timeout=60)[0] == b""
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(run.pid, signal.SIGKILL)

@@ -42,7 +42,7 @@ def test_without_a_second_core_all_is_done_here(monkeypatch):
         assert core.call(os.getpid) == os.getpid()
 
 
-def test_a_refusal_stops_the_worker_in_the_middle_of_its_work(tmp_path):
+def test_a_refusal_stops_the_worker_in_the_middle_of_its_work():
     with pytest.raises(ValueError, match="refused"), SpareCore() as core:
         worker = core.call(os.getpid)
         core.start(time.sleep, 3600)

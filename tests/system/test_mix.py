@@ -284,6 +284,9 @@ def test_a_new_dam_is_not_taken_for_a_wet_year(years_open, older_dams):
     assert trend["hydro"].between(0.75 * older_dams + 30 - 1e-9, older_dams + 31.5).all()
 
 
-@pytest.mark.parametrize("hydro", [np.resize([30.0, 20.0, 25.0, 20.0, 30.0], 20), np.r_[np.full(19, 24), 30]])
-def test_a_wet_year_does_not_last(hydro):
-    assert table(fitted({"hydro": hydro, "gas": 100 - hydro})).loc[2034, "hydro"] < 26.5
+@pytest.mark.parametrize(
+    ("hydro", "below"),
+    [(np.resize([30.0, 20.0, 25.0, 20.0, 30.0], 20), 26), (np.r_[np.full(19, 24), 30], 26.5)],
+)
+def test_a_wet_year_does_not_last(hydro, below):
+    assert table(fitted({"hydro": hydro, "gas": 100 - hydro})).loc[2034, "hydro"] < below
