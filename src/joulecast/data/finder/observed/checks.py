@@ -79,7 +79,7 @@ def _heads_years_across(table: SheetTable, year_row: int, row: int, columns: np.
     )
     new_step = len(filled) > 2 and (outlook or finer)
     unlike_values = nameless or headed or new_step or (apart and long) or dated["status"].any()
-    return not any(map(is_number, filled)) or bool(counts and unlike_values) or (nameless and apart)
+    return not has_numbers(filled) or bool(counts and unlike_values) or (nameless and apart)
 
 
 def _heads_years_down(table: SheetTable, row: int, missing: Collection[str]) -> bool:

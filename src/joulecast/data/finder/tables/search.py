@@ -109,7 +109,7 @@ def _stands_alone(block: np.ndarray, height: int) -> bool:
     first, rest = block[:, 0], block[:, 1:30]
     if not has_numbers(rest):
         return False
-    if any(map(is_number, first)):
+    if has_numbers(first):
         return counts_years(filter(is_number, first))
     lines = (*rest, *(filter(is_number, column) for column in rest.T))
     names = [name for name, row in zip(first, rest, strict=True) if is_word(name) and has_numbers(row)]
