@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 
 import psutil
@@ -48,6 +49,19 @@ def test_a_refusal_stops_the_worker_in_the_middle_of_its_work():
         core.start(time.sleep, 3600)
         raise ValueError("refused")
     assert not psutil.pid_exists(worker)
+
+
+class StopsItsSender:
+    def __reduce__(self):
+        signal.raise_signal(signal.SIGTERM)
+        return str, ("whole",)
+
+
+def test_a_worker_that_is_stopped_as_it_sends_a_result_sends_it_whole_and_starts_no_more():
+    with SpareCore() as core:
+        sent = core.start(StopsItsSender)
+        assert core.call(os.getpid) == os.getpid()
+        assert sent.result() == "whole"
 
 
 def test_a_real_fault_is_raised():

@@ -11,6 +11,8 @@ from typing import Any, Self, TypeVar
 from joulecast.core.processes import end_with
 
 T = TypeVar("T")
+_SECONDS_TO_UNWIND = 30
+_stopped = False  # whether this process, as a worker, has had SIGTERM
 
 
 class SpareCore:
@@ -35,7 +37,7 @@ class SpareCore:
     def start(self, function: Callable[..., T], *arguments: Any) -> Future[T] | None:
         """Hands a call to the worker, if there is one, and does not wait for it."""
         with suppress(OSError, BrokenExecutor):
-            return self._pool.submit(function, *arguments) if self._pool else None
+            return self._pool.submit(_stoppable, function, *arguments) if self._pool else None
         return None
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
@@ -60,14 +62,34 @@ class SpareCore:
 
 
 def _set_up_worker(leader: int) -> None:
-    """Ties the worker to its leader, and makes SIGTERM unwind it, so that a run in the store is closed."""
-
-    def unwind(*_: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second one would cut that short
-        sys.exit(1)
-
     end_with(leader)
-    signal.signal(signal.SIGTERM, unwind)
+    signal.signal(signal.SIGTERM, _note_stop)
+
+
+def _stoppable(function: Callable[..., T], *arguments: Any) -> T:
+    """Runs a task that SIGTERM unwinds, so that a run in the store is closed. A stopped worker starts none.
+
+    Between tasks the signal is only noted: the pool would swallow an exit there, or send half a result.
+    """
+    try:
+        signal.signal(signal.SIGTERM, _unwind)
+        if _stopped:
+            raise BrokenExecutor("The worker was stopped.")
+        return function(*arguments)
+    finally:
+        signal.signal(signal.SIGTERM, _note_stop)
+
+
+def _note_stop(*_: object) -> None:
+    global _stopped
+    _stopped = True
+    signal.alarm(_SECONDS_TO_UNWIND)  # ends the worker if the pool has not by then
+
+
+def _unwind(*_: object) -> None:
+    signal.signal(signal.SIGTERM, _note_stop)  # a second one would cut the unwinding short
+    _note_stop()
+    sys.exit(1)
 
 
 def _cores() -> int:
